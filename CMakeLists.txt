@@ -1,0 +1,62 @@
+cmake_minimum_required(VERSION 3.22)
+project(rollcall VERSION 1.0.0 LANGUAGES CXX)
+
+option(ROLLCALL_TESTS "Build the tests" ON)
+option(ROLLCALL_WERROR "Treat warnings in the source as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS url)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+find_package(RocksDB REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+find_library(CCTZ cctz REQUIRED)
+
+include_directories(${PROJECT_SOURCE_DIR})
+add_link_options(-Wl,--as-needed)
+
+# Warnings for the source. Designated initializers leave fields out on purpose, and g++ 12 sees
+# overlaps in string concatenation that are not there (GCC bug 105329).
+function(rollcall_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
+    $<$<BOOL:${ROLLCALL_WERROR}>:-Werror>)
+endfunction()
+
+# One folder, one library: every .cc file in the folder, linking only what it may use.
+function(rollcall_library name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} ${ARGN})
+  rollcall_warnings(${name})
+endfunction()
+
+add_subdirectory(core)
+add_subdirectory(eventlog)
+add_subdirectory(projections)
+add_subdirectory(net)
+add_subdirectory(tools)
+
+if(ROLLCALL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,43 @@
+// UTF-8 text, as people type it and as terminals and shells must be given it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rollcall {
+
+std::string_view trim(std::string_view text);
+std::string_view skip_bom(std::string_view text);
+std::string ascii_lower(std::string_view text);
+
+// The trimmed, non-empty pieces between separators.
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(std::span<const std::string> pieces, std::string_view separator);
+
+// Digits and nothing else.
+std::optional<uint64_t> parse_count(std::string_view text);
+
+bool is_utf8(std::string_view text);
+size_t count_chars(std::string_view text);
+
+// Equal for texts that differ only in letter case or in how accents are composed, in any script.
+std::string fold_case(std::string_view text);
+
+// At most `max_chars` characters, the last of them "…" if anything was cut.
+std::string shorten(std::string_view text, size_t max_chars);
+
+// Control characters, direction overrides and invalid bytes written as visible escapes, so that
+// the result is one harmless line on a terminal.
+std::string printable(std::string_view text);
+
+// The number of terminal columns that printable text takes.
+size_t display_width(std::string_view text);
+
+// One word for a POSIX shell.
+std::string shell_quote(std::string_view word);
+
+}  // namespace rollcall
