@@ -111,7 +111,7 @@ std::string printable(std::string_view text) {
       out += bytes;
     } else if (point == '\n' || point == '\t') {
       out += point == '\n' ? "\\n" : "\\t";
-    } else if (point < 0x80) {
+    } else if (point < 0x20) {
       out += fmt::format("\\x{:02x}", static_cast<unsigned char>(bytes[0]));
     } else {
       out += fmt::format("\\u{:04x}", point);
