@@ -1,0 +1,1 @@
+rollcall_library(eventlog PUBLIC core PRIVATE RocksDB::rocksdb-shared PkgConfig::libzstd)

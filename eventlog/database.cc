@@ -1,0 +1,159 @@
+#include "eventlog/database.h"
+
+#include <boost/endian/conversion.hpp>
+#include <rocksdb/cache.h>
+#include <rocksdb/table.h>
+
+#include "core/limits.h"
+
+namespace rollcall {
+namespace {
+
+using limits::kKiB;
+using limits::kMiB;
+
+// RocksDB's own logger aborts the process when the disk is full.
+class SilentLogger : public rocksdb::Logger {
+ public:
+  using rocksdb::Logger::Logv;
+  void Logv(const char*, va_list) override {}
+};
+
+rocksdb::DBOptions database_options(const LogOptions& log, LogOptions::Mode mode) {
+  rocksdb::DBOptions options;
+  options.env = env_of(log);
+  options.info_log = std::make_shared<SilentLogger>();
+  options.create_if_missing = options.create_missing_column_families =
+      mode == LogOptions::Mode::kWrite;
+  // The default mode drops everything after a damaged record and reports success.
+  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  if (mode == LogOptions::Mode::kSalvage) {
+    options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
+    options.paranoid_checks = false;
+  }
+  options.max_bgerror_resume_count = 0;
+  options.max_total_wal_size = 16 * kMiB;
+  options.allow_fallocate = false;  // It would take 70 MB for an empty log.
+  options.max_open_files = 200;
+  options.max_file_opening_threads = 1;
+  options.stats_dump_period_sec = options.stats_persist_period_sec = 0;
+  options.allow_concurrent_memtable_write = false;  // There is one writer.
+  return options;
+}
+
+std::vector<rocksdb::ColumnFamilyDescriptor> family_options() {
+  // One cache for the log and every followed copy.
+  static const auto cache = rocksdb::NewLRUCache(16 * kMiB, 2);
+  const auto family = [](size_t block_bytes, size_t memtable_bytes) {
+    rocksdb::BlockBasedTableOptions table;
+    table.block_cache = cache;
+    table.block_size = block_bytes;
+    table.block_restart_interval = 64;
+    table.cache_index_and_filter_blocks = true;
+    rocksdb::ColumnFamilyOptions options;
+    options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
+    options.compression = rocksdb::kLZ4Compression;
+    options.write_buffer_size = memtable_bytes;
+    options.max_write_buffer_number = 3;
+    options.ttl = 0;
+    return options;
+  };
+  // Events and nodes arrive in key order, so their tables are moved down and never rewritten. The
+  // index is written all over, which universal compaction handles with the least rewriting.
+  rocksdb::ColumnFamilyOptions instances = family(16 * kKiB, 8 * kMiB);
+  instances.compaction_style = rocksdb::kCompactionStyleUniversal;
+  instances.level0_file_num_compaction_trigger = 8;
+  instances.target_file_size_base = 16 * kMiB;
+  return {{rocksdb::kDefaultColumnFamilyName, family(32 * kKiB, 16 * kMiB)},
+          {"nodes", family(4 * kKiB, kMiB)},
+          {"instances", instances}};
+}
+
+void append_big_endian(std::string& key, uint64_t number) {
+  const uint64_t big = boost::endian::native_to_big(number);
+  key.append(reinterpret_cast<const char*>(&big), sizeof big);
+}
+
+}  // namespace
+
+rocksdb::Env* env_of(const LogOptions& options) {
+  return options.medium ? options.medium->env : rocksdb::Env::Default();
+}
+
+Error damage(std::string_view what) {
+  return fail(Code::kUnavailable, "The log is damaged: {}", what).with("damaged", true);
+}
+
+Status to_status(const rocksdb::Status& status, std::string_view action) {
+  if (status.ok()) return ok();
+  if (status.IsCorruption() || status.IsNotFound() || status.IsPathNotFound()) {
+    return damage(status.ToString());
+  }
+  return fail(Code::kUnavailable, "Cannot {}: {}", action, status.ToString());
+}
+
+Status replace_file(rocksdb::Env* env, const std::filesystem::path& path,
+                    std::string_view content) {
+  const std::string draft = path.string() + ".new";
+  std::unique_ptr<rocksdb::Directory> folder;
+  rocksdb::Status status = rocksdb::WriteStringToFile(env, content, draft, true);
+  if (status.ok()) status = env->RenameFile(draft, path);
+  if (status.ok()) status = env->NewDirectory(path.parent_path(), &folder);
+  if (status.ok()) status = folder->Fsync();
+  return to_status(status, "write " + path.filename().string());
+}
+
+Result<std::unique_ptr<Database>> Database::open(const LogOptions& options, LogOptions::Mode mode) {
+  auto database = std::make_unique<Database>();
+  const rocksdb::DBOptions settings = database_options(options, mode);
+  rocksdb::DB* db = nullptr;
+  const rocksdb::Status status =
+      mode == LogOptions::Mode::kWrite
+          ? rocksdb::DB::Open(settings, options.folder, family_options(), &database->families_, &db)
+          : rocksdb::DB::OpenForReadOnly(settings, options.folder, family_options(),
+                                         &database->families_, &db);
+  database->db_.reset(db);
+  TRY(to_status(status, "open the log"));
+  return database;
+}
+
+Database::~Database() {
+  if (!db_) return;
+  for (rocksdb::ColumnFamilyHandle* family : families_) db_->DestroyColumnFamilyHandle(family);
+  db_->Close();  // Whatever was acknowledged is synced already, so an error here loses nothing.
+}
+
+std::unique_ptr<rocksdb::Iterator> Database::iterate(rocksdb::ColumnFamilyHandle* family,
+                                                     bool long_scan) const {
+  rocksdb::ReadOptions options;
+  options.fill_cache = !long_scan;
+  return std::unique_ptr<rocksdb::Iterator>(db_->NewIterator(options, family));
+}
+
+void Database::flush() const { db_->Flush({}, families_); }
+
+std::string event_key(Seq seq) {
+  std::string key;
+  append_big_endian(key, seq.value);
+  return key;
+}
+
+std::string node_key(merkle::Node node) {
+  return event_key({node.end()}) + static_cast<char>(node.level);
+}
+
+std::string instance_key(std::string_view id, Seq seq) {
+  std::string key;
+  key.reserve(id.size() + 1 + sizeof seq);
+  key.append(id).push_back('\0');
+  append_big_endian(key, seq.value);
+  return key;
+}
+
+Seq seq_in(rocksdb::Slice key) {
+  if (key.size() < sizeof(Seq)) return {};
+  const char* number = key.data() + key.size() - sizeof(Seq);
+  return {boost::endian::load_big_u64(reinterpret_cast<const unsigned char*>(number))};
+}
+
+}  // namespace rollcall

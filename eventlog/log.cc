@@ -1,0 +1,252 @@
+#include "eventlog/log.h"
+
+#include <atomic>
+#include <cassert>
+#include <mutex>
+#include <thread>
+
+#include "core/event.h"
+#include "core/text.h"
+#include "eventlog/head_mark.h"
+#include "eventlog/reading.h"
+
+namespace rollcall {
+namespace {
+
+using Mode = LogOptions::Mode;
+
+Status check_format(const LogOptions& options) {
+  rocksdb::Env* env = env_of(options);
+  const std::filesystem::path path = options.folder / "FORMAT";
+  if (env->FileExists(path).IsNotFound()) {
+    if (options.mode == Mode::kSalvage) return ok();
+    std::vector<std::string> files;
+    env->GetChildren(options.folder, &files);
+    std::erase(files, "FORMAT.new");
+    if (!files.empty() || options.mode == Mode::kRead || env->FileExists(options.mark).ok()) {
+      return damage("it is missing, or has no FORMAT file");
+    }
+    TRY(to_status(env->CreateDirIfMissing(options.folder), "create the log's folder"));
+    return replace_file(env, path, fmt::format("{}\n", Log::kFormat));
+  }
+  std::string text;
+  TRY(to_status(rocksdb::ReadFileToString(env, path, &text), "read the log's format"));
+  const auto format = parse_count(trim(text));
+  if (format > Log::kFormat) {
+    return fail(Code::kUnavailable,
+                "The log has format {}, and this rollcall reads up to format {}. It was left "
+                "untouched; upgrade rollcall",
+                *format, Log::kFormat);
+  }
+  if (!format && options.mode != Mode::kSalvage) return damage("its FORMAT file is unreadable");
+  return ok();
+}
+
+merkle::NodeReader nodes_in(const Database& database) {
+  return [&database](merkle::Node node) { return read_node(database, node); };
+}
+
+Status check_extends(const Database& database, const HeadMark& mark) {
+  const Seq last = TRY(read_last_seq(database));
+  if (last < mark.last) {
+    return damage(
+        fmt::format("it ends at event {}, but once held {}", last.value, mark.last.value));
+  }
+  if (TRY(merkle::root_of(mark.last.value, nodes_in(database))) != mark.root) {
+    return damage(
+        fmt::format("its first {} events are not the ones it once held", mark.last.value));
+  }
+  return ok();
+}
+
+}  // namespace
+
+class Log::Impl {
+ public:
+  explicit Impl(LogOptions options) : options_(std::move(options)) {}
+
+  ~Impl() {
+    if (writable_ && write_mark()) database_->flush();
+  }
+
+  Status open() {
+    TRY(check_format(options_));
+    if (options_.mode == Mode::kSalvage) {
+      database_ = TRY(Database::open(options_, Mode::kSalvage));
+      // If even the last event is unreadable, a scan finds out how far the log goes.
+      const auto last = read_last_seq(*database_);
+      last_ = last ? last.value() : Range().last;
+      return ok();
+    }
+    // Read-only first: a writable open would make a loss permanent.
+    const std::optional<HeadMark> mark = TRY(read_head_mark(options_));
+    if (mark || options_.mode == Mode::kRead) {
+      database_ = TRY(Database::open(options_, Mode::kRead));
+      if (mark) TRY(check_extends(*database_, *mark));
+      last_ = TRY(read_last_seq(*database_));
+    }
+    if (options_.mode == Mode::kRead) return ok();
+    TRY(reopen());
+    return write_mark();
+  }
+
+  Status reopen() {
+    // Readers wait at the lock meanwhile. Those already inside finish their page first.
+    const std::scoped_lock no_new_readers(mutex_);
+    while (database_.use_count() > 1) std::this_thread::sleep_for(Duration(1));
+    database_.reset();
+    Status status = open_writable();
+    if (!status) {
+      auto readable = Database::open(options_, Mode::kRead);
+      if (readable) database_ = std::move(readable).value();
+    }
+    return status;
+  }
+
+  Status append(std::span<const std::string> lines) {
+    if (!writable_)
+      return fail(Code::kUnavailable, "The log must be reopened before it is written");
+    batch_.Clear();
+    for (const std::string& line : lines) add_to_batch(line);
+    rocksdb::WriteOptions options;
+    options.sync = true;
+    const rocksdb::Status status = (*database_)->Write(options, &batch_);
+    writable_ = status.ok();
+    if (writable_) last_ = {frontier_.size()};
+    return to_status(status, "write the log");
+  }
+
+  Status write_mark() {
+    if (!writable_ || marked_ == last()) return ok();
+    TRY(write_head_mark(options_, {last(), frontier_.root()}));
+    marked_ = last();
+    return ok();
+  }
+
+  Seq last() const { return last_; }
+
+  // Runs `read` on the database. A read within a read shares the outer one's hold on it.
+  template <class Read>
+  auto reading(Read read) const -> decltype(read(std::declval<const Database&>())) {
+    if (held.first == this) return read(*held.second);
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<Database> database = database_;
+    lock.unlock();
+    if (!database) return fail(Code::kUnavailable, "The log cannot be opened at present");
+    const Hold hold(this, database.get());
+    return read(*database);
+  }
+
+ private:
+  using Held = std::pair<const Impl*, const Database*>;
+  static inline thread_local Held held;
+
+  struct Hold {
+    Hold(const Impl* log, const Database* database) : outer(std::exchange(held, {log, database})) {}
+    ~Hold() { held = outer; }
+    Held outer;
+  };
+
+  Status open_writable() {
+    writable_ = false;
+    std::unique_ptr<Database> database = TRY(Database::open(options_, Mode::kWrite));
+    const Seq found = TRY(read_last_seq(*database));
+    if (found < last()) return damage(fmt::format("it ends at event {}", found.value));
+    frontier_ = {};
+    frontier_.add_cover(found.value,
+                        TRY(merkle::cover_hashes(0, found.value, nodes_in(*database))));
+    database_ = std::move(database);
+    last_ = found;
+    writable_ = true;
+    return ok();
+  }
+
+  void add_to_batch(const std::string& line) {
+    const std::optional<Event> event = Event::parse(line);
+    assert(event && event->seq.value == frontier_.size() + 1);
+    batch_.Put(database_->events(), event_key(event->seq), line);
+    if (!event->instance_id.empty()) {
+      batch_.Put(database_->instances(), instance_key(event->instance_id, event->seq),
+                 event->type == events::kHeartbeat ? std::string_view() : kWorkMark);
+    }
+    frontier_.add(merkle::leaf_hash(line), 0, [this](merkle::Node node, const Hash& hash) {
+      if (node.level >= kLowestStoredLevel)
+        batch_.Put(database_->nodes(), node_key(node), view(hash));
+    });
+  }
+
+  const LogOptions options_;
+  mutable std::mutex mutex_;  // Guards the pointer below, which only the writer changes.
+  std::shared_ptr<Database> database_;
+  std::atomic<Seq> last_{Seq{}};
+
+  // The writer's alone.
+  bool writable_ = false;
+  std::optional<Seq> marked_;
+  merkle::Frontier frontier_;
+  rocksdb::WriteBatch batch_;
+};
+
+Result<std::unique_ptr<Log>> Log::open(const LogOptions& options) {
+  auto impl = std::make_unique<Impl>(options);
+  TRY(impl->open());
+  return std::unique_ptr<Log>(new Log(std::move(impl)));
+}
+
+Log::Log(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+Log::~Log() = default;
+
+Status Log::append(std::span<const std::string> lines) { return impl_->append(lines); }
+Status Log::reopen() { return impl_->reopen(); }
+Status Log::write_mark() { return impl_->write_mark(); }
+Seq Log::last() const { return impl_->last(); }
+
+Result<std::string> Log::read(Seq seq) const {
+  if (seq == Seq{} || seq > last())
+    return fail(Code::kNotFound, "The log has no event {}", seq.value);
+  return impl_->reading([&](const Database& database) { return read_line(database, seq); });
+}
+
+Status Log::scan(const Range& range, const LineVisitor& visit) const {
+  Range synced = range;
+  synced.first = std::max(range.first, Seq{1});
+  synced.last = std::min(range.last, last());
+  if (synced.first > synced.last) return ok();
+  const auto scanner = range.instance_id.empty() ? scan_events : scan_instance;
+  return impl_->reading([&](const Database& database) { return scanner(database, synced, visit); });
+}
+
+// Time never goes back, so the log is its own time index.
+Result<Seq> Log::seek(Timestamp time) const {
+  Seq low{1};
+  Seq high = last().next();
+  while (low < high) {
+    const Seq middle{low.value + (high.value - low.value) / 2};
+    const std::string line = TRY(read(middle));
+    const std::optional<Event> event = Event::parse(line);
+    if (!event) return damage(fmt::format("event {} is unreadable", middle.value));
+    if (event->time < time) {
+      low = middle.next();
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+bool Log::mentions(const InstanceId& id) const {
+  bool found = false;
+  const Status status = scan({.instance_id = id}, [&](Seq, std::string_view) {
+    found = true;
+    return false;
+  });
+  return found || !status;
+}
+
+merkle::NodeReader Log::nodes() const {
+  return [this](merkle::Node node) {
+    return impl_->reading([&](const Database& database) { return read_node(database, node); });
+  };
+}
+
+}  // namespace rollcall

@@ -1,0 +1,82 @@
+// The durable log: event lines in order, indexed by instance, under a Merkle tree.
+//
+// Threads: one thread at a time may call append, reopen and write_mark. The rest may be called from
+// any thread at any time, and shows only what has been synced.
+//
+// Failure: after append fails, nobody knows whether its lines were stored. Further appends are
+// refused until reopen succeeds; last() then tells. Reads go on throughout.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/error.h"
+#include "core/id.h"
+#include "core/merkle.h"
+
+namespace rollcall {
+
+struct Medium;  // What the files are kept on. Tests supply one that fails.
+
+struct LogOptions {
+  enum class Mode {
+    kWrite,    // Creates the log if there is none.
+    kRead,     // Changes nothing.
+    kSalvage,  // Changes nothing, and shows whatever precedes the first damage.
+  };
+
+  std::filesystem::path folder;
+  std::filesystem::path mark;  // Where the head mark is kept, outside the folder.
+  Mode mode = Mode::kWrite;
+  const Medium* medium = nullptr;
+};
+
+// Part of a log, both ends included.
+struct Range {
+  Seq first{1};
+  Seq last{UINT64_MAX};
+  bool descending = false;
+  InstanceId instance_id;        // If set, only this instance's events, found through the index.
+  bool skip_heartbeats = false;  // Only with instance_id.
+};
+
+class Log {
+ public:
+  static constexpr int kFormat = 1;
+
+  // Refuses, without changing a byte, a newer format, a damaged log, and one that is not an
+  // extension of its head mark. Errors that mean damage have the detail "damaged".
+  static Result<std::unique_ptr<Log>> open(const LogOptions& options);
+  ~Log();
+
+  // Stores all the lines or none, and returns once they are synced. They must continue the log.
+  Status append(std::span<const std::string> lines);
+  Status reopen();
+  // Records the size and root outside the database, if they have changed.
+  Status write_mark();
+
+  Seq last() const;
+  Result<std::string> read(Seq seq) const;
+  // Calls `visit` until it returns false. The line is valid during the call only, and `visit` may
+  // read the log.
+  Status scan(const Range& range, const std::function<bool(Seq, std::string_view)>& visit) const;
+  // The first event at or after `time`, or one past the last.
+  Result<Seq> seek(Timestamp time) const;
+  // True also if the index cannot be read: better to pass over an id than to use one twice.
+  bool mentions(const InstanceId& id) const;
+
+  // Valid while the log is.
+  merkle::NodeReader nodes() const;
+
+ private:
+  class Impl;
+  explicit Log(std::unique_ptr<Impl> impl);
+
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace rollcall
