@@ -1,0 +1,96 @@
+#include "projections/conversation.h"
+
+namespace rollcall {
+namespace {
+
+// The instance in the report's process that a bridge made and no hook has named.
+const Instance* find_unnamed(const Registry& registry, const Report& report) {
+  const Instance* instance = registry.of_process(report.process());
+  if (!instance || instance->closed() || instance->profile->hooked) return nullptr;
+  if (instance->profile->harness != report.harness()) return nullptr;
+  return has(instance->profile->facts(), "bridge") ? instance : nullptr;
+}
+
+bool runs_elsewhere(const Instance& instance, const Report& report) {
+  return report.process() && instance.profile->process &&
+         instance.profile->process != report.process();
+}
+
+Conversation find_by_session(const Registry& registry, const Report& report) {
+  const Instance* known = registry.of_session(report.harness(), report.session_id());
+  const Instance* unnamed = find_unnamed(registry, report);
+  if (!known) return {unnamed};
+  const bool starts = report.is("start") && text_at(report.args(), "cause") != "compact";
+  const bool moved = runs_elsewhere(*known, report);
+  // A hook that arrives after its conversation's end must not reopen it. A new process may, and so
+  // may a new prompt, or a new bridge after an old one's end.
+  const bool reopens = starts || text_at(report.args(), "event_type") == events::kPrompt ||
+                       known->reason == reasons::kBridgeEnded || (moved && !report.spooled());
+  const bool returning = known->closed() ? reopens : moved && (starts || known->process_ended());
+  return {known, returning && !report.is("end"), unnamed == known ? nullptr : unnamed};
+}
+
+// Whether a bridge with no other clue continues the instance that its harness's process last had.
+bool continues(const Instance& instance, const Report& report, const World& world) {
+  const Profile& profile = *instance.profile;
+  if (profile.harness != report.harness()) return false;
+  if (profile.hooked) return true;
+  if (profile.session_id != report.session_id()) return false;
+  const Process earlier = Process::from_json(at(profile.facts(), "bridge"));
+  return earlier == Process::from_json(at(report.args(), "bridge")) ||
+         world.liveness(earlier) != Liveness::kRunning;
+}
+
+Conversation find_by_process(const Registry& registry, const Report& report, const World& world) {
+  const Instance* last = registry.find(text_at(report.args(), "instance_id"));
+  if (last && !last->closed() && !runs_elsewhere(*last, report)) return {last};
+
+  const Instance* guessed = registry.of_session(report.harness(), report.session_id());
+  if (guessed && !guessed->closed() && !runs_elsewhere(*guessed, report)) return {guessed};
+
+  const Instance* current = registry.of_process(report.process());
+  if (current && !continues(*current, report, world)) current = nullptr;
+  if (current && !current->closed()) return {current};
+  if (last) return {last->closed() ? last : current};
+
+  // A program that an agent runs inherits its environment, and must not take its conversation.
+  if (guessed && !guessed->closed() &&
+      world.liveness(guessed->profile->process) == Liveness::kRunning)
+    guessed = nullptr;
+  const Instance* ended = current ? current : guessed;
+  if (!ended || report.is("end")) return {};
+  if (ended->reason == reasons::kBridgeEnded || runs_elsewhere(*ended, report))
+    return {ended, true};
+  return {ended->profile->hooked ? ended : nullptr};
+}
+
+}  // namespace
+
+Report::Report(const Json& args)
+    : args_(args), facts_(facts_in(args)), process_(Process::from_json(at(args, "process"))) {}
+
+Json Report::stamp(Json data) const {
+  if (data.is_null()) data = Json::object();
+  if (spooled()) data.update({{"occurred_at", at(args_, "occurred_at")}, {"spooled", true}});
+  return data;
+}
+
+Conversation find_conversation(const Registry& registry, const Report& report, const World& world) {
+  return report.session_is_a_guess() ? find_by_process(registry, report, world)
+                                     : find_by_session(registry, report);
+}
+
+const Instance* find_cleared(const Registry& registry, const Report& report) {
+  if (text_at(report.args(), "cause") != reasons::kClear) return nullptr;
+  const Instance* newest = nullptr;
+  for (const Instance& instance : registry.all()) {
+    if (!instance.closed() || instance.reason != reasons::kClear) continue;
+    if (instance.profile->harness != report.harness() ||
+        instance.profile->process != report.process())
+      continue;
+    if (!newest || instance.closed_seq > newest->closed_seq) newest = &instance;
+  }
+  return newest;
+}
+
+}  // namespace rollcall

@@ -1,0 +1,213 @@
+#include "projections/registry.h"
+
+#include <algorithm>
+
+#include "core/text.h"
+
+namespace rollcall {
+namespace {
+
+// A conversation's alias is a prefix of its sub-agents', so they sort next to it.
+std::string session_alias(std::string_view harness, std::string_view session_id,
+                          std::string_view agent_id) {
+  return fmt::format("session {}:{}{}:{}{}", harness.size(), harness, session_id.size(), session_id,
+                     agent_id);
+}
+
+std::string process_alias(const Process& process) {
+  return fmt::format("process {} {} {}", process.boot_id, process.pid, process.start_time);
+}
+
+std::vector<std::string> aliases_of(const Profile& profile) {
+  std::vector<std::string> aliases;
+  if (!profile.session_id.empty()) {
+    aliases.push_back(session_alias(profile.harness, profile.session_id, profile.agent_id));
+  }
+  const Process& process = profile.process;
+  if (process.start_time != 0 && !process.shared && !profile.harness.empty() &&
+      profile.agent_id.empty()) {
+    aliases.push_back(process_alias(process));
+  }
+  return aliases;
+}
+
+void start_doing(Instance& instance, Doing doing, Timestamp time) {
+  if (std::exchange(instance.doing, doing) != doing) instance.doing_since = time;
+}
+
+// The fields that a heartbeat may carry. What is absent stays as it was.
+void take_progress(Instance& instance, const Json& data, Timestamp time) {
+  if (const auto percent = integer_at(data, "context_percent")) {
+    instance.context_percent = static_cast<int>(*percent);
+  }
+  if (has(data, "current_epic")) instance.current_epic = text_at(data, "current_epic");
+  if (has(data, "state")) start_doing(instance, doing_named(text_at(data, "state")), time);
+}
+
+void follow_work(Instance& instance, const Event& event) {
+  const std::string_view type = event.type;
+  if (type == events::kInputRequested) {
+    start_doing(instance, Doing::kWaiting, event.time);
+  } else if (type == events::kToolStarted) {
+    start_doing(instance, Doing::kWorking, event.time);
+    instance.running_call = shorten(text_at(parse_stored(event.data), "call_id"), 256);
+  } else if (type == events::kPrompt || type == events::kToolFinished ||
+             type == events::kTurnEnded) {
+    start_doing(instance, type == events::kTurnEnded ? Doing::kIdle : Doing::kWorking, event.time);
+    instance.running_call.clear();
+  }
+}
+
+void follow_wake(Instance& instance, const Event& event) {
+  const Json data = parse_stored(event.data);
+  if (event.type == events::kWakeRequested) {
+    instance.messages.push_back({event.seq, event.time, text_at(data, "message")});
+  } else if (flag_at(data, "message_taken")) {
+    std::erase_if(instance.messages, [&](const Message& message) {
+      return at(data, "wake_seq") == message.seq.value;
+    });
+  }
+}
+
+bool was_spooled(const Event& event) {
+  return event.data.find(R"("spooled":true)") != std::string_view::npos &&
+         flag_at(parse_stored(event.data), "spooled");
+}
+
+void refresh(Instance& instance, const Event& event) {
+  instance.standing = Standing::kActive;
+  instance.reason.clear();
+  instance.last_heartbeat = event.time;
+  instance.heard_seq = event.seq;
+}
+
+}  // namespace
+
+void Registry::apply(const Event& event) {
+  const auto found = instances_.find(event.instance_id);
+  const std::string_view type = event.type;
+  if (found == instances_.end()) {
+    if (type == events::kRegistered || type == events::kResumed) adopt(event);
+    return;
+  }
+  Instance& instance = found->second;
+  if (type == events::kHeartbeat) {
+    if (event.data != "{}") take_progress(instance, parse_stored(event.data), event.time);
+    refresh(instance, event);
+  } else if (type == events::kResumed) {
+    start_doing(instance, Doing::kUnknown, event.time);
+    instance.running_call.clear();
+    link(instance, event);
+    refresh(instance, event);
+  } else if (type == events::kStale) {
+    instance.standing = Standing::kStale;
+    instance.reason = text_at(parse_stored(event.data), "reason");
+  } else if (type == events::kClosed) {
+    instance.standing = Standing::kClosed;
+    instance.reason = text_at(parse_stored(event.data), "reason");
+    instance.closed_at = event.time;
+    instance.closed_seq = event.seq;
+    start_doing(instance, Doing::kUnknown, event.time);
+  } else if (type == events::kArchived) {
+    forget(instance);
+    instances_.erase(found);
+  } else if (type.starts_with("wake_")) {
+    follow_wake(instance, event);
+  } else if (!instance.closed()) {
+    type == events::kLinked ? link(instance, event) : follow_work(instance, event);
+    if (!was_spooled(event)) refresh(instance, event);
+  }
+}
+
+// A registration, or the resume of an instance that is archived or from another host: that event
+// carries the whole profile.
+void Registry::adopt(const Event& event) {
+  Instance& instance = instances_[std::string(event.instance_id)];
+  instance.id = InstanceId(event.instance_id);
+  instance.created_at =
+      read_time(text_at(parse_stored(event.data), "created_at")).value_or(event.time);
+  instance.doing_since = event.time;
+  link(instance, event);
+  refresh(instance, event);
+}
+
+// Facts in the event replace those before them, and null removes one.
+void Registry::link(Instance& instance, const Event& event) {
+  const Json data = parse_stored(event.data);
+  take_progress(instance, data, event.time);
+  if (has(data, "initial_context")) instance.context_seq = event.seq;
+
+  Json facts = instance.profile ? instance.profile->facts() : Json::object();
+  for (const char* key : {"project", "type", "parent_id", "previous_id", "tags", "identity", "host",
+                          "harness", "agent_id", "process", "bridge", "git", "address_type",
+                          "hooked", "claimed", "taken_from"}) {
+    if (!data.contains(key)) continue;
+    facts.erase(key);
+    put(facts, key, data[key]);
+  }
+  if (instance.profile) forget(instance);
+  instance.profile = std::make_shared<Profile>(facts);
+  for (const std::string& alias : aliases_of(*instance.profile)) aliases_[alias] = instance.id;
+}
+
+void Registry::forget(const Instance& instance) {
+  for (const std::string& alias : aliases_of(*instance.profile)) {
+    if (aliased(alias) == &instance) aliases_.erase(alias);
+  }
+}
+
+const Instance* Registry::find(std::string_view id) const {
+  const auto found = instances_.find(id);
+  return found == instances_.end() ? nullptr : &found->second;
+}
+
+const Instance* Registry::aliased(const std::string& alias) const {
+  const auto found = aliases_.find(alias);
+  return found == aliases_.end() ? nullptr : find(found->second);
+}
+
+const Instance* Registry::of_session(std::string_view harness, std::string_view session_id,
+                                     std::string_view agent_id) const {
+  return aliased(session_alias(harness, session_id, agent_id));
+}
+
+const Instance* Registry::of_process(const Process& process) const {
+  return process.shared ? nullptr : aliased(process_alias(process));
+}
+
+std::vector<const Instance*> Registry::open_subagents(const Instance& parent) const {
+  std::vector<const Instance*> open;
+  if (parent.profile->session_id.empty() || !parent.profile->agent_id.empty()) return open;
+  const std::string prefix = session_alias(parent.profile->harness, parent.profile->session_id, {});
+  for (auto next = aliases_.upper_bound(prefix);
+       next != aliases_.end() && next->first.starts_with(prefix); ++next) {
+    if (const Instance* child = find(next->second); child && !child->closed())
+      open.push_back(child);
+  }
+  return open;
+}
+
+std::string Registry::save() const {
+  std::vector<const Instance*> sorted;
+  for (const auto& [id, instance] : instances_) sorted.push_back(&instance);
+  std::ranges::sort(sorted, {}, &Instance::id);
+  std::string saved;
+  for (const Instance* instance : sorted) saved += dump(instance->save()) + '\n';
+  for (const auto& [alias, id] : aliases_) saved += dump(Json::array({alias, id.text()})) + '\n';
+  return saved;
+}
+
+Registry Registry::load(std::string_view saved) {
+  Registry registry;
+  for (const std::string& line : split(saved, '\n')) {
+    const Json row = parse_stored(line);
+    if (row.size() == 2) {
+      registry.aliases_.emplace(row.at(0), InstanceId(row.at(1).get<std::string>()));
+    } else {
+      registry.instances_.emplace(row.at(0), Instance::load(row));
+    }
+  }
+  return registry;
+}
+
+}  // namespace rollcall

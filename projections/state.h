@@ -1,0 +1,19 @@
+#pragma once
+
+#include "projections/registry.h"
+#include "projections/request_ids.h"
+
+namespace rollcall {
+
+// Every fold that the daemon keeps, up to one position in a log.
+struct State {
+  Registry registry;
+  RequestIds request_ids;
+  Seq last;
+  Timestamp last_time;
+  bool stopped = true;  // Whether the last event, if any, is log_stopped.
+
+  void apply(const Event& event);
+};
+
+}  // namespace rollcall
