@@ -1,0 +1,5 @@
+add_subdirectory(protocol)
+add_subdirectory(host)
+add_subdirectory(client)
+add_subdirectory(service)
+add_subdirectory(http)

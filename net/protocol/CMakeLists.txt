@@ -1,0 +1,2 @@
+rollcall_library(protocol PUBLIC core)
+rollcall_embed(protocol schemas.json)

@@ -1,0 +1,30 @@
+#include "net/protocol/table.h"
+
+namespace rollcall {
+
+std::vector<Operation> status_operations() {
+  return {
+      {.name = "live",
+       .method = "GET",
+       .path = "/livez",
+       .access = Access::kOpen,
+       .title = "Liveness",
+       .description = "Answers as long as the daemon runs.",
+       .reply = "Probe"},
+      {.name = "ready",
+       .method = "GET",
+       .path = "/readyz",
+       .access = Access::kOpen,
+       .title = "Readiness",
+       .description = "200 if a write would be taken now, and 503 if not.",
+       .reply = "Probe"},
+      {.name = "openapi",
+       .method = "GET",
+       .path = "/openapi.json",
+       .title = "This description",
+       .description = "The HTTP API as OpenAPI 3.1.",
+       .reply = "Document"},
+  };
+}
+
+}  // namespace rollcall
