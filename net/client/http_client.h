@@ -1,0 +1,62 @@
+// A blocking HTTP/1.1 client for a Unix socket, in which no step can outlast its deadline.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "core/error.h"
+
+namespace rollcall {
+
+using Deadline = std::chrono::steady_clock::time_point;
+
+inline Deadline deadline_in(std::chrono::milliseconds time) {
+  return std::chrono::steady_clock::now() + time;
+}
+inline bool has_passed(Deadline deadline) { return std::chrono::steady_clock::now() >= deadline; }
+
+struct HttpRequest {
+  std::string_view method;
+  std::string target;
+  std::string body;
+  std::string_view accept = "*/*";
+};
+
+struct HttpResponse {
+  int status = 0;
+  std::string body;
+};
+
+// Takes each piece of a successful response's body as it arrives. False stops the reading.
+using BodySink = std::function<bool(std::string_view)>;
+
+class HttpClient {
+ public:
+  HttpClient() = default;
+  HttpClient(const HttpClient&) = delete;
+  HttpClient& operator=(const HttpClient&) = delete;
+  ~HttpClient() { disconnect(); }
+
+  Status connect(const std::string& socket_path);
+  // False also once the server has closed a connection that was kept for the next request.
+  bool is_connected();
+  void disconnect();
+
+  // After an error the connection is closed, and the request may or may not have arrived.
+  Result<HttpResponse> send(const HttpRequest& request, Deadline deadline,
+                            const BodySink& sink = {});
+
+ private:
+  Status wait_for(short events, Deadline deadline) const;
+  Status transmit(std::string_view bytes, Deadline deadline) const;
+  Result<HttpResponse> receive(Deadline deadline, const BodySink& sink);
+
+  int socket_ = -1;
+};
+
+// For a path segment or a query value.
+std::string percent_encode(std::string_view text);
+
+}  // namespace rollcall

@@ -1,0 +1,1 @@
+rollcall_library(host PUBLIC core PRIVATE tomlplusplus::tomlplusplus)

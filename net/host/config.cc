@@ -1,0 +1,101 @@
+#include "net/host/config.h"
+
+#include <algorithm>
+#include <array>
+
+#include <unistd.h>
+
+#include "core/text.h"
+#include "net/host/toml.h"
+
+namespace rollcall {
+namespace {
+
+std::vector<Field> all_settings() {
+  std::vector<Field> fields(lasting_flags().begin(), lasting_flags().end());
+  return fields;
+}
+
+Result<Json> check_settings(std::span<const Field> fields, Json settings, std::string_view source) {
+  Result<Json> checked = check_fields(fields, std::move(settings), {});
+  if (!checked) return invalid("{}: {}", source, checked.error().message);
+  return checked;
+}
+
+Result<Json> read_settings(const Path& file) {
+  const Result<std::string> text = read_file(file);
+  if (!text && text.error().code == Code::kNotFound) return Json::object();
+  Result<Json> settings = parse_toml(TRY(text));
+  if (!settings) return invalid("{}: {}", file.string(), settings.error().message);
+  return check_settings(all_settings(), std::move(settings).value(), file.string());
+}
+
+std::string variable_name(std::string_view key) {
+  std::string name = "ROLLCALL_" + std::string(key);
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
+  return name;
+}
+
+std::string machine_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+void take_duration(Duration& target, const Json& settings, std::string_view key) {
+  target = Duration(integer_at(settings, key).value_or(target.count()));
+}
+
+}  // namespace
+
+std::span<const Field> lasting_flags() {
+  static const std::vector<Field> flags = {
+      {"listen", Kind::kText,
+       "Loopback HOST:PORT; port 0 means any (default 127.0.0.1:7655, or any if that is taken)"},
+      {.name = "stale_after",
+       .kind = Kind::kDuration,
+       .description = "Silence after which an instance is stale (default 120s)",
+       .min = 100},
+      {.name = "archive_after",
+       .kind = Kind::kDuration,
+       .description = "Silence after which it leaves the lists (default 30d)",
+       .min = 100},
+      {.name = "host_name",
+       .description = "This machine's name in the fleet (default its host name)",
+       .max_chars = 128},
+  };
+  return flags;
+}
+
+std::string flag_name(std::string_view key) {
+  std::string name = "--" + std::string(key);
+  std::ranges::replace(name, '_', '-');
+  return name;
+}
+
+std::string identity_variable() {
+  return variable("ROLLCALL_AGENT_IDENTITY", "NEO_AGENT_IDENTITY");
+}
+
+Result<Config> Config::load(const Home& home, const Json& flags) {
+  Config config;
+  Json settings = TRY(read_settings(home.config()));
+  for (const Field& field : lasting_flags()) {
+    const std::string key(field.name);
+    const bool is_flag = has(flags, key);
+    const std::string typed = is_flag ? text_at(flags, key) : variable(variable_name(key).c_str());
+    if (typed.empty()) continue;
+    settings.update(TRY(check_settings({&field, 1}, {{key, typed}},
+                                       is_flag ? flag_name(key) : variable_name(key))));
+    config.overrides[key] = typed;
+  }
+  config.listen = text_at(settings, "listen");
+  take_duration(config.stale_after, settings, "stale_after");
+  take_duration(config.archive_after, settings, "archive_after");
+  config.host_name = has(settings, "host_name") ? text_at(settings, "host_name") : machine_name();
+  if (ascii_lower(config.host_name) == "all")
+    return invalid("'host_name' may not be 'all', which means every host");
+  return config;
+}
+
+}  // namespace rollcall

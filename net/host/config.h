@@ -1,0 +1,34 @@
+// Settings: flags first, then ROLLCALL_* variables, then config.toml.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/schema.h"
+#include "net/host/home.h"
+
+namespace rollcall {
+
+struct Config {
+  std::string listen;  // Empty for the default.
+  Duration stale_after = std::chrono::seconds(120);
+  Duration archive_after = std::chrono::days(30);
+  std::string host_name;
+
+  // What came from flags and variables, as typed, so that a restart can give it again.
+  Json overrides = Json::object();
+
+  // `flags` holds the typed text of each flag that was given, under its key.
+  static Result<Config> load(const Home& home, const Json& flags = Json::object());
+};
+
+// The settings that are also flags and variables: `stale_after`, `--stale-after` and
+// ROLLCALL_STALE_AFTER.
+std::span<const Field> lasting_flags();
+std::string flag_name(std::string_view key);
+
+// Who this process works as, as typed; empty if no variable says.
+std::string identity_variable();
+
+}  // namespace rollcall

@@ -1,0 +1,75 @@
+#include "net/host/processes.h"
+
+#include <cstdlib>
+
+#include "core/text.h"
+#include "net/host/files.h"
+
+namespace rollcall {
+namespace {
+
+const std::string& boot_id() {
+  static const std::string id = read_trimmed("/proc/sys/kernel/random/boot_id");
+  return id;
+}
+
+std::string pid_namespace_of(std::string_view process) {
+  std::error_code ignored;
+  return std::filesystem::read_symlink(fmt::format("/proc/{}/ns/pid", process), ignored);
+}
+
+const std::string& own_pid_namespace() {
+  static const std::string name = pid_namespace_of("self");
+  return name;
+}
+
+}  // namespace
+
+std::optional<ProcessFacts> inspect_process(int64_t pid) {
+  const std::string stat = read_trimmed(fmt::format("/proc/{}/stat", pid));
+  // The name is in brackets, and may hold brackets and spaces itself.
+  const size_t name_start = stat.find('(') + 1;
+  const size_t name_end = stat.rfind(')');
+  if (name_end == std::string::npos) return std::nullopt;
+  const std::vector<std::string> fields = split(std::string_view(stat).substr(name_end + 1), ' ');
+  if (fields.size() < 20) return std::nullopt;
+  const auto field = [&](size_t number_in_proc_5) {
+    return std::strtoll(fields[number_in_proc_5 - 3].c_str(), nullptr, 10);
+  };
+  // A killed process closes its pipes before it turns into a zombie, but after this flag is set.
+  constexpr int64_t kExitingFlag = 4;
+  if (fields[0] == "Z" || fields[0] == "X" || (field(9) & kExitingFlag) != 0) return std::nullopt;
+  return ProcessFacts{stat.substr(name_start, name_end - name_start),
+                      field(4),
+                      field(5),
+                      field(7),
+                      field(8),
+                      field(22),
+                      fields[0] == "T"};
+}
+
+std::vector<std::string> command_line_of(int64_t pid) {
+  return split(read_trimmed(fmt::format("/proc/{}/cmdline", pid)), '\0');
+}
+
+Process identify_process(int64_t pid) {
+  const auto facts = inspect_process(pid);
+  return {pid, facts ? facts->start_time : 0, boot_id(), own_pid_namespace()};
+}
+
+Liveness liveness_of(const Process& process) {
+  if (!process.observable() || boot_id().empty()) return Liveness::kUnknown;
+  if (process.boot_id != boot_id()) return Liveness::kRebooted;
+  if (process.pid_namespace != own_pid_namespace()) return Liveness::kUnknown;
+  const auto facts = inspect_process(process.pid);
+  return facts && facts->start_time == process.start_time ? Liveness::kRunning : Liveness::kGone;
+}
+
+bool shares_pid_namespace(int64_t pid) {
+  if (pid == 0) return false;  // What the kernel gives for a peer that is out of sight.
+  // A caller that has gone already cannot be asked, and is rarely from another namespace.
+  const std::string name = pid_namespace_of(std::to_string(pid));
+  return name.empty() || name == own_pid_namespace();
+}
+
+}  // namespace rollcall
