@@ -1,0 +1,2 @@
+rollcall_library(service
+  PUBLIC core eventlog projections protocol host spdlog::spdlog Threads::Threads)

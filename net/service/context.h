@@ -1,0 +1,56 @@
+// What handlers work with. All of it belongs to the state's thread, unless it says otherwise.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "net/host/config.h"
+#include "net/protocol/operation.h"
+#include "net/service/committer.h"
+#include "projections/decide.h"
+
+namespace rollcall {
+
+// Takes the reply's body. Called exactly once, on the state's thread, and perhaps at once.
+using Respond = std::function<void(Result<std::string>)>;
+
+struct Caller {
+  std::optional<int64_t> pid;  // Known for callers on the Unix socket.
+};
+
+struct Request {
+  const Operation& operation;
+  Json args;  // Checked.
+  Caller caller;
+  Respond respond;
+};
+
+// Everything that reaches the service from outside the log. Tests replace it.
+struct Surroundings {
+  const Clock& clock;
+  Post post;
+  std::function<std::string()> entropy;
+  std::function<Liveness(const Process&)> liveness;
+  const Medium* medium = nullptr;
+};
+
+struct Context {
+  Context(Home home, Config config, Surroundings surroundings, std::unique_ptr<Ledger> ledger);
+
+  Timestamp now() const { return committer.now(); }
+
+  const Home home;
+  const Config config;
+  const Surroundings surroundings;
+  const std::shared_ptr<Ledger> ledger;
+  Committer committer;
+  World world;
+  std::vector<Task> on_growth;  // Called when a log has new events.
+  Worker reader;                // Short reads: a page of events, a proof.
+  Worker chores;                // Long ones: a fold of the past, a snapshot, a backup.
+};
+
+using Handler = std::function<void(Context&, Request)>;
+
+}  // namespace rollcall

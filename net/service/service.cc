@@ -1,0 +1,109 @@
+#include "net/service/service.h"
+
+#include "core/version.h"
+#include "net/protocol/openapi.h"
+#include "net/service/instance_reads.h"
+#include "net/service/writes.h"
+
+namespace rollcall {
+namespace {
+
+// A gap between ticks that only a paused machine or process explains.
+constexpr std::chrono::seconds kPause(3);
+
+void handle_ready(Context& context, const Request& request) {
+  const Status admits = context.committer.admits();
+  admits ? request.respond(R"({"status":"ready"})") : request.respond(admits.error());
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Service>> Service::open(const Home& home, const Config& config,
+                                               const Surroundings& surroundings) {
+  auto ledger = TRY(Ledger::open(
+      {.folder = home.log(), .mark = home.head_mark(), .medium = surroundings.medium}));
+  return std::unique_ptr<Service>(new Service(home, config, surroundings, std::move(ledger)));
+}
+
+Service::Service(const Home& home, const Config& config, const Surroundings& surroundings,
+                 std::unique_ptr<Ledger> ledger)
+    : context_(home, config, surroundings, std::move(ledger)),
+      sweeper_(config.stale_after, config.archive_after, surroundings.liveness),
+      last_tick_(surroundings.clock.steady()) {
+  sweeper_.forgive(context_.committer.last_queued(), last_tick_);
+  context_.committer.on_queued = [this] {
+    sweeper_.note(context_.committer.last_queued(), context_.surroundings.clock.steady());
+  };
+  provide_own();
+}
+
+void Service::provide_own() {
+  provide("register_instance", writing(decide_register));
+  provide("heartbeat", writing(decide_heartbeat));
+  provide("close_instance", writing(decide_close));
+  provide("emit_event", writing(decide_emit));
+  provide("report", handle_report);
+  provide("list_instances", handle_list);
+  provide("get_instance_details", handle_details);
+  provide("query_events", handle_query);
+  provide("live",
+          [](Context&, const Request& request) { request.respond(R"({"status":"alive"})"); });
+  provide("ready", handle_ready);
+  provide("openapi",
+          [](Context&, const Request& request) { request.respond(dump(openapi_document())); });
+}
+
+void Service::provide(std::string_view operation, Handler handler) {
+  handlers_[&operation_named(operation)] = std::move(handler);
+}
+
+void Service::start(std::function<void(Status)> started) {
+  const Json data = {{"version", version()},
+                     {"format", Log::kFormat},
+                     {"host", context_.config.host_name},
+                     {"clean", context_.ledger->state().stopped}};
+  context_.committer.commit({{Draft(events::kLogStarted, {}, data)}},
+                            [started = std::move(started)](const Result<Seq>& synced) {
+                              started(synced ? ok() : synced.error());
+                            });
+}
+
+void Service::stop(Task stopped) {
+  stopping_ = true;
+  context_.committer.commit({{Draft(events::kLogStopped, {})}},
+                            [stopped = std::move(stopped)](const Result<Seq>&) { stopped(); });
+}
+
+void Service::call(const Operation& operation, Json args, const Caller& caller, Respond respond) {
+  if (stopping_)
+    return respond(fail(Code::kUnavailable, "The daemon is stopping; try again shortly")
+                       .with("transient", true));
+  Result<Json> checked = check_fields(operation.arguments, std::move(args), context_.now());
+  if (!checked) return respond(std::move(checked).error());
+  handlers_.at (&operation)(context_,
+                            {operation, std::move(checked).value(), caller, std::move(respond)});
+}
+
+Result<std::shared_ptr<Replay>> Service::open_replay(Json args, bool live) {
+  const Operation& query = operation_named("query_events");
+  return Replay::open(context_, TRY(check_fields(query.arguments, std::move(args), context_.now())),
+                      live);
+}
+
+Duration Service::tick_interval() const {
+  return std::min(Duration(500), context_.config.stale_after / 4);
+}
+
+void Service::tick() {
+  if (stopping_) return;
+  Committer& committer = context_.committer;
+  committer.tick();
+  const Monotonic steady = context_.surroundings.clock.steady();
+  // Nobody could report while the machine slept or writes were refused, so nobody is late.
+  const bool paused = steady - std::exchange(last_tick_, steady) > kPause;
+  if (paused || !committer.admits()) return sweeper_.forgive(committer.last_queued(), steady);
+  committer.commit({sweeper_.sweep(committer.ahead(), steady, context_.now())},
+                   [](const Result<Seq>&) {});
+}
+
+}  // namespace rollcall

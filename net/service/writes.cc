@@ -1,0 +1,117 @@
+#include "net/service/writes.h"
+
+#include "core/crypto.h"
+#include "net/host/processes.h"
+#include "projections/report.h"
+
+namespace rollcall {
+namespace {
+
+// The same for a request and its retry, whatever the order of their keys, and whether or not the
+// retry waited in the spool.
+std::string hash_request(const Operation& operation, const Json& args) {
+  const nlohmann::json sorted =
+      without(args, {"request_id", "occurred_at", "take_messages", "address"});
+  const std::string text = sorted.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return to_hex(view(sha256({operation.name, text})).substr(0, 8));
+}
+
+// A caller gives only a pid. What makes that one process for all time is added here.
+void stamp_processes(Json& args, const Caller& caller) {
+  for (const char* key : {"process", "bridge"}) {
+    if (!has(args, key) || (caller.pid && !shares_pid_namespace(*caller.pid))) continue;
+    Process process = identify_process(*integer_at(args[key], "pid"));
+    process.shared = flag_at(args[key], "shared");
+    args[key] = process.to_json();
+  }
+}
+
+Result<Written> first_outcome(const Context& context, const Commit& retry) {
+  const std::optional<Seq> seq = context.ledger->state().request_ids.find(retry.request_id);
+  const std::string line = TRY(context.ledger->log().read(seq.value_or(Seq{})));
+  const std::optional<Event> first = Event::parse(line);
+  if (first && first->request_id == retry.request_id && first->request_hash == retry.request_hash) {
+    return Written{InstanceId(first->instance_id), seq};
+  }
+  return fail(Code::kRequestConflict,
+              "This 'request_id' was used for a different request; give each its own")
+      .with("field", "request_id")
+      .with("seq", seq->value);
+}
+
+}  // namespace
+
+void perform_write(Context& context, const Operation& operation, Json args, const Caller& caller,
+                   const Decide& decide, std::function<void(Result<Written>)> then) {
+  Committer& committer = context.committer;
+  Commit commit;
+  if (has(args, "request_id")) {
+    commit.request_id = dump(args["request_id"]);
+    commit.request_hash = hash_request(operation, args);
+    if (committer.knows_request(commit.request_id)) {
+      return committer.commit(
+          {}, [&context, commit, then = std::move(then)](const Result<Seq>& synced) {
+            then(synced ? first_outcome(context, commit) : synced.error());
+          });
+    }
+  }
+  stamp_processes(args, caller);
+  context.world.now = context.now();
+  Result<Decision> decision = decide(committer.ahead(), args, context.world);
+  if (!decision) {
+    return committer.commit(
+        {}, [refusal = decision.error(), then = std::move(then)](const Result<Seq>& synced) {
+          then(synced ? refusal : synced.error());
+        });
+  }
+  commit.drafts = std::move(decision.value().drafts);
+  commit.main = decision.value().main;
+  Written written{std::move(decision.value().subject), {}, std::move(decision.value().reply)};
+  if (!commit.drafts.empty()) written.seq.emplace();
+  committer.commit(std::move(commit), [written = std::move(written),
+                                       then = std::move(then)](const Result<Seq>& synced) mutable {
+    if (!synced) return then(synced.error());
+    if (written.seq) written.seq = synced.value();
+    then(std::move(written));
+  });
+}
+
+std::string write_reply(const Context& context, const Written& written) {
+  std::string reply;
+  reply.reserve(512);
+  ObjectWriter writer(reply);
+  if (const Instance* instance = context.ledger->state().registry.find(written.subject)) {
+    instance->write(writer, context.now());
+  } else {
+    writer.text_if_any("instance_id", written.subject.text());
+  }
+  if (written.seq) writer.number("seq", static_cast<int64_t>(written.seq->value));
+  if (written.reply.is_object()) {
+    for (const auto& [key, value] : written.reply.get_ref<const Json::object_t&>()) {
+      value.is_boolean() ? writer.flag(key, value) : writer.json(key, dump(value));
+    }
+  }
+  writer.close();
+  return reply;
+}
+
+Handler writing(Decider decide) {
+  return [decide](Context& context, Request request) {
+    perform_write(context, request.operation, std::move(request.args), request.caller, decide,
+                  [&context, respond = std::move(request.respond)](const Result<Written>& written) {
+                    written ? respond(write_reply(context, written.value()))
+                            : respond(written.error());
+                  });
+  };
+}
+
+void handle_report(Context& context, Request request) {
+  perform_write(context, request.operation, std::move(request.args), request.caller, decide_report,
+                [&context, respond = std::move(request.respond)](Result<Written> written) {
+                  if (!written) return respond(written.error());
+                  written.value().reply["stale_after_ms"] = context.config.stale_after.count();
+                  respond(write_reply(context, written.value()));
+                });
+}
+
+}  // namespace rollcall
