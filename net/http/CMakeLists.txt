@@ -1,0 +1,1 @@
+rollcall_library(http PUBLIC service PRIVATE Boost::url)

@@ -1,0 +1,51 @@
+#include "net/http/guard.h"
+
+#include "core/crypto.h"
+#include "core/loopback.h"
+#include "core/text.h"
+
+namespace rollcall::http {
+namespace {
+
+bool is_local(std::string_view authority) {
+  const std::optional<HostAndPort> parts = split_authority(authority);
+  return parts && is_loopback(parts->host);
+}
+
+bool is_local_origin(std::string_view origin) {
+  const std::string lower = ascii_lower(origin);
+  return (lower.starts_with("http://") && is_local(origin.substr(7))) ||
+         (lower.starts_with("https://") && is_local(origin.substr(8)));
+}
+
+}  // namespace
+
+Result<Access> clearance_on_tcp(const Incoming& request, const Tokens& tokens) {
+  if (request.host_count != 1 || !is_local(request.host)) {
+    return fail(Code::kForbidden, "The Host header must name localhost or a loopback address, once")
+        .with("field", "Host");
+  }
+  if (request.origin && !is_local_origin(*request.origin)) {
+    return fail(Code::kForbidden, "The Origin header must name localhost or a loopback address")
+        .with("field", "Origin");
+  }
+  const std::string_view credentials = request.authorization;
+  if (ascii_lower(credentials.substr(0, 7)) != "bearer ") return Access::kOpen;
+  const std::string_view token = trim(credentials.substr(7));
+  if (same_secret(token, tokens.full)) return Access::kWrite;
+  return same_secret(token, tokens.read) ? Access::kRead : Access::kOpen;
+}
+
+Status permit(Access clearance, Access needed) {
+  if (clearance >= needed) return ok();
+  if (clearance == Access::kOpen) {
+    return fail(Code::kUnauthorized,
+                "Send 'Authorization: Bearer TOKEN', with the content of the file token or "
+                "read-token in rollcall's home");
+  }
+  if (needed == Access::kSocketOnly)
+    return fail(Code::kForbidden, "This route is served on the Unix socket only");
+  return fail(Code::kForbidden, "The read token cannot write; use the one in the file token");
+}
+
+}  // namespace rollcall::http

@@ -1,0 +1,19 @@
+// Sockets that listen.
+#pragma once
+
+#include <string>
+
+#include "net/host/home.h"
+
+namespace rollcall::http {
+
+struct TcpListener {
+  Descriptor socket;
+  std::string authority;  // With the port that it got, as in "127.0.0.1:7655".
+};
+
+// `address` is a loopback HOST:PORT, or empty for the default, which gives way to any free port.
+Result<TcpListener> listen_on_loopback(const std::string& address);
+Result<Descriptor> listen_in_home(const Home& home);
+
+}  // namespace rollcall::http

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "net/http/router.h"
+
+namespace rollcall::http {
+
+// POST /mcp.
+void serve_mcp(Service& service, const Incoming& request, Access clearance, const Caller& caller,
+               const Router::Reply& reply);
+
+}  // namespace rollcall::http

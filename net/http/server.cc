@@ -1,0 +1,487 @@
+// g++ 12 silently miscompiles aggregate temporaries, capturing lambdas and ?: inside a co_await
+// expression. So all coroutines are in this file, and what they await is built from named locals.
+#include "net/http/server.h"
+
+#include <array>
+#include <list>
+#include <unordered_set>
+
+#include <boost/asio/basic_socket_acceptor.hpp>
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/detached.hpp>
+#include <boost/asio/generic/stream_protocol.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/redirect_error.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <boost/asio/write.hpp>
+#include <spdlog/spdlog.h>
+#include <sys/resource.h>
+
+#include "net/http/request_parser.h"
+#include "net/http/router.h"
+
+namespace rollcall::http {
+namespace {
+
+namespace asio = boost::asio;
+using namespace std::chrono_literals;
+
+// Naming the executor's type, rather than erasing it, saves allocations in every operation.
+using Executor = asio::io_context::executor_type;
+using Protocol = asio::generic::stream_protocol;
+using Socket = asio::basic_stream_socket<Protocol, Executor>;
+using Acceptor = asio::basic_socket_acceptor<Protocol, Executor>;
+using Failure = boost::system::error_code;
+template <class T = void>
+using Coroutine = asio::awaitable<T, Executor>;
+constexpr asio::use_awaitable_t<Executor> kAwait;
+using Resumption = asio::async_result<asio::use_awaitable_t<Executor>, void()>::handler_type;
+
+constexpr auto kIdleTimeout = 120s;
+constexpr auto kRequestTimeout = 10s;
+constexpr auto kWriteTimeout = 60s;
+constexpr auto kLingerTimeout = 1s;
+constexpr auto kStopTimeout = 3s;
+constexpr auto kTailKeepAlive = 15s;
+constexpr auto kTailPace = 10ms;          // Tails share a wake-up, however fast the log grows.
+constexpr size_t kMaxConnections = 4096;  // For each of the two listeners.
+constexpr size_t kMaxTails = 256;
+constexpr size_t kMaxHeldBytes = 64 * limits::kMiB;  // Bodies being read and written, all together.
+constexpr size_t kSmallBytes = 4 * limits::kKiB;
+constexpr size_t kMaxUnparsedBytes =
+    32 * limits::kKiB;  // Bounds chunk extensions and trailers too.
+
+class Connection;
+
+// What the connections share.
+struct Hall {
+  Router router;
+  Context& context;
+  std::unordered_set<Connection*> connections;
+  size_t tails = 0;
+  size_t held_bytes = 0;
+  bool stopping = false;
+};
+
+// Adds to a shared total for as long as it lives.
+class Tally {
+ public:
+  explicit Tally(size_t& total) : total_(total) {}
+  Tally(const Tally&) = delete;
+  ~Tally() { set(0); }
+  void set(size_t share) { total_ += share - std::exchange(share_, share); }
+
+ private:
+  size_t& total_;
+  size_t share_ = 0;
+};
+
+class Connection {
+ public:
+  Connection(Socket socket, std::shared_ptr<Hall> hall, Caller caller)
+      : socket_(std::move(socket)),
+        hall_(std::move(hall)),
+        caller_(caller),
+        held_(hall_->held_bytes) {
+    hall_->connections.insert(this);
+  }
+  ~Connection() { hall_->connections.erase(this); }
+
+  Coroutine<> serve() {
+    for (bool keep_alive = true; keep_alive && !hall_->stopping;) {
+      begin_request();
+      while (parse_more()) {
+        Failure failure;
+        const asio::mutable_buffer space = make_space();
+        auto token = asio::redirect_error(kAwait, failure);
+        unparsed_end_ += co_await socket_.async_read_some(space, token);
+        if (failure && phase_ == Phase::kIdle) co_return;
+        if (failure)
+          response_ = Outgoing::refusal(invalid(
+              "The request is incomplete: it ended, or stalled, before all of it had arrived"));
+      }
+      const bool complete = !response_;
+      enter(Phase::kWorking);
+      if (complete) dispatch();
+      if (!response_) co_await suspend();
+
+      keep_alive = complete && parser_.keep_alive() && !request_.is_http_1_0 && !hall_->stopping;
+      if (response_->replay) {
+        const bool whole = co_await stream(keep_alive);
+        keep_alive = keep_alive && whole;
+      } else if (!send_response(keep_alive)) {
+        const bool sent = co_await flush();
+        keep_alive = keep_alive && sent;
+      }
+      if (!complete) co_await linger();
+    }
+  }
+
+  // Deadlines are checked once a second for everybody, which spares each request its timers.
+  void enforce_deadline(Monotonic now) {
+    if (phase_ == Phase::kTailing) return resume();
+    if (now < deadline_ && !(hall_->stopping && phase_ == Phase::kIdle)) return;
+    Failure ignored;
+    socket_.cancel(ignored);
+  }
+
+  void wake_if_behind() {
+    if (phase_ == Phase::kTailing && response_->replay->is_behind()) resume();
+  }
+
+ private:
+  enum class Phase { kIdle, kReading, kWorking, kTailing, kWriting };
+
+  Monotonic now() const { return hall_->context.surroundings.clock.steady(); }
+
+  void enter(Phase phase, Duration timeout = Duration::zero()) {
+    phase_ = phase;
+    deadline_ = timeout == Duration::zero() ? Monotonic::max() : now() + timeout;
+  }
+
+  Coroutine<> suspend() {
+    const auto keep = [this](auto handler) { resumption_.emplace(std::move(handler)); };
+    return asio::async_initiate<decltype(kAwait), void()>(keep, kAwait);
+  }
+
+  void resume() {
+    if (!resumption_) return;
+    Resumption go_on = std::move(*resumption_);
+    resumption_.reset();
+    go_on();
+  }
+
+  void begin_request() {
+    parser_.begin();
+    admission_.reset();
+    response_.reset();
+    held_.set(0);
+    enter(Phase::kIdle, kIdleTimeout);
+  }
+
+  // True while the request needs more bytes. A refusal on the way becomes the response.
+  bool parse_more() {
+    if (response_) return false;
+    const Status parsed = parse_buffered();
+    if (!parsed) response_ = Outgoing::refusal(parsed.error());
+    return parsed && !parser_.is_done();
+  }
+
+  Status parse_buffered() {
+    while (unparsed_start_ < unparsed_end_ && !parser_.is_done()) {
+      if (phase_ == Phase::kIdle) enter(Phase::kReading, kRequestTimeout);
+      const size_t taken =
+          TRY(parser_.feed({&input_[unparsed_start_], unparsed_end_ - unparsed_start_}));
+      unparsed_start_ += taken;
+      if (parser_.has_header() && !admission_) TRY(admit());
+      if (taken == 0) break;
+    }
+    held_.set(request_.body.size());
+    if (hall_->held_bytes > kMaxHeldBytes && request_.body.size() > kSmallBytes) {
+      return fail(Code::kOverloaded, "Too many large requests are under way; try again shortly");
+    }
+    if (unparsed_end_ - unparsed_start_ < kMaxUnparsedBytes) return ok();
+    return fail(Code::kTooLarge, "A chunk's extension or trailer is too large");
+  }
+
+  Status admit() {
+    admission_ = TRY(hall_->router.admit(request_, caller_));
+    if (request_.expects_continue && !parser_.is_done()) {
+      output_ = "HTTP/1.1 100 Continue\r\n\r\n";
+      send_at_once();
+    }
+    return ok();
+  }
+
+  asio::mutable_buffer make_space() {
+    std::copy(input_.data() + unparsed_start_, input_.data() + unparsed_end_, input_.data());
+    unparsed_end_ -= std::exchange(unparsed_start_, 0);
+    const bool large = unparsed_end_ > kSmallBytes / 2 || request_.body.size() > kSmallBytes / 2;
+    input_.resize(large ? kMaxUnparsedBytes : kSmallBytes);
+    return asio::buffer(input_) + unparsed_end_;
+  }
+
+  void dispatch() {
+    try {
+      hall_->router.handle(request_, *admission_, caller_, reply_);
+    } catch (const std::exception& error) {
+      spdlog::error("A request failed inside rollcall");
+      response_ = Outgoing::refusal(fail(Code::kInternal, "Internal error: {}", error.what()));
+    }
+  }
+
+  // True if it is all sent, as it nearly always is.
+  bool send_at_once() {
+    const ssize_t sent = ::send(socket_.native_handle(), output_.data(), output_.size(),
+                                MSG_NOSIGNAL | MSG_DONTWAIT);
+    output_.erase(0, static_cast<size_t>(std::max<ssize_t>(sent, 0)));
+    return output_.empty();
+  }
+
+  bool send_response(bool keep_alive) {
+    if (hall_->held_bytes > kMaxHeldBytes && response_->body.size() > 64 * limits::kKiB &&
+        request_.method == "GET") {
+      response_ = Outgoing::refusal(
+          fail(Code::kOverloaded, "Too many large replies are unread; try again shortly"));
+    }
+    write_head(output_, *response_, false, keep_alive);
+    if (request_.method != "HEAD") output_ += response_->body;
+    response_->body = std::string();
+    const bool sent = send_at_once();
+    if (sent && output_.capacity() > kSmallBytes) output_.shrink_to_fit();
+    return sent;
+  }
+
+  Coroutine<bool> flush() {
+    enter(Phase::kWriting, kWriteTimeout);
+    held_.set(output_.size());
+    Failure failure;
+    const asio::const_buffer bytes = asio::buffer(output_);
+    auto token = asio::redirect_error(kAwait, failure);
+    co_await asio::async_write(socket_, bytes, token);
+    std::string().swap(output_);
+    held_.set(0);
+    co_return !failure;
+  }
+
+  // Closing with bytes unread would reset the connection, and could hide the refusal just sent.
+  Coroutine<> linger() {
+    Failure failure;
+    socket_.shutdown(Socket::shutdown_send, failure);
+    auto token = asio::redirect_error(kAwait, failure);
+    input_.resize(kMaxUnparsedBytes);
+    const asio::mutable_buffer space = asio::buffer(input_);
+    enter(Phase::kReading, kLingerTimeout);
+    while (!failure && now() < deadline_) co_await socket_.async_read_some(space, token);
+  }
+
+  void fetch_page() {
+    enter(Phase::kWorking);
+    page_.reset();
+    hall_->context.reader.run([replay = response_->replay,
+                               time = hall_->context.now()] { return replay->next_page(time); },
+                              [this](Result<Replay::Page> page) {
+                                page_ = std::move(page);
+                                if (phase_ == Phase::kWorking) resume();
+                              });
+  }
+
+  void add_chunk(std::string_view text) {
+    if (text.empty()) return;
+    if (!request_.is_http_1_0) output_ += fmt::format("{:x}\r\n", text.size());
+    output_ += text;
+    if (!request_.is_http_1_0) output_ += "\r\n";
+  }
+
+  bool peer_is_gone() {
+    char byte = 0;
+    const ssize_t count = ::recv(socket_.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT);
+    return count == 0 || (count < 0 && errno != EAGAIN);
+  }
+
+  // False if it broke off. The final chunk is then left out, so that the reader can tell.
+  Coroutine<bool> stream(bool keep_alive) {
+    const bool live = response_->replay->is_live();
+    Tally tail(hall_->tails);
+    tail.set(live ? 1 : 0);
+    if (live && hall_->tails > kMaxTails) {
+      page_ = fail(Code::kOverloaded, "Too many live tails are open; the limit is {}", kMaxTails);
+    } else {
+      fetch_page();
+      co_await suspend();
+    }
+    if (!*page_) {
+      response_ = Outgoing::refusal(page_->error());
+      send_response(keep_alive);
+      co_return co_await flush();
+    }
+    write_head(output_, *response_, !request_.is_http_1_0, keep_alive);
+    if (request_.method == "HEAD") co_return co_await flush();
+
+    for (Monotonic last_sent = now(); *page_;) {
+      const Replay::Page page = std::move(*page_).value();
+      add_chunk(page.text);
+      if (live && output_.empty() && now() - last_sent > kTailKeepAlive) add_chunk(":\n\n");
+      if (page.finished && !request_.is_http_1_0) output_ += "0\r\n\r\n";
+      if (!output_.empty()) last_sent = now();
+      const bool sent = co_await flush();
+      if (!sent || page.finished) co_return sent;
+      if (page.caught_up) {
+        enter(Phase::kTailing);
+        if (!hall_->stopping) co_await suspend();
+      }
+      if (hall_->stopping || (live && peer_is_gone())) break;
+      fetch_page();
+      co_await suspend();
+    }
+    co_return false;
+  }
+
+  Socket socket_;
+  const std::shared_ptr<Hall> hall_;
+  const Caller caller_;
+  Tally held_;
+  Phase phase_ = Phase::kIdle;
+  Monotonic deadline_ = Monotonic::max();
+  std::optional<Resumption> resumption_;
+
+  std::vector<char> input_;
+  size_t unparsed_start_ = 0;
+  size_t unparsed_end_ = 0;
+  Incoming request_;
+  RequestParser parser_{request_};
+  std::optional<Router::Admission> admission_;
+
+  std::optional<Outgoing> response_;
+  const Router::Reply reply_ = [this](Outgoing response) {
+    response_ = std::move(response);
+    resume();
+  };
+  std::optional<Result<Replay::Page>> page_;
+  std::string output_;
+};
+
+struct Door {
+  Acceptor acceptor;
+  bool is_unix = false;
+  size_t capacity = 0;
+  size_t open = 0;
+};
+
+Caller caller_on(Socket& socket, const Door& door) {
+  if (!door.is_unix) return {};
+  ucred peer{};
+  socklen_t length = sizeof peer;
+  getsockopt(socket.native_handle(), SOL_SOCKET, SO_PEERCRED, &peer, &length);
+  return {peer.pid};
+}
+
+Coroutine<> converse(Socket socket, std::shared_ptr<Hall> hall, std::shared_ptr<Door> door) {
+  Tally seat(door->open);
+  seat.set(1);
+  const Caller caller = caller_on(socket, *door);
+  Connection connection(std::move(socket), std::move(hall), caller);
+  co_await connection.serve();
+}
+
+void turn_away(Socket& socket) {
+  const Outgoing response = Outgoing::refusal(
+      fail(Code::kOverloaded, "Too many connections are open; try again shortly"));
+  std::string text;
+  write_head(text, response, false, false);
+  text += response.body;
+  std::array<char, kSmallBytes> unread;
+  ::recv(socket.native_handle(), unread.data(), unread.size(), MSG_DONTWAIT);
+  ::send(socket.native_handle(), text.data(), text.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+Coroutine<> admit_connections(std::shared_ptr<Hall> hall, std::shared_ptr<Door> door) {
+  const Executor executor = door->acceptor.get_executor();
+  asio::steady_timer pause(executor);
+  while (door->acceptor.is_open()) {
+    Failure failure;
+    Socket socket(executor);
+    auto token = asio::redirect_error(kAwait, failure);
+    co_await door->acceptor.async_accept(socket, token);
+    if (failure) {  // Out of descriptors, most likely. Trying again at once would spin.
+      pause.expires_after(200ms);
+      co_await pause.async_wait(token);
+    } else if (door->open >= door->capacity) {
+      turn_away(socket);
+    } else {
+      asio::co_spawn(executor, converse(std::move(socket), hall, door), asio::detached);
+    }
+  }
+}
+
+// What the descriptor limit leaves for each listener, once RocksDB has had its share.
+size_t connections_allowed() {
+  constexpr rlim_t kReserved = 400;
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = std::min<rlim_t>(files.rlim_max, 65536);
+  setrlimit(RLIMIT_NOFILE, &files);
+  return std::clamp<size_t>((std::max(files.rlim_cur, kReserved) - kReserved) / 2, 16,
+                            kMaxConnections);
+}
+
+}  // namespace
+
+class Server::Impl {
+ public:
+  Impl(EventLoop& loop, Service& service, Tokens tokens)
+      : loop_(loop),
+        hall_(std::make_shared<Hall>(Hall{Router(service, std::move(tokens)), service.context()})),
+        pace_(loop.io()) {
+    loop.every(1s, [this] { enforce_deadlines(); });
+    service.context().on_growth.emplace_back([this] { wake_tails_soon(); });
+  }
+
+  void open_door(Descriptor socket, bool is_unix) {
+    const Executor executor = loop_.io().get_executor();
+    Acceptor acceptor(executor, Protocol(is_unix ? AF_UNIX : AF_INET6, 0), socket.release());
+    doors_.push_back(
+        std::make_shared<Door>(Door{std::move(acceptor), is_unix, connections_allowed()}));
+    asio::co_spawn(executor, admit_connections(hall_, doors_.back()), asio::detached);
+  }
+
+  void stop(Task drained) {
+    hall_->stopping = true;
+    for (const auto& door : doors_) door->acceptor.close();
+    const Clock& clock = hall_->context.surroundings.clock;
+    loop_.every(2ms, [this, &clock, give_up = clock.steady() + kStopTimeout,
+                      drained = std::move(drained)]() mutable {
+      enforce_deadlines();
+      if (drained && (hall_->connections.empty() || clock.steady() > give_up))
+        std::exchange(drained, nullptr)();
+    });
+  }
+
+ private:
+  // Over a copy, because a connection that is woken may end there and then.
+  template <class Visit>
+  void for_each_connection(Visit visit) {
+    const std::vector<Connection*> all(hall_->connections.begin(), hall_->connections.end());
+    for (Connection* connection : all) visit(*connection);
+  }
+
+  void enforce_deadlines() {
+    const Monotonic now = hall_->context.surroundings.clock.steady();
+    for_each_connection([now](Connection& connection) { connection.enforce_deadline(now); });
+  }
+
+  // Twice for each burst of growth: a tail that was busy the first time may have missed its end.
+  void wake_tails_soon(bool again = true) {
+    if (hall_->tails == 0) return;
+    wake_again_ = again;
+    if (std::exchange(pacing_, true)) return;
+    pace_.expires_after(kTailPace);
+    pace_.async_wait([this](Failure cancelled) {
+      if (cancelled) return;
+      pacing_ = false;
+      for_each_connection([](Connection& connection) { connection.wake_if_behind(); });
+      if (wake_again_) wake_tails_soon(false);
+    });
+  }
+
+  EventLoop& loop_;
+  const std::shared_ptr<Hall> hall_;
+  std::vector<std::shared_ptr<Door>> doors_;
+  asio::steady_timer pace_;
+  bool pacing_ = false;
+  bool wake_again_ = false;
+};
+
+Server::Server(EventLoop& loop, Service& service, Tokens tokens, Descriptor tcp,
+               Descriptor unix_socket)
+    : impl_(std::make_unique<Impl>(loop, service, std::move(tokens))) {
+  impl_->open_door(std::move(tcp), false);
+  impl_->open_door(std::move(unix_socket), true);
+}
+
+Server::~Server() = default;
+
+void Server::stop(Task drained) { impl_->stop(std::move(drained)); }
+
+}  // namespace rollcall::http

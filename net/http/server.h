@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+
+#include "net/host/files.h"
+#include "net/http/event_loop.h"
+#include "net/http/guard.h"
+#include "net/service/service.h"
+
+namespace rollcall::http {
+
+// Serves HTTP on listening sockets, one coroutine for each connection.
+class Server {
+ public:
+  Server(EventLoop& loop, Service& service, Tokens tokens, Descriptor tcp, Descriptor unix_socket);
+  ~Server();
+
+  // Takes no more requests, answers those it has, then calls `drained`.
+  void stop(Task drained);
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace rollcall::http

@@ -1,0 +1,2 @@
+add_subdirectory(rollcalld)
+add_subdirectory(rollcall)

@@ -1,0 +1,72 @@
+#include "tools/rollcalld/daemon.h"
+
+#include <spdlog/spdlog.h>
+
+#include "core/crypto.h"
+#include "core/version.h"
+#include "net/host/processes.h"
+#include "net/http/listener.h"
+#include "net/http/server.h"
+
+namespace rollcall {
+namespace {
+
+Status start_service(EventLoop& loop, Service& service) {
+  Status started = ok();
+  service.start([&](Status outcome) {
+    started = std::move(outcome);
+    loop.poster()([&] { loop.stop(); });
+  });
+  loop.run();
+  return started;
+}
+
+// Tells clients where the daemon is, and a restart how to start the next one.
+Status announce(const Home& home, const Config& config, const std::string& authority) {
+  Json flags = config.overrides;
+  if (config.listen.empty() || config.listen.ends_with(":0") || has(flags, "listen"))
+    flags["listen"] = authority;
+  TRY(write_file(home.launch(), dump(flags) + "\n"));
+  return write_file(home.endpoint(), "http://" + authority + "\n");
+}
+
+}  // namespace
+
+Status run_daemon(const Home& home, const Launch& launch) {
+  EventLoop loop;  // First, so that a signal during start-up waits for a clean stop.
+  const Config config = TRY(Config::load(home, launch.flags));
+  TRY(home.prepare());
+  const Descriptor lock = TRY(home.take_lock());
+  if (launch.on_demand && is_present(home.stopped()))
+    return fail(Code::kUnavailable, "rollcall was stopped");
+  remove_quietly(home.endpoint());
+  http::TcpListener tcp = TRY(http::listen_on_loopback(config.listen));
+
+  const Clock clock;
+  const Surroundings surroundings{clock, loop.poster(), [] { return random_bytes(16); },
+                                  liveness_of};
+  const std::unique_ptr<Service> service = TRY(Service::open(home, config, surroundings));
+  http::Tokens tokens{TRY(Home::token_in(home.token())), TRY(Home::token_in(home.read_token()))};
+  TRY(start_service(loop, *service));
+
+  http::Server server(loop, *service, std::move(tokens), std::move(tcp.socket),
+                      TRY(http::listen_in_home(home)));
+  TRY(announce(home, config, tcp.authority));
+  remove_quietly(home.stopped());
+  loop.every(service->tick_interval(), [&] { service->tick(); });
+  loop.on_stop_signal([&] {
+    spdlog::info("Stopping");
+    remove_quietly(home.endpoint());
+    remove_quietly(home.socket());
+    server.stop([&] { service->stop([&] { loop.stop(); }); });
+  });
+
+  const State& state = service->context().ledger->state();
+  spdlog::info("rollcall {} is ready on http://{}, with {} events and {} instances", version(),
+               tcp.authority, state.last.value, state.registry.size());
+  if (launch.on_ready) launch.on_ready();
+  loop.run();
+  return ok();
+}
+
+}  // namespace rollcall

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+#include "net/host/config.h"
+
+namespace rollcall {
+
+struct Launch {
+  Json flags = Json::object();  // The lasting flags that were given, as typed.
+  bool on_demand = false;       // A client needs a daemon; nobody asked for one.
+  std::function<void()> on_ready;
+};
+
+// Serves until SIGINT or SIGTERM.
+Status run_daemon(const Home& home, const Launch& launch);
+
+}  // namespace rollcall

@@ -1,0 +1,93 @@
+#include <array>
+#include <csignal>
+#include <cstdio>
+
+#include <CLI/CLI.hpp>
+#include <fcntl.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/text.h"
+#include "core/version.h"
+#include "tools/rollcalld/daemon.h"
+
+namespace rollcall {
+namespace {
+
+// Goes on in a child that nobody waits for. The parent stays only to exit 0 once that is ready, or
+// 1 if it ends first. Gives the function by which the child says so.
+std::function<void()> detach() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) _exit(1);
+  if (fork() != 0) {
+    close(ends[1]);
+    char ready = 0;
+    _exit(read(ends[0], &ready, 1) == 1 ? 0 : 1);
+  }
+  close(ends[0]);
+  setsid();
+  return [end = ends[1]] {
+    const Descriptor pipe(end);
+    static_cast<void>(write_all(end, "!"));  // The parent may be gone, which is no matter.
+  };
+}
+
+void add_lasting_flags(CLI::App& app, Json& flags) {
+  for (const Field& field : lasting_flags()) {
+    const std::string key(field.name);
+    const std::string description(field.description);
+    if (field.kind == Kind::kBoolean) {
+      app.add_flag_function(
+          flag_name(key), [&flags, key](int64_t on) { flags[key] = on > 0 ? "true" : "false"; },
+          description);
+    } else {
+      app.add_option_function<std::string>(
+          flag_name(key), [&flags, key](const std::string& typed) { flags[key] = typed; },
+          description);
+    }
+  }
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("The rollcall daemon: a durable record of which agents are here, and what they did.",
+               "rollcalld");
+  app.footer(
+      "Each setting also has a variable and a key in the home's config.toml: --stale-after,\n"
+      "ROLLCALL_STALE_AFTER and stale_after, in that order of precedence.");
+  app.set_version_flag("--version", fmt::format("rollcalld {}", version()));
+  std::string home_flag;
+  Launch launch;
+  bool detached = false;
+  app.add_option("--home", home_flag, "Where the log is kept (default ~/.local/state/rollcall)");
+  add_lasting_flags(app, launch.flags);
+  app.add_flag("--detach", detached)->group("");
+  app.add_flag("--on-demand", launch.on_demand)->group("");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+
+  if (detached) launch.on_ready = detach();
+  const Status status = [&]() -> Status {
+    return run_daemon(TRY(Home::locate(home_flag)), launch);
+  }();
+  if (status) return 0;
+  fmt::print(stderr, "rollcalld: {}\n", printable(status.error().message));
+  const bool bad_flag = status.error().message.starts_with("--");
+  return bad_flag ? 2 : 1;
+}
+
+}  // namespace
+}  // namespace rollcall
+
+int main(int argc, char** argv) {
+  umask(077);
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);  // A file-size limit is then one more failed write.
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("rollcalld"));
+  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
+  return rollcall::run(argc, argv);
+}
