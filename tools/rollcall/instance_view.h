@@ -1,0 +1,15 @@
+// Instances, as the terminal shows them.
+#pragma once
+
+#include <string>
+
+#include "core/json.h"
+
+namespace rollcall {
+
+std::string instance_table(const Json::array_t& instances);
+// The table, and a line of counts.
+std::string instance_list(const Json& reply);
+std::string instance_sheet(const Json& instance);
+
+}  // namespace rollcall

@@ -1,0 +1,73 @@
+#include "tools/rollcall/launcher.h"
+
+#include <csignal>
+#include <thread>
+
+#include <fcntl.h>
+#include <sys/wait.h>
+
+#include "core/text.h"
+
+namespace rollcall {
+namespace {
+
+constexpr std::chrono::milliseconds kPoll(2);
+
+// A scope of its own keeps the daemon alive when the terminal that started it is closed, and its
+// whole cgroup killed.
+Words outside_callers_cgroup(const Words& command) {
+  const std::string runtime = variable("XDG_RUNTIME_DIR");
+  if (runtime.empty() || !is_present(runtime + "/systemd/private")) return {};
+  Words wrapped = {"systemd-run", "--user", "--scope", "--quiet", "--collect", "--"};
+  wrapped.insert(wrapped.end(), command.begin(), command.end());
+  return wrapped;
+}
+
+// True if it became ready, or is still working at it at the deadline.
+Result<bool> attempt(const Words& command, int log, Deadline deadline) {
+  const int pid = TRY(spawn({command, clean_environment(), -1, -1, log, true}));
+  int status = 0;
+  while (waitpid(pid, &status, WNOHANG) == 0 && !has_passed(deadline))
+    std::this_thread::sleep_for(kPoll);
+  return status == 0;
+}
+
+std::string last_complaint(const Home& home) {
+  const std::vector<std::string> lines = split(read_trimmed(home.daemon_log()), '\n');
+  return lines.empty() ? "it said nothing" : lines.back();
+}
+
+}  // namespace
+
+Status launch_daemon(const Home& home, const Words& flags, Deadline deadline) {
+  TRY(home.prepare());
+  Words command = {own_program().replace_filename("rollcalld"), "--home", home.root(), "--detach"};
+  command.insert(command.end(), flags.begin(), flags.end());
+  const Descriptor log(
+      open(home.daemon_log().c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+
+  if (const Words wrapped = outside_callers_cgroup(command); !wrapped.empty()) {
+    if (const Result<bool> ready = attempt(wrapped, log.get(), deadline); ready && ready.value())
+      return ok();
+  }
+  if (home.lock_holder() || TRY(attempt(command, log.get(), deadline)) || home.lock_holder())
+    return ok();
+  return fail(Code::kUnavailable, "The daemon did not start. {}", last_complaint(home));
+}
+
+Result<bool> stop_daemon(const Home& home, Deadline deadline) {
+  int signalled = 0;
+  while (const std::optional<int> pid = home.lock_holder()) {
+    // Until a daemon is ready, the lock may still hold the pid of the one before it.
+    const bool is_daemon = *pid > 0 && *pid != signalled &&
+                           read_trimmed(fmt::format("/proc/{}/comm", *pid)) == "rollcalld";
+    if (is_daemon && kill(signalled = *pid, SIGTERM) != 0 && errno != ESRCH)
+      return system_failure("stop the daemon");
+    if (has_passed(deadline))
+      return fail(Code::kUnavailable, "The daemon (pid {}) has not stopped yet", *pid);
+    std::this_thread::sleep_for(kPoll);
+  }
+  return signalled != 0;
+}
+
+}  // namespace rollcall

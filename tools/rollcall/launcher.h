@@ -1,0 +1,17 @@
+// Starting and stopping the daemon of a home.
+#pragma once
+
+#include "net/client/http_client.h"
+#include "net/host/home.h"
+#include "net/host/spawn.h"
+
+namespace rollcall {
+
+// Starts rollcalld, from beside this program, with nothing of the caller's but its settings.
+// Success means that some daemon holds the home, or will: of several started at once, one wins.
+Status launch_daemon(const Home& home, const Words& flags, Deadline deadline);
+
+// Signals the daemon, if there is one, and waits until it has gone. True if there was one.
+Result<bool> stop_daemon(const Home& home, Deadline deadline);
+
+}  // namespace rollcall

@@ -1,0 +1,53 @@
+#include "tools/rollcall/reporter.h"
+
+#include <algorithm>
+#include <array>
+
+#include <unistd.h>
+
+#include "core/text.h"
+#include "net/host/config.h"
+#include "net/host/processes.h"
+
+namespace rollcall {
+namespace {
+
+bool is_go_between(int64_t pid, const ProcessFacts& facts) {
+  if (facts.name == "timeout") return true;
+  constexpr auto kShells =
+      std::to_array<std::string_view>({"sh", "dash", "bash", "zsh", "ksh", "ash", "fish"});
+  if (std::ranges::count(kShells, facts.name) == 0) return false;
+  const std::vector<std::string> words = command_line_of(pid);
+  return words.size() >= 3 && words[1].starts_with('-') && words[1].ends_with('c') &&
+         words[2].find_first_of(";&\n") == std::string::npos;
+}
+
+}  // namespace
+
+int64_t harness_pid() {
+  int64_t pid = getppid();
+  for (auto facts = inspect_process(pid); facts && facts->parent > 1 && is_go_between(pid, *facts);
+       facts = inspect_process(pid)) {
+    pid = facts->parent;
+  }
+  return pid;
+}
+
+Path current_folder() {
+  std::error_code deleted;
+  return std::filesystem::current_path(deleted);
+}
+
+Json base_report(std::string_view source, Json harness, const Workplace& workplace, int64_t pid,
+                 bool shared_process) {
+  Json report = {
+      {"source", source}, {"harness", std::move(harness)}, {"project", workplace.project}};
+  put(report, "git", workplace.git);
+  if (pid > 0) report["process"] = {{"pid", pid}};
+  if (pid > 0 && shared_process) report["process"]["shared"] = true;
+  // A shared process hands every conversation the environment of the first.
+  if (!shared_process) put(report, "identity", shorten(identity_variable(), 128));
+  return report;
+}
+
+}  // namespace rollcall

@@ -1,0 +1,17 @@
+// What every report from a bridge, hook or status line starts from.
+#pragma once
+
+#include "tools/rollcall/git.h"
+
+namespace rollcall {
+
+// The process that started this one, past any shell that is there only to run one command.
+int64_t harness_pid();
+
+Path current_folder();
+
+// Arguments for POST /v1/reports, but for `kind`. `harness` is as in an instance.
+Json base_report(std::string_view source, Json harness, const Workplace& workplace, int64_t pid,
+                 bool shared_process);
+
+}  // namespace rollcall

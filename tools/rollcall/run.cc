@@ -1,0 +1,103 @@
+#include "tools/rollcall/run.h"
+
+#include <csignal>
+#include <cstdlib>
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/text.h"
+#include "tools/rollcall/reporter.h"
+#include "tools/rollcall/terminal.h"
+
+namespace rollcall {
+namespace {
+
+// The program's instance. Whatever goes wrong here, the program itself runs on.
+class Presence {
+ public:
+  explicit Presence(Invocation& invocation) : daemon_(invocation.daemon) {
+    const Path folder = current_folder();
+    report_ = base_report("bridge", {{"name", "run"}, {"cwd", folder}}, workplace_of(folder),
+                          getpid(), false);
+    report_.update(invocation.args);
+    report_["bridge"] = {{"pid", getpid()}};
+    Words quoted;
+    for (const std::string& word : invocation.rest) quoted.push_back(shell_quote(word));
+    context_ = {{"command", shorten(join(quoted, " "), 8000)}};
+  }
+
+  // Registers, until that has worked, and heartbeats from then on.
+  Status report() {
+    Json args = report_;
+    args["kind"] = has(report_, "instance_id") ? "heartbeat" : "register";
+    if (!has(report_, "instance_id")) args["initial_context"] = context_;
+    const Json reply = TRY(daemon_.call_for_json("report", args));
+    report_["instance_id"] = at(reply, "instance_id");
+    interval_ = Duration(integer_at(reply, "stale_after_ms").value_or(0) / 4);
+    return ok();
+  }
+
+  void end(int exit_code) {
+    report_.update({{"kind", "end"}, {"reason", fmt::format("exit {}", exit_code)}});
+    if (has(report_, "instance_id")) static_cast<void>(daemon_.call("report", report_));
+  }
+
+  const std::string& id() const { return text_at(report_, "instance_id"); }
+  Duration interval() const { return interval_; }
+
+ private:
+  DaemonLink& daemon_;
+  Json report_;
+  Json context_;
+  Duration interval_ = std::chrono::seconds(5);
+};
+
+int supervise(int child, const sigset_t& signals, Presence& presence) {
+  for (Deadline next = deadline_in(presence.interval());;) {
+    const int64_t left_ns = std::max<int64_t>((next - std::chrono::steady_clock::now()).count(), 0);
+    const timespec timeout{left_ns / 1'000'000'000, left_ns % 1'000'000'000};
+    siginfo_t signal{};
+    const int number = sigtimedwait(&signals, &signal, &timeout);
+    if (int status = 0; waitpid(child, &status, WNOHANG) == child) return exit_code_of(status);
+    // What the terminal sends, it sends to the child too; but a hang-up only to its session's
+    // leader.
+    const bool child_has_it = signal.si_code == SI_KERNEL && number != SIGHUP;
+    if (number > 0 && number != SIGCHLD && !child_has_it) kill(child, number);
+    if (!has_passed(next)) continue;
+    static_cast<void>(presence.report());
+    next = deadline_in(presence.interval());
+  }
+}
+
+}  // namespace
+
+Result<int> run_with_presence(Invocation& invocation) {
+  if (invocation.rest.empty())
+    return bad_usage("Name a program after --, as in: rollcall run -- make test");
+  invocation.daemon.set_patience(std::chrono::seconds(2));
+  Presence presence(invocation);
+  if (const Status reported = presence.report(); reported) {
+    setenv("ROLLCALL_INSTANCE_ID", presence.id().c_str(), 1);
+    setenv("ROLLCALL_HOME", invocation.home.root().c_str(), 1);
+  } else if (reported.error().code == Code::kInvalidArgument) {
+    return reported.error();
+  } else {
+    warn(reported.error().message + ". The program runs all the same.");
+  }
+
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2})
+    sigaddset(&signals, number);
+  std::signal(SIGCHLD, SIG_DFL);
+  sigprocmask(SIG_BLOCK, &signals, nullptr);
+  const Result<int> child = spawn({invocation.rest});
+  if (!child) warn(child.error().message);
+  constexpr int kNotFound = 127;  // As a shell would say.
+  const int code = child ? supervise(child.value(), signals, presence) : kNotFound;
+  presence.end(code);
+  return code;
+}
+
+}  // namespace rollcall
