@@ -1,0 +1,88 @@
+// /openapi.json describes what the daemon really takes and gives.
+import assert from 'node:assert/strict';
+import test from 'node:test';
+import Ajv from 'ajv/dist/2020.js';
+import addFormats from 'ajv-formats';
+import { parseLines } from './support/api.mjs';
+import { withDaemon } from './support/daemon.mjs';
+
+async function describedApi(api) {
+  const { body: document } = await api.get('/openapi.json');
+  assert.match(document.openapi, /^3\.1\./);
+  const ajv = addFormats(new Ajv({ strict: false, allErrors: true }));
+
+  function assertValid(schema, value, what) {
+    assert.ok(schema, `no schema for ${what}`);
+    // The document admits fields to come, but one that is sent today must be described.
+    const closed = { allOf: [schema], unevaluatedProperties: false };
+    const valid = ajv.validate({ ...closed, components: document.components }, value);
+    assert.ok(valid, `${what}: ${JSON.stringify(ajv.errors)} in ${JSON.stringify(value)}`);
+  }
+
+  /** Makes a request, and holds it and its reply against the document. */
+  return async function call(status, route, { id, query = {}, body } = {}) {
+    const [method, template] = route.split(' ');
+    const anonymous = (path) => path.replace(/\{\w+\}/, '{id}');
+    const [, item] = Object.entries(document.paths).find(([path]) => anonymous(path) === template);
+    const operation = item[method.toLowerCase()];
+    const path = template.replace('{id}', id);
+    const reply = await (method === 'GET' ? api.get(path, query) : api.post(path, body));
+    assert.equal(reply.status, status, reply.text);
+
+    for (const name of Object.keys(query)) {
+      assert.ok(operation.parameters.some((parameter) => parameter.name === name), name);
+    }
+    if (body && status < 300) {
+      assertValid(operation.requestBody.content['application/json'].schema, body, route);
+    }
+    let response = operation.responses[status] ?? operation.responses.default;
+    if (response?.$ref) response = document.components.responses[response.$ref.split('/').at(-1)];
+    const [type] = reply.headers['content-type'].split(';');
+    for (const value of reply.body ? [reply.body] : parseLines(reply.text)) {
+      assertValid(response?.content[type]?.schema, value, `${status} ${type} of ${route}`);
+    }
+    return reply.body;
+  };
+}
+
+test('real requests and replies match the document', async (t) => {
+  const { api } = await withDaemon(t);
+  const call = await describedApi(api);
+  const parent = await api.register();
+  const { instance_id: id } = await call(201, 'POST /v1/instances', {
+    body: {
+      project: 'odin',
+      instance_type: 'PS',
+      initial_context: { goal: 'ship' },
+      parent_id: parent.instance_id,
+      tags: ['api'],
+      identity: '@reviewer',
+      harness: { name: 'claude', session_id: 's', cwd: '/src', transcript_path: '/t.jsonl' },
+      process: { pid: process.pid },
+      git: { repo: '/src', worktree: '/src', branch: 'main', commit: 'abc123' },
+      request_id: 'first',
+    },
+  });
+  const progress = { context_percent: 42, current_epic: '003', state: 'working' };
+  await call(200, 'POST /v1/instances/{id}/heartbeat', { id, body: progress });
+  const note = { event_type: 'note', event_data: { n: 1 } };
+  await call(201, 'POST /v1/instances/{id}/events', { id, body: note });
+  await call(200, 'POST /v1/instances/{id}/close', { id, body: { reason: 'finished' } });
+  await call(200, 'GET /v1/instances');
+  await call(200, 'GET /v1/instances', { query: { project: 'odin', limit: 1 } });
+  await call(200, 'GET /v1/instances/{id}', { id });
+  await call(200, 'GET /v1/events', { query: { since: '1h', order: 'asc' } });
+});
+
+test('real errors match the document', async (t) => {
+  const { api, daemon } = await withDaemon(t);
+  const call = await describedApi(api);
+  await api.register();
+  const { instance_id: id } = await api.close((await api.register()).instance_id);
+
+  await call(400, 'POST /v1/instances', { body: {} });
+  await call(404, 'GET /v1/instances/{id}', { id: 'nobody' });
+  await call(409, 'GET /v1/instances/{id}', { id: 'odin' });
+  await call(409, 'POST /v1/instances/{id}/heartbeat', { id });
+  await (await describedApi(daemon.reader))(403, 'POST /v1/instances/{id}/close', { id });
+});
