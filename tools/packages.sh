@@ -1,0 +1,105 @@
+# shellcheck shell=bash
+# The system packages that rollcall needs, and how to get them. Sourced by the scripts beside it.
+
+say() {
+  echo "==> $*" >&2
+}
+
+die() {
+  echo "$0: $*" >&2
+  exit 1
+}
+
+has() {
+  command -v "$1" >/dev/null
+}
+
+has_apt() {
+  has apt-get && has dpkg-query
+}
+
+# Boost.URL came with 1.81. Debian 12 and Ubuntu 22.04 default to 1.74, so there the name needs
+# its version.
+boost_packages() {
+  local system
+  system=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release 2>/dev/null) || true
+  case $system in
+    bookworm | jammy) echo libboost1.81-dev libboost-url1.81-dev ;;
+    *) echo libboost-dev libboost-url-dev ;;
+  esac
+}
+
+build_packages() {
+  echo g++ cmake ninja-build ccache pkg-config librocksdb-dev "$(boost_packages)" \
+    libsimdjson-dev nlohmann-json3-dev libfmt-dev libssl-dev libcli11-dev libtomlplusplus-dev \
+    libspdlog-dev libcctz-dev libre2-dev libutf8proc-dev libzstd-dev tzdata
+}
+
+test_packages() {
+  echo libgtest-dev libgmock-dev librapidcheck-dev git curl
+  # Node often comes from elsewhere, and the system's package would conflict with it.
+  has node || echo nodejs
+  has npm || echo npm
+}
+
+lint_packages() {
+  echo clang-format-19 clang-tidy-19 shellcheck
+}
+
+# Without apt there is no asking by package name, so look for a file that each package brings.
+is_present_without_apt() {
+  local header
+  case $1 in
+    librocksdb-dev) header=rocksdb/db.h ;;
+    libboost-url*) header=boost/url.hpp ;;
+    libboost*) header=boost/beast.hpp ;;
+    libsimdjson-dev) header=simdjson.h ;;
+    nlohmann-json3-dev) header=nlohmann/json.hpp ;;
+    libfmt-dev) header=fmt/format.h ;;
+    libssl-dev) header=openssl/evp.h ;;
+    libcli11-dev) header=CLI/CLI.hpp ;;
+    libtomlplusplus-dev) header=toml++/toml.h ;;
+    libspdlog-dev) header=spdlog/spdlog.h ;;
+    libcctz-dev) header=cctz/time_zone.h ;;
+    libre2-dev) header=re2/re2.h ;;
+    libutf8proc-dev) header=utf8proc.h ;;
+    libzstd-dev) header=zstd.h ;;
+    libgtest-dev) header=gtest/gtest.h ;;
+    libgmock-dev) header=gmock/gmock.h ;;
+    librapidcheck-dev) header=rapidcheck.h ;;
+    tzdata) [[ -d /usr/share/zoneinfo ]]; return ;;
+    ninja-build) has ninja; return ;;
+    *) has "$1"; return ;;
+  esac
+  printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$header" | g++ -E -x c++ - &>/dev/null
+}
+
+is_present() {
+  if has_apt; then
+    dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
+  else
+    is_present_without_apt "$1"
+  fi
+}
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# Usage: ensure_packages build|test|lint...
+ensure_packages() {
+  local group package missing=()
+  for group in "$@"; do
+    for package in $("${group}_packages"); do
+      is_present "$package" || missing+=("$package")
+    done
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  has_apt || die "install what Debian calls ${missing[*]}, then run this again"
+  ((EUID == 0)) || has sudo || die "as root, run: apt-get install ${missing[*]}"
+  say "Installing with apt: ${missing[*]}"
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
