@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# One program, unoptimised and with a precompiled header: the tests take far longer to build than
+# to run. A new tests/FOLDER/NAME_test.cc is picked up by itself.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cc)
+file(GLOB support CONFIGURE_DEPENDS support/*.cc)
+add_executable(rollcall_tests ${sources} ${support})
+target_link_libraries(rollcall_tests PRIVATE commands http RocksDB::rocksdb-shared GTest::gtest_main)
+target_compile_options(rollcall_tests PRIVATE -O0)
+rollcall_warnings(rollcall_tests)
+target_precompile_headers(rollcall_tests PRIVATE
+  <chrono> <filesystem> <random> <ranges> <thread>
+  <boost/outcome/basic_result.hpp> <fmt/core.h> <gtest/gtest.h> <nlohmann/json.hpp>)
+# The linter reads a unity build, and cannot use the compiler's precompiled header.
+if(CMAKE_UNITY_BUILD)
+  set_target_properties(rollcall_tests PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+endif()
+gtest_discover_tests(rollcall_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/CMakeLists.txt)
+  add_subdirectory(fuzz)
+endif()

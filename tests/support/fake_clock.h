@@ -1,0 +1,27 @@
+#pragma once
+
+#include <atomic>
+
+#include "net/service/clock.h"
+
+namespace rollcall {
+
+// Stands still until it is moved. Any thread may read it.
+class FakeClock : public Clock {
+ public:
+  // 2026-03-02T09:00:00.000Z
+  static constexpr Timestamp kStart{std::chrono::seconds(1'772'442'000)};
+
+  Timestamp wall() const override { return kStart + passed_.load() + stepped_.load(); }
+  Monotonic steady() const override { return Monotonic(std::chrono::hours(1) + passed_.load()); }
+
+  void advance(Duration time) { passed_ = passed_.load() + time; }
+  // Moves the wall clock alone, either way, as a person or a time server might.
+  void step_wall(Duration time) { stepped_ = stepped_.load() + time; }
+
+ private:
+  std::atomic<Duration> passed_{};
+  std::atomic<Duration> stepped_{};
+};
+
+}  // namespace rollcall
