@@ -238,6 +238,9 @@ Field Field::hidden_from_models() const {
 Result<Json> check_fields(std::span<const Field> fields, Json object, Timestamp now) {
   if (!object.is_object()) return invalid("Expected a JSON object, such as {{}}");
   const std::string zone(trim(text_at(object, "tz")));
+  if (const Status known = zone.empty() ? ok() : check_zone(zone); !known) {
+    return invalid("'tz' is not usable: {}", known.error().message).with("field", "tz");
+  }
   return check_record(fields, std::move(object), {now, zone});
 }
 

@@ -166,6 +166,11 @@ Result<Timestamp> parse_time(std::string_view text, Timestamp now, const std::st
   return std::clamp(time, Timestamp(), kLatest);
 }
 
+Status check_zone(const std::string& zone) {
+  TRY(load_zone(zone));
+  return ok();
+}
+
 std::string format_local(Timestamp time, const std::string& format) {
   static const cctz::time_zone zone = cctz::local_time_zone();
   return cctz::format(format, time, zone);

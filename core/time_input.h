@@ -17,6 +17,8 @@ Result<Duration> parse_duration(std::string_view text);
 // none. What could mean two moments is refused.
 Result<Timestamp> parse_time(std::string_view text, Timestamp now, const std::string& zone = {});
 
+Status check_zone(const std::string& zone);
+
 // `format` is as for strftime, in this process's zone.
 std::string format_local(Timestamp time, const std::string& format);
 
