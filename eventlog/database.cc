@@ -117,6 +117,13 @@ Result<std::unique_ptr<Database>> Database::open(const LogOptions& options, LogO
   return database;
 }
 
+Status Database::repair(const LogOptions& options) {
+  return to_status(
+      rocksdb::RepairDB(options.folder, database_options(options, LogOptions::Mode::kWrite),
+                        family_options()),
+      "repair the log");
+}
+
 Database::~Database() {
   if (!db_) return;
   for (rocksdb::ColumnFamilyHandle* family : families_) db_->DestroyColumnFamilyHandle(family);

@@ -27,6 +27,7 @@ class Database {
  public:
   static Result<std::unique_ptr<Database>> open(const LogOptions& options, LogOptions::Mode mode);
   ~Database();
+  static Status repair(const LogOptions& options);
 
   rocksdb::DB* operator->() const { return db_.get(); }
   std::unique_ptr<rocksdb::Iterator> iterate(rocksdb::ColumnFamilyHandle* family,

@@ -243,6 +243,12 @@ bool Log::mentions(const InstanceId& id) const {
   return found || !status;
 }
 
+Status Log::check_files() const {
+  return impl_->reading([](const Database& database) {
+    return to_status(database->VerifyChecksum(), "read the log");
+  });
+}
+
 merkle::NodeReader Log::nodes() const {
   return [this](merkle::Node node) {
     return impl_->reading([&](const Database& database) { return read_node(database, node); });

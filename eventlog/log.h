@@ -68,6 +68,8 @@ class Log {
   Result<Seq> seek(Timestamp time) const;
   // True also if the index cannot be read: better to pass over an id than to use one twice.
   bool mentions(const InstanceId& id) const;
+  // Reads every table, the index and the tree included, against its checksums.
+  Status check_files() const;
 
   // Valid while the log is.
   merkle::NodeReader nodes() const;
