@@ -50,10 +50,11 @@ Result<const Instance*> find_for_write(const Registry& registry, std::string_vie
 }
 
 Result<std::string> checked_event_type(std::string_view typed) {
-  std::string type = ascii_lower(typed);
+  std::string type(typed);
   if (!events::is_type(type)) {
     return invalid(
-               "'event_type' must be a letter, then up to 63 letters, digits or underscores, such "
+               "'event_type' must be in lower case: a letter, then up to 63 letters, digits or "
+               "underscores, such "
                "as test_failed")
         .with("field", "event_type");
   }

@@ -7,6 +7,9 @@ namespace rollcall {
 
 // Every fold that the daemon keeps, up to one position in a log.
 struct State {
+  // Raise it whenever `apply` or `save` changes, so that older snapshots are passed over.
+  static constexpr int kFoldVersion = 1;
+
   Registry registry;
   RequestIds request_ids;
   Seq last;
@@ -14,6 +17,9 @@ struct State {
   bool stopped = true;  // Whether the last event, if any, is log_stopped.
 
   void apply(const Event& event);
+
+  std::string save() const;
+  static State load(std::string_view saved);
 };
 
 }  // namespace rollcall

@@ -16,6 +16,10 @@ struct Config {
   Duration archive_after = std::chrono::days(30);
   std::string host_name;
 
+  // For one start only.
+  bool rebuild = false;
+  bool accept_clock = false;
+
   // What came from flags and variables, as typed, so that a restart can give it again.
   Json overrides = Json::object();
 

@@ -17,6 +17,8 @@ Field only_instance() {
           .max_chars = 256};
 }
 
+Field size() { return count("size", "The tree's size; by default the log's.", 1); }
+
 Field file() {
   return {"file", Kind::kText,
           "Only tool calls that touched this file: its path, or the end of its path."};
@@ -53,6 +55,63 @@ std::vector<Operation> log_operations() {
                       .choices = {"asc", "desc"}}},
        .reply = "Event",
        .media_type = kLinesType},
+      {.name = "get_activity",
+       .method = "GET",
+       .path = "/v1/activity",
+       .is_tool = true,
+       .title = "Summarise activity",
+       .description =
+           "A short digest of what agents did: their latest prompts, commands, files and failures. "
+           "Give `since` for what happened lately, or `file` for who touched it. Edits made by "
+           "shell commands are not seen.",
+       .arguments = {field::since(), field::until(), field::tz(), field::only_instance(),
+                     field::project("Only this project."), field::file()},
+       .reply = "Activity"},
+      {.name = "log_head",
+       .method = "GET",
+       .path = "/v1/log/head",
+       .title = "The signed head",
+       .description = "The log's origin, size and root, as a C2SP checkpoint signed with Ed25519.",
+       .reply = "Text",
+       .media_type = kTextType},
+      {.name = "log_key",
+       .method = "GET",
+       .path = "/v1/log/key",
+       .title = "The verifier key",
+       .description = "The key that checks heads, in signed-note form.",
+       .reply = "Text",
+       .media_type = kTextType},
+      {.name = "inclusion_proof",
+       .method = "GET",
+       .path = "/v1/log/proof/inclusion",
+       .title = "Prove an event",
+       .description = "An RFC 6962 proof that an event is in the tree of a given size.",
+       .arguments = {field::count("seq", "The event.", 1).needed(), field::size()},
+       .reply = "Proof"},
+      {.name = "consistency_proof",
+       .method = "GET",
+       .path = "/v1/log/proof/consistency",
+       .title = "Prove growth",
+       .description = "An RFC 6962 proof that the tree of one size extends that of a smaller.",
+       .arguments = {field::count("old_size", "The smaller size.").needed(), field::size()},
+       .reply = "Proof"},
+      {.name = "export",
+       .method = "POST",
+       .path = "/v1/log/export",
+       .access = Access::kWrite,
+       .title = "Seal a window",
+       .description = "Appends log_sealed, and gives a head and the proof of a window's edges. "
+                      "`rollcall export` makes a whole export from them.",
+       .arguments = {field::since(), field::until(), field::tz()},
+       .reply = "Seal"},
+      {.name = "backup",
+       .method = "POST",
+       .path = "/v1/log/backup",
+       .access = Access::kSocketOnly,
+       .title = "Back up",
+       .description = "Copies the log and its key. Served on the Unix socket only.",
+       .arguments = {{"dir", Kind::kText, "The absolute path of a new folder.", true}},
+       .reply = "Backup"},
   };
 }
 

@@ -3,11 +3,12 @@
 namespace rollcall {
 
 Context::Context(Home home, Config config, Surroundings surroundings,
-                 std::unique_ptr<Ledger> ledger)
+                 std::shared_ptr<Ledger> ledger, SigningKey key)
     : home(std::move(home)),
       config(std::move(config)),
       surroundings(std::move(surroundings)),
       ledger(std::move(ledger)),
+      key(std::move(key)),
       committer(*this->ledger, this->home.root(), this->surroundings.clock,
                 this->surroundings.post),
       world{this->config.host_name,
@@ -21,5 +22,7 @@ Context::Context(Home home, Config config, Surroundings surroundings,
     for (const Task& task : on_growth) task();
   };
 }
+
+Result<std::shared_ptr<Ledger>> Context::ledger_for(const Json&) const { return ledger; }
 
 }  // namespace rollcall

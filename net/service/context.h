@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "core/signed_head.h"
 #include "net/host/config.h"
 #include "net/protocol/operation.h"
 #include "net/service/committer.h"
@@ -33,17 +34,22 @@ struct Surroundings {
   std::function<std::string()> entropy;
   std::function<Liveness(const Process&)> liveness;
   const Medium* medium = nullptr;
+  uint64_t snapshot_interval = Ledger::Options().snapshot_interval;
 };
 
 struct Context {
-  Context(Home home, Config config, Surroundings surroundings, std::unique_ptr<Ledger> ledger);
+  Context(Home home, Config config, Surroundings surroundings, std::shared_ptr<Ledger> ledger,
+          SigningKey key);
 
   Timestamp now() const { return committer.now(); }
+  // The log that a read's arguments ask for.
+  Result<std::shared_ptr<Ledger>> ledger_for(const Json& args) const;
 
   const Home home;
   const Config config;
   const Surroundings surroundings;
   const std::shared_ptr<Ledger> ledger;
+  const SigningKey key;
   Committer committer;
   World world;
   std::vector<Task> on_growth;  // Called when a log has new events.

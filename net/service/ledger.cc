@@ -1,50 +1,110 @@
 #include "net/service/ledger.h"
 
+#include "net/host/progress.h"
 #include "projections/decide.h"
 
 namespace rollcall {
 
-Status for_each_event(const Log& log, const Range& range,
-                      const std::function<bool(const Event&)>& visit) {
-  std::optional<Seq> unreadable;
-  TRY(log.scan(range, [&](Seq seq, std::string_view line) {
-    const std::optional<Event> event = Event::parse(line);
-    if (event && event->seq == seq) return visit(*event);
-    unreadable = seq;
-    return false;
-  }));
-  if (!unreadable) return ok();
-  return fail(Code::kUnavailable, "The log is damaged: event {} is unreadable", unreadable->value)
-      .with("damaged", true);
-}
+Ledger::Ledger(const Options& options, std::unique_ptr<Log> log)
+    : log_(std::move(log)),
+      snapshot_interval_(options.snapshot_interval),
+      latest_(options.snapshots / "latest", *log_, State::kFoldVersion),
+      history_(options.snapshots / "history", *log_, State::kFoldVersion) {}
 
-Result<std::unique_ptr<Ledger>> Ledger::open(const LogOptions& options) {
-  auto ledger = std::make_unique<Ledger>();
-  ledger->log_ = TRY(Log::open(options));
+Result<std::shared_ptr<Ledger>> Ledger::open(const Options& options) {
+  auto ledger = std::make_shared<Ledger>(options, TRY(Log::open(options.log)));
+  if (options.rebuild) {
+    ledger->latest_.keep_only(0);
+    ledger->history_.keep_only(0);
+  } else if (const auto snapshot = ledger->latest_.newest()) {
+    ledger->state_ = State::load(snapshot->content);
+    ledger->saved_ = snapshot->last;
+  }
   TRY(ledger->catch_up());
+  ledger->history_has_gap_ =
+      ledger->state_.last.value - ledger->saved_.value > 2 * options.snapshot_interval;
   return ledger;
 }
 
+Status Ledger::for_each(const Range& range, const std::function<bool(const Event&)>& visit) const {
+  Status stopped = ok();
+  TRY(log_->scan(range, [&](Seq seq, std::string_view line) {
+    const std::optional<Event> event = Event::parse(line);
+    if (!event || event->seq != seq) {
+      stopped = fail(Code::kUnavailable, "The log is damaged: event {} is unreadable", seq.value)
+                    .with("damaged", true);
+    } else if (closing_) {
+      stopped = fail(Code::kUnavailable, "The daemon is stopping; try again shortly")
+                    .with("transient", true);
+    }
+    return stopped && visit(*event);
+  }));
+  return stopped;
+}
+
 Status Ledger::catch_up() {
-  return for_each_event(*log_, {state_.last.next()}, [this](const Event& event) {
+  Progress progress("Reading the log", log_->last().value);
+  return for_each({state_.last.next()}, [&](const Event& event) {
     state_.apply(event);
+    if (event.seq.value % 4096 == 0) progress.reach(event.seq.value);
     return true;
   });
 }
 
-Result<Registry> Ledger::registry_at(Timestamp time) const {
-  const Seq last = TRY(log_->seek(time + Duration(1))).previous();
+Status Ledger::save_latest(const State& state) const {
+  TRY(latest_.save(state.last, state.save()));
+  latest_.keep_only(2);
+  return ok();
+}
+
+void Ledger::tend_snapshots(Worker& worker) {
+  if (saving_ || state_.last.value / snapshot_interval_ == saved_.value / snapshot_interval_)
+    return;
+  saving_ = true;
+  saved_ = state_.last;
+  const auto self = shared_from_this();
+  worker.run(
+      [self, state = std::make_shared<State>(state_),
+       gap = std::exchange(history_has_gap_, false)]() -> Status {
+        TRY(self->save_latest(*state));
+        if (gap) TRY(self->registry_after(state->last));
+        return self->history_.save(state->last, state->registry.save());
+      },
+      [self](const Status&) { self->saving_ = false; });  // A missing snapshot costs only time.
+}
+
+void Ledger::close() {
+  closing_ = true;
+  constexpr uint64_t kWorthSaving = 1000;
+  if (state_.last.value - saved_.value >= std::min(kWorthSaving, snapshot_interval_ / 10))
+    static_cast<void>(save_latest(state_));
+}
+
+// A long fold leaves snapshots behind it, so that ones that were deleted come back.
+Result<Registry> Ledger::registry_after(Seq last) const {
   Registry registry;
-  TRY(for_each_event(*log_, {{1}, last}, [&](const Event& event) {
+  Seq start;
+  if (const auto snapshot = history_.newest(last)) {
+    registry = Registry::load(snapshot->content);
+    start = snapshot->last;
+  }
+  const bool is_long = last.value - start.value > 2 * snapshot_interval_;
+  TRY(for_each({start.next(), last}, [&](const Event& event) {
     registry.apply(event);
+    if (is_long && event.seq.value % snapshot_interval_ == 0)
+      static_cast<void>(history_.save(event.seq, registry.save()));
     return true;
   }));
   return registry;
 }
 
+Result<Registry> Ledger::registry_at(Timestamp time) const {
+  return registry_after(TRY(log_->seek(time + Duration(1))).previous());
+}
+
 Result<Instance> Ledger::recall(const InstanceId& id, Seq last) const {
   Registry registry;
-  TRY(for_each_event(*log_, {.last = last, .instance_id = id}, [&](const Event& event) {
+  TRY(for_each({.last = last, .instance_id = id}, [&](const Event& event) {
     if (event.type != events::kArchived) registry.apply(event);
     return true;
   }));
@@ -54,7 +114,7 @@ Result<Instance> Ledger::recall(const InstanceId& id, Seq last) const {
 
 std::string Ledger::project_of(const InstanceId& id) const {
   std::string project;
-  const Status read = for_each_event(*log_, {.instance_id = id}, [&](const Event& first) {
+  const Status read = for_each({.instance_id = id}, [&](const Event& first) {
     project = text_at(parse_stored(first.data), "project");
     return false;
   });

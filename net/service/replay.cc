@@ -24,7 +24,7 @@ void collect(Context& context, const std::shared_ptr<Replay>& replay, std::strin
 
 Result<std::shared_ptr<Replay>> Replay::open(Context& context, Json args, bool live) {
   const auto replay = std::make_shared<Replay>();
-  const std::shared_ptr<const Ledger> ledger = replay->ledger_ = context.ledger;
+  const std::shared_ptr<const Ledger> ledger = replay->ledger_ = TRY(context.ledger_for(args));
   if (has(args, "since") && has(args, "until") && text_at(args, "since") > text_at(args, "until")) {
     return invalid("'since' is later than 'until'; swap them").with("field", "since");
   }
@@ -103,7 +103,7 @@ Result<Replay::Page> Replay::next_page(Timestamp now) {
 
 Status Replay::for_each(const std::function<void(const Event&)>& visit) {
   TRY(seek());
-  return for_each_event(ledger_->log(), range_, [&](const Event& event) {
+  return ledger_->for_each(range_, [&](const Event& event) {
     if (filter_.accepts(event)) visit(event);
     return true;
   });

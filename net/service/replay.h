@@ -20,6 +20,7 @@ class Replay {
   // On the state's thread. `args` are those of query_events.
   static Result<std::shared_ptr<Replay>> open(Context& context, Json args, bool live);
 
+  const Ledger& ledger() const { return *ledger_; }
   bool is_live() const { return live_; }
   // Whether a live replay has events to look at.
   bool is_behind() const { return range_.first <= ledger_->log().last(); }

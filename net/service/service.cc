@@ -2,7 +2,10 @@
 
 #include "core/version.h"
 #include "net/protocol/openapi.h"
+#include "net/service/digests.h"
 #include "net/service/instance_reads.h"
+#include "net/service/log_key.h"
+#include "net/service/proofs.h"
 #include "net/service/writes.h"
 
 namespace rollcall {
@@ -20,20 +23,32 @@ void handle_ready(Context& context, const Request& request) {
 
 Result<std::unique_ptr<Service>> Service::open(const Home& home, const Config& config,
                                                const Surroundings& surroundings) {
-  auto ledger = TRY(Ledger::open(
-      {.folder = home.log(), .mark = home.head_mark(), .medium = surroundings.medium}));
-  return std::unique_ptr<Service>(new Service(home, config, surroundings, std::move(ledger)));
+  if (is_present(home.backup_head())) {
+    return invalid(
+        "{} is a backup, whose key has signed another history. Use `rollcalld restore` to make a "
+        "home from it",
+        home.root().string());
+  }
+  const LogOptions log{
+      .folder = home.log(), .mark = home.head_mark(), .medium = surroundings.medium};
+  auto ledger =
+      TRY(Ledger::open({log, home.snapshots(), config.rebuild, surroundings.snapshot_interval}));
+  SigningKey key = TRY(key_for(home, ledger->log(), config.host_name, surroundings.clock.wall()));
+  TRY(ledger->catch_up());
+  return std::unique_ptr<Service>(
+      new Service(home, config, surroundings, std::move(ledger), std::move(key)));
 }
 
 Service::Service(const Home& home, const Config& config, const Surroundings& surroundings,
-                 std::unique_ptr<Ledger> ledger)
-    : context_(home, config, surroundings, std::move(ledger)),
+                 std::shared_ptr<Ledger> ledger, SigningKey key)
+    : context_(home, config, surroundings, std::move(ledger), std::move(key)),
       sweeper_(config.stale_after, config.archive_after, surroundings.liveness),
       last_tick_(surroundings.clock.steady()) {
   sweeper_.forgive(context_.committer.last_queued(), last_tick_);
   context_.committer.on_queued = [this] {
     sweeper_.note(context_.committer.last_queued(), context_.surroundings.clock.steady());
   };
+  if (config.accept_clock) context_.committer.accept_clock();
   provide_own();
 }
 
@@ -46,6 +61,13 @@ void Service::provide_own() {
   provide("list_instances", handle_list);
   provide("get_instance_details", handle_details);
   provide("query_events", handle_query);
+  provide("get_activity", handle_activity);
+  provide("log_head", handle_head);
+  provide("log_key", handle_key);
+  provide("inclusion_proof", handle_inclusion);
+  provide("consistency_proof", handle_consistency);
+  provide("export", handle_export);
+  provide("backup", handle_backup);
   provide("live",
           [](Context&, const Request& request) { request.respond(R"({"status":"alive"})"); });
   provide("ready", handle_ready);
@@ -61,6 +83,7 @@ void Service::start(std::function<void(Status)> started) {
   const Json data = {{"version", version()},
                      {"format", Log::kFormat},
                      {"host", context_.config.host_name},
+                     {"origin", context_.key.verifier().origin()},
                      {"clean", context_.ledger->state().stopped}};
   context_.committer.commit({{Draft(events::kLogStarted, {}, data)}},
                             [started = std::move(started)](const Result<Seq>& synced) {
@@ -71,7 +94,10 @@ void Service::start(std::function<void(Status)> started) {
 void Service::stop(Task stopped) {
   stopping_ = true;
   context_.committer.commit({{Draft(events::kLogStopped, {})}},
-                            [stopped = std::move(stopped)](const Result<Seq>&) { stopped(); });
+                            [this, stopped = std::move(stopped)](const Result<Seq>&) {
+                              context_.ledger->close();
+                              stopped();
+                            });
 }
 
 void Service::call(const Operation& operation, Json args, const Caller& caller, Respond respond) {
@@ -102,6 +128,7 @@ void Service::tick() {
   // Nobody could report while the machine slept or writes were refused, so nobody is late.
   const bool paused = steady - std::exchange(last_tick_, steady) > kPause;
   if (paused || !committer.admits()) return sweeper_.forgive(committer.last_queued(), steady);
+  context_.ledger->tend_snapshots(context_.chores);
   committer.commit({sweeper_.sweep(committer.ahead(), steady, context_.now())},
                    [](const Result<Seq>&) {});
 }

@@ -36,7 +36,7 @@ class Service {
 
  private:
   Service(const Home& home, const Config& config, const Surroundings& surroundings,
-          std::unique_ptr<Ledger> ledger);
+          std::shared_ptr<Ledger> ledger, SigningKey key);
   void provide_own();
 
   Context context_;
