@@ -70,6 +70,8 @@ std::vector<Command> all_commands();
 // The parts of all_commands.
 std::vector<Command> instance_commands();
 std::vector<Command> history_commands();
+Command wait_command();
+std::vector<Command> proof_commands();
 std::vector<Command> harness_commands();
 std::vector<Command> daemon_commands();
 

@@ -80,7 +80,10 @@ Command with_daemon_flags(Command command) {
     command.with({std::string(field.name), std::string(field.description),
                   field.kind == Kind::kBoolean ? Option::Shape::kSwitch : Option::Shape::kValue});
   }
-  return command;
+  return command
+      .with({"rebuild", "Discard the snapshots, and fold the whole log.", Option::Shape::kSwitch})
+      .with({"accept_clock", "Believe a clock that is over a year ahead of the log.",
+             Option::Shape::kSwitch});
 }
 
 }  // namespace

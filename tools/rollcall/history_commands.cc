@@ -1,8 +1,11 @@
 #include <cstdio>
 
 #include "core/event.h"
+#include "projections/activity.h"
+#include "tools/rollcall/activity_view.h"
 #include "tools/rollcall/command.h"
 #include "tools/rollcall/event_printer.h"
+#include "tools/rollcall/export_folder.h"
 #include "tools/rollcall/terminal.h"
 
 namespace rollcall {
@@ -14,6 +17,9 @@ Result<int> log(Invocation& invocation) {
   Json& args = invocation.args;
   const bool follow = invocation.take("follow") == true;
   const bool csv = invocation.take("csv") == true;
+  const Json from = invocation.take("from");
+  if (follow && !from.is_null())
+    return bad_usage("An export does not grow, so --follow does not go with --from");
   const bool heartbeats = invocation.take("heartbeats") == true;
   if (csv && invocation.json) return bad_usage("Choose --csv or --json, not both");
   const Format format = csv ? Format::kCsv : invocation.json ? Format::kJson : Format::kTimeline;
@@ -28,9 +34,38 @@ Result<int> log(Invocation& invocation) {
     printer.print(line);
     return !follow || std::fflush(stdout) == 0;
   };
-  TRY(follow ? invocation.daemon.follow(args, print) : invocation.daemon.stream(args, print));
+  if (from.is_null()) {
+    TRY(follow ? invocation.daemon.follow(args, print) : invocation.daemon.stream(args, print));
+  } else {
+    TRY(TRY(ExportFolder::open(from.get<std::string>()))
+            .query(args, [&](std::string_view line, const Event&) { return print(line); }));
+  }
   if (printer.count() == 0 && format == Format::kTimeline) say("No events.");
   return 0;
+}
+
+Result<int> activity(Invocation& invocation) {
+  const Json from = invocation.take("from");
+  if (from.is_null()) return call_and_show(invocation, "get_activity", show_activity);
+  const ExportFolder folder = TRY(ExportFolder::open(from.get<std::string>()));
+  Activity digests(text_at(invocation.args, "file"),
+                   [&](const InstanceId& id) { return folder.project_of(id); });
+  TRY(folder.query(invocation.args, [&](std::string_view, const Event& event) {
+    digests.add(event);
+    return true;
+  }));
+  invocation.json ? print_json(dump(digests.to_json())) : show_activity(digests.to_json());
+  return 0;
+}
+
+Option from_export() { return {"from", "Read this export instead, with no daemon."}; }
+
+Command activity_command() {
+  Command command =
+      command_for("get_activity", "activity", "Sum up what agents did, or who touched a file",
+                  "  rollcall activity 8f4a2b --since 2h\n  rollcall activity --file src/login.ts");
+  command.with(from_export()).run = activity;
+  return command;
 }
 
 Command log_command() {
@@ -49,12 +84,15 @@ Command log_command() {
       .with({"heartbeats", "Show heartbeats too, as --json and --csv always do.",
              Option::Shape::kSwitch})
       .with({"csv", "Print CSV for a spreadsheet.", Option::Shape::kSwitch})
+      .with(from_export())
       .run = log;
   return command;
 }
 
 }  // namespace
 
-std::vector<Command> history_commands() { return {log_command()}; }
+std::vector<Command> history_commands() {
+  return {log_command(), activity_command(), wait_command()};
+}
 
 }  // namespace rollcall

@@ -11,6 +11,32 @@
 namespace rollcall {
 namespace {
 
+Result<std::unique_ptr<Service>> open_service(const Home& home, const Config& config,
+                                              const Surroundings& surroundings) {
+  Result<std::unique_ptr<Service>> service = Service::open(home, config, surroundings);
+  if (!service && flag_at(service.error().details, "damaged")) {
+    service.error().message +=
+        ". Nothing was changed. `rollcalld repair` salvages what it can, and `rollcalld restore "
+        "DIR` brings back a backup";
+  }
+  if (service &&
+      service.value()->context().committer.clock_view() == Committer::ClockView::kJumped) {
+    spdlog::warn(
+        "The clock is over a year ahead of the log, so time holds. If the clock is right: rollcall "
+        "restart --accept-clock");
+  }
+  return service;
+}
+
+// Clients append the daemon's stderr to this file, so it can be emptied from under it.
+void bound_own_log(const Home& home) {
+  std::error_code error;
+  if (std::filesystem::file_size(home.daemon_log(), error) < 4 * limits::kMiB || error) return;
+  std::filesystem::copy_file(home.daemon_log(), home.daemon_log().concat(".1"),
+                             std::filesystem::copy_options::overwrite_existing, error);
+  std::filesystem::resize_file(home.daemon_log(), 0, error);
+}
+
 Status start_service(EventLoop& loop, Service& service) {
   Status started = ok();
   service.start([&](Status outcome) {
@@ -34,7 +60,9 @@ Status announce(const Home& home, const Config& config, const std::string& autho
 
 Status run_daemon(const Home& home, const Launch& launch) {
   EventLoop loop;  // First, so that a signal during start-up waits for a clean stop.
-  const Config config = TRY(Config::load(home, launch.flags));
+  Config config = TRY(Config::load(home, launch.flags));
+  config.rebuild = launch.rebuild;
+  config.accept_clock = launch.accept_clock;
   TRY(home.prepare());
   const Descriptor lock = TRY(home.take_lock());
   if (launch.on_demand && is_present(home.stopped()))
@@ -45,7 +73,7 @@ Status run_daemon(const Home& home, const Launch& launch) {
   const Clock clock;
   const Surroundings surroundings{clock, loop.poster(), [] { return random_bytes(16); },
                                   liveness_of};
-  const std::unique_ptr<Service> service = TRY(Service::open(home, config, surroundings));
+  const std::unique_ptr<Service> service = TRY(open_service(home, config, surroundings));
   http::Tokens tokens{TRY(Home::token_in(home.token())), TRY(Home::token_in(home.read_token()))};
   TRY(start_service(loop, *service));
 
@@ -54,6 +82,7 @@ Status run_daemon(const Home& home, const Launch& launch) {
   TRY(announce(home, config, tcp.authority));
   remove_quietly(home.stopped());
   loop.every(service->tick_interval(), [&] { service->tick(); });
+  loop.every(std::chrono::minutes(1), [&] { bound_own_log(home); });
   loop.on_stop_signal([&] {
     spdlog::info("Stopping");
     remove_quietly(home.endpoint());

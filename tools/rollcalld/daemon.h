@@ -8,7 +8,9 @@ namespace rollcall {
 
 struct Launch {
   Json flags = Json::object();  // The lasting flags that were given, as typed.
-  bool on_demand = false;       // A client needs a daemon; nobody asked for one.
+  bool rebuild = false;
+  bool accept_clock = false;
+  bool on_demand = false;  // A client needs a daemon; nobody asked for one.
   std::function<void()> on_ready;
 };
 

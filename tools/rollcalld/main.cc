@@ -12,6 +12,7 @@
 #include "core/text.h"
 #include "core/version.h"
 #include "tools/rollcalld/daemon.h"
+#include "tools/rollcalld/recovery.h"
 
 namespace rollcall {
 namespace {
@@ -62,6 +63,15 @@ int run(int argc, char** argv) {
   bool detached = false;
   app.add_option("--home", home_flag, "Where the log is kept (default ~/.local/state/rollcall)");
   add_lasting_flags(app, launch.flags);
+  app.add_flag("--rebuild", launch.rebuild, "Discard the snapshots, and fold the whole log");
+  app.add_flag("--accept-clock", launch.accept_clock,
+               "Believe a clock that is over a year ahead of the log");
+  app.fallthrough()->require_subcommand(0, 1);
+  std::string backup;
+  CLI::App* restoring = app.add_subcommand("restore", "Bring a backup back into an empty home");
+  restoring->add_option("DIR", backup, "What `rollcall backup` wrote")->required();
+  const CLI::App* repairing =
+      app.add_subcommand("repair", "Salvage a damaged log, keeping the original");
   app.add_flag("--detach", detached)->group("");
   app.add_flag("--on-demand", launch.on_demand)->group("");
   try {
@@ -72,7 +82,11 @@ int run(int argc, char** argv) {
 
   if (detached) launch.on_ready = detach();
   const Status status = [&]() -> Status {
-    return run_daemon(TRY(Home::locate(home_flag)), launch);
+    const Home home = TRY(Home::locate(home_flag));
+    if (!*restoring && !*repairing) return run_daemon(home, launch);
+    const Config config = TRY(Config::load(home, launch.flags));
+    return *repairing ? repair(home, config.host_name)
+                      : restore_backup(home, config.host_name, Home(backup));
   }();
   if (status) return 0;
   fmt::print(stderr, "rollcalld: {}\n", printable(status.error().message));
@@ -89,5 +103,10 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A file-size limit is then one more failed write.
   spdlog::set_default_logger(spdlog::stderr_logger_mt("rollcalld"));
   spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
-  return rollcall::run(argc, argv);
+  try {
+    return rollcall::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "rollcalld: %s\n", error.what());
+    return 1;
+  }
 }
