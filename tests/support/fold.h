@@ -1,0 +1,31 @@
+#pragma once
+
+#include "projections/decide.h"
+#include "tests/support/results.h"
+
+namespace rollcall {
+
+// Decisions and the registry that they make, with no log between them.
+struct Fold {
+  // Decides, applies, and gives the decision's subject.
+  InstanceId write(Decider decide, const Json& args) {
+    const Decision decision = must(decide(registry, args, world));
+    for (const Draft& draft : decision.drafts) {
+      last = last.next();
+      registry.apply({.seq = last,
+                      .type = draft.type,
+                      .instance_id = draft.instance_id.text(),
+                      .data = dump(draft.data)});
+    }
+    return decision.subject;
+  }
+
+  Registry registry;
+  Seq last;
+  World world{.host = "here",
+              .entropy = [drawn = 0]() mutable { return std::to_string(++drawn); },
+              .was_used = [](const InstanceId&) { return false; },
+              .liveness = [](const Process&) { return Liveness::kRunning; }};
+};
+
+}  // namespace rollcall
