@@ -37,6 +37,7 @@ build_packages() {
 
 test_packages() {
   echo libgtest-dev libgmock-dev librapidcheck-dev git curl
+  echo golang-go golang-golang-x-mod-dev # An outside verifier of our proofs.
   # Node often comes from elsewhere, and the system's package would conflict with it.
   has node || echo nodejs
   has npm || echo npm
@@ -69,6 +70,8 @@ is_present_without_apt() {
     librapidcheck-dev) header=rapidcheck.h ;;
     tzdata) [[ -d /usr/share/zoneinfo ]]; return ;;
     ninja-build) has ninja; return ;;
+    golang-go) has go; return ;;
+    golang-golang-x-mod-dev) return ;; # Its test skips, and says so, where it is missing.
     *) has "$1"; return ;;
   esac
   printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$header" | g++ -E -x c++ - &>/dev/null
