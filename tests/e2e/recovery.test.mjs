@@ -110,6 +110,8 @@ const DAMAGES = {
   'a flipped bit in a table': { end: 'stop', file: /\.sst$/, harm: flipBit, keeps: [25, 40] },
   'a deleted table': { end: 'stop', file: /\.sst$/, harm: rmSync, keeps: [0, 0] },
   'a deleted MANIFEST': { end: 'stop', file: /^MANIFEST/, harm: rmSync, keeps: [83, 83] },
+  'a MANIFEST deleted after a crash':
+    { end: 'kill', file: /^MANIFEST/, harm: rmSync, keeps: [82, 82] },
 };
 
 for (const [name, { end, file, harm, keeps }] of Object.entries(DAMAGES)) {
