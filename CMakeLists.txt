@@ -41,9 +41,9 @@ function(rollcall_warnings target)
     $<$<BOOL:${ROLLCALL_WERROR}>:-Werror>)
 endfunction()
 
-# One folder, one library: every .cc file in the folder, linking only what it may use.
+# One folder, one library: every .cc file under the folder, linking only what it may use.
 function(rollcall_library name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
   list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} ${ARGN})

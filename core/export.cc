@@ -26,7 +26,7 @@ Result<ExportProof> proof_from_json(const Json& object) {
   proof.line_after = text_at(object, "line_after");
   proof.left = TRY(merkle::from_json(at(object, "left")));
   proof.right = TRY(merkle::from_json(at(object, "right")));
-  if (has(object, "seal")) proof.seal = TRY(proved_from_json(at(object, "seal")));
+  if (at(object, "seal") != "none") proof.seal = TRY(proved_from_json(at(object, "seal")));
   for (const Json& item : list_at(object, "registrations"))
     proof.registrations.push_back(TRY(proved_from_json(item)));
   proof.earlier_head = text_at(object, "earlier_head");
@@ -49,7 +49,7 @@ std::string ExportProof::to_text() const {
   put(object, "line_before", line_before);
   put(object, "line_after", line_after);
   object.update({{"left", merkle::to_json(left)}, {"right", merkle::to_json(right)}});
-  if (seal) object["seal"] = proved_to_json(*seal);
+  object["seal"] = seal ? proved_to_json(*seal) : Json("none");
   for (const ProvedLine& registration : registrations)
     object["registrations"].push_back(proved_to_json(registration));
   if (!earlier_head.empty())
@@ -155,6 +155,7 @@ Status ExportCheck::check_earlier_head(const VerifierKey& key, const std::string
 Status ExportCheck::enter_window() {
   if (proof_.line_before.empty()) return ok();
   const Event before = TRY(chain_.add(proof_.line_before));
+  if (before.type == events::kLogStopped) gaps_.add(before);  // The window opens in a gap.
   if (!proof_.since || before.time >= *proof_.since)
     return flaw_at(before.seq, "this event is in the window, and missing from the export");
   return ok();
@@ -183,6 +184,7 @@ Result<Json> ExportCheck::finish() {
     return flaw_at({proof_.first.value + lines_}, "the file ends here: this event is missing");
   if (!proof_.line_after.empty()) {
     const Event after = TRY(chain_.add(proof_.line_after));
+    if (after.type == events::kLogStarted) gaps_.add(after);  // It closes in one.
     if (after.time < *proof_.until)
       return flaw_at(after.seq, "this event is in the window, and missing from the export");
   }

@@ -80,6 +80,14 @@ std::optional<uint64_t> parse_count(std::string_view text) {
 
 bool is_utf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
 
+std::string mend_utf8(std::string_view text) {
+  if (is_utf8(text)) return std::string(text);
+  std::string mended;
+  for_each_character(
+      text, [&](int point, std::string_view bytes) { mended += point < 0 ? "\uFFFD" : bytes; });
+  return mended;
+}
+
 size_t count_chars(std::string_view text) {
   return static_cast<size_t>(std::ranges::count_if(text, starts_character));
 }

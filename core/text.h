@@ -22,6 +22,8 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
 std::optional<uint64_t> parse_count(std::string_view text);
 
 bool is_utf8(std::string_view text);
+// With U+FFFD for each invalid byte.
+std::string mend_utf8(std::string_view text);
 size_t count_chars(std::string_view text);
 
 // Equal for texts that differ only in letter case or in how accents are composed, in any script.
