@@ -1,5 +1,7 @@
 #include "projections/conversation.h"
 
+#include "projections/resume.h"
+
 namespace rollcall {
 namespace {
 
@@ -26,7 +28,9 @@ Conversation find_by_session(const Registry& registry, const Report& report) {
   // may a new prompt, or a new bridge after an old one's end.
   const bool reopens = starts || text_at(report.args(), "event_type") == events::kPrompt ||
                        known->reason == reasons::kBridgeEnded || (moved && !report.spooled());
-  const bool returning = known->closed() ? reopens : moved && (starts || known->process_ended());
+  const bool awaited = starts && flag_at(known->profile->facts(), "handover");
+  const bool returning =
+      known->closed() ? reopens : awaited || (moved && (starts || known->process_ended()));
   return {known, returning && !report.is("end"), unnamed == known ? nullptr : unnamed};
 }
 
@@ -76,6 +80,13 @@ Json Report::stamp(Json data) const {
 }
 
 Conversation find_conversation(const Registry& registry, const Report& report, const World& world) {
+  // The variable that names it is inherited, so it counts only for a conversation that is new.
+  const Instance* wanted = registry.find(text_at(report.args(), "resumes"));
+  if (wanted && !has(report.args(), "instance_id") && !report.is("end") &&
+      check_resumable(*wanted, true, world) &&
+      !registry.of_session(report.harness(), report.session_id())) {
+    return {wanted, true, find_unnamed(registry, report)};
+  }
   return report.session_is_a_guess() ? find_by_process(registry, report, world)
                                      : find_by_session(registry, report);
 }

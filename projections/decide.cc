@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "projections/listing.h"
 
 namespace rollcall {
 namespace {
@@ -40,8 +41,12 @@ Result<const Instance*> find_for_write(const Registry& registry, std::string_vie
                                        const World& world) {
   if (const Instance* exact = registry.find(id)) return exact;
   const std::optional<InstanceId> full = InstanceId::parse(id);
-  if (!full)
-    return instance_not_found(id).with("hint", "A write needs the full id, such as odin-PS-8f4a2b");
+  if (!full) {
+    const Instances near = matching_id(registry, id);
+    return instance_not_found(id).with(
+        "hint", "A write needs the full id, such as " +
+                    (near.size() == 1 ? near[0]->id.text() : "odin-PS-8f4a2b"));
+  }
   if (const Instance* instance = registry.find(*full)) return instance;
   if (!world.was_used(*full)) return instance_not_found(id);
   return fail(Code::kInstanceClosed,

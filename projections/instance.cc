@@ -41,8 +41,8 @@ Profile::Profile(const Json& all)
   for (const Json& tag : list_at(all, "tags")) {
     if (tag.is_string()) tags.push_back(tag.get<std::string>());
   }
-  Json shown =
-      pick(all, {"parent_id", "previous_id", "identity", "host", "harness", "git", "address_type"});
+  Json shown = pick(all, {"parent_id", "previous_id", "agent_id", "identity", "host", "harness",
+                          "git", "address_type"});
   shown["tags"] = tags;
   if (process) shown["process"] = {{"pid", process.pid}};
   const std::string object = dump(shown);
@@ -102,7 +102,7 @@ Json Instance::save() const {
                       milliseconds_of(created_at), milliseconds_of(last_heartbeat),
                       milliseconds_of(doing_since), milliseconds_of(closed_at), heard_seq.value,
                       closed_seq.value, context_seq.value, context_percent, current_epic,
-                      running_call, waiting});
+                      running_call, waiting, compacted});
 }
 
 Instance Instance::load(const Json& saved) {
@@ -121,6 +121,7 @@ Instance Instance::load(const Json& saved) {
                     saved.at(12),
                     saved.at(13),
                     saved.at(14)};
+  instance.compacted = saved.at(16);
   for (const Json& message : saved.at(15)) {
     instance.messages.push_back({{message.at(0)}, time_from(message.at(1)), message.at(2)});
   }

@@ -65,7 +65,8 @@ struct Instance {
   std::string current_epic;
   std::string running_call;  // The id of the tool call in progress.
   std::vector<Message> messages;
-  bool conflict = false;  // Only in fleet lists: another host has it open too.
+  bool compacted = false;  // Compaction was announced, and nothing has come of it yet.
+  bool conflict = false;   // Only in fleet lists: another host has it open too.
 
   bool closed() const { return standing == Standing::kClosed; }
   bool process_ended() const;

@@ -46,6 +46,10 @@ void take_progress(Instance& instance, const Json& data, Timestamp time) {
 
 void follow_work(Instance& instance, const Event& event) {
   const std::string_view type = event.type;
+  if (type == events::kCheckpoint)
+    instance.compacted |= text_at(parse_stored(event.data), "trigger") == "compaction";
+  if (type == events::kPrompt || type == events::kToolFinished || type == events::kCompacted)
+    instance.compacted = false;
   if (type == events::kInputRequested) {
     start_doing(instance, Doing::kWaiting, event.time);
   } else if (type == events::kToolStarted) {
@@ -140,7 +144,7 @@ void Registry::link(Instance& instance, const Event& event) {
   Json facts = instance.profile ? instance.profile->facts() : Json::object();
   for (const char* key : {"project", "type", "parent_id", "previous_id", "tags", "identity", "host",
                           "harness", "agent_id", "process", "bridge", "git", "address_type",
-                          "hooked", "claimed", "taken_from"}) {
+                          "hooked", "claimed", "handover", "taken_from"}) {
     if (!data.contains(key)) continue;
     facts.erase(key);
     put(facts, key, data[key]);

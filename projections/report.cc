@@ -48,7 +48,9 @@ class ReportDecider {
     const Json known = instance_->profile->facts();
     Json told = without(new_facts(), {"project", "type", "state", "occurred_at", "spooled"});
     Json harness = at(known, "harness").is_object() ? at(known, "harness") : Json::object();
-    if (!report_.session_is_a_guess() || !has(harness, "name")) {
+    if (returning && text_at(args_, "resumes") == instance_->id.text()) {
+      harness = told["harness"];
+    } else if (!report_.session_is_a_guess() || !has(harness, "name")) {
       const Json cwd = at(harness, "cwd");
       if (text_at(harness, "name") != report_.harness()) harness = Json::object();
       harness.update(told["harness"]);
@@ -56,7 +58,8 @@ class ReportDecider {
     }
     told["harness"] = harness;
     if (returning) {
-      for (const char* key : {"process", "address_type"}) told.emplace(key, nullptr);
+      for (const char* key : {"process", "address_type", "hooked", "handover"})
+        told.emplace(key, nullptr);
     } else if (has(known, "process") && !report_.is("start")) {
       told.erase("process");  // Two terminals on one conversation must not take turns at it.
     }
@@ -155,7 +158,7 @@ class ReportDecider {
     if (!child) {
       Json facts = without(new_facts(), {"identity", "address_type"});
       if (instance_) facts["project"] = instance_->profile->project;
-      facts["parent_id"] = decision_.subject.text();
+      facts.update({{"parent_id", decision_.subject.text()}, {"state", "working"}});
       facts.update(pick(args_, {"agent_id"}));
       if (has(args_, "agent_type")) facts["tags"] = Json::array({at(args_, "agent_type")});
       add_registration(decision_, registry_, std::move(facts), world_);
@@ -181,7 +184,10 @@ class ReportDecider {
     }
     if (report_.spooled()) return ok();
     if (report_.is("heartbeat")) heartbeat(id);
-    if (instance_ && flag_at(args_, "take_messages")) add_messages(decision_, *instance_, "hook");
+    if (!instance_ || !flag_at(args_, "take_messages")) return ok();
+    add_messages(decision_, *instance_, "hook");
+    // For a harness that has no hook after compaction.
+    if (instance_->compacted && report_.is("event")) decision_.reply["brief_due"] = true;
     return ok();
   }
 

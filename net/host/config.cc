@@ -13,6 +13,8 @@ namespace {
 
 std::vector<Field> all_settings() {
   std::vector<Field> fields(lasting_flags().begin(), lasting_flags().end());
+  fields.push_back({"record_prompts", Kind::kBoolean});
+  fields.push_back({"redact_patterns", Kind::kTexts});
   return fields;
 }
 
@@ -92,6 +94,10 @@ Result<Config> Config::load(const Home& home, const Json& flags) {
   config.listen = text_at(settings, "listen");
   take_duration(config.stale_after, settings, "stale_after");
   take_duration(config.archive_after, settings, "archive_after");
+  config.record_prompts = at(settings, "record_prompts") != false;
+  config.redact_patterns =
+      Json(list_at(settings, "redact_patterns")).get<std::vector<std::string>>();
+  if (!config.redact_patterns.empty()) TRY(config.redactor());
   config.host_name = has(settings, "host_name") ? text_at(settings, "host_name") : machine_name();
   if (ascii_lower(config.host_name) == "all")
     return invalid("'host_name' may not be 'all', which means every host");

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/redaction.h"
 #include "core/schema.h"
 #include "net/host/home.h"
 
@@ -15,6 +16,8 @@ struct Config {
   Duration stale_after = std::chrono::seconds(120);
   Duration archive_after = std::chrono::days(30);
   std::string host_name;
+  bool record_prompts = true;
+  std::vector<std::string> redact_patterns;
 
   // For one start only.
   bool rebuild = false;
@@ -25,6 +28,9 @@ struct Config {
 
   // `flags` holds the typed text of each flag that was given, under its key.
   static Result<Config> load(const Home& home, const Json& flags = Json::object());
+
+  // Succeeds for a config that has loaded.
+  Result<Redactor> redactor() const { return Redactor::create(redact_patterns); }
 };
 
 // The settings that are also flags and variables: `stale_after`, `--stale-after` and

@@ -25,4 +25,8 @@ Context::Context(Home home, Config config, Surroundings surroundings,
 
 Result<std::shared_ptr<Ledger>> Context::ledger_for(const Json&) const { return ledger; }
 
+std::vector<std::shared_ptr<Ledger>> Context::histories_of(const InstanceId&) const {
+  return {ledger};
+}
+
 }  // namespace rollcall

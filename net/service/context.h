@@ -17,7 +17,8 @@ namespace rollcall {
 using Respond = std::function<void(Result<std::string>)>;
 
 struct Caller {
-  std::optional<int64_t> pid;  // Known for callers on the Unix socket.
+  std::optional<int64_t> pid;      // Known for callers on the Unix socket.
+  std::optional<Process> process;  // For a spooled report: its process, as its hook saw it.
 };
 
 struct Request {
@@ -44,12 +45,15 @@ struct Context {
   Timestamp now() const { return committer.now(); }
   // The log that a read's arguments ask for.
   Result<std::shared_ptr<Ledger>> ledger_for(const Json& args) const;
+  // The logs that may hold an instance's events, in the order in which it lived in them.
+  std::vector<std::shared_ptr<Ledger>> histories_of(const InstanceId& id) const;
 
   const Home home;
   const Config config;
   const Surroundings surroundings;
   const std::shared_ptr<Ledger> ledger;
   const SigningKey key;
+  const Redactor redactor = config.redactor().value();
   Committer committer;
   World world;
   std::vector<Task> on_growth;  // Called when a log has new events.

@@ -6,6 +6,7 @@
 #include "net/service/instance_reads.h"
 #include "net/service/log_key.h"
 #include "net/service/proofs.h"
+#include "net/service/recovery.h"
 #include "net/service/writes.h"
 
 namespace rollcall {
@@ -57,7 +58,17 @@ void Service::provide_own() {
   provide("heartbeat", writing(decide_heartbeat));
   provide("close_instance", writing(decide_close));
   provide("emit_event", writing(decide_emit));
-  provide("report", handle_report);
+  provide("create_checkpoint", writing(decide_checkpoint));
+  provide("get_brief", handle_brief);
+  provide("resume_instance", handle_resume);
+  provide("report", [this](Context& context, Request request) {
+    // Reports that waited come first.
+    if (spool_.drain()) return handle_report(context, std::move(request));
+    const Status admits = context.committer.admits();
+    request.respond(admits ? fail(Code::kOverloaded, "Spooled reports are still being read in")
+                                 .with("transient", true)
+                           : admits.error());
+  });
   provide("list_instances", handle_list);
   provide("get_instance_details", handle_details);
   provide("query_events", handle_query);
@@ -85,10 +96,12 @@ void Service::start(std::function<void(Status)> started) {
                      {"host", context_.config.host_name},
                      {"origin", context_.key.verifier().origin()},
                      {"clean", context_.ledger->state().stopped}};
-  context_.committer.commit({{Draft(events::kLogStarted, {}, data)}},
-                            [started = std::move(started)](const Result<Seq>& synced) {
-                              started(synced ? ok() : synced.error());
-                            });
+  const auto then_drain = [this, started = std::move(started)](const Result<Seq>& synced) {
+    if (!synced) return started(synced.error());
+    spool_.drain();
+    context_.committer.commit({}, [started](const Result<Seq>&) { started(ok()); });
+  };
+  context_.committer.commit({{Draft(events::kLogStarted, {}, data)}}, then_drain);
 }
 
 void Service::stop(Task stopped) {
@@ -128,6 +141,7 @@ void Service::tick() {
   // Nobody could report while the machine slept or writes were refused, so nobody is late.
   const bool paused = steady - std::exchange(last_tick_, steady) > kPause;
   if (paused || !committer.admits()) return sweeper_.forgive(committer.last_queued(), steady);
+  spool_.drain();
   context_.ledger->tend_snapshots(context_.chores);
   committer.commit({sweeper_.sweep(committer.ahead(), steady, context_.now())},
                    [](const Result<Seq>&) {});

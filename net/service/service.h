@@ -6,6 +6,7 @@
 
 #include "net/service/context.h"
 #include "net/service/replay.h"
+#include "net/service/spool_drain.h"
 #include "net/service/sweeper.h"
 
 namespace rollcall {
@@ -16,7 +17,7 @@ class Service {
   static Result<std::unique_ptr<Service>> open(const Home& home, const Config& config,
                                                const Surroundings& surroundings);
 
-  // Appends log_started.
+  // Appends log_started, then what waits in the spool.
   void start(std::function<void(Status)> started);
   // Waits for what is pending, and appends log_stopped.
   void stop(Task stopped);
@@ -41,6 +42,7 @@ class Service {
 
   Context context_;
   Sweeper sweeper_;
+  SpoolDrain spool_{context_};
   std::unordered_map<const Operation*, Handler> handlers_;
   Monotonic last_tick_;
   bool stopping_ = false;

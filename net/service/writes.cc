@@ -2,6 +2,7 @@
 
 #include "core/crypto.h"
 #include "net/host/processes.h"
+#include "net/protocol/scrub.h"
 #include "projections/report.h"
 
 namespace rollcall {
@@ -20,7 +21,8 @@ std::string hash_request(const Operation& operation, const Json& args) {
 void stamp_processes(Json& args, const Caller& caller) {
   for (const char* key : {"process", "bridge"}) {
     if (!has(args, key) || (caller.pid && !shares_pid_namespace(*caller.pid))) continue;
-    Process process = identify_process(*integer_at(args[key], "pid"));
+    Process process =
+        caller.process ? *caller.process : identify_process(*integer_at(args[key], "pid"));
     process.shared = flag_at(args[key], "shared");
     args[key] = process.to_json();
   }
@@ -44,6 +46,7 @@ Result<Written> first_outcome(const Context& context, const Commit& retry) {
 void perform_write(Context& context, const Operation& operation, Json args, const Caller& caller,
                    const Decide& decide, std::function<void(Result<Written>)> then) {
   Committer& committer = context.committer;
+  scrub_arguments(args, context.redactor, context.config.record_prompts);
   Commit commit;
   if (has(args, "request_id")) {
     commit.request_id = dump(args["request_id"]);

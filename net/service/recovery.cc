@@ -1,0 +1,155 @@
+#include "net/service/recovery.h"
+
+#include <ranges>
+
+#include "net/service/instance_reads.h"
+#include "net/service/writes.h"
+#include "projections/brief.h"
+#include "projections/resume.h"
+
+namespace rollcall {
+namespace {
+
+using Ledgers = std::vector<std::shared_ptr<Ledger>>;
+
+// A start hook waits for the brief, so a long history is read only at its two ends, and as far back
+// as it takes to find the agent's last checkpoint.
+constexpr size_t kOpeningEvents = 200;
+constexpr size_t kClosingEvents = 2000;
+constexpr size_t kCheckpointSearchEvents = 30'000;
+
+Status add_history(Brief& brief, const Ledger& ledger, const InstanceId& id) {
+  Range range{.instance_id = id, .skip_heartbeats = true};
+  size_t count = 0;
+  TRY(ledger.for_each(range, [&](const Event& event) {
+    brief.add(event);
+    range.first = event.seq.next();
+    return ++count < kOpeningEvents;
+  }));
+  if (count < kOpeningEvents) return ok();
+
+  Range backwards = range;
+  backwards.descending = true;
+  std::optional<Seq> checkpoint;
+  count = 0;
+  TRY(ledger.for_each(backwards, [&](const Event& event) {
+    if (++count <= kClosingEvents) range.first = event.seq;
+    if (!checkpoint && event.type == events::kCheckpoint &&
+        text_at(parse_stored(event.data), "trigger") == "agent")
+      checkpoint = event.seq;
+    return count < (checkpoint ? kClosingEvents : kCheckpointSearchEvents);
+  }));
+  const auto add = [&](const Event& event) {
+    brief.add(event);
+    return true;
+  };
+  if (checkpoint && *checkpoint < range.first)
+    TRY(ledger.for_each({*checkpoint, *checkpoint}, add));
+  return ledger.for_each(range, add);
+}
+
+// Looks at this machine's disk, for what a resume needs from it.
+ResumePlan plan_resume(const Instance& instance, const std::string& harness,
+                       std::vector<Warning>& warnings) {
+  const Json facts = instance.profile->facts();
+  ResumePlan plan{harness, text_at(at(facts, "harness"), "cwd")};
+  const std::string& transcript = text_at(at(facts, "harness"), "transcript_path");
+  if (!transcript.empty() && !is_present(transcript)) {
+    plan.has_transcript = false;
+    warnings.push_back(
+        {"transcript_missing",
+         "Its transcript is not on this machine, so it can go on from this brief only."});
+  }
+  if (!plan.folder.empty() && !is_present(plan.folder)) {
+    warnings.push_back({"cwd_missing", "The folder that it started in is not on this machine."});
+    const std::string& repo = text_at(at(facts, "git"), "repo");
+    plan.folder = is_present(repo) ? repo : "";
+  }
+  return plan;
+}
+
+// `instance` is how the reply shows it, and `before` what the warnings and the command are about.
+Result<Json> brief_reply(const Ledgers& histories, const Instance& instance, const Instance& before,
+                         const std::string& harness, Timestamp now) {
+  Brief brief;
+  for (const auto& ledger : histories) TRY(add_history(brief, *ledger, instance.id));
+  std::vector<Warning> warnings = warnings_about(before, now);
+  const ResumePlan plan = plan_resume(before, harness, warnings);
+  Json reply = {{"instance", parse_stored(instance.to_text(now))},
+                {"brief", brief.render(before, warnings)}};
+  put(reply, "resume_command", resume_command(before, plan));
+  reply["warnings"] = Json::array();
+  for (const Warning& warning : warnings)
+    reply["warnings"].push_back({{"code", warning.code}, {"message", warning.message}});
+  return reply;
+}
+
+void resume_among(Context& context, const Request& request,
+                  const std::vector<Instance>& elsewhere) {
+  const auto decide = [&elsewhere](const Registry& registry, const Json& args, const World& world) {
+    Instances others;
+    for (const Instance& instance : elsewhere) others.push_back(&instance);
+    return decide_resume(registry, others, args, world);
+  };
+  // A conversation that resumes an instance is where it goes on; a harness's name alone asks for a
+  // command.
+  const Json& given = at(request.args, "harness");
+  const std::string harness = has(given, "session_id") ? "" : text_at(given, "name");
+  perform_write(context, request.operation, request.args, request.caller, decide,
+                [&context, harness, respond = request.respond](const Result<Written>& outcome) {
+                  if (!outcome) return respond(outcome.error());
+                  const Written& written = outcome.value();
+                  const Instance* current = context.ledger->state().registry.find(written.subject);
+                  if (!current && !has(written.reply, "before"))
+                    return respond(instance_not_found(written.subject.text()));
+                  const Instance before = has(written.reply, "before")
+                                              ? Instance::load(at(written.reply, "before"))
+                                              : *current;
+                  context.reader.run(
+                      [histories = context.histories_of(before.id),
+                       instance = written.seq && current ? *current : before, before, harness,
+                       seq = written.seq, now = context.now()]() -> Result<std::string> {
+                        Json reply = TRY(brief_reply(histories, instance, before, harness, now));
+                        if (seq) reply["seq"] = seq->value;
+                        return dump(reply);
+                      },
+                      respond);
+                });
+}
+
+}  // namespace
+
+void handle_brief(Context& context, Request request) {
+  const Result<std::shared_ptr<Ledger>> ledger = context.ledger_for(request.args);
+  if (!ledger) return request.respond(ledger.error());
+  const Result<InstanceId> id =
+      resolve_id(*ledger.value(), text_at(request.args, "instance_id"), {}, context.now());
+  if (!id) return request.respond(id.error());
+  std::optional<Instance> live;
+  if (const Instance* found = ledger.value()->state().registry.find(id.value())) live = *found;
+  context.reader.run(
+      [ledger = ledger.value(), histories = context.histories_of(id.value()), id = id.value(), live,
+       now = context.now()]() -> Result<std::string> {
+        const Instance instance = live ? *live : TRY(ledger->recall(id));
+        return dump(TRY(brief_reply(histories, instance, instance, {}, now)));
+      },
+      std::move(request.respond));
+}
+
+void handle_resume(Context& context, Request request) {
+  const std::optional<InstanceId> id = InstanceId::parse(text_at(request.args, "instance_id_hint"));
+  const bool archived =
+      id && !context.committer.ahead().find(*id) && context.ledger->log().mentions(*id);
+  if (!archived) return resume_among(context, request, {});
+  context.chores.run(
+      [ledger = context.ledger, id] { return ledger->recall(*id); },
+      [&context, request](const Result<Instance>& recalled) {
+        if (!recalled) return request.respond(recalled.error());
+        // Another resumer may have brought it back meanwhile.
+        const bool still_archived = !context.committer.ahead().find(recalled.value().id);
+        resume_among(context, request,
+                     still_archived ? std::vector{recalled.value()} : std::vector<Instance>());
+      });
+}
+
+}  // namespace rollcall
