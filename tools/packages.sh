@@ -36,7 +36,7 @@ build_packages() {
 }
 
 test_packages() {
-  echo libgtest-dev libgmock-dev librapidcheck-dev git curl
+  echo libgtest-dev git curl
   echo golang-go golang-golang-x-mod-dev # An outside verifier of our proofs.
   # Node often comes from elsewhere, and the system's package would conflict with it.
   has node || echo nodejs
@@ -66,8 +66,8 @@ is_present_without_apt() {
     libutf8proc-dev) header=utf8proc.h ;;
     libzstd-dev) header=zstd.h ;;
     libgtest-dev) header=gtest/gtest.h ;;
-    libgmock-dev) header=gmock/gmock.h ;;
-    librapidcheck-dev) header=rapidcheck.h ;;
+   ) header=gmock/gmock.h ;;
+   ) header=rapidcheck.h ;;
     tzdata) [[ -d /usr/share/zoneinfo ]]; return ;;
     ninja-build) has ninja; return ;;
     golang-go) has go; return ;;

@@ -106,7 +106,8 @@ Result<std::string> BridgeSession::serve(const mcp::Call& call) {
 
   const Json joining = report("join", call.meta);
   const Result<std::string> joined = send(joining);
-  if (means_itself) args["instance_id"] = text_at(parse_stored(TRY(joined)), "instance_id");
+  if (means_itself || operation.name == "resume_instance")
+    args["instance_id"] = text_at(parse_stored(TRY(joined)), "instance_id");
   return daemon_.call(operation.name, std::move(args));
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "core/text.h"
 #include "core/time_input.h"
 #include "tools/rollcall/terminal.h"
@@ -35,6 +37,8 @@ Command command_for(std::string_view operation, std::string name, std::string su
                   field.required};
     if (field.kind == Kind::kBoolean) option.shape = Option::Shape::kSwitch;
     if (field.kind == Kind::kTexts) option.shape = Option::Shape::kRepeated;
+    if (field.kind == Kind::kChoice)
+      option.description += fmt::format(" One of: {}.", fmt::join(field.choices, ", "));
     if (field.kind == Kind::kRecord) option.description += " As JSON.";
     if (field.name.starts_with("instance_id")) option.positional = "ID";
     command.with(std::move(option));

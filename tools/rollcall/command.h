@@ -40,6 +40,8 @@ struct Command {
   std::vector<Option> options;
   std::function<Result<int>(Invocation&)> run;  // Gives the exit code.
   bool takes_rest = false;
+  bool never_fails =
+      false;  // A harness runs it, and would take another exit code than 0 for an order.
 
   Command& with(Option option);
   Option& option(std::string_view key);
@@ -71,6 +73,8 @@ std::vector<Command> all_commands();
 std::vector<Command> instance_commands();
 std::vector<Command> history_commands();
 Command wait_command();
+Command setup_command();
+Command resume_command();
 std::vector<Command> proof_commands();
 std::vector<Command> harness_commands();
 std::vector<Command> daemon_commands();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/redaction.h"
 #include "core/text.h"
 
 namespace rollcall {
@@ -49,19 +50,13 @@ std::string remote_of(const Path& common) {
       url = trim(std::string_view(line).substr(equals + 1));
   }
   std::erase(url, '"');
-  if (const size_t scheme = url.find("://"); scheme != std::string::npos) {
-    const size_t at_sign = url.rfind('@', url.find('/', scheme + 3));
-    if (at_sign != std::string::npos && at_sign > scheme)
-      url.erase(scheme + 3, at_sign - scheme - 2);
-  }
-  return url;
+  return without_credentials(url);
 }
 
 std::string project_named(const Path& folder) {
   std::string name = folder.filename();
   if (name.size() > 4 && name.ends_with(".git")) name.resize(name.size() - 4);
-  // Through JSON, which mends a name that is not UTF-8.
-  name = shorten(trim(parse_stored(dump(name)).get<std::string>()), limits::kProjectChars);
+  name = shorten(trim(mend_utf8(name)), limits::kProjectChars);
   return name.empty() ? "project" : name;
 }
 

@@ -1,5 +1,6 @@
 #include "tools/rollcall/bridge.h"
 #include "tools/rollcall/command.h"
+#include "tools/rollcall/hook.h"
 #include "tools/rollcall/run.h"
 
 namespace rollcall {
@@ -7,6 +8,8 @@ namespace rollcall {
 std::vector<Command> harness_commands() {
   using Shape = Option::Shape;
   return {
+      setup_command(),
+      resume_command(),
       {"run",
        "Keep any program on the roll while it runs",
        "  rollcall run -- ./my-agent --task nightly\n  rollcall run --project odin -- make test",
@@ -25,6 +28,18 @@ std::vector<Command> harness_commands() {
        [](Invocation& invocation) {
          return run_bridge(invocation.home, !flag_at(invocation.args, "no_presence"));
        }},
+      {.name = "hook",
+       .summary = "Record one hook payload from stdin, for a harness",
+       .examples = "  rollcall hook --harness claude < payload.json",
+       .options = {{"harness", "claude, codex, gemini or cursor."}},
+       .run = run_hook,
+       .never_fails = true},
+      {.name = "statusline",
+       .summary = "Print Claude Code's status line, and report its context",
+       .examples = "  rollcall statusline --chain '~/bin/my-status'",
+       .options = {{"chain", "Another status line's command, whose output comes first."}},
+       .run = run_status_line,
+       .never_fails = true},
   };
 }
 

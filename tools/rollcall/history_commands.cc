@@ -23,7 +23,9 @@ Result<int> log(Invocation& invocation) {
   const bool heartbeats = invocation.take("heartbeats") == true;
   if (csv && invocation.json) return bad_usage("Choose --csv or --json, not both");
   const Format format = csv ? Format::kCsv : invocation.json ? Format::kJson : Format::kTimeline;
-  if (format == Format::kTimeline && !heartbeats && !has(args, "event_type")) {
+  const bool hides_heartbeats =
+      format == Format::kTimeline && !heartbeats && !has(args, "event_type");
+  if (hides_heartbeats) {
     args["exclude_event_type"] =
         fmt::format("{},{}", events::kHeartbeat, text_at(args, "exclude_event_type"));
   }
@@ -41,6 +43,8 @@ Result<int> log(Invocation& invocation) {
             .query(args, [&](std::string_view line, const Event&) { return print(line); }));
   }
   if (printer.count() == 0 && format == Format::kTimeline) say("No events.");
+  if (hides_heartbeats && stdout_is_terminal())
+    say("Heartbeats are left out; --heartbeats shows them.", Style::kFaint);
   return 0;
 }
 

@@ -80,7 +80,23 @@ std::vector<Command> instance_commands() {
   close.run = showing("close_instance",
                       [](const Json& reply) { say(text_at(reply, "instance_id") + " is closed"); });
 
-  return {list_command(), show, register_command(), heartbeat, emit, close};
+  Command checkpoint =
+      command_for("create_checkpoint", "checkpoint", "Write down where the work stands",
+                  "  rollcall checkpoint odin-PS-8f4a2b --summary 'Schema done' --next-steps "
+                  "'Migrate' --next-steps 'Test'");
+  checkpoint.option("next_steps").alias = "--next-step";
+  checkpoint.run = showing("create_checkpoint", show_recorded);
+
+  Command brief =
+      command_for("get_brief", "brief", "Show what a successor to an instance needs to know",
+                  "  rollcall brief 8f4a2b");
+  brief.run = showing("get_brief", [](const Json& reply) {
+    say_lines(text_at(reply, "brief"));
+    if (has(reply, "resume_command"))
+      say_lines("\n## To resume\n    " + printable(text_at(reply, "resume_command")));
+  });
+
+  return {list_command(), show, brief, register_command(), heartbeat, emit, checkpoint, close};
 }
 
 }  // namespace rollcall

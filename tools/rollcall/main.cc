@@ -128,28 +128,32 @@ int report_failure(const Error& error, bool json) {
   return flag_at(error.details, "usage") ? kBadUsage : kFailed;
 }
 
-int run(const Words& words) {
-  const std::vector<Command> commands = all_commands();
+int run_command_line(const Words& words, const std::vector<Command>& commands) {
   Parsed parsed;
   if (const std::optional<int> code = parse(words, commands, parsed)) return *code;
   const Result<int> code = [&]() -> Result<int> {
     Invocation invocation{TRY(Home::locate(parsed.home)), parsed.json, parsed.args, parsed.rest};
     return parsed.command->run(invocation);
   }();
-  if (!code) return report_failure(code.error(), parsed.json);
+  if (!code) return report_failure(code.error(), parsed.json && !parsed.command->never_fails);
   if (std::fflush(stdout) != 0 || std::ferror(stdout))
     return report_failure(system_failure("write the output"), false);
   return code.value();
 }
 
+int run(const Words& words) {
+  const std::vector<Command> commands = all_commands();
+  const auto named = std::ranges::find(commands, command_name(words), &Command::name);
+  int code = kFailed;
+  try {
+    code = run_command_line(words, commands);
+  } catch (const std::exception& error) {
+    warn(error.what());
+  }
+  return named != commands.end() && named->never_fails ? 0 : code;
+}
+
 }  // namespace
 }  // namespace rollcall
 
-int main(int argc, char** argv) {
-  try {
-    return rollcall::run({argv + 1, argv + argc});
-  } catch (const std::exception& error) {
-    rollcall::warn(error.what());
-    return rollcall::kFailed;
-  }
-}
+int main(int argc, char** argv) { return rollcall::run({argv + 1, argv + argc}); }

@@ -46,7 +46,9 @@ Json base_report(std::string_view source, Json harness, const Workplace& workpla
   if (pid > 0) report["process"] = {{"pid", pid}};
   if (pid > 0 && shared_process) report["process"]["shared"] = true;
   // A shared process hands every conversation the environment of the first.
-  if (!shared_process) put(report, "identity", shorten(identity_variable(), 128));
+  if (shared_process) return report;
+  put(report, "identity", shorten(identity_variable(), 128));
+  if (source != "statusline") put(report, "resumes", shorten(variable("ROLLCALL_RESUME"), 256));
   return report;
 }
 

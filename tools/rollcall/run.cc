@@ -20,6 +20,7 @@ class Presence {
     const Path folder = current_folder();
     report_ = base_report("bridge", {{"name", "run"}, {"cwd", folder}}, workplace_of(folder),
                           getpid(), false);
+    report_.erase("resumes");
     report_.update(invocation.args);
     report_["bridge"] = {{"pid", getpid()}};
     Words quoted;
