@@ -1,5 +1,6 @@
 #include "eventlog/log.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cassert>
 #include <mutex>
@@ -42,6 +43,15 @@ Status check_format(const LogOptions& options) {
   return ok();
 }
 
+// False for a log whose creation was cut short.
+bool has_stored_events(const LogOptions& options) {
+  std::vector<rocksdb::Env::FileAttributes> files;
+  if (!env_of(options)->GetChildrenFileAttributes(options.folder, &files).ok()) return true;
+  return std::ranges::any_of(files, [](const auto& file) {
+    return file.size_bytes > 0 && (file.name.ends_with(".sst") || file.name.ends_with(".log"));
+  });
+}
+
 merkle::NodeReader nodes_in(const Database& database) {
   return [&database](merkle::Node node) { return read_node(database, node); };
 }
@@ -80,7 +90,7 @@ class Log::Impl {
     }
     // Read-only first: a writable open would make a loss permanent.
     const std::optional<HeadMark> mark = TRY(read_head_mark(options_));
-    if (mark || options_.mode == Mode::kRead) {
+    if (mark || options_.mode == Mode::kRead || has_stored_events(options_)) {
       database_ = TRY(Database::open(options_, Mode::kRead));
       if (mark) TRY(check_extends(*database_, *mark));
       last_ = TRY(read_last_seq(*database_));

@@ -43,6 +43,10 @@ test_packages() {
   has npm || echo npm
 }
 
+fuzz_packages() {
+  echo clang-19 libclang-rt-19-dev
+}
+
 lint_packages() {
   echo clang-format-19 clang-tidy-19 shellcheck
 }
@@ -66,9 +70,8 @@ is_present_without_apt() {
     libutf8proc-dev) header=utf8proc.h ;;
     libzstd-dev) header=zstd.h ;;
     libgtest-dev) header=gtest/gtest.h ;;
-   ) header=gmock/gmock.h ;;
-   ) header=rapidcheck.h ;;
     tzdata) [[ -d /usr/share/zoneinfo ]]; return ;;
+    libclang-rt-19-dev) has clang-19; return ;;
     ninja-build) has ninja; return ;;
     golang-go) has go; return ;;
     golang-golang-x-mod-dev) return ;; # Its test skips, and says so, where it is missing.
@@ -89,7 +92,7 @@ as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
-# Usage: ensure_packages build|test|lint...
+# Usage: ensure_packages build|test|fuzz|lint...
 ensure_packages() {
   local group package missing=()
   for group in "$@"; do

@@ -1,0 +1,251 @@
+// The real service on a failing disk, with clients that retry as they are told to.
+#include <gtest/gtest.h>
+#include <spdlog/spdlog.h>
+
+#include "tests/faults/faulty_disk.h"
+#include "tests/faults/sample_lines.h"
+#include "tests/support/test_service.h"
+
+namespace rollcall {
+namespace {
+
+using Fault = FaultyDisk::Fault;
+
+// Throws at the first broken promise, so that a test can also show that one is noticed.
+template <class... Args>
+void promise(bool kept, fmt::format_string<Args...> broken, Args&&... args) {
+  if (!kept) throw std::runtime_error(fmt::format(broken, std::forward<Args>(args)...));
+}
+
+TestService::Pending emit_numbered(TestService& service, const std::string& id, size_t number) {
+  return service.begin("emit_event", {{"instance_id", id},
+                                      {"event_type", "numbered"},
+                                      {"event_data", {{"number", number}}},
+                                      {"request_id", std::to_string(number)}});
+}
+
+// The log reopens on another thread, so the number of ticks that it takes is not fixed.
+void tick_until_writable(TestService& service) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+  while (!service.context().committer.admits()) {
+    promise(std::chrono::steady_clock::now() < deadline, "the log never reopened");
+    service.tick();
+    std::this_thread::sleep_for(Duration(1));
+  }
+}
+
+class Ordeal {
+ public:
+  explicit Ordeal(uint64_t seed) : disk(seed), random_(seed) {}
+
+  void suffer(Fault fault) {
+    disk.plan(fault, below(fault == Fault::kFailedSync ? 3 : 24));
+    while (!disk.has_struck()) work();
+    if (fault == Fault::kPowerCut || below(8) == 0) {
+      service_.crash();
+      disk.mend();
+      start_again();
+    } else {
+      if (below(4) == 0) work();
+      disk.mend();
+      tick_until_writable(service_);
+    }
+    check();
+  }
+
+  void suffer_any() {
+    constexpr std::array kFaults = {Fault::kPowerCut, Fault::kPowerCut, Fault::kError,
+                                    Fault::kNoSpace, Fault::kFailedSync};
+    suffer(kFaults[below(kFaults.size())]);
+  }
+
+  // Once every request has been retried, each is in the log exactly once.
+  void finish() {
+    for (int tries = 0; std::ranges::count(seqs_, 0U) > 0; ++tries) {
+      promise(tries < 3, "a retry on a sound disk was refused");
+      tick_until_writable(service_);
+      write();
+    }
+    check();
+  }
+
+  FaultyDisk disk;
+
+ private:
+  size_t below(size_t bound) { return random_() % bound; }
+
+  void work() {
+    write();
+    if (below(3) == 0) service_.tick();
+  }
+
+  // Retries, new requests and a duplicate of any one, all in flight together.
+  void write() {
+    seqs_.resize(seqs_.size() + 1 + below(3));
+    std::vector<std::pair<size_t, TestService::Pending>> calls;
+    const auto send = [&](size_t number) {
+      calls.emplace_back(number, emit_numbered(service_, id_, number));
+      // One step of the loop sends a batch to the disk, so that later calls queue behind it.
+      if (below(3) == 0 && !calls.back().second->has_value()) {
+        service_.run_until([steps = 0]() mutable { return steps++ == 1; });
+      }
+    };
+    for (size_t number = 0; number < seqs_.size(); ++number) {
+      if (seqs_[number] == 0) send(number);
+    }
+    send(below(seqs_.size()));
+    for (const auto& [number, call] : calls) note(number, service_.await(call));
+  }
+
+  void note(size_t number, const Result<Json>& reply) {
+    if (!reply) {
+      return promise(code_of(reply) == "unavailable", "refused: {}", dump(error_of(reply)));
+    }
+    const uint64_t seq = reply.value().at("seq");
+    promise(seqs_[number] == 0 || seqs_[number] == seq, "request {} was lost or repeated", number);
+    seqs_[number] = seq;
+  }
+
+  // Sometimes the power fails again during the recovery.
+  void start_again() {
+    if (below(8) == 0) {
+      disk.plan(Fault::kPowerCut, below(100));
+      std::ignore = service_.start();
+      service_.crash();
+      disk.mend();
+    }
+    must(service_.start());
+  }
+
+  void check() {
+    const Log& log = service_.context().ledger->log();
+    std::vector<std::string> lines = must(lines_in(log));
+    promise(lines.size() >= shown_.size(), "events that were shown are lost");
+    promise(std::equal(shown_.begin(), shown_.end(), lines.begin()), "an event was changed");
+    stored_.resize(seqs_.size());
+    for (size_t i = shown_.size(); i < lines.size(); ++i) check_new(lines[i], {i + 1});
+    shown_ = std::move(lines);
+    for (size_t number = 0; number < seqs_.size(); ++number) {
+      promise(seqs_[number] == 0 || seqs_[number] == stored_[number], "request {} is lost", number);
+    }
+    promise(must(merkle::root_of(shown_.size(), log.nodes())) == tree_.root(), "the root is wrong");
+  }
+
+  void check_new(const std::string& line, Seq seq) {
+    tree_.add(merkle::leaf_hash(line));
+    const Event event = Event::parse(line).value();
+    promise(event.seq == seq, "event {} has another seq", seq.value);
+    if (event.type != "numbered") return;
+    const size_t number = json(event.data).at("number");
+    promise(event.request_id == fmt::format("\"{}\"", number), "request {} was changed", number);
+    promise(std::exchange(stored_.at(number), seq.value) == 0, "request {} is repeated", number);
+  }
+
+  std::mt19937_64 random_;
+  TestService service_{{.host_name = "here"}, disk.medium()};
+  const std::string id_ = service_.enroll();
+  std::vector<uint64_t> seqs_;    // By request: the seq that it was told, or 0.
+  std::vector<uint64_t> stored_;  // By request: where the log has it, or 0.
+  std::vector<std::string> shown_;
+  merkle::Frontier tree_;
+};
+
+class Durability : public testing::Test {
+ protected:
+  Durability() { spdlog::set_level(spdlog::level::off); }
+  ~Durability() override { spdlog::set_level(level_); }
+
+ private:
+  const spdlog::level::level_enum level_ = spdlog::get_level();
+};
+
+TEST_F(Durability, NoAcknowledgedEventIsLostRepeatedOrChanged) {
+  constexpr uint64_t kSeeds = 42;
+  constexpr int kFaultsPerSeed = 25;
+  for (uint64_t seed = 1; seed <= kSeeds; ++seed) {
+    Ordeal ordeal(seed);
+    for (int fault = 0; fault < kFaultsPerSeed; ++fault) {
+      ASSERT_NO_THROW(ordeal.suffer_any()) << "seed " << seed << ", fault " << fault;
+    }
+    ASSERT_NO_THROW(ordeal.finish()) << "seed " << seed;
+  }
+}
+
+TEST_F(Durability, TheCheckFailsWithoutTheSync) {
+  for (uint64_t seed = 1; seed <= 5; ++seed) {
+    Ordeal ordeal(seed);
+    ordeal.disk.ignore_syncs();
+    std::string complaint;
+    try {
+      for (int cut = 0; cut < 25; ++cut) ordeal.suffer(Fault::kPowerCut);
+    } catch (const std::runtime_error& broken) {
+      complaint = broken.what();
+    }
+    // The head mark may notice the loss before the check does.
+    EXPECT_TRUE(complaint.ends_with(" lost") || complaint.find("once held") != std::string::npos)
+        << "seed " << seed << ": " << complaint;
+  }
+}
+
+class FailedWrite : public Durability {
+ protected:
+  // The second call is queued while the first is with the writer.
+  void fail_two_writes(Fault fault) {
+    disk.plan(fault);
+    const auto first = emit_numbered(service, id, 1);
+    service.run_until([steps = 0]() mutable { return steps++ == 1; });
+    for (const auto& call : {first, emit_numbered(service, id, 2)}) {
+      const Json error = error_of(service.await(call));
+      EXPECT_EQ(text_at(error, "code"), "unavailable");
+      EXPECT_EQ(text_at(error, "outcome"), "unknown");
+    }
+  }
+
+  void expect_reads_only() {
+    EXPECT_EQ(service.events(), before);
+    EXPECT_EQ(text_at(service.details(id), "status"), "active");
+    EXPECT_EQ(must(service.call("log_head")), head);
+    EXPECT_EQ(code_of(service.call("ready")), "unavailable");
+    const Json refusal = error_of(service.await(emit_numbered(service, id, 3)));
+    EXPECT_EQ(text_at(refusal, "code"), "unavailable");
+    EXPECT_FALSE(has(refusal, "outcome"));
+  }
+
+  void expect_retries_append_once() {
+    for (const size_t number : {1, 2, 1, 2}) {
+      EXPECT_EQ(must(service.await(emit_numbered(service, id, number)))["seq"],
+                before.size() + number);
+    }
+    EXPECT_EQ(service.last().value, before.size() + 2);
+  }
+
+  FaultyDisk disk;
+  TestService service{{.host_name = "here"}, disk.medium()};
+  const std::string id = service.enroll();
+  const Json before = service.events();
+  const Json head = must(service.call("log_head"));
+};
+
+TEST_F(FailedWrite, ThatWasStoredAfterAllIsNotRepeated) {
+  fail_two_writes(Fault::kFailedSync);
+  expect_reads_only();
+  tick_until_writable(service);
+  EXPECT_EQ(service.last().value, before.size() + 1);
+  expect_retries_append_once();
+}
+
+TEST_F(FailedWrite, LeavesReadsWorkingUntilTheDiskIsBack) {
+  fail_two_writes(Fault::kNoSpace);
+  expect_reads_only();
+  disk.plan(Fault::kNoSpace);
+  service.tick();
+  while (!disk.has_struck()) std::this_thread::yield();  // The reopening has failed too.
+  expect_reads_only();
+  disk.mend();
+  tick_until_writable(service);
+  EXPECT_EQ(service.last().value, before.size());
+  expect_retries_append_once();
+}
+
+}  // namespace
+}  // namespace rollcall

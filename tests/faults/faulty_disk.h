@@ -1,0 +1,79 @@
+// Real files behind a disk that can fail, and that forgets in a power cut what was not synced.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <random>
+
+#include <rocksdb/file_system.h>
+
+#include "eventlog/database.h"
+#include "net/host/files.h"
+
+namespace rollcall {
+
+class FaultyDisk {
+ public:
+  enum class Fault {
+    kError,       // One operation fails.
+    kNoSpace,     // That one and every later change fail, until mend. Reads work.
+    kPowerCut,    // That one and all later ones fail, until mend.
+    kFailedSync,  // One sync of the write-ahead log fails. Only those are counted.
+  };
+
+  explicit FaultyDisk(uint64_t seed = 0);
+
+  const Medium* medium() const { return &medium_; }
+
+  // Lets `operations` more succeed first.
+  void plan(Fault fault, uint64_t operations = 0);
+  bool has_struck() const;
+  // Makes the disk work again. After a power cut no file may be open: each loses its unsynced
+  // bytes or keeps a torn part of them, and each folder loses its latest unsynced changes.
+  void mend();
+  // From now on the write-ahead log is as durable as if nobody asked for it to be synced.
+  void ignore_syncs();
+
+ private:
+  class Files;
+  class Writer;
+  class Reader;
+  class Folder;
+  class Sleepless;
+
+  enum class Act { kRead, kChange, kLogSync };
+
+  struct Extent {
+    uint64_t written = 0;
+    uint64_t synced = 0;
+  };
+
+  // A creation, a rename or a deletion that its folder has not synced, and how to undo it.
+  struct Change {
+    Path path;
+    Path renamed_from;
+    std::optional<std::string> former_content;
+    std::shared_ptr<Extent> former_extent;
+  };
+
+  // Runs `operation` under the lock, unless it is to fail.
+  rocksdb::IOStatus attempt(Act act, const std::function<rocksdb::IOStatus()>& operation);
+  bool strikes(Act act);
+  void note_change(const Path& path, const Path& renamed_from = {});
+  void undo(const Change& change);
+  void lose_unsynced();
+
+  mutable std::mutex mutex_;  // RocksDB works on threads of its own.
+  std::mt19937_64 random_;
+  std::optional<Fault> fault_;
+  uint64_t countdown_ = 0;
+  bool struck_ = false;
+  bool ignores_syncs_ = false;
+  std::map<Path, std::shared_ptr<Extent>> extents_;
+  std::map<Path, std::vector<Change>> changes_;  // By folder, oldest first.
+  std::unique_ptr<rocksdb::Env> env_;
+  Medium medium_;
+};
+
+}  // namespace rollcall
