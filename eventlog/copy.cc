@@ -1,6 +1,10 @@
 #include "eventlog/copy.h"
 
+#include <algorithm>
+#include <map>
+
 #include "core/event.h"
+#include "core/text.h"
 #include "eventlog/database.h"
 
 namespace rollcall {
@@ -24,6 +28,31 @@ Status copy_events(const Log& from, Log& to, Seq last, const CopyProgress& progr
   return ok();
 }
 
-Status rebuild_catalogue(const std::filesystem::path& folder) { return Database::repair({folder}); }
+// RocksDB's repair learns of column families from their tables, and drops writes to those that have
+// none yet. So the write-ahead logs sit it out, and come back as the newest, to be replayed.
+Status rebuild_catalogue(const std::filesystem::path& folder) {
+  constexpr uint64_t kPastEveryFile = 1'000'000'000'000;
+  rocksdb::Env* env = rocksdb::Env::Default();
+  std::vector<std::string> names;
+  TRY(to_status(env->GetChildren(folder, &names), "list the log's files"));
+  std::map<std::string, std::string> set_aside;
+  for (const std::filesystem::path name : names) {
+    const std::optional<uint64_t> number = parse_count(name.stem().string());
+    if (!number || name.extension() != ".log") continue;
+    const std::string aside = folder / fmt::format("aside-{}", *number);
+    TRY(to_status(env->RenameFile(folder / name, aside), "repair the log"));
+    set_aside[aside] = folder / fmt::format("{}.log", kPastEveryFile + *number);
+  }
+  // With no table there is nothing to repair, and the open makes an empty catalogue.
+  if (std::ranges::any_of(names, [](const auto& name) { return name.ends_with(".sst"); })) {
+    TRY(Database::repair({folder}));
+  } else {
+    env->DeleteFile(folder / "CURRENT");
+  }
+  TRY(Database::open({folder}, LogOptions::Mode::kWrite));
+  for (const auto& [aside, name] : set_aside)
+    TRY(to_status(env->RenameFile(aside, name), "repair the log"));
+  return ok();
+}
 
 }  // namespace rollcall

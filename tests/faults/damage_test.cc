@@ -5,6 +5,7 @@
 #include <rocksdb/cache.h>
 #include <rocksdb/table.h>
 
+#include "eventlog/copy.h"
 #include "net/service/ledger.h"
 #include "tests/faults/faulty_disk.h"
 #include "tests/faults/sample_lines.h"
@@ -79,6 +80,16 @@ class DamagedLog : public testing::Test {
     EXPECT_TRUE(std::ranges::equal(found, std::span(lines).first(count)));
   }
 
+  // How many events a copy gets, which ends at the first that is missing.
+  size_t salvage() const {
+    const auto from = must(Log::open({options.folder, options.mark, LogOptions::Mode::kSalvage}));
+    const auto to = must(Log::open({scratch.path() / "copy", scratch.path() / "copy-mark"}));
+    std::ignore = copy_events(*from, *to, from->last(), [](Seq) { return true; });
+    const std::vector<std::string> kept = must(lines_in(*to));
+    EXPECT_TRUE(std::ranges::equal(kept, std::span(lines).first(kept.size())));
+    return kept.size();
+  }
+
   // It outlives a log, and would go on serving a block that has since been damaged.
   std::shared_ptr<rocksdb::Cache> block_cache() const {
     const auto database = must(Database::open(options, LogOptions::Mode::kRead));
@@ -121,6 +132,17 @@ TEST_F(MarkedLog, OpensWholeWithNoDamage) { expect_opens_with(1000); }
 TEST_F(MarkedLog, RefusesAPayloadBitInAnEarlyRecord) {
   flip(wal, start_of(100) + 60);
   expect_refused_untouched();
+}
+
+TEST_F(MarkedLog, IsSalvagedUpToAFlippedBit) {
+  flip(wal, start_of(100) + 60);
+  EXPECT_EQ(salvage(), 99U);
+}
+
+TEST_F(MarkedLog, IsSalvagedWholeWithoutItsManifest) {
+  fs::remove(file_in(options.folder, "MANIFEST"));
+  must(rebuild_catalogue(options.folder));
+  EXPECT_EQ(salvage(), 1000U);
 }
 
 TEST_F(MarkedLog, RefusesAPayloadBitInTheLastRecord) {
