@@ -1,2 +1,3 @@
 add_subdirectory(rollcalld)
 add_subdirectory(rollcall)
+add_subdirectory(bench EXCLUDE_FROM_ALL)

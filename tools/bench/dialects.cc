@@ -1,0 +1,153 @@
+#include "tools/bench/dialects.h"
+
+#include <iterator>
+#include <stdexcept>
+
+#include <fmt/format.h>
+
+namespace rollcall::bench {
+namespace {
+
+std::string heartbeat_body(unsigned context_percent) {
+  return fmt::format(R"({{"context_percent":{}}})", context_percent);
+}
+
+[[noreturn]] void refuse(const std::string& reply) {
+  throw std::runtime_error("a write was not acknowledged: " + reply);
+}
+
+class Http : public Dialect {
+ public:
+  explicit Http(std::string token) : token_(std::move(token)) {}
+
+  void ask(std::string& out, std::string_view instance_id, unsigned context_percent) override {
+    const std::string body = heartbeat_body(context_percent);
+    fmt::format_to(std::back_inserter(out),
+                   "POST /v1/instances/{}/heartbeat HTTP/1.1\r\nHost: 127.0.0.1\r\n"
+                   "Authorization: Bearer {}\r\nContent-Length: {}\r\n\r\n{}",
+                   instance_id, token_, body.size(), body);
+    instance_id_ = instance_id;
+  }
+
+  bool take_reply(std::string& in, std::string&) override {
+    constexpr std::string_view kLength = "Content-Length: ";
+    const size_t blank_line = in.find("\r\n\r\n");
+    if (blank_line == in.npos) return false;
+    const size_t length = in.find(kLength);
+    if (length > blank_line) refuse(in);
+    const size_t body = blank_line + 4;
+    if (in.size() < body + std::strtoul(&in[length + kLength.size()], nullptr, 10)) return false;
+    if (!in.starts_with("HTTP/1.1 200") || in.find(instance_id_, body) == in.npos ||
+        in.rfind("\"seq\":") == in.npos)
+      refuse(in);
+    in.clear();
+    return true;
+  }
+
+ private:
+  const std::string token_;
+  std::string_view instance_id_;
+};
+
+class Resp : public Dialect {
+ public:
+  void ask(std::string& out, std::string_view instance_id, unsigned context_percent) override {
+    const std::string percent = std::to_string(context_percent);
+    fmt::format_to(std::back_inserter(out),
+                   "*7\r\n$4\r\nXADD\r\n$10\r\nheartbeats\r\n$1\r\n*\r\n$11\r\ninstance_id\r\n"
+                   "${}\r\n{}\r\n$15\r\ncontext_percent\r\n${}\r\n{}\r\n",
+                   instance_id.size(), instance_id, percent.size(), percent);
+  }
+
+  // The entry's id, as a line with its length and a line with its text.
+  bool take_reply(std::string& in, std::string&) override {
+    if (!in.ends_with("\r\n")) return false;
+    if (!in.starts_with('$') || in.starts_with("$-")) refuse(in);
+    if (in.find('\n') == in.size() - 1) return false;
+    in.clear();
+    return true;
+  }
+};
+
+// As much of HTTP/2 as one small call at a time needs. Headers are sent whole and never decoded:
+// a call that fails has no message, and that is how failure is seen.
+class Grpc : public Dialect {
+ public:
+  void ask(std::string& out, std::string_view instance_id, unsigned context_percent) override {
+    if (next_stream_ == 1) greet(out);
+    const std::string put =
+        "\x0a" + counted(instance_id) + "\x12" + counted(heartbeat_body(context_percent));
+    add_frame(out, kHeaders, kEndHeaders, next_stream_, headers_);
+    add_frame(out, kData, kEndStream, next_stream_, '\0' + big_endian(put.size()) + put);
+    next_stream_ += 2;
+    has_message_ = false;
+  }
+
+  bool take_reply(std::string& in, std::string& out) override {
+    bool ended = false;
+    while (in.size() >= kFrameHeaderBytes) {
+      const size_t length = uint8_t(in[0]) << 16 | uint8_t(in[1]) << 8 | uint8_t(in[2]);
+      if (in.size() < kFrameHeaderBytes + length) break;
+      const char type = in[3];
+      const char flags = in[4];
+      const std::string payload = in.substr(kFrameHeaderBytes, length);
+      if (type == kSettings && !(flags & kAck)) add_frame(out, kSettings, kAck, 0, "");
+      if (type == kPing && !(flags & kAck)) add_frame(out, kPing, kAck, 0, payload);
+      if (type == kReset || type == kGoAway) refuse("the stream was reset");
+      if (type == kData && length > 0) has_message_ = true;
+      if (type == kHeaders && (flags & kEndStream)) ended = true;
+      in.erase(0, kFrameHeaderBytes + length);
+    }
+    if (ended && !has_message_) refuse("the call ended without a message");
+    return ended;
+  }
+
+ private:
+  static constexpr size_t kFrameHeaderBytes = 9;
+  static constexpr char kData = 0, kHeaders = 1, kReset = 3, kSettings = 4, kPing = 6, kGoAway = 7,
+                        kWindowUpdate = 8;
+  static constexpr char kEndStream = 1, kAck = 1, kEndHeaders = 4;
+
+  static std::string big_endian(uint32_t n) {
+    return {char(n >> 24), char(n >> 16), char(n >> 8), char(n)};
+  }
+
+  // HPACK and Protocol Buffers agree on strings under 127 bytes.
+  static std::string counted(std::string_view text) {
+    return char(text.size()) + std::string(text);
+  }
+
+  static std::string header(std::string_view name, std::string_view value) {
+    return '\0' + counted(name) + counted(value);
+  }
+
+  static void add_frame(std::string& out, char type, char flags, uint32_t stream,
+                        const std::string& payload) {
+    out += big_endian(payload.size()).substr(1) + type + flags + big_endian(stream) + payload;
+  }
+
+  static void greet(std::string& out) {
+    out += "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
+    add_frame(out, kSettings, 0, 0, "");
+    add_frame(out, kWindowUpdate, 0, 0, big_endian(1 << 30));
+  }
+
+  const std::string headers_ =
+      header(":method", "POST") + header(":scheme", "http") +
+      header(":path", "/etcdserverpb.KV/Put") + header(":authority", "127.0.0.1") +
+      header("content-type", "application/grpc") + header("te", "trailers");
+  uint32_t next_stream_ = 1;
+  bool has_message_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Dialect> make_dialect(const Arguments& args) {
+  const std::string& protocol = args.text("protocol");
+  if (protocol == "http") return std::make_unique<Http>(args.text("token"));
+  if (protocol == "resp") return std::make_unique<Resp>();
+  if (protocol == "grpc") return std::make_unique<Grpc>();
+  throw std::runtime_error("no such protocol: " + protocol);
+}
+
+}  // namespace rollcall::bench

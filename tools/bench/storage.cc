@@ -1,0 +1,126 @@
+// Work on a home that no daemon is using: filling it, scanning it, compacting it.
+#include <fstream>
+#include <random>
+#include <set>
+
+#include "core/event.h"
+#include "eventlog/database.h"
+#include "net/service/log_key.h"
+#include "tools/bench/bench.h"
+
+namespace rollcall::bench {
+namespace {
+
+// The pace is the same for every size, so a five-minute window always holds about 12,000 events.
+// Ten million of them cover three days.
+constexpr Duration kPace{25};
+constexpr uint64_t kProjects = 100;
+// The first instance gets this share, so that even a small log has a hundred events of it.
+constexpr uint64_t kBusyOneIn = 500;
+constexpr size_t kBatchEvents = 4096;
+
+template <class T>
+T must(Result<T> result) {
+  if (!result) throw std::runtime_error(result.error().message);
+  if constexpr (!std::is_void_v<T>) return std::move(result).value();
+}
+
+LogOptions log_in(const Home& home) { return {.folder = home.log(), .mark = home.head_mark()}; }
+
+// Makes up a log: first the registrations, then heartbeats of instances drawn at random.
+class History {
+ public:
+  History(uint64_t instances, Timestamp start) : instances_(instances), start_(start) {}
+
+  std::string line(Seq seq) {
+    const Timestamp time = start_ + kPace * (seq.value - 1) + Duration(random_() % kPace.count());
+    return agents_.size() < instances_ ? registration(seq, time) : heartbeat(seq, time);
+  }
+
+  void write_ids(const std::string& path) const {
+    std::ofstream file(path);
+    for (const Agent& agent : agents_) file << agent.id.text() << '\n';
+  }
+
+ private:
+  struct Agent {
+    InstanceId id;
+    uint64_t context_percent = 0;
+  };
+
+  std::string registration(Seq seq, Timestamp time) {
+    const std::string project = fmt::format("project-{}", seq.value % kProjects);
+    InstanceId id;
+    do {
+      id = InstanceId::draw(project, "PS", time, std::to_string(random_()));
+    } while (!taken_.insert(id).second);
+    agents_.push_back({id});
+    const std::string data =
+        fmt::format(R"({{"project":"{}","type":"PS","host":"bench"}})", project);
+    return Event{seq, time, events::kRegistered, id.text(), {}, {}, {}, data}.to_line();
+  }
+
+  std::string heartbeat(Seq seq, Timestamp time) {
+    Agent& agent = agents_[seq.value % kBusyOneIn == 0 ? 0 : random_() % agents_.size()];
+    agent.context_percent = (agent.context_percent + random_() % 8) % kCheckpointPercent;
+    const std::string data = fmt::format(R"({{"context_percent":{}}})", agent.context_percent);
+    return Event{seq, time, events::kHeartbeat, agent.id.text(), {}, {}, {}, data}.to_line();
+  }
+
+  const uint64_t instances_;
+  const Timestamp start_;
+  std::mt19937_64 random_;
+  std::vector<Agent> agents_;
+  std::set<InstanceId> taken_;
+};
+
+}  // namespace
+
+void fill(const Arguments& args) {
+  const Home home(args.text("home"));
+  const uint64_t events = args.count("events");
+  const Timestamp now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
+  const Timestamp start = now - kPace * events;
+  must(home.prepare());
+  const std::unique_ptr<Log> log = must(Log::open(log_in(home)));
+  must(key_for(home, *log, "bench", now));
+
+  History history(args.count("instances"), start);
+  std::vector<std::string> batch;
+  for (Seq seq{1}; seq.value <= events; seq = seq.next()) {
+    batch.push_back(history.line(seq));
+    if (batch.size() < kBatchEvents && seq.value < events) continue;
+    must(log->append(batch));
+    batch.clear();
+  }
+  must(log->write_mark());
+  history.write_ids(args.text("ids"));
+  fmt::print(R"({{"start":"{}","end":"{}"}})", format_time(start), format_time(now));
+}
+
+void scan(const Arguments& args) {
+  const auto database =
+      must(Database::open(log_in(Home(args.text("home"))), LogOptions::Mode::kRead));
+  uint64_t events = 0;
+  uint64_t bytes = 0;
+  const Stopwatch watch;
+  const auto cursor = database->iterate(database->events(), true);
+  for (cursor->SeekToFirst(); cursor->Valid(); cursor->Next()) {
+    ++events;
+    bytes += cursor->value().size();
+  }
+  must(to_status(cursor->status(), "scan the log"));
+  fmt::print(R"({{"count":{},"bytes":{},"rate":{}}})", events, bytes,
+             static_cast<double>(events) / watch.seconds());
+}
+
+void compact(const Arguments& args) {
+  const auto database =
+      must(Database::open(log_in(Home(args.text("home"))), LogOptions::Mode::kWrite));
+  database->flush();
+  for (auto* family : {database->events(), database->nodes(), database->instances()})
+    must(to_status((*database)->CompactRange({}, family, nullptr, nullptr), "compact the log"));
+  fmt::print("{{}}");
+}
+
+}  // namespace rollcall::bench
