@@ -1,6 +1,7 @@
 #include "projections/resume.h"
 
 #include <algorithm>
+#include <cctype>
 
 #include "core/text.h"
 
@@ -20,6 +21,18 @@ constexpr auto kLaunchers = std::to_array<Launcher>({
     {"cursor", "cursor-agent --resume", "cursor-agent"},
 });
 
+// A command is shown with its control characters escaped, which would change what it does when
+// pasted. So a word that has any is spelled out for printf.
+std::string quote_visibly(std::string_view word) {
+  if (printable(word) == word) return shell_quote(word);
+  std::string format;
+  for (const char c : word) {
+    const auto byte = static_cast<unsigned char>(c);
+    format += std::isalnum(byte) || c == '/' ? std::string(1, c) : fmt::format("\\{:03o}", byte);
+  }
+  return fmt::format("\"$(printf '{}')\"", format);
+}
+
 const Instance* find_caller(const Registry& registry, const Json& args) {
   const Json& harness = at(args, "harness");
   if (const Instance* named = registry.find(text_at(args, "instance_id"))) return named;
@@ -28,9 +41,9 @@ const Instance* find_caller(const Registry& registry, const Json& args) {
 
 // Of several that a hint names, those that need resuming come before those that ended on purpose,
 // and those before ones that are running.
-void keep_likeliest(Instances& matches) {
-  const auto rank = [](const Instance* instance) {
-    if (instance->standing == Standing::kActive || instance->alive() == true) return 2;
+void keep_likeliest(Instances& matches, const World& world) {
+  const auto rank = [&](const Instance* instance) {
+    if (!check_resumable(*instance, false, world)) return 2;
     return instance->closed() ? 1 : 0;
   };
   if (matches.empty()) return;
@@ -39,7 +52,7 @@ void keep_likeliest(Instances& matches) {
 }
 
 Result<const Instance*> find_target(Instances all, const std::string& hint, const Instance* caller,
-                                    Timestamp now) {
+                                    const World& world) {
   const auto exact =
       std::ranges::find(all, InstanceId::parse(hint).value_or(InstanceId()), &Instance::id);
   if (exact != all.end()) return *exact;
@@ -47,8 +60,8 @@ Result<const Instance*> find_target(Instances all, const std::string& hint, cons
     return instance == caller || !instance->profile->agent_id.empty();
   });
   if (hint.empty()) {
-    std::erase_if(all, [](const Instance* instance) {
-      return instance->standing != Standing::kStale || instance->alive() == true;
+    std::erase_if(all, [&](const Instance* instance) {
+      return instance->closed() || !check_resumable(*instance, false, world);
     });
     if (all.empty())
       return fail(Code::kNotFound,
@@ -66,8 +79,8 @@ Result<const Instance*> find_target(Instances all, const std::string& hint, cons
     std::ranges::copy_if(all, std::back_inserter(matches),
                          [&](const Instance* instance) { return instance->id.has_prefix(key); });
   }
-  keep_likeliest(matches);
-  return only_match(std::move(matches), hint, now);
+  keep_likeliest(matches, world);
+  return only_match(std::move(matches), hint, world.now);
 }
 
 // What changes when `target` goes on under the caller.
@@ -129,7 +142,7 @@ Result<Decision> decide_resume(const Registry& registry, const Instances& elsewh
     if (std::ranges::count(elsewhere, instance.id, &Instance::id) == 0) all.push_back(&instance);
   }
   const Instance& target =
-      *TRY(find_target(std::move(all), text_at(args, "instance_id_hint"), caller, world.now));
+      *TRY(find_target(std::move(all), text_at(args, "instance_id_hint"), caller, world));
   Decision decision{.subject = target.id, .reply = {{"before", target.save()}}};
   if (&target == caller && target.standing == Standing::kActive && has(args, "instance_id"))
     return decision;
@@ -154,12 +167,13 @@ std::string resume_command(const Instance& instance, const ResumePlan& plan) {
   const auto* const launcher = std::ranges::find(kLaunchers, harness, &Launcher::harness);
   if (launcher == kLaunchers.end()) return {};
   const std::string change_folder =
-      plan.folder.empty() ? "" : "cd " + shell_quote(plan.folder) + " && ";
+      plan.folder.empty() ? "" : "cd " + quote_visibly(plan.folder) + " && ";
   // Quoting would not keep an id that starts with a dash from being read as a flag.
   const bool has_session = !profile.session_id.empty() && !profile.session_id.starts_with('-') &&
                            profile.agent_id.empty();
   if (harness == profile.harness && has_session && plan.has_transcript) {
-    return fmt::format("{}{} {}", change_folder, launcher->resume, shell_quote(profile.session_id));
+    return fmt::format("{}{} {}", change_folder, launcher->resume,
+                       quote_visibly(profile.session_id));
   }
   // The start hook reads the variable, and supplies the brief. The prompt is for when it does not.
   const std::string prompt = fmt::format(

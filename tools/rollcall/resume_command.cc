@@ -35,13 +35,14 @@ Result<Shutdown> last_shutdown(DaemonLink& daemon) {
                   format_time(*read_time(text_at(start, "time")) + std::chrono::seconds(2))};
 }
 
-bool was_cut_off(const Json& instance, const Shutdown& shutdown) {
-  if (text_at(instance, "status") == "stale") return at(instance, "alive") != true;
+// A daemon that has only just started still lists the dead as active. So every open instance is
+// tried, and the daemon refuses those that run.
+bool may_be_cut_off(const Json& instance, const Shutdown& shutdown) {
+  if (text_at(instance, "status") != "closed") return true;
   const std::string& reason = text_at(instance, "close_reason");
   const std::string& closed_at = text_at(instance, "closed_at");
-  return at(instance, "alive") == false ||
-         ((reason == "other" || reason == "exit" || reason == "bridge_ended") &&
-          closed_at >= shutdown.from && closed_at <= shutdown.to);
+  return (reason == "other" || reason == "exit" || reason == "bridge_ended") &&
+         closed_at >= shutdown.from && closed_at <= shutdown.to;
 }
 
 Result<Words> instances_to_reopen(DaemonLink& daemon, const Json& args) {
@@ -55,10 +56,19 @@ Result<Words> instances_to_reopen(DaemonLink& daemon, const Json& args) {
     if (has(instance, "agent_id") || !find_adapter(text_at(at(instance, "harness"), "name")))
       continue;
     const bool was_open = text_at(instance, "status") != "closed" && at(instance, "alive") != false;
-    if (has(args, "as_of") ? was_open : was_cut_off(instance, shutdown))
+    if (has(args, "as_of") ? was_open : may_be_cut_off(instance, shutdown))
       ids.push_back(text_at(instance, "instance_id"));
   }
   return ids;
+}
+
+// A claim holds until the instance goes stale, so a launch that cannot work must not make one.
+Status check_installed(const std::string& harness) {
+  const Adapter* adapter = find_adapter(harness);
+  const auto holds_it = [&](const Path& folder) { return is_present(folder / adapter->program); };
+  if (!adapter || std::ranges::any_of(split(variable("PATH"), ':'), holds_it)) return ok();
+  return fail(Code::kNotFound, "{} is not on PATH. Install it, or name another with --harness",
+              adapter->program);
 }
 
 Status open_window(const std::string& name, const std::string& command) {
@@ -114,8 +124,12 @@ class Resumer {
       Json args = pick(invocation_.args, {"harness"});
       args["instance_id_hint"] = id;
       const Result<Json> reply = resume_one(args);
-      reply ? replies.push_back(reply.value()) : warn(reply.error().message);
-      if (!reply && reply.error().code != Code::kInstanceAlive) code = 1;
+      if (reply) {
+        replies.push_back(reply.value());
+      } else if (reply.error().code != Code::kInstanceAlive) {
+        warn(reply.error().message);
+        code = 1;
+      }
     }
     if (invocation_.json) print_json(dump({{"instances", replies}}));
     if (replies.empty()) warn("There is nothing to resume.");
@@ -141,7 +155,11 @@ class Resumer {
       return reply;
     }
     args["instance_id_hint"] = id;
-    if (!command.empty()) args["launching"] = true;
+    if (!command.empty()) {
+      const Json& destination = has(args, "harness") ? args : at(reply, "instance");
+      TRY(check_installed(text_at(at(destination, "harness"), "name")));
+      args["launching"] = true;
+    }
     reply = TRY(invocation_.daemon.call_for_json("resume_instance", args));
     if (exec_) {
       std::fflush(stdout);
