@@ -36,7 +36,7 @@ build_packages() {
 }
 
 test_packages() {
-  echo libgtest-dev git curl
+  echo libgtest-dev git curl tmux
   echo golang-go golang-golang-x-mod-dev # An outside verifier of our proofs.
   # Node often comes from elsewhere, and the system's package would conflict with it.
   has node || echo nodejs

@@ -68,6 +68,10 @@ test('real requests and replies match the document', async (t) => {
   const note = { event_type: 'note', event_data: { n: 1 } };
   await call(201, 'POST /v1/instances/{id}/events', { id, body: note });
   await call(200, 'POST /v1/instances/{id}/close', { id, body: { reason: 'finished' } });
+  await call(200, 'GET /v1/instances/{id}/brief', { id });
+  await call(200, 'POST /v1/resume', { body: { instance_id_hint: id } });
+  const saved = { summary: 'Parser done', next_steps: ['Test it'], work_state: { n: 1 } };
+  await call(201, 'POST /v1/instances/{id}/checkpoints', { id, body: saved });
   await call(200, 'GET /v1/instances');
   await call(200, 'GET /v1/instances', { query: { project: 'odin', limit: 1 } });
   await call(200, 'GET /v1/instances/{id}', { id });
@@ -77,12 +81,13 @@ test('real requests and replies match the document', async (t) => {
 test('real errors match the document', async (t) => {
   const { api, daemon } = await withDaemon(t);
   const call = await describedApi(api);
-  await api.register();
+  const { instance_id: active } = await api.register();
   const { instance_id: id } = await api.close((await api.register()).instance_id);
 
   await call(400, 'POST /v1/instances', { body: {} });
   await call(404, 'GET /v1/instances/{id}', { id: 'nobody' });
   await call(409, 'GET /v1/instances/{id}', { id: 'odin' });
   await call(409, 'POST /v1/instances/{id}/heartbeat', { id });
+  await call(409, 'POST /v1/resume', { body: { instance_id_hint: active } });
   await (await describedApi(daemon.reader))(403, 'POST /v1/instances/{id}/close', { id });
 });

@@ -1,17 +1,21 @@
-// Runs a real harness in a sandbox, with a scripted model that calls rollcall's tools.
+// Runs a real harness in a sandbox, against a scripted model.
 import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseLines } from '../e2e/support/api.mjs';
 import { TOOL_PREFIX } from '../e2e/support/bridge.mjs';
+import { cliText } from '../e2e/support/cli.mjs';
+import { withDaemon } from '../e2e/support/daemon.mjs';
+import { eventually } from '../e2e/support/eventually.mjs';
 import { rollcall } from '../e2e/support/programs.mjs';
 
 const HERE = fileURLToPath(new URL('.', import.meta.url));
 
 /** Longer than run-harness's own timeout, so that it is the one to end a stuck harness. */
-const PATIENCE_MS = 120_000;
+export const PATIENCE_MS = 120_000;
 
+const requestsFile = (box) => join(box.root, 'requests.jsonl');
 const jsonSettings = (server) => JSON.stringify({ mcpServers: { rollcall: server } });
 
 export const HARNESSES = {
@@ -43,6 +47,23 @@ export const HARNESSES = {
   },
 };
 
+/** A daemon, a git repository, and the harnesses as `rollcall setup` leaves them. */
+export async function withSetup(t, ...names) {
+  const { box, api } = await withDaemon(t);
+  await box.run('git', ['init', '--quiet']);
+  for (const name of names) await cliText(box, ['setup', name]);
+  return { box, api };
+}
+
+/** Waits until the roll holds one instance and no other, with this status. */
+export function onlyInstance(api, status) {
+  return eventually(async () => {
+    const { instances } = await api.list();
+    assert.deepEqual(instances.map((instance) => instance.status), [status]);
+    return instances[0];
+  });
+}
+
 export function addBridge(box, name) {
   const { settingsFile, settings } = HARNESSES[name];
   const path = join(box.userHome, settingsFile);
@@ -50,26 +71,50 @@ export function addBridge(box, name) {
   writeFileSync(path, settings({ command: rollcall, args: ['mcp', '--home', box.home] }));
 }
 
+/** Writes the model's script, and gives the start of a command line that runs the harness on it. */
+export function harnessCommand(box, name, steps) {
+  const stepsFile = join(box.root, 'steps.json');
+  writeFileSync(stepsFile, JSON.stringify(steps));
+  writeFileSync(requestsFile(box), '');
+  return [
+    ...[join(HERE, 'run-harness'), name, '--modules', HERE, '--home', box.userHome],
+    ...['--steps', stepsFile, '--requests', requestsFile(box)],
+  ];
+}
+
+/** The bodies of the requests that the model got in the latest run. */
+export function modelRequests(box) {
+  return parseLines(readFileSync(requestsFile(box), 'utf8')).map(({ body }) => body);
+}
+
+/** Starts a harness whose model takes `steps`, all of them allowed. */
+export function startHarness(box, name, { steps = [], prompt = 'say hi', args = [], env } = {}) {
+  const [program, ...words] = harnessCommand(box, name, steps);
+  const allowed = steps.length > 0 ? HARNESSES[name].allow(steps.map((step) => step.name)) : [];
+  words.push('--cwd', box.cwd, '--prompt', prompt, '--', ...allowed, ...args);
+  const child = box.spawn(program, words, { env });
+  box.defer(() => child.kill('SIGTERM')); // Its trap ends the model and the harness.
+  return child;
+}
+
+export async function runHarness(box, name, options) {
+  const ending = await startHarness(box, name, options).ended(PATIENCE_MS);
+  assert.equal(ending.code, 0, ending.stdout + ending.stderr);
+  return ending;
+}
+
+export function rollcallStep(name, tool, input = {}) {
+  return { ...HARNESSES[name].address(TOOL_PREFIX + tool), input };
+}
+
 /** Makes the `[tool, input]` calls, and resolves to what the model was shown of each, as JSON. */
 export async function converse(box, name, calls) {
-  const { address, allow, toolResults } = HARNESSES[name];
-  const steps = calls.map(([tool, input]) => ({ ...address(TOOL_PREFIX + tool), input }));
-  const stepsFile = join(box.root, 'steps.json');
-  const requestsFile = join(box.root, 'requests.jsonl');
-  writeFileSync(stepsFile, JSON.stringify(steps));
-  writeFileSync(requestsFile, '');
-
-  const args = [
-    ...[name, '--modules', HERE, '--home', box.userHome, '--cwd', box.cwd],
-    ...['--steps', stepsFile, '--requests', requestsFile],
-    ...['--', ...allow(steps.map((step) => step.name))],
-  ];
-  const ending = await box.run(join(HERE, 'run-harness'), args, { patienceMs: PATIENCE_MS });
-  assert.equal(ending.code, 0, ending.stdout + ending.stderr);
+  const steps = calls.map(([tool, input]) => rollcallStep(name, tool, input));
+  const ending = await runHarness(box, name, { steps });
 
   // Each request repeats the conversation so far, but harnesses also make requests on the side.
-  const shown = parseLines(readFileSync(requestsFile, 'utf8'))
-    .map(({ body }) => toolResults(body))
+  const shown = modelRequests(box)
+    .map(HARNESSES[name].toolResults)
     .find((results) => results.length === calls.length);
   assert.ok(shown, `the model did not get ${calls.length} results:\n${ending.stderr}`);
   return shown.map((result) => JSON.stringify(result));

@@ -11,6 +11,7 @@ const STATUS_OF_CODE = {
   method_not_allowed: 405,
   ambiguous: 409,
   instance_closed: 409,
+  instance_alive: 409,
   request_conflict: 409,
   too_large: 413,
 };
