@@ -40,12 +40,14 @@ Secrecy secrecy_of(std::string_view name) {
   const std::string before = words.size() > 1 ? words[words.size() - 2] : "";
   const bool shouted = std::ranges::none_of(name, [](unsigned char c) { return std::islower(c); });
 
-  for (const std::string_view ending : {"password", "passwords", "passwd", "passphrase", "apikey",
-                                        "secretkey", "accesskey", "privatekey", "sshpass"}) {
+  if (before == "no" || before == "ask") return Secrecy::kNone;  // Switches: --no-password.
+  for (const std::string_view ending :
+       {"password", "passwords", "passwd", "passphrase", "apikey", "secretkey", "accesskey",
+        "privatekey", "sshpass", "storepass", "keypass", "requirepass"}) {
     if (last.ends_with(ending)) return Secrecy::kSure;
   }
   if (is_among(before,
-               " no public pub primary foreign cache sort partition page next continuation "
+               " public pub primary foreign cache sort partition page next continuation "
                "progress cancel cancellation eos bos pad per max first ")) {
     return Secrecy::kNone;
   }
@@ -54,13 +56,15 @@ Secrecy secrecy_of(std::string_view name) {
         is_among(before,
                  " api access secret private signing encryption auth license master client session "
                  "ssh deploy account app "
-                 "service subscription db database smtp mysql redis admin root user github ");
+                 "service subscription db database smtp mysql redis admin root user github "
+                 "openai anthropic stripe aws ");
     if (qualified || (shouted && !before.empty())) return Secrecy::kSure;
-    return last == "pwd" ? Secrecy::kLikely : Secrecy::kNone;
+    return last == "pwd" || (last == "pass" && before.empty()) ? Secrecy::kLikely : Secrecy::kNone;
   }
   if (last.ends_with("token") || last.ends_with("secret") ||
       is_among(last, " secrets credential credentials auth authorization cookie ")) {
-    return shouted || !before.empty() ? Secrecy::kSure : Secrecy::kLikely;
+    // Packages, images and scripts are called next-auth or test-auth.
+    return shouted || (!before.empty() && last != "auth") ? Secrecy::kSure : Secrecy::kLikely;
   }
   return Secrecy::kNone;
 }

@@ -144,7 +144,8 @@ Result<std::string> checked_toml(const Json& before, std::string edited, const J
   };
   const Result<Json> after = parse_toml(edited);
   if (after && others(after.value()) == others(before) &&
-      pick(at(at(after.value(), "mcp_servers"), "rollcall"), {"command", "args"}) == wanted_entry) {
+      nlohmann::json(without(at(at(after.value(), "mcp_servers"), "rollcall"), {})) ==
+          nlohmann::json(wanted_entry)) {
     return edited;
   }
   return invalid("its mcp_servers are written in a form that cannot be edited safely");
@@ -207,7 +208,7 @@ Result<std::string> add_toml_entry(const std::string& text, const Installation& 
       edited +=
           fmt::format("{} = {}\n", key, dump(value));  // JSON's strings and lists are TOML's too.
   }
-  return checked_toml(before, std::move(edited), entry);
+  return checked_toml(before, std::move(edited), table);
 }
 
 Result<std::string> remove_toml_entry(const std::string& text) {

@@ -71,6 +71,11 @@ Status SettingsFile::write(std::string_view text) const {
   std::string content(text);
   if (uses_crlf(before)) boost::replace_all(content, "\n", "\r\n");
   content.insert(0, before, 0, before.size() - skip_bom(before).size());
+  // Mixed line ends cannot be made again, so going back to the backup's text takes its very bytes.
+  if (const Result<SettingsFile> saved = backup();
+      saved && saved.value().exists() && saved.value().text_ == text) {
+    content = *saved.value().original_;
+  }
 
   const Path target = link_target(path_);
   struct stat facts{};

@@ -9,6 +9,13 @@
 namespace rollcall {
 namespace {
 
+size_t mentions_of_rollcall(const Json& settings) {
+  const std::string text = dump(settings);
+  size_t count = 0;
+  for (size_t from = 0; (from = text.find("rollcall", from)) != std::string::npos; ++from) ++count;
+  return count;
+}
+
 // One settings file, and what is to become of it.
 class Change {
  public:
@@ -54,7 +61,9 @@ class Change {
     const Json before = TRY(file.json());
     Json after = before;
     remove_entries(after, installation_);
-    return after == before ? file.text() : file.format(after);
+    // Empty lists go too, which is no reason to touch a file that has nothing of ours.
+    return mentions_of_rollcall(after) == mentions_of_rollcall(before) ? file.text()
+                                                                       : file.format(after);
   }
 
   // What a file says, less what setup may have added besides its own entries.
