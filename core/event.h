@@ -25,6 +25,7 @@ inline constexpr std::string_view kCheckpoint = "checkpoint_created";
 inline constexpr std::string_view kWakeRequested = "wake_requested";
 inline constexpr std::string_view kWakeDelivered = "wake_delivered";
 inline constexpr std::string_view kWakeFailed = "wake_failed";
+inline constexpr std::string_view kRecovery = "wake_recovery";
 inline constexpr std::string_view kLogStarted = "log_started";
 inline constexpr std::string_view kLogStopped = "log_stopped";
 inline constexpr std::string_view kLogSealed = "log_sealed";

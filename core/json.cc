@@ -149,6 +149,14 @@ const Json::array_t& list_at(const Json& object, std::string_view key) {
   return value.is_array() ? value.get_ref<const Json::array_t&>() : absent;
 }
 
+std::vector<std::string> texts_at(const Json& object, std::string_view key) {
+  std::vector<std::string> texts;
+  for (const Json& item : list_at(object, key)) {
+    if (item.is_string()) texts.push_back(item);
+  }
+  return texts;
+}
+
 void put(Json& object, const std::string& key, Json value) {
   const bool empty = value.is_string() ? value.get_ref<std::string&>().empty() : value.empty();
   if (!empty) object[key] = std::move(value);

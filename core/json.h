@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/error.h"
 #include "core/limits.h"
@@ -32,6 +33,7 @@ const std::string& text_at(const Json& object, std::string_view key);
 bool flag_at(const Json& object, std::string_view key);
 std::optional<int64_t> integer_at(const Json& object, std::string_view key);
 const Json::array_t& list_at(const Json& object, std::string_view key);
+std::vector<std::string> texts_at(const Json& object, std::string_view key);
 inline bool has(const Json& object, std::string_view key) { return !at(object, key).is_null(); }
 
 // Sets a field, unless the value is null or an empty string, list or object.

@@ -31,8 +31,8 @@ struct Place {
 };
 
 bool is_textual(Kind kind) {
-  return kind == Kind::kText || kind == Kind::kVerbatim || kind == Kind::kChoice ||
-         kind == Kind::kTime || kind == Kind::kDuration;
+  return kind == Kind::kText || kind == Kind::kWord || kind == Kind::kVerbatim ||
+         kind == Kind::kChoice || kind == Kind::kTime || kind == Kind::kDuration;
 }
 
 bool is_absent(const Field& field, const Json& value) {
@@ -59,7 +59,7 @@ Result<Json> unquote(const Field& field, const std::string& quoted, const Place&
 Result<Json> check_text(const Field& field, const Json& value, const Place& place) {
   if (!value.is_string()) return place.refuse("must be a string");
   std::string_view text = value.get_ref<const std::string&>();
-  if (field.kind == Kind::kText) text = trim(text);
+  if (field.kind == Kind::kText || field.kind == Kind::kWord) text = trim(text);
   if (!is_utf8(text)) return place.refuse("is not valid UTF-8");
   if (count_chars(text) > field.max_chars) {
     return place.refuse(fmt::format("is too long; the limit is {} characters", field.max_chars));
@@ -142,6 +142,8 @@ Result<Json> check_value(const Field& field, Json value, const Place& place) {
     case Kind::kText:
     case Kind::kVerbatim:
       return check_text(field, value, place);
+    case Kind::kWord:
+      return check_text(field, value.is_number_integer() ? Json(dump(value)) : value, place);
     case Kind::kChoice:
       return check_choice(field, value, place);
     case Kind::kInteger:
@@ -197,6 +199,7 @@ Json type_schema(const Field& field) {
   switch (field.kind) {
     case Kind::kText:
     case Kind::kVerbatim:
+    case Kind::kWord:
       return {{"type", "string"}, {"maxLength", field.max_chars}};
     case Kind::kChoice:
       return {{"type", "string"}, {"enum", field.choices}};

@@ -16,6 +16,7 @@ namespace rollcall {
 enum class Kind {
   kText,      // Trimmed. Empty counts as absent.
   kVerbatim,  // Text kept as it is, even when empty.
+  kWord,      // Like kText, but a whole number will do too.
   kChoice,    // One of `choices`, in any letter case.
   kInteger,   // From `min` to `max`.
   kPercent,   // From 0 to 100; a fraction is rounded.
@@ -50,6 +51,11 @@ inline constexpr size_t kMaxListItems = 100;
 // the field. Values sent as strings are read by their type, and null means absent. A time without
 // a zone is in the zone that the field `tz` names, if any.
 Result<Json> check_fields(std::span<const Field> fields, Json object, Timestamp now);
+
+// A checked field of the kind kDuration.
+inline Duration duration_at(const Json& checked, std::string_view key, Duration otherwise) {
+  return Duration(integer_at(checked, key).value_or(otherwise.count()));
+}
 
 // The same rules as JSON Schema.
 Json schema_of(const Field& field);

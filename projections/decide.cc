@@ -81,6 +81,7 @@ Json facts_in(const Json& args) {
   if (has(facts, "harness"))
     facts["harness"]["name"] = ascii_lower(text_at(facts["harness"], "name"));
   put(facts, "address_type", at(at(args, "address"), "type"));
+  if (flag_at(args, "unroutable")) facts["unroutable"] = true;
   if (has(args, "initial_context")) facts["initial_context"] = at(args, "initial_context");
   return facts;
 }
@@ -127,7 +128,11 @@ void add_close(Decision& decision, const Registry& registry, const Instance& ins
 }
 
 void add_messages(Decision& decision, const Instance& instance, std::string_view via) {
+  constexpr size_t kBytesAtOnce =
+      4000;  // What a hook or a tool can hand over whole. The rest waits.
+  size_t bytes = 0;
   for (const Message& message : instance.messages) {
+    if ((bytes += message.text.size()) > kBytesAtOnce && has(decision.reply, "messages")) break;
     decision.reply["messages"].push_back({{"seq", message.seq.value},
                                           {"time", format_time(message.time)},
                                           {"message", message.text}});
@@ -158,7 +163,7 @@ Result<Decision> decide_heartbeat(const Registry& registry, const Json& args, co
   const Instance& instance = *TRY(find_open(registry, args, world));
   Decision decision;
   const Json& address_type = at(at(args, "address"), "type");
-  if (!address_type.is_null() && address_type != at(instance.profile->facts(), "address_type")) {
+  if (!address_type.is_null() && address_type != instance.profile->address_type) {
     decision.add(events::kLinked, instance.id, {{"address_type", address_type}});
   }
   Json data = pick(args, {"context_percent", "current_epic", "state"});

@@ -35,14 +35,14 @@ Profile::Profile(const Json& all)
       harness(text_at(at(all, "harness"), "name")),
       session_id(text_at(at(all, "harness"), "session_id")),
       agent_id(text_at(all, "agent_id")),
+      address_type(text_at(all, "address_type")),
       parent_id(text_at(all, "parent_id")),
+      tags(texts_at(all, "tags")),
       process(Process::from_json(at(all, "process"))),
-      hooked(flag_at(all, "hooked")) {
-  for (const Json& tag : list_at(all, "tags")) {
-    if (tag.is_string()) tags.push_back(tag.get<std::string>());
-  }
+      hooked(flag_at(all, "hooked")),
+      unroutable(flag_at(all, "unroutable")) {
   Json shown = pick(all, {"parent_id", "previous_id", "agent_id", "identity", "host", "harness",
-                          "git", "address_type"});
+                          "git", "address_type", "unroutable"});
   shown["tags"] = tags;
   if (process) shown["process"] = {{"pid", process.pid}};
   const std::string object = dump(shown);

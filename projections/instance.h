@@ -35,10 +35,12 @@ struct Profile {
   std::string harness;
   std::string session_id;
   std::string agent_id;  // Set for a harness's sub-agent.
+  std::string address_type;
   InstanceId parent_id;
   std::vector<std::string> tags;
   Process process;
-  bool hooked = false;  // A harness hook has reported for it.
+  bool hooked = false;      // A harness hook has reported for it.
+  bool unroutable = false;  // Its boot envelope was unusable, so no wake may reach it.
 };
 
 // A wake that has not reached its agent yet.

@@ -18,6 +18,11 @@ std::string process_alias(const Process& process) {
   return fmt::format("process {} {} {}", process.boot_id, process.pid, process.start_time);
 }
 
+// Unlike the others, these stay when their instance is archived.
+std::string identity_alias(std::string_view identity) {
+  return fmt::format("identity {}", identity);
+}
+
 std::vector<std::string> aliases_of(const Profile& profile) {
   std::vector<std::string> aliases;
   if (!profile.session_id.empty()) {
@@ -149,6 +154,12 @@ void Registry::link(Instance& instance, const Event& event) {
     facts.erase(key);
     put(facts, key, data[key]);
   }
+  // An instance has the route of its latest envelope, and none of one before.
+  if (has(data, "address_type") || event.type == events::kResumed) facts.erase("unroutable");
+  if (flag_at(data, "unroutable")) facts["unroutable"] = true;
+  if (has(facts, "unroutable")) facts.erase("address_type");
+  if (has(facts, "identity"))
+    aliases_.emplace(identity_alias(text_at(facts, "identity")), instance.id);
   if (instance.profile) forget(instance);
   instance.profile = std::make_shared<Profile>(facts);
   for (const std::string& alias : aliases_of(*instance.profile)) aliases_[alias] = instance.id;
@@ -177,6 +188,10 @@ const Instance* Registry::of_session(std::string_view harness, std::string_view 
 
 const Instance* Registry::of_process(const Process& process) const {
   return process.shared ? nullptr : aliased(process_alias(process));
+}
+
+bool Registry::has_known(std::string_view identity) const {
+  return aliases_.contains(identity_alias(identity));
 }
 
 std::vector<const Instance*> Registry::open_subagents(const Instance& parent) const {

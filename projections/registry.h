@@ -38,6 +38,8 @@ class Registry {
   // The instance that last ran in this process, sub-agents aside.
   const Instance* of_process(const Process& process) const;
   std::vector<const Instance*> open_subagents(const Instance& parent) const;
+  // Whether any instance, archived ones included, has had this identity.
+  bool has_known(std::string_view identity) const;
 
   // One line of JSON for each instance and each alias. Equal registries give equal text.
   std::string save() const;

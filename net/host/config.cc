@@ -15,6 +15,7 @@ std::vector<Field> all_settings() {
   std::vector<Field> fields(lasting_flags().begin(), lasting_flags().end());
   fields.push_back({"record_prompts", Kind::kBoolean});
   fields.push_back({"redact_patterns", Kind::kTexts});
+  std::ranges::move(wake_settings(), std::back_inserter(fields));
   return fields;
 }
 
@@ -42,10 +43,6 @@ std::string machine_name() {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);
   return name.data();
-}
-
-void take_duration(Duration& target, const Json& settings, std::string_view key) {
-  target = Duration(integer_at(settings, key).value_or(target.count()));
 }
 
 }  // namespace
@@ -92,11 +89,12 @@ Result<Config> Config::load(const Home& home, const Json& flags) {
     config.overrides[key] = typed;
   }
   config.listen = text_at(settings, "listen");
-  take_duration(config.stale_after, settings, "stale_after");
-  take_duration(config.archive_after, settings, "archive_after");
+  config.stale_after = duration_at(settings, "stale_after", config.stale_after);
+  config.archive_after = duration_at(settings, "archive_after", config.archive_after);
+  config.wake = WakeConfig::from(settings);
+  config.swarm = SwarmConfig::from(settings);
   config.record_prompts = at(settings, "record_prompts") != false;
-  config.redact_patterns =
-      Json(list_at(settings, "redact_patterns")).get<std::vector<std::string>>();
+  config.redact_patterns = texts_at(settings, "redact_patterns");
   if (!config.redact_patterns.empty()) TRY(config.redactor());
   config.host_name = has(settings, "host_name") ? text_at(settings, "host_name") : machine_name();
   if (ascii_lower(config.host_name) == "all")

@@ -8,6 +8,7 @@
 #include "core/redaction.h"
 #include "core/schema.h"
 #include "net/host/home.h"
+#include "net/host/wake_config.h"
 
 namespace rollcall {
 
@@ -18,6 +19,8 @@ struct Config {
   std::string host_name;
   bool record_prompts = true;
   std::vector<std::string> redact_patterns;
+  WakeConfig wake;
+  SwarmConfig swarm;
 
   // For one start only.
   bool rebuild = false;

@@ -75,6 +75,29 @@ Field git() {
           .for_models = false};
 }
 
+Field address() {
+  return {.name = "address",
+          .kind = Kind::kRecord,
+          .description =
+              "Where it can be woken. Kept in memory only, so send it again with each heartbeat.",
+          .fields = {{.name = "type",
+                      .kind = Kind::kChoice,
+                      .description = "What the value is.",
+                      .required = true,
+                      .choices = {"userDataDir", "pid", "tmuxSession", "webhookUrl"}},
+                     {"value", Kind::kWord, "The folder, pid, pane or URL.", true},
+                     {"app_name", Kind::kText, "The application, for a command adapter."},
+                     {"adapter", Kind::kText, "tmux, webhook, or one from config.toml."}},
+          .for_models = false};
+}
+
+Field unroutable() {
+  return {.name = "unroutable",
+          .kind = Kind::kBoolean,
+          .description = "Its boot envelope was unusable, so no wake may reach it.",
+          .for_models = false};
+}
+
 Field context_percent() {
   return {"context_percent", Kind::kPercent, "How full the context window is, from 0 to 100."};
 }
@@ -163,6 +186,8 @@ Operation report_operation() {
            field::state(),
            field::reason(),
            {"occurred_at", Kind::kTime, "When it happened, for a report that had to wait."},
+           field::address(),
+           field::unroutable(),
            {"take_messages", Kind::kBoolean, "Whether waiting wakes can be handed to the agent."},
            field::request_id()},
       .reply = "ReportReply"};
@@ -188,7 +213,8 @@ std::vector<Operation> instance_operations() {
                       .kind = Kind::kVerbatim,
                       .description = "The piece of work in hand. Empty clears it.",
                       .max_chars = limits::kEpicChars},
-                     field::state()},
+                     field::state(),
+                     field::address()},
        .reply = "HeartbeatReply"},
       {.name = "register_instance",
        .method = "POST",
@@ -202,7 +228,7 @@ std::vector<Operation> instance_operations() {
        .arguments = {field::project("The project's name, usually the repository's.").needed(),
                      field::instance_type().needed(), field::initial_context(), field::parent_id(),
                      field::tags(), field::identity(), field::harness(), field::process(),
-                     field::git(), field::request_id()},
+                     field::git(), field::address(), field::unroutable(), field::request_id()},
        .reply = "WriteReply"},
       {.name = "close_instance",
        .method = "POST",
@@ -305,6 +331,7 @@ std::vector<Operation> instance_operations() {
                       .max_chars = 256},
                      field::harness(),
                      field::process(),
+                     field::address(),
                      {.name = "instance_id",
                       .description = "The caller's own instance, which closes as replaced.",
                       .max_chars = 256,
@@ -319,6 +346,21 @@ std::vector<Operation> instance_operations() {
                       .for_models = false},
                      field::request_id()},
        .reply = "Brief"},
+      {.name = "wake_instance",
+       .method = "POST",
+       .path = "/v1/instances/{id}/wake",
+       .access = Access::kWrite,
+       .title = "Wake an instance",
+       .description = "Leaves a message for its next hook or heartbeat, and nudges it now if it "
+                      "has a fresh address and that is safe.",
+       .arguments = {field::instance_id(),
+                     {"message", Kind::kText, "What to tell it.", true, 2000},
+                     {.name = "policy",
+                      .kind = Kind::kChoice,
+                      .description = "Whether to try now (the default), or only leave the message.",
+                      .choices = {"immediate", "next_turn"}},
+                     field::request_id()},
+       .reply = "Wake"},
       report_operation(),
   };
 }

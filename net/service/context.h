@@ -9,6 +9,7 @@
 #include "net/host/config.h"
 #include "net/protocol/operation.h"
 #include "net/service/committer.h"
+#include "net/service/presence.h"
 #include "projections/decide.h"
 
 namespace rollcall {
@@ -56,9 +57,11 @@ struct Context {
   const Redactor redactor = config.redactor().value();
   Committer committer;
   World world;
-  std::vector<Task> on_growth;  // Called when a log has new events.
-  Worker reader;                // Short reads: a page of events, a proof.
-  Worker chores;                // Long ones: a fold of the past, a snapshot, a backup.
+  Presence presence{config.stale_after, surroundings.liveness};
+  Monotonic awake_since = surroundings.clock.steady();  // The start, or the end of the last sleep.
+  std::vector<Task> on_growth;                          // Called when a log has new events.
+  Worker reader;                                        // Short reads: a page of events, a proof.
+  Worker chores;  // Long ones: a fold of the past, a snapshot, a backup.
 };
 
 using Handler = std::function<void(Context&, Request)>;

@@ -140,6 +140,8 @@ void Service::tick() {
   const Monotonic steady = context_.surroundings.clock.steady();
   // Nobody could report while the machine slept or writes were refused, so nobody is late.
   const bool paused = steady - std::exchange(last_tick_, steady) > kPause;
+  if (paused) context_.awake_since = steady;
+  context_.presence.drop_expired(steady);
   if (paused || !committer.admits()) return sweeper_.forgive(committer.last_queued(), steady);
   spool_.drain();
   context_.ledger->tend_snapshots(context_.chores);

@@ -28,6 +28,21 @@ void stamp_processes(Json& args, const Caller& caller) {
   }
 }
 
+// Checks the address, if there is one. A report is not refused for an address that nothing here can
+// deliver to, since the conversation must still be recorded: it fails closed instead.
+Result<std::optional<Address>> address_in(Json& args, const Operation& operation,
+                                          const WakeConfig& config) {
+  if (!has(args, "address")) return std::optional<Address>();
+  Address address = TRY(Address::parse(args["address"]));
+  const Status deliverable =
+      Deliverers{config.adapter_names(), config.allowed_hosts}.can_deliver(address);
+  if (deliverable) return std::optional(std::move(address));
+  if (operation.name != "report") return deliverable.error();
+  args.erase("address");
+  args["unroutable"] = true;
+  return std::optional<Address>();
+}
+
 Result<Written> first_outcome(const Context& context, const Commit& retry) {
   const std::optional<Seq> seq = context.ledger->state().request_ids.find(retry.request_id);
   const std::string line = TRY(context.ledger->log().read(seq.value_or(Seq{})));
@@ -46,6 +61,17 @@ Result<Written> first_outcome(const Context& context, const Commit& retry) {
 void perform_write(Context& context, const Operation& operation, Json args, const Caller& caller,
                    const Decide& decide, std::function<void(Result<Written>)> then) {
   Committer& committer = context.committer;
+  const Result<std::optional<Address>> address = address_in(args, operation, context.config.wake);
+  if (!address) return then(address.error());
+  if (address.value()) {
+    then = [&context, address = *address.value(), then = std::move(then)](Result<Written> written) {
+      const Instance* instance =
+          written ? context.ledger->state().registry.find(written.value().subject) : nullptr;
+      if (instance)
+        context.presence.refresh(*instance, address, context.surroundings.clock.steady());
+      then(std::move(written));
+    };
+  }
   scrub_arguments(args, context.redactor, context.config.record_prompts);
   Commit commit;
   if (has(args, "request_id")) {

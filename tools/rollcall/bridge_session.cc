@@ -31,7 +31,10 @@ Path folder_of_call(const Json& meta) {
 }  // namespace
 
 BridgeSession::BridgeSession(const Home& home, int64_t harness_pid, bool presence)
-    : daemon_(home), harness_pid_(harness_pid), presence_(presence) {
+    : daemon_(home),
+      harness_pid_(harness_pid),
+      presence_(presence),
+      envelope_(envelope_fields(home)) {
   daemon_.set_patience(std::chrono::seconds(20));
 }
 
@@ -58,6 +61,7 @@ Json BridgeSession::report(std::string_view kind, const Json& meta) const {
   Json args = base_report("bridge", std::move(harness), workplace_of(folder), harness_pid_, shared);
   args["kind"] = kind;
   if (shared) return args;
+  args.update(envelope_);
   args["bridge"] = {{"pid", getpid()}};
   put(args, "instance_id", instance_id_);
   put(args, "call_id", shorten(text_at(meta, "claudecode/toolUseId"), 256));
@@ -93,6 +97,11 @@ Result<std::string> BridgeSession::serve(const mcp::Call& call) {
   if (!presence_) {
     // The first instance that the agent registers is its own.
     if (means_itself) args["instance_id"] = instance_id_;
+    const bool own =
+        operation.has_id_in_path() ? args["instance_id"] == instance_id_ : instance_id_.empty();
+    for (const auto& [key, value] : envelope_.items()) {
+      if (own && operation.takes(key)) args.emplace(key, Json(value));
+    }
     Result<std::string> outcome = daemon_.call(operation.name, std::move(args));
     const bool adopts = operation.name == "resume_instance" ||
                         (operation.name == "register_instance" && instance_id_.empty());

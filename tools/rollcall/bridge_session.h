@@ -33,6 +33,7 @@ class BridgeSession {
   DaemonLink daemon_;
   const int64_t harness_pid_;
   const bool presence_;
+  const Json envelope_;
   std::string harness_ = "mcp";
   std::string session_guess_;
   std::string instance_id_;  // The last that the daemon named as this conversation's.

@@ -76,6 +76,7 @@ Command wait_command();
 Command setup_command();
 Command resume_command();
 std::vector<Command> proof_commands();
+std::vector<Command> wake_commands();
 std::vector<Command> harness_commands();
 std::vector<Command> daemon_commands();
 

@@ -2,6 +2,8 @@
 
 #include <thread>
 
+#include <unistd.h>
+
 #include "core/crypto.h"
 #include "core/event.h"
 #include "core/text.h"
@@ -86,7 +88,7 @@ Status DaemonLink::connect(Deadline deadline) {
           return fail(Code::kUnavailable, "The daemon keeps ending; {} may say why",
                       home_.daemon_log().string());
         }
-        TRY(launch_daemon(home_, {"--on-demand"}, deadline));
+        TRY(launch_daemon(home_, {"--started-by", std::to_string(getpid())}, deadline));
         continue;
       }
       if (read_trimmed(home_.stopped()) != kRestarting) {

@@ -125,6 +125,7 @@ Result<int> run_status_line(Invocation& invocation) {
       base_report("statusline", harness, workplace_of(cwd.empty() ? current_folder() : cwd),
                   hooking_pid(*find_adapter("claude")), false);
   report["kind"] = "heartbeat";
+  report.update(envelope_fields(invocation.home));
   if (const Json& used = at(at(payload, "context_window"), "used_percentage"); used.is_number()) {
     report["context_percent"] = std::llround(std::clamp(used.get<double>(), 0.0, 100.0));
   }

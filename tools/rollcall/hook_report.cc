@@ -52,6 +52,7 @@ HookReport::HookReport(const Home& home, const Adapter& adapter, const Json& pay
   args_ = base_report("hook", std::move(harness), workplace, hooking_pid(adapter),
                       adapter.shares_process);
   args_.update(translated);
+  if (!adapter.shares_process && !has(args_, "agent_id")) args_.update(envelope_fields(home));
   args_["request_id"] = new_request_id();
   if (text_at(args_, "cause") != "startup") args_.erase("resumes");
   for (const char* key : {"agent_type", "cause"}) fit(args_, key, 50);

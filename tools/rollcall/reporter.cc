@@ -8,6 +8,8 @@
 #include "core/text.h"
 #include "net/host/config.h"
 #include "net/host/processes.h"
+#include "net/protocol/address.h"
+#include "tools/rollcall/terminal.h"
 
 namespace rollcall {
 namespace {
@@ -36,6 +38,20 @@ int64_t harness_pid() {
 Path current_folder() {
   std::error_code deleted;
   return std::filesystem::current_path(deleted);
+}
+
+Json envelope_fields(const Home& home) {
+  const auto read = [](const char* name) { return variable(name); };
+  Result<std::optional<Address>> address = read_envelope(read, {});
+  // Most agents need nothing from config.toml, so it is read only if the built-in ways will not do.
+  if (const Result<Config> config = address ? Config() : Config::load(home); !address && config) {
+    address = read_envelope(
+        read, {config.value().wake.adapter_names(), config.value().wake.allowed_hosts});
+  }
+  if (address)
+    return address.value() ? Json{{"address", address.value()->to_json()}} : Json::object();
+  warn(address.error().message + ". This instance is recorded, but cannot be woken.");
+  return {{"unroutable", true}};
 }
 
 Json base_report(std::string_view source, Json harness, const Workplace& workplace, int64_t pid,

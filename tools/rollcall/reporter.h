@@ -1,6 +1,7 @@
 // What every report from a bridge, hook or status line starts from.
 #pragma once
 
+#include "net/host/home.h"
 #include "tools/rollcall/git.h"
 
 namespace rollcall {
@@ -9,6 +10,10 @@ namespace rollcall {
 int64_t harness_pid();
 
 Path current_folder();
+
+// The boot envelope, as fields of a report: `address`, or `unroutable` and a line on stderr, or
+// none.
+Json envelope_fields(const Home& home);
 
 // Arguments for POST /v1/reports, but for `kind`. `harness` is as in an instance.
 Json base_report(std::string_view source, Json harness, const Workplace& workplace, int64_t pid,

@@ -21,6 +21,7 @@ class Presence {
     report_ = base_report("bridge", {{"name", "run"}, {"cwd", folder}}, workplace_of(folder),
                           getpid(), false);
     report_.erase("resumes");
+    report_.update(envelope_fields(invocation.home));
     report_.update(invocation.args);
     report_["bridge"] = {{"pid", getpid()}};
     Words quoted;

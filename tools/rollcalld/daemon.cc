@@ -7,6 +7,7 @@
 #include "net/host/processes.h"
 #include "net/http/listener.h"
 #include "net/http/server.h"
+#include "net/wake/swarm_lane.h"
 
 namespace rollcall {
 namespace {
@@ -65,7 +66,7 @@ Status run_daemon(const Home& home, const Launch& launch) {
   config.accept_clock = launch.accept_clock;
   TRY(home.prepare());
   const Descriptor lock = TRY(home.take_lock());
-  if (launch.on_demand && is_present(home.stopped()))
+  if (launch.started_by != 0 && is_present(home.stopped()))
     return fail(Code::kUnavailable, "rollcall was stopped");
   remove_quietly(home.endpoint());
   http::TcpListener tcp = TRY(http::listen_on_loopback(config.listen));
@@ -77,11 +78,14 @@ Status run_daemon(const Home& home, const Launch& launch) {
   http::Tokens tokens{TRY(Home::token_in(home.token())), TRY(Home::token_in(home.read_token()))};
   TRY(start_service(loop, *service));
 
+  Waker waker(*service);
+  SwarmLane swarm(*service, waker, launch.started_by);
   http::Server server(loop, *service, std::move(tokens), std::move(tcp.socket),
                       TRY(http::listen_in_home(home)));
   TRY(announce(home, config, tcp.authority));
   remove_quietly(home.stopped());
   loop.every(service->tick_interval(), [&] { service->tick(); });
+  loop.every(config.swarm.interval, [&] { swarm.pulse(); });
   loop.every(std::chrono::minutes(1), [&] { bound_own_log(home); });
   loop.on_stop_signal([&] {
     spdlog::info("Stopping");

@@ -10,7 +10,7 @@ struct Launch {
   Json flags = Json::object();  // The lasting flags that were given, as typed.
   bool rebuild = false;
   bool accept_clock = false;
-  bool on_demand = false;  // A client needs a daemon; nobody asked for one.
+  int64_t started_by = 0;  // The pid of a client that needed a daemon, if nobody asked for one.
   std::function<void()> on_ready;
 };
 

@@ -73,7 +73,7 @@ int run(int argc, char** argv) {
   const CLI::App* repairing =
       app.add_subcommand("repair", "Salvage a damaged log, keeping the original");
   app.add_flag("--detach", detached)->group("");
-  app.add_flag("--on-demand", launch.on_demand)->group("");
+  app.add_option("--started-by", launch.started_by)->group("");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -1,0 +1,1 @@
+rollcall_library(wake PUBLIC service client PRIVATE OpenSSL::SSL)

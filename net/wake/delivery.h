@@ -1,0 +1,36 @@
+// The adapters. They block, so they run on threads of their own.
+// A failure's message is a reason from a closed list, since it goes into the log.
+#pragma once
+
+#include <string>
+
+#include "net/host/wake_config.h"
+#include "net/service/presence.h"
+
+namespace rollcall {
+
+// All that is ever typed. It has no y, no n and no digit, so it answers no prompt by accident.
+inline constexpr std::string_view kWakePhrase = "rollcall: check messages";
+
+inline Error undelivered(std::string reason) { return {Code::kUnavailable, std::move(reason), {}}; }
+
+// The process that a pid or userDataDir address leads to; none for the other types.
+Result<int64_t> addressed_pid(const Presence::Route& route);
+
+struct Pane {
+  std::string socket;  // Empty for tmux's default server.
+  std::string id;
+};
+
+// The one pane that the address names, if the instance's own process is in its foreground.
+Result<Pane> find_pane(const Presence::Route& route);
+Status type_phrase(const Pane& pane);
+Status press_enter(const Pane& pane);
+
+Status post_webhook(const std::string& url, const Json& body, const WakeConfig& config);
+
+// Gives the command `notice`, with the address, as JSON on its standard input.
+Status run_adapter(const WakeConfig::Adapter& adapter, const Presence::Route& route, Json notice,
+                   Duration timeout);
+
+}  // namespace rollcall

@@ -1,0 +1,77 @@
+#include <algorithm>
+#include <set>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/text.h"
+#include "net/host/processes.h"
+#include "net/host/spawn.h"
+#include "net/wake/delivery.h"
+
+namespace rollcall {
+namespace {
+
+bool was_started_with(int64_t pid, const Path& folder) {
+  constexpr std::string_view kFlag = "--user-data-dir";
+  Words words = command_line_of(pid);
+  // Chromium and Electron rewrite their arguments into one.
+  if (words.size() == 1) words = split(boost::replace_all_copy(words[0], " --", "\n--"), '\n');
+  const auto is_helper = [](const std::string& word) { return word.starts_with("--type="); };
+  if (std::ranges::any_of(words, is_helper)) return false;
+  for (size_t i = 0; i < words.size(); ++i) {
+    if (!words[i].starts_with(kFlag)) continue;
+    const bool joined = words[i].size() > kFlag.size();
+    const Path given = joined                 ? words[i].substr(kFlag.size() + 1)
+                       : i + 1 < words.size() ? words[i + 1]
+                                              : "";
+    if ((given / "").lexically_normal() == (folder / "").lexically_normal()) return true;
+  }
+  return false;
+}
+
+Result<int64_t> process_using(const Path& folder) {
+  std::set<int64_t> users;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry("/proc", error), end; !error && entry != end;
+       entry.increment(error)) {
+    const auto pid =
+        static_cast<int64_t>(parse_count(entry->path().filename().string()).value_or(0));
+    struct stat facts{};
+    const bool ours =
+        pid > 0 && stat(entry->path().c_str(), &facts) == 0 && facts.st_uid == geteuid();
+    if (ours && was_started_with(pid, folder)) users.insert(pid);
+  }
+  // A launcher passes the flag on to its children.
+  std::vector<int64_t> topmost;
+  std::ranges::copy_if(users, std::back_inserter(topmost), [&](int64_t pid) {
+    const std::optional<ProcessFacts> facts = inspect_process(pid);
+    return facts && !users.contains(facts->parent);
+  });
+  if (topmost.size() == 1) return topmost[0];
+  return undelivered(topmost.empty() ? "process_not_found" : "several_processes");
+}
+
+}  // namespace
+
+Result<int64_t> addressed_pid(const Presence::Route& route) {
+  if (route.address.type == Address::kUserDataDir) return process_using(route.address.value);
+  if (route.pointee && liveness_of(route.pointee) != Liveness::kRunning)
+    return undelivered("process_not_found");
+  return route.pointee.pid;
+}
+
+Status run_adapter(const WakeConfig::Adapter& adapter, const Presence::Route& route, Json notice,
+                   Duration timeout) {
+  notice.update({{"address", route.address.to_json()}, {"phrase", kWakePhrase}});
+  if (const int64_t pid = TRY(addressed_pid(route))) notice["pid"] = pid;
+  const Result<Finished> ran =
+      run_command(adapter.command, timeout, dump(notice) + '\n', clean_environment());
+  if (!ran)
+    return undelivered(flag_at(ran.error().details, "timed_out") ? "timeout" : "command_missing");
+  if (ran.value().exit_code != 0) return undelivered("command_failed");
+  return ok();
+}
+
+}  // namespace rollcall

@@ -1,0 +1,185 @@
+#include "net/wake/swarm_lane.h"
+
+#include <algorithm>
+
+#include <spdlog/spdlog.h>
+#include <sys/wait.h>
+
+#include "net/host/spawn.h"
+
+namespace rollcall {
+namespace {
+
+constexpr std::string_view kUnknownTarget = "unknown_target";
+constexpr std::chrono::hours kLongestBackOff(1);
+
+Path gh_hosts_file() {
+  const Path own = variable("GH_CONFIG_DIR");
+  const Path xdg = variable("XDG_CONFIG_HOME");
+  return (!own.empty()   ? own
+          : !xdg.empty() ? xdg / "gh"
+                         : Path(variable("HOME")) / ".config/gh") /
+         "hosts.yml";
+}
+
+std::string unknown_target_error(const std::string& identity) {
+  return fmt::format(
+      "{} is neither in config.toml's team nor has it ever registered. Check its spelling; nothing "
+      "is sent to it",
+      identity);
+}
+
+}  // namespace
+
+SwarmLane::SwarmLane(Service& service, Waker& waker, int64_t bridge_pid)
+    : context_(service.context()),
+      config_(context_.config.swarm),
+      waker_(waker),
+      bridge_pid_(bridge_pid) {
+  service.provide("swarm", [this](Context&, const Request& request) {
+    request.respond(describe(request.args));
+  });
+}
+
+SwarmLane::Live SwarmLane::live_by_identity() const {
+  Live live;
+  for (const Instance& instance : context_.ledger->state().registry.all()) {
+    const bool running = instance.standing == Standing::kActive || instance.alive() == true;
+    if (running && !instance.profile->identity.empty())
+      live[instance.profile->identity].push_back(&instance);
+  }
+  for (auto& [identity, instances] : live) sort_for_listing(instances);
+  return live;
+}
+
+SwarmTargets SwarmLane::resolve(const Live& live) {
+  SwarmFacts facts{
+      variable("ROLLCALL_SWARM_HEARTBEAT_TARGETS", "NEO_ORCHESTRATOR_SWARM_HEARTBEAT_TARGETS"),
+      identity_variable()};
+  for (const auto& [identity, instances] : live) {
+    for (const Instance* instance : instances) {
+      const bool routable =
+          !instance->profile->unroutable &&
+          (instance->profile->address_type.empty() ||
+           context_.presence.find(*instance, context_.surroundings.clock.steady()));
+      if (routable) facts.subscribers.push_back(identity);
+      if (bridge_pid_ != 0 && bridge_identity_.empty() &&
+          at(at(instance->profile->facts(), "bridge"), "pid") == bridge_pid_) {
+        bridge_identity_ = identity;
+      }
+    }
+  }
+  facts.bridge_identity = bridge_identity_;
+  if (config_.target_source == "self") facts.gh_login = gh_login_in(read_trimmed(gh_hosts_file()));
+  return resolve_targets(config_, facts);
+}
+
+bool SwarmLane::is_due_a_nudge(const Instance& instance, const Memory& memory) const {
+  // Time that the machine spent asleep is not idleness.
+  const Duration awake = context_.surroundings.clock.steady() - context_.awake_since;
+  const Duration quiet = context_.now() - std::max(instance.doing_since, memory.last_nudge);
+  const bool would_pile_up = instance.profile->address_type.empty() && !instance.messages.empty();
+  return std::min(awake, quiet) > config_.idle_after && memory.nudges < config_.max_nudges &&
+         !instance.profile->unroutable && !would_pile_up;
+}
+
+SwarmLane::Finding SwarmLane::check(const std::string& identity, const Live& live) const {
+  const SwarmConfig::Member* member = config_.member(identity);
+  if (!member && !context_.ledger->state().registry.has_known(identity)) return {kUnknownTarget};
+  const auto remembered = memories_.find(identity);
+  const Memory memory = remembered == memories_.end() ? Memory() : remembered->second;
+  const auto found = live.find(identity);
+  if (found == live.end()) {
+    const bool due = member && !member->recover.empty() && memory.recover_pid == 0 &&
+                     context_.surroundings.clock.steady() >= memory.next_recovery;
+    return {"no_live_instance", due ? "recover" : "none"};
+  }
+  // One that is busy speaks for them all; otherwise the one that worked last.
+  const Instance& instance = *std::ranges::max(found->second, {}, [](const Instance* one) {
+    return std::pair(one->doing != Doing::kIdle, one->doing_since);
+  });
+  const bool nudging = instance.doing == Doing::kIdle && is_due_a_nudge(instance, memory);
+  return {instance.doing == Doing::kUnknown ? "live" : name_of(instance.doing),
+          nudging ? "nudge" : "none", &instance, found->second.size()};
+}
+
+void SwarmLane::nudge(const Instance& instance, Memory& memory) {
+  ++memory.nudges;
+  memory.last_nudge = context_.now();
+  const std::string message =
+      fmt::format("You have been idle for {}. Carry on if you have work left; if not, do nothing.",
+                  format_age(context_.now() - instance.doing_since));
+  waker_.wake({{"instance_id", instance.id.text()}, {"message", message}, {"source", "swarm"}},
+              [](const Result<std::string>&) {});
+}
+
+// The command may be the agent itself, so it is given no timeout and is never killed.
+void SwarmLane::recover(const SwarmConfig::Member& member, Memory& memory) {
+  Words environment = clean_environment();
+  std::erase_if(environment, [](const std::string& entry) {
+    return entry.find("_AGENT_IDENTITY=") != std::string::npos;
+  });
+  environment.push_back("ROLLCALL_AGENT_IDENTITY=" + member.identity);
+  const Result<int> pid = spawn({member.recover, environment, -1, -1, -1, true});
+  memory.recover_pid = pid ? pid.value() : 0;
+  const Duration back_off =
+      config_.interval * (int64_t{1} << std::min<int64_t>(++memory.recoveries, 16));
+  memory.next_recovery =
+      context_.surroundings.clock.steady() + std::min<Duration>(back_off, kLongestBackOff);
+  const Json data = {
+      {"identity", member.identity}, {"attempt", memory.recoveries}, {"started", pid.has_value()}};
+  context_.committer.commit({{Draft(events::kRecovery, {}, data)}}, [](const Result<Seq>&) {});
+}
+
+void SwarmLane::pulse() {
+  for (auto& [identity, memory] : memories_) {
+    if (memory.recover_pid != 0 && waitpid(memory.recover_pid, nullptr, WNOHANG) != 0)
+      memory.recover_pid = 0;
+  }
+  if (!context_.committer.admits()) return;  // While nobody can report, nobody can be judged.
+  const Live live = live_by_identity();
+  const SwarmTargets targets = resolve(live);
+  if (std::exchange(last_off_reason_, targets.off_reason) != targets.off_reason &&
+      !targets.off_reason.empty()) {
+    spdlog::info("The swarm lane is off. {}", targets.off_reason);
+  }
+  for (size_t i = 0; i < targets.identities.size(); ++i) {
+    const std::string& identity = targets.identities[i];
+    const Finding finding = check(identity, live);
+    spdlog::log(finding.status == kUnknownTarget ? spdlog::level::err : spdlog::level::info,
+                "swarm: target {} of {}: {}, action {}", i + 1, targets.identities.size(),
+                finding.status, finding.action);
+    Memory& memory = memories_[identity];
+    if (finding.action == "recover") recover(*config_.member(identity), memory);
+    if (finding.action == "nudge") nudge(*finding.instance, memory);
+    if (!finding.instance) continue;
+    // The short turn that a nudge causes earns no more nudges, nor a short life a quicker recovery.
+    if (finding.instance->doing_since > memory.last_nudge + config_.idle_after) memory.nudges = 0;
+    if (context_.surroundings.clock.steady() > memory.next_recovery) memory.recoveries = 0;
+  }
+}
+
+Result<std::string> SwarmLane::describe(const Json& args) {
+  const Live live = live_by_identity();
+  SwarmTargets targets = resolve(live);
+  Json reply = {{"enabled", targets.off_reason.empty()}, {"source", targets.source}};
+  put(reply, "reason", targets.off_reason);
+  reply["targets"] = Json::array();
+  if (has(args, "identity")) targets.identities = {normal_identity(text_at(args, "identity"))};
+  for (const std::string& identity : targets.identities) {
+    const Finding finding = check(identity, live);
+    Json target = {{"identity", identity},
+                   {"status", finding.status},
+                   {"action", finding.action},
+                   {"live_instances", finding.live_instances}};
+    if (finding.status == kUnknownTarget) target["error"] = unknown_target_error(identity);
+    if (finding.instance) target["instance_id"] = finding.instance->id.text();
+    if (const auto memory = memories_.find(identity); memory != memories_.end()) {
+      target.update({{"nudges", memory->second.nudges}, {"recoveries", memory->second.recoveries}});
+    }
+    reply["targets"].push_back(std::move(target));
+  }
+  return dump(reply);
+}
+
+}  // namespace rollcall

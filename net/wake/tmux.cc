@@ -1,0 +1,104 @@
+#include <algorithm>
+
+#include <sys/stat.h>
+
+#include "core/text.h"
+#include "net/host/processes.h"
+#include "net/host/spawn.h"
+#include "net/wake/delivery.h"
+
+namespace rollcall {
+namespace {
+
+constexpr std::chrono::seconds kTmuxTimeout(2);
+
+Result<std::string> tmux(const std::string& socket, const Words& arguments) {
+  Words command = {"tmux", "-u"};
+  if (!socket.empty()) command.insert(command.end(), {"-S", socket});
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  Result<Finished> ran = run_command(command, kTmuxTimeout, {}, clean_environment());
+  if (!ran || ran.value().exit_code != 0) return undelivered("tmux_unavailable");
+  return std::move(ran).value().output;
+}
+
+// The server that the agent runs under, which need not be the default one.
+std::string socket_of(int64_t pid) {
+  for (const std::string& assignment :
+       split(read_trimmed(fmt::format("/proc/{}/environ", pid)), '\0')) {
+    if (assignment.starts_with("TMUX="))
+      return assignment.substr(5, assignment.rfind(',', assignment.rfind(',') - 1) - 5);
+  }
+  return {};
+}
+
+int64_t device_of(const std::string& terminal) {
+  struct stat facts{};
+  return stat(terminal.c_str(), &facts) == 0 ? static_cast<int64_t>(facts.st_rdev) : -1;
+}
+
+struct PaneRow {
+  std::string id;
+  bool takes_keys_alone = false;
+  Words names;
+};
+
+// The pane on that terminal, with every name that means it. tmux itself would match names by
+// prefix, so they are compared here.
+Result<PaneRow> pane_on(const std::string& socket, int64_t terminal) {
+  const std::string rows =
+      TRY(tmux(socket, {"list-panes", "-a", "-F",
+                        "#{pane_tty}:#{pane_id}:#{pane_in_mode}#{pane_synchronized}#{pane_input_"
+                        "off}:#{pane_index}:#{window_index}:#{session_name}:#{window_name}"}));
+  PaneRow pane;
+  for (const std::string& row :
+       split(rows, '\n')) {  // A window may be linked into several sessions.
+    const Words fields = split(row, ':');
+    if (fields.size() < 6 || device_of(fields[0]) != terminal) continue;
+    pane.id = fields[1];
+    pane.takes_keys_alone = fields[2] == "000";
+    pane.names.insert(pane.names.end(), {fields[1], fields[5], fields[5] + ":"});
+    for (const std::string& window : {fields[4], join(std::span(fields).subspan(6), ":")}) {
+      pane.names.insert(pane.names.end(),
+                        {fields[5] + ":" + window, fields[5] + ":" + window + "." + fields[3]});
+    }
+  }
+  if (pane.id.empty()) return undelivered("pane_not_found");
+  return pane;
+}
+
+}  // namespace
+
+// It starts from the instance's own process, not from the name: names and pane ids are used again,
+// and a process is not.
+Result<Pane> find_pane(const Presence::Route& route) {
+  const std::optional<ProcessFacts> agent = inspect_process(route.owner.pid);
+  if (!agent || liveness_of(route.owner) != Liveness::kRunning)
+    return undelivered("process_not_found");
+  const std::string socket = socket_of(route.owner.pid);
+  const PaneRow pane = TRY(pane_on(socket, agent->terminal));
+  if (route.address.type == Address::kTmuxSession) {
+    const std::string& name = route.address.value;
+    if (std::ranges::count(pane.names, name.substr(name.starts_with('=') ? 1 : 0)) == 0)
+      return undelivered("not_in_that_pane");
+  } else if (const auto addressed = inspect_process(TRY(addressed_pid(route)));
+             !addressed || addressed->terminal != agent->terminal) {
+    return undelivered("not_in_that_pane");
+  }
+  if (agent->stopped || agent->group != agent->foreground_group)
+    return undelivered("not_in_foreground");
+  // In copy mode keys are commands, and synchronized panes all get them.
+  if (!pane.takes_keys_alone) return undelivered("pane_busy");
+  return Pane{socket, pane.id};
+}
+
+Status type_phrase(const Pane& pane) {
+  TRY(tmux(pane.socket, {"send-keys", "-t", pane.id, "-l", std::string(kWakePhrase)}));
+  return ok();
+}
+
+Status press_enter(const Pane& pane) {
+  TRY(tmux(pane.socket, {"send-keys", "-t", pane.id, "Enter"}));
+  return ok();
+}
+
+}  // namespace rollcall

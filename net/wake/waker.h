@@ -1,0 +1,43 @@
+#pragma once
+
+#include <future>
+#include <list>
+#include <set>
+
+#include "net/service/service.h"
+#include "net/wake/delivery.h"
+
+namespace rollcall {
+
+// Serves wakes. The message is logged first, to be handed over at the agent's next hook or
+// heartbeat; delivery only tries to make that come sooner.
+class Waker {
+ public:
+  explicit Waker(Service& service);
+
+  // `args` are those of wake_instance, checked; "source" may be added.
+  void wake(Json args, Respond respond);
+
+ private:
+  using Then = std::function<void(const Status&)>;
+
+  struct Plan {
+    std::string obstacle;  // Why it must wait for the next turn, if it must.
+    Presence::Route route;
+  };
+
+  Plan plan_for(const Instance& instance) const;
+  const WakeConfig::Adapter* command_for(const Address& address) const;
+  void deliver(const Instance& instance, const Presence::Route& route, Seq seq, Then then);
+  void type_into_pane(const InstanceId& id, const Presence::Route& route, Then then);
+  void record(const InstanceId& id, Seq seq, const std::string& adapter, const Status& outcome,
+              Respond respond);
+  std::string reply_to_retry(const InstanceId& id, Seq seq) const;
+  void in_background(std::function<Status()> job, Then then);
+
+  Context& context_;
+  std::set<InstanceId> under_way_;
+  std::list<std::future<void>> threads_;  // One for each step, so that no target can delay another.
+};
+
+}  // namespace rollcall
