@@ -34,10 +34,11 @@ include_directories(${PROJECT_SOURCE_DIR})
 add_link_options(-Wl,--as-needed)
 
 # Warnings for the source. Designated initializers leave fields out on purpose, and g++ 12 sees
-# overlaps in string concatenation that are not there (GCC bug 105329).
+# overlaps in string concatenation that are not there (GCC bug 105329). In a unity build it also
+# takes every source for a header, in which unnamed namespaces would be suspect.
 function(rollcall_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-subobject-linkage>
     $<$<BOOL:${ROLLCALL_WERROR}>:-Werror>)
 endfunction()
 

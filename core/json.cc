@@ -13,6 +13,8 @@ namespace {
 
 namespace dom = simdjson::dom;
 
+thread_local dom::parser parser;
+
 Result<Json> convert(dom::element element, size_t depth_left);
 
 Status refuse_repeated_keys(const Json::object_t& fields) {
@@ -92,7 +94,6 @@ std::string mend_surrogates(std::string_view text) {
 }
 
 Result<Json> parse_json(std::string_view text, size_t max_depth) {
-  thread_local dom::parser parser;
   text = skip_bom(text);
   dom::element root;
   auto error = parser.parse(text.data(), text.size()).get(root);
@@ -112,6 +113,8 @@ Json parse_stored(std::string_view text) {
   auto parsed = parse_json(text, 2 * limits::kNesting);
   return parsed ? std::move(parsed).value() : Json();
 }
+
+bool is_json(std::string_view text) { return !parser.parse(text.data(), text.size()).error(); }
 
 std::string dump(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);

@@ -19,6 +19,7 @@ Result<Json> parse_json(std::string_view text, size_t max_depth = limits::kNesti
 
 // For text that rollcall wrote itself. Gives null if it is not JSON after all.
 Json parse_stored(std::string_view text);
+bool is_json(std::string_view text);
 
 // Replaces each \uD800 to \uDFFF escape that lacks its other half with \uFFFD.
 std::string mend_surrogates(std::string_view text);

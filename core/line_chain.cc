@@ -40,7 +40,8 @@ Result<Event> LineChain::add(std::string_view line) {
 void GapList::add(const Event& event) {
   constexpr size_t kGapsListed = 1000;
   // A seal marks an export, and the first start has nothing before it.
-  if (!event.type.starts_with("log_") || event.type == events::kLogSealed || event.seq == Seq{1})
+  if (!event.type.starts_with("log_") || event.type == events::kLogSealed ||
+      (event.seq == Seq{1} && event.type == events::kLogStarted))
     return;
   if (++count_ <= kGapsListed) gaps_.push_back(parse_stored(event.to_line()));
 }

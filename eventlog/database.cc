@@ -29,7 +29,6 @@ rocksdb::DBOptions database_options(const LogOptions& log, LogOptions::Mode mode
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   if (mode == LogOptions::Mode::kSalvage) {
     options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
-    options.paranoid_checks = false;
   }
   options.max_bgerror_resume_count = 0;
   options.max_total_wal_size = 16 * kMiB;

@@ -32,6 +32,7 @@ Profile::Profile(const Json& all)
       project_key(fold_case(project)),
       type(text_at(all, "type")),
       identity(text_at(all, "identity")),
+      host(text_at(all, "host")),
       harness(text_at(at(all, "harness"), "name")),
       session_id(text_at(at(all, "harness"), "session_id")),
       agent_id(text_at(all, "agent_id")),

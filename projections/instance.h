@@ -32,6 +32,7 @@ struct Profile {
   std::string project_key;  // The project with its case folded.
   std::string type;
   std::string identity;
+  std::string host;
   std::string harness;
   std::string session_id;
   std::string agent_id;  // Set for a harness's sub-agent.

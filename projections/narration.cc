@@ -19,7 +19,8 @@ std::string as_pairs(const Json& data) {
 std::string narrate_tool(const Json& data) {
   std::string text = text_at(data, "tool");
   if (has(data, "command")) text += ": " + plain(at(data, "command"));
-  for (const Json& file : list_at(data, "files")) text += " " + text_at(file, "path");
+  for (const Json& file : list_at(data, "files"))
+    text += " " + (file.is_string() ? plain(file) : text_at(file, "path"));
   if (at(data, "ok") == false) text = "FAILED " + text;
   if (const auto taken = integer_at(data, "duration_ms"); taken >= 1000) {
     text += " (" + format_age(Duration(*taken)) + ")";

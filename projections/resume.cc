@@ -120,11 +120,12 @@ Status check_resumable(const Instance& instance, bool attaching, const World& wo
   if (instance.closed() || (attaching && flag_at(instance.profile->facts(), "handover")))
     return ok();
   const Process& process = instance.profile->process;
-  const bool here = text_at(instance.profile->facts(), "host") == world.host;
+  const bool here = instance.profile->host == world.host;
   const Liveness liveness = here ? world.liveness(process) : Liveness::kUnknown;
   // The sweeper may be a second behind.
   if (liveness == Liveness::kGone || liveness == Liveness::kRebooted) return ok();
-  const bool running = liveness == Liveness::kRunning && !process.shared;
+  const bool running =
+      here ? liveness == Liveness::kRunning && !process.shared : instance.alive() == true;
   if (!running && instance.standing != Standing::kActive) return ok();
   return fail(Code::kInstanceAlive,
               "Instance {} is still {}. End it or close it first, or resume another",
@@ -139,7 +140,8 @@ Result<Decision> decide_resume(const Registry& registry, const Instances& elsewh
   Instances all = elsewhere;
   for (const Instance& instance : registry.all()) {
     // One that was handed to another host is that host's now.
-    if (std::ranges::count(elsewhere, instance.id, &Instance::id) == 0) all.push_back(&instance);
+    if (!std::ranges::binary_search(elsewhere, instance.id, {}, &Instance::id))
+      all.push_back(&instance);
   }
   const Instance& target =
       *TRY(find_target(std::move(all), text_at(args, "instance_id_hint"), caller, world));

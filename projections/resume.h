@@ -7,7 +7,8 @@
 namespace rollcall {
 
 // `elsewhere` are instances that are not in the registry, because they are archived or on other
-// hosts. The decision's reply has "before": the instance as it was, saved.
+// hosts, in the order of their ids. The decision's reply has "before": the instance as it was,
+// saved.
 Result<Decision> decide_resume(const Registry& registry, const Instances& elsewhere,
                                const Json& args, const World& world);
 

@@ -32,11 +32,12 @@ boost_packages() {
 build_packages() {
   echo g++ cmake ninja-build ccache pkg-config librocksdb-dev "$(boost_packages)" \
     libsimdjson-dev nlohmann-json3-dev libfmt-dev libssl-dev libcli11-dev libtomlplusplus-dev \
-    libspdlog-dev libcctz-dev libre2-dev libutf8proc-dev libzstd-dev tzdata
+    libspdlog-dev libcctz-dev libre2-dev libutf8proc-dev libzstd-dev libnats-dev \
+    prometheus-cpp-dev zlib1g-dev tzdata
 }
 
 test_packages() {
-  echo libgtest-dev git curl tmux
+  echo libgtest-dev git curl tmux nats-server
   echo golang-go golang-golang-x-mod-dev # An outside verifier of our proofs.
   # Node often comes from elsewhere, and the system's package would conflict with it.
   has node || echo nodejs
@@ -70,6 +71,9 @@ is_present_without_apt() {
     libutf8proc-dev) header=utf8proc.h ;;
     libzstd-dev) header=zstd.h ;;
     libgtest-dev) header=gtest/gtest.h ;;
+    prometheus-cpp-dev) header=prometheus/text_serializer.h ;;
+    zlib1g-dev) header=zlib.h ;;
+    libnats-dev) return ;; # Optional: without it the daemon works alone.
     tzdata) [[ -d /usr/share/zoneinfo ]]; return ;;
     libclang-rt-19-dev) has clang-19; return ;;
     ninja-build) has ninja; return ;;

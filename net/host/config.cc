@@ -15,6 +15,14 @@ std::vector<Field> all_settings() {
   std::vector<Field> fields(lasting_flags().begin(), lasting_flags().end());
   fields.push_back({"record_prompts", Kind::kBoolean});
   fields.push_back({"redact_patterns", Kind::kTexts});
+  fields.push_back({.name = "fleet",
+                    .kind = Kind::kRecord,
+                    .fields = {{.name = "replicas", .kind = Kind::kInteger, .min = 1, .max = 5},
+                               {"ship_only", Kind::kBoolean},
+                               {"credentials_file"},
+                               {"ca_file"},
+                               {"cert_file"},
+                               {"key_file"}}});
   std::ranges::move(wake_settings(), std::back_inserter(fields));
   return fields;
 }
@@ -39,6 +47,20 @@ std::string variable_name(std::string_view key) {
   return name;
 }
 
+FleetConfig fleet_in(const Json& settings, const Home& home) {
+  const Json& fleet = at(settings, "fleet");
+  const auto file = [&](std::string_view key) {
+    return has(fleet, key) ? (home.root() / text_at(fleet, key)).string() : "";
+  };
+  return {text_at(settings, "nats"),
+          integer_at(fleet, "replicas").value_or(1),
+          flag_at(fleet, "ship_only"),
+          file("credentials_file"),
+          file("ca_file"),
+          file("cert_file"),
+          file("key_file")};
+}
+
 std::string machine_name() {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);
@@ -59,6 +81,8 @@ std::span<const Field> lasting_flags() {
        .kind = Kind::kDuration,
        .description = "Silence after which it leaves the lists (default 30d)",
        .min = 100},
+      {"prometheus", Kind::kBoolean, "Serve Prometheus text at /metrics"},
+      {"nats", Kind::kText, "NATS servers to ship the log to, separated by commas"},
       {.name = "host_name",
        .description = "This machine's name in the fleet (default its host name)",
        .max_chars = 128},
@@ -93,6 +117,8 @@ Result<Config> Config::load(const Home& home, const Json& flags) {
   config.archive_after = duration_at(settings, "archive_after", config.archive_after);
   config.wake = WakeConfig::from(settings);
   config.swarm = SwarmConfig::from(settings);
+  config.fleet = fleet_in(settings, home);
+  config.prometheus = flag_at(settings, "prometheus");
   config.record_prompts = at(settings, "record_prompts") != false;
   config.redact_patterns = texts_at(settings, "redact_patterns");
   if (!config.redact_patterns.empty()) TRY(config.redactor());

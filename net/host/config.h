@@ -12,6 +12,16 @@
 
 namespace rollcall {
 
+struct FleetConfig {
+  std::string urls;  // Separated by commas. Empty if this daemon works alone.
+  int64_t replicas = 1;
+  bool ship_only = false;
+  std::string credentials_file;
+  std::string ca_file;
+  std::string cert_file;
+  std::string key_file;
+};
+
 struct Config {
   std::string listen;  // Empty for the default.
   Duration stale_after = std::chrono::seconds(120);
@@ -21,6 +31,8 @@ struct Config {
   std::vector<std::string> redact_patterns;
   WakeConfig wake;
   SwarmConfig swarm;
+  FleetConfig fleet;
+  bool prometheus = false;
 
   // For one start only.
   bool rebuild = false;

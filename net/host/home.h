@@ -27,6 +27,7 @@ class Home {
   Path config() const { return root_ / "config.toml"; }
   Path spool() const { return root_ / "spool"; }
   Path backup_head() const { return root_ / "backup-head"; }  // Only in a backup.
+  Path hosts() const { return root_ / "hosts"; }
   Path daemon_log() const { return root_ / "daemon.log"; }
   Path launch() const { return root_ / "launch"; }    // The last daemon's flags, for a restart.
   Path stopped() const { return root_ / "stopped"; }  // While it exists, clients start no daemon.

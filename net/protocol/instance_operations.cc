@@ -263,6 +263,7 @@ std::vector<Operation> instance_operations() {
                       .max_chars = 256},
                      field::as_of(),
                      field::tz(),
+                     field::any_host(),
                      field::count("limit", "The most to give.", 1),
                      {"cursor", Kind::kText, "The next_cursor of the page before."}},
        .reply = "InstanceList"},
@@ -275,7 +276,8 @@ std::vector<Operation> instance_operations() {
                       "with a full id or a project.",
        .arguments = {field::instance_id(
                          "A full id, or the start of an id or of its six-character hash."),
-                     field::project("Look only in this project."), field::as_of(), field::tz()},
+                     field::project("Look only in this project."), field::as_of(), field::tz(),
+                     field::host()},
        .reply = "InstanceDetails"},
       {.name = "emit_event",
        .method = "POST",
@@ -314,7 +316,8 @@ std::vector<Operation> instance_operations() {
        .description = "What an instance was asked, what it did and where it stopped, with the "
                       "command that resumes it.",
        .arguments = {field::instance_id(
-           "A full id, or the start of an id or of its six-character hash.")},
+                         "A full id, or the start of an id or of its six-character hash."),
+                     field::host()},
        .reply = "Brief"},
       {.name = "resume_instance",
        .method = "POST",

@@ -22,6 +22,11 @@ inline Field project(std::string_view description) {
   return {.name = "project", .description = description, .max_chars = limits::kProjectChars};
 }
 
+inline Field host(std::string_view description = "Read this followed host's log instead.") {
+  return {.name = "host", .description = description, .max_chars = 128};
+}
+inline Field any_host() { return host("Read this followed host instead, or all for every host."); }
+
 inline Field tz() {
   return {.name = "tz",
           .description = "The IANA zone of times that name none, such as Europe/Berlin.",

@@ -172,6 +172,15 @@ void Committer::check_disk() {
   spdlog::warn(full ? "The disk is full: writes are refused" : "The disk has room again");
 }
 
+void Committer::mark(Synced marked) {
+  writer_.run(
+      [this]() -> Result<Seq> {
+        static_cast<void>(ledger_.log().write_mark());  // On a full disk, reads go on all the same.
+        return ledger_.log().last();
+      },
+      std::move(marked));
+}
+
 void Committer::tick() {
   check_disk();
   if (tending_ || (failed_ && disk_full_)) return;

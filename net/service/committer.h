@@ -52,6 +52,9 @@ class Committer {
 
   // Looks at the disk, moves the head mark, and reopens a log that has failed.
   void tick();
+  // Moves the head mark now, and gives a seq that it covers. What is signed must be marked first,
+  // or a cut write-ahead log could lead the same key to sign another history.
+  void mark(Synced marked);
 
   Task on_queued;  // After each commit that added events.
   Task on_synced;  // After each batch.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 
@@ -9,6 +10,7 @@
 #include "net/host/config.h"
 #include "net/protocol/operation.h"
 #include "net/service/committer.h"
+#include "net/service/followed.h"
 #include "net/service/presence.h"
 #include "projections/decide.h"
 
@@ -44,10 +46,15 @@ struct Context {
           SigningKey key);
 
   Timestamp now() const { return committer.now(); }
+  // The host that a read's arguments ask for, or null for this one.
+  Result<const FollowedHost*> followed_for(const Json& args) const;
   // The log that a read's arguments ask for.
   Result<std::shared_ptr<Ledger>> ledger_for(const Json& args) const;
   // The logs that may hold an instance's events, in the order in which it lived in them.
   std::vector<std::shared_ptr<Ledger>> histories_of(const InstanceId& id) const;
+  // Takes in what the follower has found, and folds the copy's new events.
+  void update_followed(FollowedHost news);
+  bool has_namesake() const;
 
   const Home home;
   const Config config;
@@ -57,6 +64,8 @@ struct Context {
   const Redactor redactor = config.redactor().value();
   Committer committer;
   World world;
+  std::map<std::string, FollowedHost> followed;  // By name, with its case folded.
+  Shipping shipping;
   Presence presence{config.stale_after, surroundings.liveness};
   Monotonic awake_since = surroundings.clock.steady();  // The start, or the end of the last sleep.
   std::vector<Task> on_growth;                          // Called when a log has new events.

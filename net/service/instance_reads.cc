@@ -1,7 +1,9 @@
 #include "net/service/instance_reads.h"
 
 #include "core/text.h"
+#include "net/service/fleet_view.h"
 #include "projections/listing.h"
+#include "projections/takeover.h"
 
 namespace rollcall {
 namespace {
@@ -41,49 +43,78 @@ bool may_be_archived(const Ledger& ledger, const Registry& registry, std::string
   return id && !registry.find(*id) && ledger.log().mentions(*id);
 }
 
-Result<std::string> details_in(const Ledger& ledger, const Registry& registry, const Json& args,
-                               Timestamp now) {
+Result<const Instance*> find_in(const Registry& registry, const Json& args, Timestamp now) {
   const std::string& typed = text_at(args, "instance_id");
-  const Instance* instance =
-      TRY(only_match(matching_id(registry, typed, text_at(args, "project")), typed, now));
-  return details_reply(ledger, *instance, false, now);
+  return only_match(matching_id(registry, typed, text_at(args, "project")), typed, now);
+}
+
+Result<std::string> past_details(const Ledger& ledger, const Json& args, Timestamp as_of) {
+  const Registry past = TRY(ledger.registry_at(as_of));
+  if (may_be_archived(ledger, past, text_at(args, "instance_id")))
+    return archived_details(ledger, args, as_of);
+  return details_reply(ledger, *TRY(find_in(past, args, as_of)), false, as_of);
+}
+
+Result<std::string> list_of(const std::vector<Instance>& instances, const Json& args,
+                            Timestamp now) {
+  Instances pointers;
+  for (const Instance& instance : instances) pointers.push_back(&instance);
+  return list_reply(std::move(pointers), args, now);
+}
+
+Result<std::string> past_list(const std::vector<std::shared_ptr<Ledger>>& ledgers, const Json& args,
+                              Timestamp as_of) {
+  std::vector<Instance> all;
+  for (const auto& ledger : ledgers) {
+    const Registry past = TRY(ledger->registry_at(as_of));
+    all.insert(all.end(), past.all().begin(), past.all().end());
+  }
+  return list_of(merge_takeovers(std::move(all)), args, as_of);
 }
 
 }  // namespace
 
 void handle_list(Context& context, Request request) {
-  const std::shared_ptr<Ledger> ledger = context.ledger;
-  const std::optional<Timestamp> as_of = moment_asked(context, request.args);
-  if (!as_of)
-    return request.respond(
-        list_reply(instances_in(ledger->state().registry), request.args, context.now()));
-  context.chores.run(
-      [ledger, args = request.args, as_of]() -> Result<std::string> {
-        const Registry past = TRY(ledger->registry_at(*as_of));
-        return list_reply(instances_in(past), args, *as_of);
-      },
-      request.respond);
+  const Json& args = request.args;
+  const bool all = asks_for_all_hosts(args);
+  const Result<std::shared_ptr<Ledger>> ledger = all ? context.ledger : context.ledger_for(args);
+  if (!ledger) return request.respond(ledger.error());
+  const Registry& registry = ledger.value()->state().registry;
+
+  if (const std::optional<Timestamp> as_of = moment_asked(context, args)) {
+    const std::vector ledgers = all ? every_ledger(context) : std::vector{ledger.value()};
+    context.chores.run([ledgers, args, as_of] { return past_list(ledgers, args, *as_of); },
+                       request.respond);
+  } else if (all) {
+    request.respond(list_of(whole_fleet(context, registry), args, context.now()));
+  } else if (ledger.value() == context.ledger) {
+    request.respond(list_reply(instances_in(registry), args, context.now()));
+  } else {
+    std::vector<Instance> seen;
+    for (const Instance& instance : registry.all())
+      seen.push_back(seen_from_here(context, *ledger.value(), instance));
+    request.respond(list_of(seen, args, context.now()));
+  }
 }
 
 void handle_details(Context& context, Request request) {
-  const std::shared_ptr<Ledger> ledger = context.ledger;
   const Json& args = request.args;
+  const Result<std::shared_ptr<Ledger>> asked = context.ledger_for(args);
+  if (!asked) return request.respond(asked.error());
+  const std::shared_ptr<Ledger>& ledger = asked.value();
   const Registry& live = ledger->state().registry;
   if (const std::optional<Timestamp> as_of = moment_asked(context, args)) {
-    context.chores.run(
-        [ledger, args, as_of]() -> Result<std::string> {
-          const Registry past = TRY(ledger->registry_at(*as_of));
-          if (may_be_archived(*ledger, past, text_at(args, "instance_id")))
-            return archived_details(*ledger, args, *as_of);
-          return details_in(*ledger, past, args, *as_of);
-        },
-        request.respond);
+    context.chores.run([ledger, args, as_of] { return past_details(*ledger, args, *as_of); },
+                       request.respond);
   } else if (may_be_archived(*ledger, live, text_at(args, "instance_id"))) {
     context.chores.run(
         [ledger, args, now = context.now()] { return archived_details(*ledger, args, now); },
         request.respond);
+  } else if (const Result<const Instance*> found = find_in(live, args, context.now())) {
+    request.respond(details_reply(*ledger, seen_from_here(context, *ledger, *found.value()), false,
+                                  context.now()));
   } else {
-    request.respond(details_in(*ledger, live, args, context.now()));
+    request.respond(found.error());
   }
 }
 

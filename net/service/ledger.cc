@@ -1,5 +1,6 @@
 #include "net/service/ledger.h"
 
+#include "net/host/files.h"
 #include "net/host/progress.h"
 #include "projections/decide.h"
 
@@ -12,7 +13,11 @@ Ledger::Ledger(const Options& options, std::unique_ptr<Log> log)
       history_(options.snapshots / "history", *log_, State::kFoldVersion) {}
 
 Result<std::shared_ptr<Ledger>> Ledger::open(const Options& options) {
-  auto ledger = std::make_shared<Ledger>(options, TRY(Log::open(options.log)));
+  // Read-only until the fold is done, so that a log found damaged on the way is left untouched.
+  LogOptions log = options.log;
+  if (log.mode == LogOptions::Mode::kWrite && is_present(log.mark))
+    log.mode = LogOptions::Mode::kRead;
+  auto ledger = std::make_shared<Ledger>(options, TRY(Log::open(log)));
   if (options.rebuild) {
     ledger->latest_.keep_only(0);
     ledger->history_.keep_only(0);
@@ -21,6 +26,10 @@ Result<std::shared_ptr<Ledger>> Ledger::open(const Options& options) {
     ledger->saved_ = snapshot->last;
   }
   TRY(ledger->catch_up());
+  if (log.mode != options.log.mode) {
+    TRY(ledger->log().reopen());
+    TRY(ledger->log().write_mark());
+  }
   ledger->history_has_gap_ =
       ledger->state_.last.value - ledger->saved_.value > 2 * options.snapshot_interval;
   return ledger;

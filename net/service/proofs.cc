@@ -82,6 +82,21 @@ Result<std::string> write_backup(const Context& context, const Home& backup) {
   return dump({{"dir", backup.root()}, {"size", last.value}, {"head", head}});
 }
 
+void seal_and_export(Context& context, const Json& bounds, Respond respond) {
+  Commit seal{.drafts = {Draft(events::kLogSealed, {}, bounds)}, .in_new_millisecond = true};
+  context.committer.commit(
+      std::move(seal), [&context, bounds, respond = std::move(respond)](const Result<Seq>& sealed) {
+        if (!sealed) return respond(sealed.error());
+        const auto write_proof = [&context, bounds, end = sealed.value()]() -> Result<std::string> {
+          const Log& log = context.ledger->log();
+          return export_reply(log, bounds, TRY(sign_head(log, context.key, end)), true);
+        };
+        context.committer.mark([&context, write_proof, respond](const Result<Seq>&) {
+          context.reader.run(write_proof, respond);
+        });
+      });
+}
+
 void prove(Context& context, Request request,
            Result<std::string> (*reply)(const Log&, const Json&)) {
   const Result<std::shared_ptr<Ledger>> ledger = context.ledger_for(request.args);
@@ -98,16 +113,26 @@ Result<std::string> sign_head(const Log& log, const SigningKey& key, Seq last) {
 }
 
 void handle_head(Context& context, Request request) {
-  context.reader.run(
-      [&context] {
-        return sign_head(context.ledger->log(), context.key, context.ledger->log().last());
-      },
-      std::move(request.respond));
+  const Result<const FollowedHost*> followed = context.followed_for(request.args);
+  if (!followed) return request.respond(followed.error());
+  if (followed.value()) return request.respond(followed.value()->head);
+  context.committer.mark(
+      [&context, respond = std::move(request.respond)](const Result<Seq>& marked) {
+        context.reader.run(
+            [&context, last = marked.value()] {
+              return sign_head(context.ledger->log(), context.key, last);
+            },
+            respond);
+      });
 }
 
 void handle_key(Context& context, Request request) {
-  request.respond(context.key.verifier().text() + "\n");
+  const Result<const FollowedHost*> followed = context.followed_for(request.args);
+  if (!followed) return request.respond(followed.error());
+  request.respond((followed.value() ? followed.value()->key : context.key.verifier().text()) +
+                  "\n");
 }
+
 void handle_inclusion(Context& context, Request request) {
   prove(context, std::move(request), inclusion_reply);
 }
@@ -124,18 +149,14 @@ void handle_export(Context& context, Request request) {
     return request.respond(
         invalid("'since' is later than the window's end").with("field", "since"));
   }
-  Commit seal{.drafts = {Draft(events::kLogSealed, {}, bounds)}, .in_new_millisecond = true};
-  context.committer.commit(
-      std::move(seal),
-      [&context, bounds, respond = std::move(request.respond)](const Result<Seq>& sealed) {
-        if (!sealed) return respond(sealed.error());
-        context.reader.run(
-            [&context, bounds, end = sealed.value()]() -> Result<std::string> {
-              const Log& log = context.ledger->log();
-              return export_reply(log, bounds, TRY(sign_head(log, context.key, end)), true);
-            },
-            respond);
-      });
+  const Result<const FollowedHost*> followed = context.followed_for(request.args);
+  if (!followed) return request.respond(followed.error());
+  if (!followed.value()) return seal_and_export(context, bounds, std::move(request.respond));
+  context.reader.run(
+      [host = *followed.value(), bounds] {
+        return export_reply(host.ledger->log(), bounds, host.head, false);
+      },
+      std::move(request.respond));
 }
 
 void handle_backup(Context& context, Request request) {

@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include "core/text.h"
+#include "net/service/fleet_view.h"
 #include "net/service/instance_reads.h"
 #include "net/service/writes.h"
 #include "projections/brief.h"
@@ -48,13 +50,23 @@ Status add_history(Brief& brief, const Ledger& ledger, const InstanceId& id) {
   return ledger.for_each(range, add);
 }
 
+// Claude Code makes the file before it writes the first message, and cannot resume from only that.
+bool holds_conversation(const Path& transcript, std::string_view harness) {
+  std::error_code missing;
+  const uintmax_t size = std::filesystem::file_size(transcript, missing);
+  if (missing || harness != "claude" || size > limits::kMiB) return !missing;
+  const std::string text = read_trimmed(transcript);
+  const bool only_bookkeeping = text.find(R"("sessionId")") != std::string::npos && text.find(R"("type":"user")") == std::string::npos;
+  return !only_bookkeeping;
+}
+
 // Looks at this machine's disk, for what a resume needs from it.
 ResumePlan plan_resume(const Instance& instance, const std::string& harness,
                        std::vector<Warning>& warnings) {
   const Json facts = instance.profile->facts();
   ResumePlan plan{harness, text_at(at(facts, "harness"), "cwd")};
   const std::string& transcript = text_at(at(facts, "harness"), "transcript_path");
-  if (!transcript.empty() && !is_present(transcript)) {
+  if (!transcript.empty() && !holds_conversation(transcript, instance.profile->harness)) {
     plan.has_transcript = false;
     warnings.push_back(
         {"transcript_missing",
@@ -84,6 +96,22 @@ Result<Json> brief_reply(const Ledgers& histories, const Instance& instance, con
   return reply;
 }
 
+// Those that a hint may mean: any of a silent host's, and of a living host's only one named in
+// full.
+std::vector<Instance> on_other_hosts(const Context& context,
+                                     const std::optional<InstanceId>& named) {
+  if (context.followed.empty()) return {};
+  std::vector<Instance> fleet = whole_fleet(context, context.committer.ahead());
+  std::erase_if(fleet, [&](const Instance& instance) {
+    const Instance* local = context.committer.ahead().find(instance.id);
+    if (local && (local->profile == instance.profile || instance.conflict)) return true;
+    if (local || instance.id == named) return false;
+    const auto host = context.followed.find(fold_case(instance.profile->host));
+    return host == context.followed.end() || !is_silent(context, host->second);
+  });
+  return fleet;
+}
+
 void resume_among(Context& context, const Request& request,
                   const std::vector<Instance>& elsewhere) {
   const auto decide = [&elsewhere](const Registry& registry, const Json& args, const World& world) {
@@ -95,26 +123,29 @@ void resume_among(Context& context, const Request& request,
   // command.
   const Json& given = at(request.args, "harness");
   const std::string harness = has(given, "session_id") ? "" : text_at(given, "name");
-  perform_write(context, request.operation, request.args, request.caller, decide,
-                [&context, harness, respond = request.respond](const Result<Written>& outcome) {
-                  if (!outcome) return respond(outcome.error());
-                  const Written& written = outcome.value();
-                  const Instance* current = context.ledger->state().registry.find(written.subject);
-                  if (!current && !has(written.reply, "before"))
-                    return respond(instance_not_found(written.subject.text()));
-                  const Instance before = has(written.reply, "before")
-                                              ? Instance::load(at(written.reply, "before"))
-                                              : *current;
-                  context.reader.run(
-                      [histories = context.histories_of(before.id),
-                       instance = written.seq && current ? *current : before, before, harness,
-                       seq = written.seq, now = context.now()]() -> Result<std::string> {
-                        Json reply = TRY(brief_reply(histories, instance, before, harness, now));
-                        if (seq) reply["seq"] = seq->value;
-                        return dump(reply);
-                      },
-                      respond);
-                });
+  perform_write(
+      context, request.operation, request.args, request.caller, decide,
+      [&context, harness, respond = request.respond](const Result<Written>& outcome) {
+        if (!outcome) return respond(outcome.error());
+        const Written& written = outcome.value();
+        const Instance* current = context.ledger->state().registry.find(written.subject);
+        if (!current && !has(written.reply, "before"))
+          return respond(instance_not_found(written.subject.text()));
+        const Instance before =
+            has(written.reply, "before") ? Instance::load(at(written.reply, "before")) : *current;
+        context.reader.run(
+            [histories = context.histories_of(before.id),
+             instance = written.seq && current ? *current : before, before, harness,
+             seq = written.seq,
+             is_held = current && current->profile->facts_text == before.profile->facts_text,
+             now = context.now()]() -> Result<std::string> {
+              Json reply = TRY(brief_reply(histories, instance, before, harness, now));
+              if (seq) reply["seq"] = seq->value;
+              if (!seq && !is_held) reply["needs_claim"] = true;
+              return dump(reply);
+            },
+            respond);
+      });
 }
 
 }  // namespace
@@ -126,7 +157,8 @@ void handle_brief(Context& context, Request request) {
       resolve_id(*ledger.value(), text_at(request.args, "instance_id"), {}, context.now());
   if (!id) return request.respond(id.error());
   std::optional<Instance> live;
-  if (const Instance* found = ledger.value()->state().registry.find(id.value())) live = *found;
+  if (const Instance* found = ledger.value()->state().registry.find(id.value()))
+    live = seen_from_here(context, *ledger.value(), *found);
   context.reader.run(
       [ledger = ledger.value(), histories = context.histories_of(id.value()), id = id.value(), live,
        now = context.now()]() -> Result<std::string> {
@@ -140,7 +172,7 @@ void handle_resume(Context& context, Request request) {
   const std::optional<InstanceId> id = InstanceId::parse(text_at(request.args, "instance_id_hint"));
   const bool archived =
       id && !context.committer.ahead().find(*id) && context.ledger->log().mentions(*id);
-  if (!archived) return resume_among(context, request, {});
+  if (!archived) return resume_among(context, request, on_other_hosts(context, id));
   context.chores.run(
       [ledger = context.ledger, id] { return ledger->recall(*id); },
       [&context, request](const Result<Instance>& recalled) {

@@ -3,6 +3,7 @@
 #include "core/version.h"
 #include "net/protocol/openapi.h"
 #include "net/service/digests.h"
+#include "net/service/fleet_view.h"
 #include "net/service/instance_reads.h"
 #include "net/service/log_key.h"
 #include "net/service/proofs.h"
@@ -79,6 +80,7 @@ void Service::provide_own() {
   provide("consistency_proof", handle_consistency);
   provide("export", handle_export);
   provide("backup", handle_backup);
+  provide("hosts", handle_hosts);
   provide("live",
           [](Context&, const Request& request) { request.respond(R"({"status":"alive"})"); });
   provide("ready", handle_ready);
@@ -108,7 +110,7 @@ void Service::stop(Task stopped) {
   stopping_ = true;
   context_.committer.commit({{Draft(events::kLogStopped, {})}},
                             [this, stopped = std::move(stopped)](const Result<Seq>&) {
-                              context_.ledger->close();
+                              for (const auto& ledger : every_ledger(context_)) ledger->close();
                               stopped();
                             });
 }

@@ -75,6 +75,7 @@ std::vector<Command> history_commands();
 Command wait_command();
 Command setup_command();
 Command resume_command();
+Command hosts_command();
 std::vector<Command> proof_commands();
 std::vector<Command> wake_commands();
 std::vector<Command> harness_commands();

@@ -90,6 +90,7 @@ Command with_daemon_flags(Command command) {
 
 std::vector<Command> daemon_commands() {
   return {
+      hosts_command(),
       with_daemon_flags({"start",
                          "Start the daemon in the background",
                          "  rollcall start\n  rollcall start --stale-after 5m",

@@ -7,7 +7,9 @@
 #include "core/export.h"
 #include "core/text.h"
 #include "projections/decide.h"
+#include "projections/narration.h"
 #include "tools/rollcall/command.h"
+#include "tools/rollcall/terminal.h"
 
 namespace rollcall {
 
@@ -54,6 +56,7 @@ Result<ExportFolder> ExportFolder::open(const Path& folder) {
     return event || trim(line).empty();
   };
   const Json proof = TRY(parse_json(TRY(read_file(folder / export_files::kProof))));
+  opened.window_ = pick(proof, {"since", "until"});
   for (const Json& registration : list_at(proof, "registrations"))
     note_project(text_at(registration, "line"));
   number = 0;
@@ -89,6 +92,14 @@ Status ExportFolder::query(Json args,
   args = TRY(check_fields(operation_named("query_events").arguments, std::move(args), wall_time()));
   if (has(args, "instance_id"))
     args["instance_id"] = TRY(resolve(text_at(args, "instance_id"))).text();
+  const bool starts_earlier =
+      has(args, "since") && text_at(args, "since") < text_at(window_, "since");
+  const bool ends_later =
+      has(window_, "until") &&
+      std::max(text_at(args, "since"), text_at(args, "until")) > text_at(window_, "until");
+  if (starts_earlier || ends_later)
+    warn("The export covers only " + narrate("window", window_) +
+         ", which is less than was asked for.");
   EventFilter filter(args, [this](const InstanceId& id) { return project_of(id); });
   const int64_t after = integer_at(args, "after").value_or(0);
   const int64_t before = integer_at(args, "before").value_or(INT64_MAX);

@@ -41,6 +41,7 @@ class ExportFolder {
   Result<InstanceId> resolve(const std::string& typed) const;
 
   std::shared_ptr<MappedFile> events_;
+  Json window_;
   std::map<InstanceId, std::string> projects_;
 };
 

@@ -93,8 +93,9 @@ std::optional<int> parse(Words words, const std::vector<Command>& commands, Pars
   const std::string name = command_name(words);
   const auto named = std::ranges::find(commands, name, &Command::name);
   if (named == commands.end() && !name.empty() && name != "help") {
-    fmt::print(stderr, "rollcall: '{}' is not a command; `rollcall --help` lists them\n",
-               printable(name));
+    warn(name == "restore" || name == "repair"
+             ? fmt::format("That is a command of the daemon's: rollcalld {}", name)
+             : fmt::format("'{}' is not a command; `rollcall --help` lists them", name));
     return kBadUsage;
   }
   for (const Command& command : commands) {
@@ -104,6 +105,11 @@ std::optional<int> parse(Words words, const std::vector<Command>& commands, Pars
       named != commands.end() && named->takes_rest && dashes != words.end()) {
     parsed.rest.assign(dashes + 1, words.end());
     words.erase(dashes, words.end());
+  }
+  if (named != commands.end() && named->takes_rest && parsed.rest.empty() &&
+      std::ranges::count(words, "--help") + std::ranges::count(words, "-h") == 0) {
+    warn(fmt::format("Name a program after --, as in: rollcall {} -- make test", name));
+    return kBadUsage;
   }
   if (name == "help") words = {"--help"};
   std::ranges::reverse(words);

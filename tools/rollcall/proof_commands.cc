@@ -71,6 +71,7 @@ std::vector<Command> proof_commands() {
          .description = "An export. Without it, the live log is checked.",
          .positional = "DIR"},
         {"key", "The text that `rollcall key` printed."},
+        {"host", "Check this followed host's log instead."},
         earlier_head},
        verify},
       {"backup",

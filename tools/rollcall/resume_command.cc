@@ -150,11 +150,16 @@ class Resumer {
     if (command.empty() && (exec_ || tmux_))
       return invalid("{} did not run in a harness that rollcall can start; name one with --harness",
                      id);
+    args["instance_id_hint"] = id;
     if (!command.empty() && !exec_ && !tmux_) {
+      // One that is archived or on another host must be brought here first, for its hook to find
+      // it.
+      args["launching"] = true;
+      if (flag_at(reply, "needs_claim"))
+        reply = TRY(invocation_.daemon.call_for_json("resume_instance", args));
       if (!invocation_.json) say(command);
       return reply;
     }
-    args["instance_id_hint"] = id;
     if (!command.empty()) {
       const Json& destination = has(args, "harness") ? args : at(reply, "instance");
       TRY(check_installed(text_at(at(destination, "harness"), "name")));

@@ -75,8 +75,6 @@ int supervise(int child, const sigset_t& signals, Presence& presence) {
 }  // namespace
 
 Result<int> run_with_presence(Invocation& invocation) {
-  if (invocation.rest.empty())
-    return bad_usage("Name a program after --, as in: rollcall run -- make test");
   invocation.daemon.set_patience(std::chrono::seconds(2));
   Presence presence(invocation);
   if (const Status reported = presence.report(); reported) {

@@ -100,13 +100,16 @@ void show_verdict(const Json& verdict) {
                     has(verdict, "since") ? text_at(verdict, "since") : "its start",
                     has(verdict, "until") ? text_at(verdict, "until") : "its last signed head"));
     if (!flag_at(verdict, "sealed"))
-      say("This is a followed host's log, which cannot be sealed: it is proved only up to that "
+      say("It is not sealed, as a followed host's log cannot be: it is proved only up to that "
           "host's last signed head.");
   }
   say(has(verdict, "extends_size")
           ? fmt::format("The log extends the earlier head of {} events.", number("extends_size"))
           : "Without an earlier head (--head FILE), a rewrite by the key's holder is not "
             "excluded.");
+  if (at(verdict, "extends_size") == at(verdict, "size"))
+    say("That head is the present one, so it excludes a rewrite only if you have kept it elsewhere "
+        "since.");
   if (number("gap_count") == 0) return say("No gaps: the daemon ran throughout.");
   say(fmt::format("Gaps, where agents' work may have gone unrecorded ({}):", number("gap_count")));
   for (const Json& gap : list_at(verdict, "gaps")) {

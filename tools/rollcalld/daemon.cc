@@ -4,6 +4,8 @@
 
 #include "core/crypto.h"
 #include "core/version.h"
+#include "net/fleet/follower.h"
+#include "net/fleet/shipper.h"
 #include "net/host/processes.h"
 #include "net/http/listener.h"
 #include "net/http/server.h"
@@ -64,6 +66,8 @@ Status run_daemon(const Home& home, const Launch& launch) {
   Config config = TRY(Config::load(home, launch.flags));
   config.rebuild = launch.rebuild;
   config.accept_clock = launch.accept_clock;
+  const bool in_fleet = !config.fleet.urls.empty();
+  if (in_fleet) TRY(JetStream::check(config.fleet));
   TRY(home.prepare());
   const Descriptor lock = TRY(home.take_lock());
   if (launch.started_by != 0 && is_present(home.stopped()))
@@ -80,6 +84,8 @@ Status run_daemon(const Home& home, const Launch& launch) {
 
   Waker waker(*service);
   SwarmLane swarm(*service, waker, launch.started_by);
+  const auto follower = std::make_unique<Follower>(*service, in_fleet && !config.fleet.ship_only);
+  const auto shipper = in_fleet ? std::make_unique<Shipper>(service->context()) : nullptr;
   http::Server server(loop, *service, std::move(tokens), std::move(tcp.socket),
                       TRY(http::listen_in_home(home)));
   TRY(announce(home, config, tcp.authority));

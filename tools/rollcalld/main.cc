@@ -69,7 +69,11 @@ int run(int argc, char** argv) {
   app.fallthrough()->require_subcommand(0, 1);
   std::string backup;
   CLI::App* restoring = app.add_subcommand("restore", "Bring a backup back into an empty home");
-  restoring->add_option("DIR", backup, "What `rollcall backup` wrote")->required();
+  std::string lost_host;
+  restoring->add_option("DIR", backup, "What `rollcall backup` wrote");
+  restoring->add_option("--from-nats", lost_host,
+                        "Instead, the host whose stream to rebuild the log from");
+  restoring->require_option(1);
   const CLI::App* repairing =
       app.add_subcommand("repair", "Salvage a damaged log, keeping the original");
   app.add_flag("--detach", detached)->group("");
@@ -85,6 +89,7 @@ int run(int argc, char** argv) {
     const Home home = TRY(Home::locate(home_flag));
     if (!*restoring && !*repairing) return run_daemon(home, launch);
     const Config config = TRY(Config::load(home, launch.flags));
+    if (!lost_host.empty()) return restore_from_nats(home, config, lost_host);
     return *repairing ? repair(home, config.host_name)
                       : restore_backup(home, config.host_name, Home(backup));
   }();

@@ -7,6 +7,7 @@
 #include "core/time_input.h"
 #include "eventlog/copy.h"
 #include "eventlog/head_mark.h"
+#include "net/fleet/fetch.h"
 #include "net/host/progress.h"
 #include "net/service/clock.h"
 #include "net/service/log_key.h"
@@ -175,6 +176,17 @@ Status restore_backup(const Home& home, std::string_view host, const Home& backu
   if (is_present(backup.config()) && !is_present(home.config()))
     fs::copy_file(backup.config(), home.config());
   return ok();
+}
+
+Status restore_from_nats(const Home& home, const Config& config, const std::string& lost_host) {
+  return restore(home, lost_host, "restore_from_nats", [&](Log& log) -> Result<std::string> {
+    const Fetched fetched = TRY(fetch_log(config.fleet, lost_host, log));
+    tell("The stream's events verify under the key " + fetched.key);
+    if (!fetched.warning.empty())
+      tell(fmt::format("It has more after event {}, which was refused. {}.", log.last().value,
+                       fetched.warning));
+    return fetched.origin;
+  });
 }
 
 Status repair(const Home& home, std::string_view host) {

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "eventlog/log.h"
-#include "net/host/home.h"
+#include "net/host/config.h"
 
 namespace rollcall {
 
@@ -15,6 +15,7 @@ using LogSource = std::function<Result<std::string>(Log& empty)>;
 Status restore(const Home& home, std::string_view host, std::string_view cause,
                const LogSource& source);
 Status restore_backup(const Home& home, std::string_view host, const Home& backup);
+Status restore_from_nats(const Home& home, const Config& config, const std::string& lost_host);
 
 Status repair(const Home& home, std::string_view host);
 

@@ -1,0 +1,96 @@
+#include "net/fleet/batch.h"
+
+#include "core/line_chain.h"
+#include "core/text.h"
+
+namespace rollcall {
+namespace {
+
+constexpr int kBatchFormat = 1;
+
+// A signature shows who wrote a line, not that it is safe to fold and to serve.
+bool is_well_formed(const Event& event, std::string_view line) {
+  const bool id_fits = event.instance_id.empty()
+                           ? !event.type.starts_with("instance_")
+                           : InstanceId::parse(event.instance_id) == InstanceId(event.instance_id);
+  return id_fits && events::is_type(event.type) && is_json(line);
+}
+
+}  // namespace
+
+std::string stream_of(std::string_view origin) {
+  return std::string(kStreamPrefix) + to_hex(view(sha256({origin})).substr(0, 10));
+}
+
+Error problem(std::string_view kind, std::string message) {
+  return {Code::kUnavailable, std::move(message), {{"problem", kind}}};
+}
+
+std::string Batch::encode() const {
+  std::string message = dump({{"format", kBatchFormat},
+                              {"host", host},
+                              {"key", key},
+                              {"first_seq", first.value},
+                              {"head", head}}) +
+                        '\n';
+  for (const std::string& line : lines) message.append(line).push_back('\n');
+  return message;
+}
+
+Result<Batch> Batch::decode(std::string_view message) {
+  const Json header = parse_stored(message.substr(0, message.find('\n')));
+  const int64_t first = integer_at(header, "first_seq").value_or(0);
+  const std::string& host = text_at(header, "host");
+  if (at(header, "format") != kBatchFormat || first < 1 || host.empty() ||
+      count_chars(host) > 128 || !message.ends_with('\n')) {
+    return problem(problems::kAltered,
+                   "A message in the stream is not a batch that this rollcall can read");
+  }
+  Batch batch{
+      host, text_at(header, "key"), text_at(header, "head"), {static_cast<uint64_t>(first)}};
+  for (message.remove_prefix(message.find('\n') + 1); !message.empty();
+       message.remove_prefix(batch.lines.back().size() + 1)) {
+    batch.lines.emplace_back(message.substr(0, message.find('\n')));
+  }
+  return batch;
+}
+
+Result<std::span<const std::string>> verify_batch(const Batch& batch, const VerifierKey& key,
+                                                  const Log& log) {
+  if (batch.key != key.text())
+    return problem(problems::kKeyChanged, "A batch has another key than the one first seen");
+  const Result<Head> head = key.open(batch.head);
+  if (!head) return problem(problems::kAltered, head.error().message);
+  const uint64_t size = head.value().size;
+  const uint64_t held = log.last().value;
+  const uint64_t start = batch.first.value - 1;
+  if (start + batch.lines.size() != size)
+    return problem(problems::kAltered, "A batch has lost or gained lines");
+  if (start > held)
+    return problem(problems::kGap,
+                   fmt::format("Events {} to {} are missing from the stream", held + 1, start));
+
+  merkle::Frontier before;
+  before.add_cover(start, TRY(merkle::cover_hashes(0, start, log.nodes())));
+  LineChain chain(before);
+  std::optional<Hash> root_at_held;
+  for (const std::string& line : batch.lines) {
+    const Result<Event> event = chain.add(line);
+    if (!event || !is_well_formed(event.value(), line))
+      return problem(problems::kAltered, "A batch holds a line that is not the next event");
+    if (chain.tree().size() == std::min(held, size)) root_at_held = chain.tree().root();
+  }
+  if (chain.tree().root() != head.value().root) {
+    return problem(problems::kAltered,
+                   fmt::format("Events {} to {} do not have the root that was signed for them",
+                               start + 1, size));
+  }
+  if (root_at_held && *root_at_held != TRY(merkle::root_of(std::min(held, size), log.nodes()))) {
+    return problem(problems::kFork,
+                   fmt::format("The key has signed two different histories up to event {}",
+                               std::min(held, size)));
+  }
+  return std::span(batch.lines).subspan(std::min(held, size) - start);
+}
+
+}  // namespace rollcall

@@ -1,0 +1,68 @@
+#include "net/fleet/copies.h"
+
+#include "core/text.h"
+
+namespace rollcall {
+namespace {
+
+constexpr size_t kBatchesPerTurn = 16;  // So that one host's backlog does not hold up the rest.
+
+// A host's name is another machine's word, so it does not go into a path as it is.
+Path folder_of(const Home& home, std::string_view host) {
+  return home.hosts() /
+         fmt::format("{}-{}", slug_of(host), to_hex(view(sha256({fold_case(host)})).substr(0, 6)));
+}
+
+}  // namespace
+
+Copy::Copy(Home folder, Pin pin, std::shared_ptr<Ledger> ledger, VerifierKey key)
+    : folder_(std::move(folder)),
+      pin_(std::move(pin)),
+      ledger_(std::move(ledger)),
+      reader_(std::move(key), ledger_->log()) {
+  if (Result<std::string> head = read_file(folder_.root() / "head"))
+    head_ = std::move(head).value();
+}
+
+Result<std::unique_ptr<Copy>> Copy::open(const Home& home, const Pin& pin) {
+  const Home folder(folder_of(home, pin.host));
+  TRY(folder.prepare());
+  if (!is_present(folder.root() / "pin")) {
+    TRY(write_file(
+        folder.root() / "pin",
+        dump({{"host", pin.host}, {"key", pin.key}, {"stream_created_ns", pin.stream_created_ns}}) +
+            '\n'));
+  }
+  return std::make_unique<Copy>(
+      folder, pin, TRY(Ledger::open({{folder.log(), folder.head_mark()}, folder.snapshots()})),
+      TRY(VerifierKey::parse(pin.key)));
+}
+
+std::vector<Pin> Copy::pins_in(const Home& home) {
+  std::vector<Pin> pins;
+  std::error_code none;
+  for (const auto& folder : std::filesystem::directory_iterator(home.hosts(), none)) {
+    const Json pin = parse_stored(read_trimmed(folder.path() / "pin"));
+    if (folder.path() != folder_of(home, text_at(pin, "host"))) continue;
+    pins.push_back({text_at(pin, "host"), text_at(pin, "key"),
+                    integer_at(pin, "stream_created_ns").value_or(0)});
+  }
+  return pins;
+}
+
+Status Copy::retire(const Home& home, std::string_view host) {
+  const Path folder = folder_of(home, host);
+  if (rename(folder.c_str(), Path(folder).concat(".retired-" + to_hex(random_bytes(4))).c_str()) !=
+      0)
+    return system_failure("move the copy aside");
+  return ok();
+}
+
+Result<bool> Copy::pull(JetStream& nats) {
+  Result<bool> more = reader_.pull(nats, kBatchesPerTurn);
+  if (!reader_.head().empty() && reader_.head() != head_)
+    TRY(write_file(folder_.root() / "head", head_ = reader_.head()));
+  return more;
+}
+
+}  // namespace rollcall

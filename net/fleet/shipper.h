@@ -1,0 +1,38 @@
+#pragma once
+
+#include "net/client/http_client.h"
+#include "net/fleet/batch.h"
+#include "net/fleet/link.h"
+#include "net/service/context.h"
+
+namespace rollcall {
+
+// Copies this daemon's log to its stream, on a thread of its own that no write ever waits for.
+// One batch is in flight at a time, conditional on the stream's last position, and after any doubt
+// the two tails are compared: so each event arrives once, however long an outage lasts.
+class Shipper {
+ public:
+  explicit Shipper(Context& context);
+
+ private:
+  void run(const std::stop_token& stop);
+  // True if there is more to ship at once.
+  Result<bool> step();
+  Status compare_tails(JetStream& nats);
+  Status ship_batch(JetStream& nats);
+  Batch batch_header() const;
+  void publish_status(const Status& outcome);
+
+  Context& context_;
+  const Log& log_;
+  const std::string stream_;
+  Link link_;
+  Seq shipped_;
+  uint64_t position_ = 0;
+  Deadline next_comparison_;
+  Deadline next_beacon_;
+  std::string last_complaint_;
+  std::jthread thread_;
+};
+
+}  // namespace rollcall

@@ -1,0 +1,25 @@
+// Instances across hosts.
+#pragma once
+
+#include <vector>
+
+#include "net/service/context.h"
+
+namespace rollcall {
+
+inline constexpr std::string_view kAllHosts = "all";
+bool asks_for_all_hosts(const Json& args);
+
+// This host's first.
+std::vector<std::shared_ptr<Ledger>> every_ledger(const Context& context);
+
+bool is_silent(const Context& context, const FollowedHost& host);
+// As this host should show it: stale, if its own host has gone silent.
+Instance seen_from_here(const Context& context, const Ledger& ledger, Instance instance);
+
+// Every host's instances, with `local` for this one's, and one that was taken over shown once.
+std::vector<Instance> whole_fleet(const Context& context, const Registry& local);
+
+void handle_hosts(Context& context, Request request);
+
+}  // namespace rollcall
