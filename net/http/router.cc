@@ -3,6 +3,7 @@
 #include <boost/url/pct_string_view.hpp>
 
 #include "core/text.h"
+#include "net/http/dashboard_files.h"
 #include "net/http/mcp_endpoint.h"
 
 namespace rollcall::http {
@@ -57,6 +58,11 @@ Result<Router::Admission> Router::admit(const Incoming& request, const Caller& c
     return fail(Code::kMethodNotAllowed, "MCP is served without sessions or streams: use POST")
         .with("allow", "POST");
   }
+  if (is_dashboard_path(request.path())) {
+    if (method == "GET") return Admission{clearance};
+    return fail(Code::kMethodNotAllowed, "The dashboard is only read: use GET")
+        .with("allow", "GET");
+  }
   Result<Route> route = find_route(method, request.path());
   // MCP clients look for OAuth metadata there, and would take a 401 for an invitation.
   if (!route && !request.path().starts_with("/.well-known/")) TRY(permit(clearance, Access::kRead));
@@ -66,6 +72,7 @@ Result<Router::Admission> Router::admit(const Incoming& request, const Caller& c
 
 void Router::handle(const Incoming& request, const Admission& admission, const Caller& caller,
                     const Reply& reply) {
+  if (is_dashboard_path(request.path())) return reply(serve_dashboard(request.path()));
   const Operation* operation = admission.route.operation;
   if (!operation) return serve_mcp(service_, request, admission.clearance, caller, reply);
   Result<Json> args = gather_arguments(request, admission.route);

@@ -15,7 +15,7 @@ class Router {
   // What the header alone settles.
   struct Admission {
     Access clearance = Access::kOpen;
-    Route route;  // No operation for POST /mcp.
+    Route route;  // No operation for POST /mcp and the dashboard's files.
   };
 
   Router(Service& service, Tokens tokens) : service_(service), tokens_(std::move(tokens)) {}
