@@ -17,4 +17,7 @@ inline constexpr size_t kRequestIdChars = 128;
 inline constexpr size_t kRememberedRequests = 100'000;
 inline constexpr size_t kToolReplyChars = 10'000;
 
+// Reopening a database flushes its memory to disk, so writes stop while there is room for that.
+inline constexpr size_t kDiskReserveBytes = 16 * kMiB;
+
 }  // namespace rollcall::limits

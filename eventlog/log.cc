@@ -144,8 +144,12 @@ class Log::Impl {
     lock.unlock();
     if (!database) return fail(Code::kUnavailable, "The log cannot be opened at present");
     const Hold hold(this, database.get());
-    return read(*database);
+    auto result = read(*database);
+    if (!result && flag_at(result.error().details, "damaged")) met_damage = true;
+    return result;
   }
+
+  mutable std::atomic<bool> met_damage = false;
 
  private:
   using Held = std::pair<const Impl*, const Database*>;
@@ -210,6 +214,7 @@ Status Log::append(std::span<const std::string> lines) { return impl_->append(li
 Status Log::reopen() { return impl_->reopen(); }
 Status Log::write_mark() { return impl_->write_mark(); }
 Seq Log::last() const { return impl_->last(); }
+bool Log::has_met_damage() const { return impl_->met_damage; }
 
 Result<std::string> Log::read(Seq seq) const {
   if (seq == Seq{} || seq > last())

@@ -70,6 +70,8 @@ class Log {
   bool mentions(const InstanceId& id) const;
   // Reads every table, the index and the tree included, against its checksums.
   Status check_files() const;
+  // Whether any read since it was opened has found damage.
+  bool has_met_damage() const;
 
   // Valid while the log is.
   merkle::NodeReader nodes() const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "projections/counters.h"
 #include "projections/registry.h"
 #include "projections/request_ids.h"
 
@@ -8,10 +9,11 @@ namespace rollcall {
 // Every fold that the daemon keeps, up to one position in a log.
 struct State {
   // Raise it whenever `apply` or `save` changes, so that older snapshots are passed over.
-  static constexpr int kFoldVersion = 1;
+  static constexpr int kFoldVersion = 2;
 
   Registry registry;
   RequestIds request_ids;
+  Counters counters;
   Seq last;
   Timestamp last_time;
   bool stopped = true;  // Whether the last event, if any, is log_stopped.

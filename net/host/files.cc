@@ -64,6 +64,11 @@ Status write_file(const Path& path, std::string_view content, std::filesystem::p
 }
 
 bool is_present(const Path& path) { return access(path.c_str(), F_OK) == 0; }
+bool is_private(const Path& path) {
+  struct stat facts{};
+  return stat(path.c_str(), &facts) != 0 || (facts.st_mode & 077) == 0;
+}
+
 void remove_quietly(const Path& path) { unlink(path.c_str()); }
 
 std::string variable(const char* name) {

@@ -43,6 +43,8 @@ Status write_file(const Path& path, std::string_view content,
 // Unlike their std::filesystem twins, these never throw.
 bool is_present(const Path& path);
 void remove_quietly(const Path& path);
+// False if it exists, and others than its owner have any right to it.
+bool is_private(const Path& path);
 
 // The variable's value without surrounding space, or empty.
 std::string variable(const char* name);

@@ -45,6 +45,12 @@ Status Home::prepare() const {
   return ok();
 }
 
+std::optional<uintmax_t> Home::free_bytes() const {
+  std::error_code error;
+  const uintmax_t available = std::filesystem::space(root_, error).available;
+  return error ? std::nullopt : std::optional(available);
+}
+
 Result<Descriptor> Home::take_lock() const {
   Descriptor file(open(lock().c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600));
   if (!file) return system_failure("open " + lock().string());

@@ -29,11 +29,14 @@ class Home {
   Path backup_head() const { return root_ / "backup-head"; }  // Only in a backup.
   Path hosts() const { return root_ / "hosts"; }
   Path daemon_log() const { return root_ / "daemon.log"; }
+  Path dashboard_link() const { return root_ / "dashboard.html"; }
   Path launch() const { return root_ / "launch"; }    // The last daemon's flags, for a restart.
   Path stopped() const { return root_ / "stopped"; }  // While it exists, clients start no daemon.
 
   // Creates the folder if need be, for its owner alone.
   Status prepare() const;
+  // On its disk. Nothing if that cannot be found out.
+  std::optional<uintmax_t> free_bytes() const;
 
   // Held for as long as the descriptor is open. If another process has it, the error says which,
   // and has the detail "pid".

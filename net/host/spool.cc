@@ -15,12 +15,12 @@ constexpr size_t kStampDigits = 20;
 
 }  // namespace
 
-std::vector<std::string> Spool::names() const {
+std::vector<std::string> Spool::names(std::string_view extension) const {
   std::vector<std::string> names;
   std::error_code error;
   for (std::filesystem::directory_iterator file(folder_, error), end; !error && file != end;
        file.increment(error)) {
-    if (file->path().extension() == ".json") names.push_back(file->path().filename());
+    if (file->path().extension() == extension) names.push_back(file->path().filename());
   }
   std::ranges::sort(names);
   return names;
@@ -54,7 +54,7 @@ Result<Spool::Entry> Spool::read(const std::string& name) const {
 void Spool::remove(const std::string& name) const { remove_quietly(folder_ / name); }
 
 void Spool::set_aside(const std::string& name) const {
-  rename((folder_ / name).c_str(), (folder_ / (name + ".unusable")).c_str());
+  rename((folder_ / name).c_str(), (folder_ / name).concat(kUnusable).c_str());
 }
 
 uint64_t Spool::freeze_losses() const {

@@ -12,6 +12,7 @@ namespace rollcall {
 class Spool {
  public:
   static constexpr size_t kCapacity = 10'000;
+  static constexpr std::string_view kUnusable = ".unusable";
 
   struct Entry {
     Json report;      // Scrubbed, with its request_id and occurred_at.
@@ -21,7 +22,7 @@ class Spool {
   explicit Spool(const Home& home) : folder_(home.spool()) {}
 
   // Oldest first.
-  std::vector<std::string> names() const;
+  std::vector<std::string> names(std::string_view extension = ".json") const;
   // Past the capacity, it only counts the loss.
   Status add(const Entry& entry) const;
   Result<Entry> read(const std::string& name) const;

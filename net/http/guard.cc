@@ -48,4 +48,12 @@ Status permit(Access clearance, Access needed) {
   return fail(Code::kForbidden, "The read token cannot write; use the one in the file token");
 }
 
+health::Reason check_token_files(const Home& home, const Tokens& tokens) {
+  if (read_trimmed(home.token()) != tokens.full || read_trimmed(home.read_token()) != tokens.read)
+    return health::Reason::kTokensChanged;
+  const bool exposed =
+      !is_private(home.root()) && !(is_private(home.token()) && is_private(home.read_token()));
+  return exposed ? health::Reason::kTokensExposed : health::Reason::kOk;
+}
+
 }  // namespace rollcall::http

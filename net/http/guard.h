@@ -3,7 +3,9 @@
 
 #include <string>
 
+#include "net/host/home.h"
 #include "net/http/message.h"
+#include "net/protocol/health.h"
 
 namespace rollcall::http {
 
@@ -17,5 +19,8 @@ Result<Access> clearance_on_tcp(const Incoming& request, const Tokens& tokens);
 
 // unauthorized or forbidden, unless the clearance covers what is needed.
 Status permit(Access clearance, Access needed);
+
+// Whether the files still hold the tokens in use, and for their owner alone.
+health::Reason check_token_files(const Home& home, const Tokens& tokens);
 
 }  // namespace rollcall::http

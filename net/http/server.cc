@@ -2,6 +2,7 @@
 // expression. So all coroutines are in this file, and what they await is built from named locals.
 #include "net/http/server.h"
 
+#include <algorithm>
 #include <array>
 #include <list>
 #include <unordered_set>
@@ -20,6 +21,7 @@
 
 #include "net/http/request_parser.h"
 #include "net/http/router.h"
+#include "net/service/probes.h"
 
 namespace rollcall::http {
 namespace {
@@ -103,8 +105,11 @@ class Connection {
       }
       const bool complete = !response_;
       enter(Phase::kWorking);
+      const Stopwatch working;
       if (complete) dispatch();
       if (!response_) co_await suspend();
+      hall_->context.measurements.count_request(admission_ ? admission_->route.operation : nullptr,
+                                                response_->status, working.seconds());
 
       keep_alive = complete && parser_.keep_alive() && !request_.is_http_1_0 && !hall_->stopping;
       if (response_->replay) {
@@ -347,6 +352,8 @@ struct Door {
   bool is_unix = false;
   size_t capacity = 0;
   size_t open = 0;
+
+  bool is_full() const { return open >= capacity; }
 };
 
 Caller caller_on(Socket& socket, const Door& door) {
@@ -387,7 +394,7 @@ Coroutine<> admit_connections(std::shared_ptr<Hall> hall, std::shared_ptr<Door> 
     if (failure) {  // Out of descriptors, most likely. Trying again at once would spin.
       pause.expires_after(200ms);
       co_await pause.async_wait(token);
-    } else if (door->open >= door->capacity) {
+    } else if (door->is_full()) {
       turn_away(socket);
     } else {
       asio::co_spawn(executor, converse(std::move(socket), hall, door), asio::detached);
@@ -412,10 +419,19 @@ class Server::Impl {
  public:
   Impl(EventLoop& loop, Service& service, Tokens tokens)
       : loop_(loop),
-        hall_(std::make_shared<Hall>(Hall{Router(service, std::move(tokens)), service.context()})),
+        hall_(std::make_shared<Hall>(Hall{Router(service, tokens), service.context()})),
         pace_(loop.io()) {
     loop.every(1s, [this] { enforce_deadlines(); });
-    service.context().on_growth.emplace_back([this] { wake_tails_soon(); });
+    Context& context = service.context();
+    context.on_growth.emplace_back([this] { wake_tails_soon(); });
+    context.measurements.connections = [this] { return hall_->connections.size(); };
+    context.probes[health::Component::kHttp] = [this, &context] {
+      const bool full = std::ranges::any_of(doors_, &Door::is_full);
+      return seen_now(context, full ? health::Reason::kConnectionsFull : health::Reason::kOk);
+    };
+    context.probes[health::Component::kAuthentication] = [&context, tokens = std::move(tokens)] {
+      return seen_now(context, check_token_files(context.home, tokens));
+    };
   }
 
   void open_door(Descriptor socket, bool is_unix) {

@@ -20,6 +20,7 @@ enum class Access {
 inline constexpr std::string_view kJsonType = "application/json";
 inline constexpr std::string_view kLinesType = "application/x-ndjson";
 inline constexpr std::string_view kTextType = "text/plain; charset=utf-8";
+inline constexpr std::string_view kPrometheusType = "text/plain; version=0.0.4; charset=utf-8";
 
 struct Operation {
   std::string_view name;

@@ -1,2 +1,3 @@
 rollcall_library(service
-  PUBLIC core eventlog projections protocol host spdlog::spdlog Threads::Threads)
+  PUBLIC core eventlog projections protocol host spdlog::spdlog Threads::Threads
+  PRIVATE prometheus-cpp::core)

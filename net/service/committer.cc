@@ -7,15 +7,13 @@ namespace {
 
 constexpr size_t kMaxQueuedWrites = 10'000;
 constexpr size_t kMaxQueuedBytes = 8 * limits::kMiB;
-// Reopening a database flushes its memory to disk, so writes stop while there is room for that.
-constexpr uintmax_t kDiskReserveBytes = 16 * limits::kMiB;
 constexpr std::chrono::days kLargestBelievableJump(366);
 
 }  // namespace
 
-Committer::Committer(Ledger& ledger, std::filesystem::path disk, const Clock& clock, Post post)
+Committer::Committer(Ledger& ledger, const Home& home, const Clock& clock, Post post)
     : ledger_(ledger),
-      disk_(std::move(disk)),
+      home_(home),
       clock_(clock),
       post_(post),
       writer_("writer", Worker::Priority::kNormal, std::move(post)) {
@@ -41,9 +39,8 @@ Timestamp Committer::now() const {
   return view_of(wall) == ClockView::kAgrees ? std::max(wall, last_time_) : last_time_;
 }
 
-Committer::Condition Committer::condition() const {
-  if (disk_full_) return Condition::kDiskFull;
-  return failed_ ? Condition::kWriteFailed : Condition::kWritable;
+bool Committer::is_overloaded() const {
+  return open_.waiters.size() >= kMaxQueuedWrites || open_.bytes >= kMaxQueuedBytes;
 }
 
 Status Committer::admits() const {
@@ -56,7 +53,7 @@ Status Committer::admits() const {
     return fail(Code::kUnavailable,
                 "The log is being reopened after a failed write; try again shortly")
         .with("transient", true);
-  if (open_.waiters.size() >= kMaxQueuedWrites || open_.bytes >= kMaxQueuedBytes) {
+  if (is_overloaded()) {
     return fail(Code::kOverloaded, "Too many writes are waiting for the disk; try again shortly");
   }
   return ok();
@@ -69,6 +66,7 @@ void Committer::commit(Commit commit, Synced synced) {
   } else if (Status queued = queue(commit); !queued) {
     return synced(std::move(queued).error());
   }
+  if (open_.waiters.empty()) open_.waiting = {};
   open_.waiters.push_back({open_.lines.size(), std::min(main, last_queued_), std::move(synced)});
   // Posted, so that requests that have arrived already join this batch.
   if (!std::exchange(busy_, true)) post_([this] { write_next(); });
@@ -113,8 +111,14 @@ void Committer::write_next() {
     post_([this, batch] { finish(*batch, ok()); });
     return;
   }
-  writer_.run([this, batch] { return ledger_.log().append(batch->lines); },
-              [this, batch](const Status& written) { finish(*batch, written); });
+  measurements_.wait_seconds.add(batch->waiting.seconds());
+  const auto append = [this, batch] {
+    const Stopwatch syncing;
+    Status appended = ledger_.log().append(batch->lines);
+    batch->sync_seconds = syncing.seconds();
+    return appended;
+  };
+  writer_.run(append, [this, batch](const Status& written) { finish(*batch, written); });
 }
 
 void Committer::finish(Batch& batch, const Status& written) {
@@ -122,6 +126,11 @@ void Committer::finish(Batch& batch, const Status& written) {
   // The disk works on the next batch while this one is answered.
   const bool overlapping = !open_.lines.empty();
   if (overlapping) write_next();
+  if (!batch.lines.empty()) {
+    writer_seen_ = clock_.steady();
+    measurements_.sync_seconds.add(batch.sync_seconds);
+    measurements_.batch_events.add(static_cast<double>(batch.lines.size()));
+  }
 
   size_t applied = 0;
   for (Waiter& waiter : batch.waiters) {
@@ -166,8 +175,7 @@ void Committer::rewind() {
 
 void Committer::check_disk() {
   bytes_since_disk_check_ = 0;
-  std::error_code unknown;
-  const bool full = std::filesystem::space(disk_, unknown).available < kDiskReserveBytes;
+  const bool full = home_.free_bytes().value_or(UINTMAX_MAX) < limits::kDiskReserveBytes;
   if (std::exchange(disk_full_, full) == full) return;
   spdlog::warn(full ? "The disk is full: writes are refused" : "The disk has room again");
 }
@@ -187,7 +195,10 @@ void Committer::tick() {
   tending_ = true;
   if (!failed_) {
     writer_.run([this] { return ledger_.log().write_mark(); },
-                [this](const Status&) { tending_ = false; });
+                [this](const Status&) {
+                  tending_ = false;
+                  writer_seen_ = clock_.steady();
+                });
     return;
   }
   writer_.run([this] { return ledger_.log().reopen(); },
@@ -197,6 +208,7 @@ void Committer::tick() {
                 if (!reopened || !ledger_.catch_up()) return;
                 spdlog::info("The log is open again");
                 failed_ = false;
+                writer_seen_ = clock_.steady();
                 rewind();
                 if (on_queued) on_queued();
                 if (on_synced) on_synced();

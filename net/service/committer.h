@@ -6,8 +6,10 @@
 #include <unordered_set>
 #include <vector>
 
+#include "net/host/home.h"
 #include "net/service/clock.h"
 #include "net/service/ledger.h"
+#include "net/service/measurements.h"
 #include "net/service/worker.h"
 
 namespace rollcall {
@@ -26,10 +28,9 @@ class Committer {
   // ones are applied, so the state it sees is the one that they made.
   using Synced = std::function<void(Result<Seq>)>;
 
-  enum class Condition { kWritable, kDiskFull, kWriteFailed };
   enum class ClockView { kAgrees, kBehind, kJumped };
 
-  Committer(Ledger& ledger, std::filesystem::path disk, const Clock& clock, Post post);
+  Committer(Ledger& ledger, const Home& home, const Clock& clock, Post post);
 
   // The synced state plus the events on their way: what a decision must be made against.
   const Registry& ahead() const { return ahead_; }
@@ -48,7 +49,12 @@ class Committer {
 
   // Why writes are refused at present, if they are.
   Status admits() const;
-  Condition condition() const;
+  bool has_failed() const { return failed_; }
+  bool disk_is_full() const { return disk_full_; }
+  bool is_overloaded() const;
+  // When the writer last finished a job.
+  std::optional<Monotonic> writer_seen() const { return writer_seen_; }
+  const CommitMeasurements& measurements() const { return measurements_; }
 
   // Looks at the disk, moves the head mark, and reopens a log that has failed.
   void tick();
@@ -70,6 +76,8 @@ class Committer {
     std::vector<std::string> lines;
     std::vector<Waiter> waiters;
     size_t bytes = 0;
+    Stopwatch waiting;
+    double sync_seconds = 0;
   };
 
   ClockView view_of(Timestamp wall) const;
@@ -81,7 +89,7 @@ class Committer {
   void check_disk();
 
   Ledger& ledger_;
-  const std::filesystem::path disk_;
+  const Home& home_;
   const Clock& clock_;
   const Post post_;
 
@@ -95,6 +103,8 @@ class Committer {
   bool disk_full_ = false;
   bool tending_ = false;  // The writer has a mark or a reopen to do.
   size_t bytes_since_disk_check_ = 0;
+  std::optional<Monotonic> writer_seen_;
+  CommitMeasurements measurements_;
   Worker writer_;
 };
 

@@ -8,6 +8,7 @@
 
 #include "core/signed_head.h"
 #include "net/host/config.h"
+#include "net/protocol/health.h"
 #include "net/protocol/operation.h"
 #include "net/service/committer.h"
 #include "net/service/followed.h"
@@ -69,7 +70,9 @@ struct Context {
   Presence presence{config.stale_after, surroundings.liveness};
   Monotonic awake_since = surroundings.clock.steady();  // The start, or the end of the last sleep.
   std::vector<Task> on_growth;                          // Called when a log has new events.
-  Worker reader;                                        // Short reads: a page of events, a proof.
+  Measurements measurements;
+  std::map<health::Component, std::function<health::Finding()>> probes;
+  Worker reader;  // Short reads: a page of events, a proof.
   Worker chores;  // Long ones: a fold of the past, a snapshot, a backup.
 };
 

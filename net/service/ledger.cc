@@ -79,7 +79,10 @@ void Ledger::tend_snapshots(Worker& worker) {
         if (gap) TRY(self->registry_after(state->last));
         return self->history_.save(state->last, state->registry.save());
       },
-      [self](const Status&) { self->saving_ = false; });  // A missing snapshot costs only time.
+      [self](const Status& saved) {
+        self->saving_ = false;
+        self->snapshot_failed_ = !saved;
+      });
 }
 
 void Ledger::close() {

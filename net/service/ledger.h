@@ -33,6 +33,7 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
   Status catch_up();
   // Has `worker` write the snapshots that are due, if any are.
   void tend_snapshots(Worker& worker);
+  bool snapshot_has_failed() const { return snapshot_failed_; }
   // Makes long reads give up, and saves the state so that the next start is quick.
   void close();
 
@@ -58,6 +59,7 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
   State state_;
   Seq saved_;
   bool saving_ = false;
+  bool snapshot_failed_ = false;
   bool history_has_gap_ = false;
   std::atomic<bool> closing_ = false;
 };

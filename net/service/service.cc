@@ -6,6 +6,8 @@
 #include "net/service/fleet_view.h"
 #include "net/service/instance_reads.h"
 #include "net/service/log_key.h"
+#include "net/service/metrics.h"
+#include "net/service/probes.h"
 #include "net/service/proofs.h"
 #include "net/service/recovery.h"
 #include "net/service/writes.h"
@@ -52,6 +54,7 @@ Service::Service(const Home& home, const Config& config, const Surroundings& sur
   };
   if (config.accept_clock) context_.committer.accept_clock();
   provide_own();
+  add_service_probes(context_);
 }
 
 void Service::provide_own() {
@@ -84,6 +87,9 @@ void Service::provide_own() {
   provide("live",
           [](Context&, const Request& request) { request.respond(R"({"status":"alive"})"); });
   provide("ready", handle_ready);
+  provide("health", handle_health);
+  provide("metrics", handle_metrics);
+  provide("prometheus", handle_prometheus);
   provide("openapi",
           [](Context&, const Request& request) { request.respond(dump(openapi_document())); });
 }

@@ -77,7 +77,7 @@ std::function<Result<int>(Invocation&)> showing(std::string_view operation,
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
   for (const auto part : {instance_commands, history_commands, harness_commands, wake_commands,
-                          proof_commands, daemon_commands}) {
+                          proof_commands, status_commands, daemon_commands}) {
     std::ranges::move(part(), std::back_inserter(commands));
   }
   return commands;

@@ -76,6 +76,8 @@ Command wait_command();
 Command setup_command();
 Command resume_command();
 Command hosts_command();
+Command completion_command();
+std::vector<Command> status_commands();
 std::vector<Command> proof_commands();
 std::vector<Command> wake_commands();
 std::vector<Command> harness_commands();

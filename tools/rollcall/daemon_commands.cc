@@ -90,7 +90,6 @@ Command with_daemon_flags(Command command) {
 
 std::vector<Command> daemon_commands() {
   return {
-      hosts_command(),
       with_daemon_flags({"start",
                          "Start the daemon in the background",
                          "  rollcall start\n  rollcall start --stale-after 5m",
@@ -106,6 +105,7 @@ std::vector<Command> daemon_commands() {
                          "  rollcall restart",
                          {},
                          restart}),
+      completion_command(),
   };
 }
 

@@ -2,6 +2,7 @@
 #include "tools/rollcall/command.h"
 #include "tools/rollcall/instance_view.h"
 #include "tools/rollcall/terminal.h"
+#include "tools/rollcall/watch.h"
 
 namespace rollcall {
 namespace {
@@ -45,11 +46,17 @@ Command register_command() {
 }
 
 Command list_command() {
-  Command command = command_for("list_instances", "ls", "List instances",
-                                "  rollcall ls --active-only\n  rollcall ls --state waiting\n  "
-                                "rollcall ls --project odin --as-of 'yesterday 18:00'");
-  command.run =
-      showing("list_instances", [](const Json& reply) { print_raw(instance_list(reply)); });
+  Command command = command_for(
+      "list_instances", "ls", "List instances",
+      "  rollcall ls --active-only\n  rollcall ls --watch\n  rollcall ls --state waiting\n  "
+      "rollcall ls --project odin --as-of 'yesterday 18:00'");
+  command.with({"watch", "Keep the list on the screen, with those waiting for you first.",
+                Option::Shape::kSwitch});
+  command.run = [](Invocation& invocation) {
+    if (invocation.take("watch") == true) return watch_instances(invocation);
+    return call_and_show(invocation, "list_instances",
+                         [](const Json& reply) { print_raw(instance_list(reply)); });
+  };
   return command;
 }
 

@@ -9,11 +9,6 @@
 namespace rollcall {
 namespace {
 
-bool waits_for_a_person(const Json& instance) {
-  return text_at(instance, "state") == "waiting" && text_at(instance, "status") != "closed" &&
-         at(instance, "alive") != false;
-}
-
 Cell status_cell(const Json& instance, bool with_close_reason) {
   const std::string& status = text_at(instance, "status");
   const std::string& reason =
@@ -42,6 +37,11 @@ std::string local_time(const Json& instance, std::string_view key) {
 
 }  // namespace
 
+bool waits_for_a_person(const Json& instance) {
+  return text_at(instance, "state") == "waiting" && text_at(instance, "status") != "closed" &&
+         at(instance, "alive") != false;
+}
+
 std::string instance_table(const Json::array_t& instances) {
   const bool many_hosts = std::ranges::any_of(instances, [&](const Json& instance) {
     return text_at(instance, "host") != text_at(instances[0], "host");
@@ -64,19 +64,22 @@ std::string instance_table(const Json::array_t& instances) {
   return table.render();
 }
 
+std::string instance_counts(const Json& reply) {
+  const auto count = [&](std::string_view key) { return integer_at(reply, key).value_or(0); };
+  std::string text = fmt::format("{} active, {} stale, {} closed", count("active_count"),
+                                 count("stale_count"), count("closed_count"));
+  if (const auto waiting = std::ranges::count_if(list_at(reply, "instances"), waits_for_a_person))
+    text += ", " + styled(fmt::format("{} waiting for you", waiting), Style::kAttention);
+  return text;
+}
+
 std::string instance_list(const Json& reply) {
   const Json::array_t& instances = list_at(reply, "instances");
   if (instances.empty()) return "No instances.\n";
-  const auto count = [&](std::string_view key) { return integer_at(reply, key).value_or(0); };
-  std::string text = instance_table(instances) + '\n';
-  text += fmt::format("{} active, {} stale, {} closed", count("active_count"), count("stale_count"),
-                      count("closed_count"));
-  if (const auto waiting = std::ranges::count_if(instances, waits_for_a_person)) {
-    text += ", " + styled(fmt::format("{} waiting for you", waiting), Style::kAttention);
-  }
+  std::string text = instance_table(instances) + '\n' + instance_counts(reply);
   if (has(reply, "next_cursor")) {
     text += fmt::format("\nShowing {} of {}. For more, raise --limit or add --cursor {}",
-                        instances.size(), count("total_count"),
+                        instances.size(), dump(at(reply, "total_count")),
                         printable(text_at(reply, "next_cursor")));
   }
   return text + '\n';

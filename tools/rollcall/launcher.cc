@@ -32,16 +32,18 @@ Result<bool> attempt(const Words& command, int log, Deadline deadline) {
   return status == 0;
 }
 
-std::string last_complaint(const Home& home) {
-  const std::vector<std::string> lines = split(read_trimmed(home.daemon_log()), '\n');
-  return lines.empty() ? "it said nothing" : lines.back();
-}
-
 }  // namespace
+
+Path daemon_program() { return own_program().replace_filename("rollcalld"); }
+
+std::string last_daemon_line(const Home& home) {
+  const std::vector<std::string> lines = split(read_trimmed(home.daemon_log()), '\n');
+  return lines.empty() ? "It said nothing" : lines.back();
+}
 
 Status launch_daemon(const Home& home, const Words& flags, Deadline deadline) {
   TRY(home.prepare());
-  Words command = {own_program().replace_filename("rollcalld"), "--home", home.root(), "--detach"};
+  Words command = {daemon_program(), "--home", home.root(), "--detach"};
   command.insert(command.end(), flags.begin(), flags.end());
   const Descriptor log(
       open(home.daemon_log().c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
@@ -52,7 +54,7 @@ Status launch_daemon(const Home& home, const Words& flags, Deadline deadline) {
   }
   if (home.lock_holder() || TRY(attempt(command, log.get(), deadline)) || home.lock_holder())
     return ok();
-  return fail(Code::kUnavailable, "The daemon did not start. {}", last_complaint(home));
+  return fail(Code::kUnavailable, "The daemon did not start. {}", last_daemon_line(home));
 }
 
 Result<bool> stop_daemon(const Home& home, Deadline deadline) {

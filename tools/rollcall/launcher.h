@@ -7,6 +7,11 @@
 
 namespace rollcall {
 
+// The one beside this program.
+Path daemon_program();
+// Of daemon.log. After a start that failed, it says why.
+std::string last_daemon_line(const Home& home);
+
 // Starts rollcalld, from beside this program, with nothing of the caller's but its settings.
 // Success means that some daemon holds the home, or will: of several started at once, one wins.
 Status launch_daemon(const Home& home, const Words& flags, Deadline deadline);

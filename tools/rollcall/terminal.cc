@@ -10,16 +10,23 @@
 #include "net/host/files.h"
 
 namespace rollcall {
+namespace {
+
+winsize terminal_size() {
+  winsize size{};
+  ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+  return size;
+}
+
+}  // namespace
 
 bool stdout_is_terminal() {
   static const bool is_terminal = isatty(STDOUT_FILENO) == 1;
   return is_terminal;
 }
 
-size_t terminal_width() {
-  winsize size{};
-  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
-}
+size_t terminal_width() { return terminal_size().ws_col; }
+size_t terminal_height() { return terminal_size().ws_row; }
 
 std::string styled(std::string_view text, Style style) {
   static const bool colour =

@@ -12,6 +12,7 @@ enum class Style { kPlain, kBold, kFaint, kGood, kAttention, kBad };
 bool stdout_is_terminal();
 // Of the terminal, or 0 if the output is not one.
 size_t terminal_width();
+size_t terminal_height();
 
 // Made printable, and coloured if the output is a terminal and NO_COLOR is not set.
 std::string styled(std::string_view text, Style style = Style::kPlain);

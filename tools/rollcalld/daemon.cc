@@ -69,7 +69,9 @@ Status run_daemon(const Home& home, const Launch& launch) {
   const bool in_fleet = !config.fleet.urls.empty();
   if (in_fleet) TRY(JetStream::check(config.fleet));
   TRY(home.prepare());
+  const Stopwatch locking;
   const Descriptor lock = TRY(home.take_lock());
+  const double lock_seconds = locking.seconds();
   if (launch.started_by != 0 && is_present(home.stopped()))
     return fail(Code::kUnavailable, "rollcall was stopped");
   remove_quietly(home.endpoint());
@@ -79,6 +81,7 @@ Status run_daemon(const Home& home, const Launch& launch) {
   const Surroundings surroundings{clock, loop.poster(), [] { return random_bytes(16); },
                                   liveness_of};
   const std::unique_ptr<Service> service = TRY(open_service(home, config, surroundings));
+  service->context().measurements.lock_seconds = lock_seconds;
   http::Tokens tokens{TRY(Home::token_in(home.token())), TRY(Home::token_in(home.read_token()))};
   TRY(start_service(loop, *service));
 
