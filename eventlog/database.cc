@@ -3,6 +3,7 @@
 #include <boost/endian/conversion.hpp>
 #include <rocksdb/cache.h>
 #include <rocksdb/table.h>
+#include <rocksdb/version.h>
 
 #include "core/limits.h"
 
@@ -45,6 +46,7 @@ std::vector<rocksdb::ColumnFamilyDescriptor> family_options() {
   static const auto cache = rocksdb::NewLRUCache(16 * kMiB, 2);
   const auto family = [](size_t block_bytes, size_t memtable_bytes) {
     rocksdb::BlockBasedTableOptions table;
+    table.format_version = 5;  // Later defaults would shut out a build with Debian 12's RocksDB.
     table.block_cache = cache;
     table.block_size = block_bytes;
     table.block_restart_interval = 64;
@@ -105,13 +107,17 @@ Status replace_file(rocksdb::Env* env, const std::filesystem::path& path,
 Result<std::unique_ptr<Database>> Database::open(const LogOptions& options, LogOptions::Mode mode) {
   auto database = std::make_unique<Database>();
   const rocksdb::DBOptions settings = database_options(options, mode);
+#if ROCKSDB_MAJOR >= 11
+  std::unique_ptr<rocksdb::DB> db;
+#else
   rocksdb::DB* db = nullptr;
+#endif
   const rocksdb::Status status =
       mode == LogOptions::Mode::kWrite
           ? rocksdb::DB::Open(settings, options.folder, family_options(), &database->families_, &db)
           : rocksdb::DB::OpenForReadOnly(settings, options.folder, family_options(),
                                          &database->families_, &db);
-  database->db_.reset(db);
+  database->db_ = std::unique_ptr<rocksdb::DB>(std::move(db));
   TRY(to_status(status, "open the log"));
   return database;
 }
