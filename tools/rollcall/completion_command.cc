@@ -6,9 +6,18 @@
 namespace rollcall {
 namespace {
 
-std::string flags_of(const Command& command) {
-  std::string flags = "--home --json --help";
-  for (const Option& option : command.options) flags += ' ' + flag_name(option.key);
+// Each script takes the first word that is neither a flag nor the value of --home for the command,
+// as the parser does, and offers no flag of ours after "--".
+
+std::vector<Option> common_options() {
+  return {{"home", "Where the log is kept."},
+          {"json", "Print the HTTP reply's body.", Option::Shape::kSwitch},
+          {"help", "Show the options, with examples.", Option::Shape::kSwitch}};
+}
+
+std::string flags_of(const std::vector<Option>& options) {
+  std::string flags;
+  for (const Option& option : options) flags += ' ' + flag_name(option.key);
   return flags;
 }
 
@@ -16,25 +25,41 @@ std::string bash_completion(const std::vector<Command>& commands) {
   std::string names;
   std::string cases;
   for (const Command& command : commands) {
-    names += command.name + ' ';
-    cases += fmt::format("      {}) words='{}' ;;\n", command.name, flags_of(command));
+    names += ' ' + command.name;
+    cases += fmt::format("    {}) words+='{}' ;;\n", command.name, flags_of(command.options));
   }
   return fmt::format(R"(_rollcall() {{
-  local i words='{}--home --json --help --version' typed=${{COMP_WORDS[COMP_CWORD]}}
-  [[ ${{COMP_WORDS[COMP_CWORD - 1]}} == --home ]] && return
-  for ((i = 1; i < COMP_CWORD; i++)); do
-    case ${{COMP_WORDS[i]}} in
-      --home) ((i++)); continue ;;
-      -*) continue ;;
-{}    esac
-    [[ $typed == -* ]] || return 0
-    break
+  local word command='' typed=$2 words='{}'
+  local -a before
+  # COMP_WORDS would cut --home=DIR in three. Without -r, read keeps an escaped space in its word.
+  read -a before <<<"${{COMP_LINE:0:COMP_POINT}}_"
+  set -- "${{before[@]:1:${{#before[@]}}-2}}"
+  while (($# > 0)); do
+    word=$1
+    shift
+    case $word in
+      --) return ;;
+      --home) shift || return 0 ;;
+      -*) ;;
+      *) command=${{command:-$word}} ;;
+    esac
   done
+  [[ ${{before[-1]}} == *=* || ($command && $typed != -*) ]] && return
+  case $command in
+    '') words+=' --version{}' ;;
+{}  esac
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$typed")
 }}
 complete -o default -F _rollcall rollcall
 )",
-                     names, cases);
+                     flags_of(common_options()), names, cases);
+}
+
+std::string zsh_flags(const std::vector<Option>& options) {
+  std::string flags;
+  for (const Option& option : options)
+    flags += ' ' + shell_quote(flag_name(option.key) + ':' + option.description);
+  return flags;
 }
 
 std::string zsh_completion(const std::vector<Command>& commands) {
@@ -42,33 +67,67 @@ std::string zsh_completion(const std::vector<Command>& commands) {
   std::string cases;
   for (const Command& command : commands) {
     names += "    " + shell_quote(command.name + ':' + command.summary) + '\n';
-    cases += fmt::format("    {}) compadd -- {} ;;\n", command.name, flags_of(command));
+    cases += fmt::format("    {}) flags+=({} ) ;;\n", command.name, zsh_flags(command.options));
   }
   return fmt::format(R"(#compdef rollcall
-if ((CURRENT == 2)); then
-  local -a names=(
+_rollcall() {{
+  local i command
+  local -a flags=({} ) names=(
 {}  )
-  _describe command names
-elif [[ $PREFIX == -* ]]; then
-  case $words[2] in
+  for ((i = 2; i < CURRENT; i++)); do
+    case $words[i] in
+      --) shift $i words; ((CURRENT -= i)); _normal; return ;;
+      --home) ((++i < CURRENT)) || {{ _files -/; return; }} ;;
+      -*) ;;
+      *) command=${{command:-$words[i]}} ;;
+    esac
+  done
+  case $command in
+    '') flags+=(--version) ;;
 {}  esac
-else
-  _files
-fi
+  if compset -P 1 '--*='; then
+    _files
+  elif [[ $PREFIX == -* ]]; then
+    _describe flag flags
+  elif [[ -z $command ]]; then
+    _describe command names
+  else
+    _files
+  fi
+}}
+# Loaded from fpath, this file is the function's first call. Sourced, it has to register it.
+if [[ $funcstack[1] == _rollcall ]]; then _rollcall "$@"; else compdef _rollcall rollcall; fi
 )",
-                     names, cases);
+                     zsh_flags(common_options()), names, cases);
+}
+
+std::string fish_flags(std::string_view condition, const std::vector<Option>& options) {
+  std::string lines;
+  for (const Option& option : options) {
+    lines += fmt::format(
+        "complete -c rollcall{} -l {}{} -d {}\n", condition, flag_name(option.key).substr(2),
+        option.shape == Option::Shape::kSwitch ? "" : " -r", shell_quote(option.description));
+  }
+  return lines;
 }
 
 std::string fish_completion(const std::vector<Command>& commands) {
-  std::string script = "complete -c rollcall -l home -r\ncomplete -c rollcall -l json\n";
+  std::string script = R"(function __rollcall_command_is --argument-names name
+    set -l words (commandline -opc)[2..]
+    while string match -q -- '-*' "$words[1]"
+        test "$words[1]" = --home; and set -e words[1]
+        set -e words[1]
+    end
+    test "$words[1]" = "$name"
+end
+complete -c rollcall -n __rollcall_command_is -l version
+)";
+  script += fish_flags("", common_options());
   for (const Command& command : commands) {
-    script += fmt::format("complete -c rollcall -f -n __fish_use_subcommand -a {} -d {}\n",
+    script += fmt::format("complete -c rollcall -n __rollcall_command_is -f -a {} -d {}\n",
                           command.name, shell_quote(command.summary));
-    for (const Option& option : command.options) {
-      script += fmt::format(
-          "complete -c rollcall -n '__fish_seen_subcommand_from {}' -l {} -d {}\n", command.name,
-          flag_name(option.key).substr(2), shell_quote(option.description));
-    }
+    script +=
+        fish_flags(fmt::format(" -n '__rollcall_command_is {}'", command.name), command.options);
   }
   return script;
 }
@@ -89,7 +148,8 @@ Result<int> print_completion(Invocation& invocation) {
 Command completion_command() {
   return {"completion",
           "Print a shell's completion script",
-          "  source <(rollcall completion bash)",
+          "  source <(rollcall completion bash)\n  source <(rollcall completion zsh)\n"
+          "  rollcall completion fish | source",
           {{.key = "shell",
             .description = "bash, zsh or fish.",
             .required = true,
