@@ -8,6 +8,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)  # For libraries outside the system's folders.
 
 find_program(CCACHE ccache)
 if(CCACHE)
@@ -33,6 +34,9 @@ find_library(CCTZ cctz REQUIRED)
 
 include_directories(${PROJECT_SOURCE_DIR})
 add_link_options(-Wl,--as-needed)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12.2)
+  add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE)  # Keeps fmt::format in <fmt/core.h>.
+endif()
 
 # Warnings for the source. Designated initializers leave fields out on purpose, and g++ 12 sees
 # overlaps in string concatenation that are not there (GCC bug 105329). In a unity build it also

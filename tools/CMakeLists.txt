@@ -1,3 +1,4 @@
 add_subdirectory(rollcalld)
 add_subdirectory(rollcall)
+add_subdirectory(packaging)
 add_subdirectory(bench EXCLUDE_FROM_ALL)

@@ -44,6 +44,10 @@ test_packages() {
   has npm || echo npm
 }
 
+deb_packages() {
+  echo dpkg-dev file
+}
+
 fuzz_packages() {
   echo clang-19 libclang-rt-19-dev
 }
@@ -96,7 +100,7 @@ as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
-# Usage: ensure_packages build|test|fuzz|lint...
+# Usage: ensure_packages build|test|deb|fuzz|lint...
 ensure_packages() {
   local group package missing=()
   for group in "$@"; do

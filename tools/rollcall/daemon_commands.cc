@@ -18,6 +18,21 @@ Words as_flags(const Json& settings) {
   return flags;
 }
 
+Result<int> tell(Invocation& invocation, std::string_view news) {
+  const Home& home = invocation.home;
+  invocation.daemon.never_start();
+  invocation.daemon.set_patience(kLongestWait);
+  TRY(invocation.daemon.call("live"));
+  const Json facts = {{"pid", home.lock_holder().value_or(0)},
+                      {"endpoint", read_trimmed(home.endpoint())},
+                      {"home", home.root()}};
+  invocation.json
+      ? print_json(dump(facts))
+      : say(fmt::format("rollcall {} on {} (pid {}, home {})", news, text_at(facts, "endpoint"),
+                        dump(facts["pid"]), home.root().string()));
+  return 0;
+}
+
 Result<int> launch_and_tell(Invocation& invocation, const Json& settings, std::string_view news) {
   const Home& home = invocation.home;
   const Deadline deadline = deadline_in(kLongestWait);
@@ -31,17 +46,7 @@ Result<int> launch_and_tell(Invocation& invocation, const Json& settings, std::s
   } else {
     news = "is running";
   }
-  invocation.daemon.never_start();
-  invocation.daemon.set_patience(kLongestWait);
-  TRY(invocation.daemon.call("live"));
-  const Json facts = {{"pid", home.lock_holder().value_or(0)},
-                      {"endpoint", read_trimmed(home.endpoint())},
-                      {"home", home.root()}};
-  invocation.json
-      ? print_json(dump(facts))
-      : say(fmt::format("rollcall {} on {} (pid {}, home {})", news, text_at(facts, "endpoint"),
-                        dump(facts["pid"]), home.root().string()));
-  return 0;
+  return tell(invocation, news);
 }
 
 Result<int> start(Invocation& invocation) {
@@ -60,9 +65,23 @@ Result<int> stop(Invocation& invocation) {
   return 0;
 }
 
+// A daemon that was started here in its place would have nothing watching over it.
+Result<int> restart_through_systemd(Invocation& invocation) {
+  if (!invocation.args.empty()) {
+    return fail(Code::kUnavailable,
+                "systemd runs this daemon, and passes it no flags. Put settings in {}, or use "
+                "`rollcall stop` and then `rollcall start` with the flags",
+                invocation.home.config().string());
+  }
+  TRY(Config::load(invocation.home, Json::object()));
+  TRY(restart_unit(kLongestWait));
+  return tell(invocation, "restarted");
+}
+
 Result<int> restart(Invocation& invocation) {
   const Home& home = invocation.home;
   TRY(home.prepare());
+  if (is_run_by_unit(home)) return restart_through_systemd(invocation);
   Json settings = without(parse_stored(read_trimmed(home.launch())), {});
   settings.update(invocation.args);
   TRY(Config::load(home, settings));  // Better to refuse now than to stop and fail to start.

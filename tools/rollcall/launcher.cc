@@ -13,11 +13,15 @@ namespace {
 
 constexpr std::chrono::milliseconds kPoll(2);
 
+bool has_user_systemd() {
+  const std::string runtime = variable("XDG_RUNTIME_DIR");
+  return !runtime.empty() && is_present(runtime + "/systemd/private");
+}
+
 // A scope of its own keeps the daemon alive when the terminal that started it is closed, and its
 // whole cgroup killed.
 Words outside_callers_cgroup(const Words& command) {
-  const std::string runtime = variable("XDG_RUNTIME_DIR");
-  if (runtime.empty() || !is_present(runtime + "/systemd/private")) return {};
+  if (!has_user_systemd()) return {};
   Words wrapped = {"systemd-run", "--user", "--scope", "--quiet", "--collect", "--"};
   wrapped.insert(wrapped.end(), command.begin(), command.end());
   return wrapped;
@@ -55,6 +59,22 @@ Status launch_daemon(const Home& home, const Words& flags, Deadline deadline) {
   if (home.lock_holder() || TRY(attempt(command, log.get(), deadline)) || home.lock_holder())
     return ok();
   return fail(Code::kUnavailable, "The daemon did not start. {}", last_daemon_line(home));
+}
+
+bool is_run_by_unit(const Home& home) {
+  const std::optional<int> pid = home.lock_holder();
+  if (pid.value_or(0) == 0 || !has_user_systemd()) return false;
+  const Result<Finished> shown = run_command(
+      {"systemctl", "--user", "show", "--property=MainPID", "--value", "rollcall.service"},
+      std::chrono::seconds(10));
+  return shown && trim(shown.value().output) == std::to_string(*pid);
+}
+
+Status restart_unit(Duration patience) {
+  const Words command = {"systemctl", "--user", "restart", "rollcall.service"};
+  if (TRY(run_command(command, patience)).exit_code == 0) return ok();
+  return fail(Code::kUnavailable,
+              "The daemon did not start; `journalctl --user -u rollcall` says why");
 }
 
 Result<bool> stop_daemon(const Home& home, Deadline deadline) {

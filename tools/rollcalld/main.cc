@@ -6,7 +6,9 @@
 #include <fcntl.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "core/text.h"
@@ -33,6 +35,20 @@ std::function<void()> detach() {
     const Descriptor pipe(end);
     static_cast<void>(write_all(end, "!"));  // The parent may be gone, which is no matter.
   };
+}
+
+// Tells systemd, if it started the daemon, that clients can connect: see sd_notify(3).
+void notify_systemd() {
+  const std::string name = variable("NOTIFY_SOCKET");
+  sockaddr_un address{.sun_family = AF_UNIX};
+  if (name.empty() || name.size() > sizeof address.sun_path) return;
+  name.copy(address.sun_path, name.size());
+  if (name[0] == '@') address.sun_path[0] = '\0';
+  const Descriptor sender(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  constexpr std::string_view kReady = "READY=1";
+  sendto(sender.get(), kReady.data(), kReady.size(), MSG_DONTWAIT,
+         reinterpret_cast<const sockaddr*>(&address),
+         static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + name.size()));
 }
 
 void add_lasting_flags(CLI::App& app, Json& flags) {
@@ -84,7 +100,7 @@ int run(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : 2;
   }
 
-  if (detached) launch.on_ready = detach();
+  launch.on_ready = detached ? detach() : notify_systemd;
   const Status status = [&]() -> Status {
     const Home home = TRY(Home::locate(home_flag));
     if (!*restoring && !*repairing) return run_daemon(home, launch);

@@ -1,0 +1,38 @@
+# What `cmake --install` installs, and the .deb made of it. docs/install.md is the user's side.
+
+# One folder for both, since that is where the client looks for the daemon.
+install(TARGETS rollcall rollcalld DESTINATION bin)
+
+set(manual share/doc/rollcall)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE copyright
+  DESTINATION ${manual})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${manual})
+install(FILES prometheus/prometheus.yml prometheus/alerts.yml DESTINATION share/rollcall/prometheus)
+
+install(CODE "set(rollcall \"$<TARGET_FILE:rollcall>\")")
+install(SCRIPT install_generated.cmake)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "durable record of the AI coding agents on a machine")
+set(CPACK_PACKAGE_DESCRIPTION
+  "Shows which agents are working, waiting or dead, keeps a tamper-evident log of
+what they did, and brings them back after a crash.")
+# Debian requires an address. This one reaches nobody: whoever publishes a package gives their own.
+set(CPACK_PACKAGE_CONTACT "The rollcall project <nobody@rollcall.invalid>"
+  CACHE STRING "The maintainer of the .deb")
+set(CPACK_STRIP_FILES ON)
+# With DESTDIR, the unit names /usr/bin and not the folder where the package is put together.
+set(CPACK_SET_DESTDIR ON)
+set(CPACK_INSTALL_PREFIX /usr)
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+  OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS tzdata)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS git)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "tmux, xdg-utils")
+set(CPACK_VERBATIM_VARIABLES ON)
+include(CPack)
