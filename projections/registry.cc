@@ -75,6 +75,11 @@ void follow_wake(Instance& instance, const Event& event) {
     std::erase_if(instance.messages, [&](const Message& message) {
       return at(data, "wake_seq") == message.seq.value;
     });
+  } else if (const std::optional<Timestamp> left_at = read_time(text_at(data, "left_at"))) {
+    // The hook that took it had given up.
+    const Seq seq{static_cast<uint64_t>(integer_at(data, "wake_seq").value_or(0))};
+    instance.messages.insert(std::ranges::lower_bound(instance.messages, seq, {}, &Message::seq),
+                             {seq, *left_at, text_at(data, "message")});
   }
 }
 

@@ -115,7 +115,7 @@ Result<Config> Config::load(const Home& home, const Json& flags) {
   config.listen = text_at(settings, "listen");
   config.stale_after = duration_at(settings, "stale_after", config.stale_after);
   config.archive_after = duration_at(settings, "archive_after", config.archive_after);
-  config.wake = WakeConfig::from(settings);
+  config.wake = WakeConfig::from(settings, home.root());
   config.swarm = SwarmConfig::from(settings);
   config.fleet = fleet_in(settings, home);
   config.prometheus = flag_at(settings, "prometheus");

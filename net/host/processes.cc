@@ -1,5 +1,7 @@
 #include "net/host/processes.h"
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "core/text.h"
@@ -50,6 +52,12 @@ std::optional<ProcessFacts> inspect_process(int64_t pid) {
 
 std::vector<std::string> command_line_of(int64_t pid) {
   return split(read_trimmed(fmt::format("/proc/{}/cmdline", pid)), '\0');
+}
+
+bool is_shell(const ProcessFacts& facts) {
+  constexpr auto kShells =
+      std::to_array<std::string_view>({"sh", "dash", "bash", "zsh", "ksh", "ash", "fish"});
+  return std::ranges::count(kShells, facts.name) > 0;
 }
 
 Process identify_process(int64_t pid) {

@@ -22,6 +22,7 @@ struct ProcessFacts {
 // Nothing if the process is gone, or on its way out.
 std::optional<ProcessFacts> inspect_process(int64_t pid);
 std::vector<std::string> command_line_of(int64_t pid);
+bool is_shell(const ProcessFacts& facts);
 
 // The process that has this pid now.
 Process identify_process(int64_t pid);

@@ -106,12 +106,14 @@ Words clean_environment() {
        "TZ=", "TZDIR=", "TMPDIR=", "TMUX_TMPDIR=", "XDG_", "DBUS_SESSION_BUS_ADDRESS=", "SSL_CERT_",
        "GH_CONFIG_DIR=", "LD_LIBRARY_PATH=", "ROLLCALL_",
        "NEO_AGENT_IDENTITY=", "NEO_ORCHESTRATOR_SWARM_HEARTBEAT_TARGETS="});
+  // These describe one agent, and must not pass to whatever the daemon starts.
+  constexpr auto kOneAgents = std::to_array<std::string_view>(
+      {"ROLLCALL_INSTANCE_", "ROLLCALL_APP_NAME=", "ROLLCALL_ADAPTER=", "ROLLCALL_RESUME="});
   Words kept;
   for (char** entry = environ; *entry; ++entry) {
     const std::string_view assignment = *entry;
     const auto is_its_name = [&](std::string_view name) { return assignment.starts_with(name); };
-    // An agent's address is its own, and must not pass to whatever the daemon starts.
-    if (std::ranges::any_of(kKept, is_its_name) && !is_its_name("ROLLCALL_INSTANCE_"))
+    if (std::ranges::any_of(kKept, is_its_name) && std::ranges::none_of(kOneAgents, is_its_name))
       kept.emplace_back(assignment);
   }
   return kept;

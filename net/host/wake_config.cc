@@ -41,9 +41,10 @@ std::vector<std::string> WakeConfig::adapter_names() const {
   return names;
 }
 
-WakeConfig WakeConfig::from(const Json& settings) {
+WakeConfig WakeConfig::from(const Json& settings, const std::filesystem::path& home) {
   const Json& wake = at(settings, "wake");
-  WakeConfig config{.ca_file = text_at(wake, "ca_file")};
+  WakeConfig config;
+  if (!text_at(wake, "ca_file").empty()) config.ca_file = home / text_at(wake, "ca_file");
   config.timeout = duration_at(wake, "timeout", config.timeout);
   for (const std::string& host : texts_at(wake, "allowed_hosts"))
     config.allowed_hosts.push_back(ascii_lower(host));

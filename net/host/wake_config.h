@@ -1,6 +1,7 @@
 // The parts of config.toml that concern wakes and the swarm lane.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,8 @@ struct WakeConfig {
   std::vector<Adapter> adapters;
 
   std::vector<std::string> adapter_names() const;
-  static WakeConfig from(const Json& settings);
+  // A relative ca_file is in `home`.
+  static WakeConfig from(const Json& settings, const std::filesystem::path& home);
 };
 
 struct SwarmConfig {

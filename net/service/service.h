@@ -21,6 +21,7 @@ class Service {
   void start(std::function<void(Status)> started);
   // Waits for what is pending, and appends log_stopped.
   void stop(Task stopped);
+  bool is_stopping() const { return stopping_; }
 
   // Checks the arguments, and runs the operation.
   void call(const Operation& operation, Json args, const Caller& caller, Respond respond);

@@ -21,7 +21,7 @@ bool was_started_with(int64_t pid, const Path& folder) {
   const auto is_helper = [](const std::string& word) { return word.starts_with("--type="); };
   if (std::ranges::any_of(words, is_helper)) return false;
   for (size_t i = 0; i < words.size(); ++i) {
-    if (!words[i].starts_with(kFlag)) continue;
+    if (words[i].substr(0, words[i].find('=')) != kFlag) continue;
     const bool joined = words[i].size() > kFlag.size();
     const Path given = joined                 ? words[i].substr(kFlag.size() + 1)
                        : i + 1 < words.size() ? words[i + 1]
@@ -29,6 +29,12 @@ bool was_started_with(int64_t pid, const Path& folder) {
     if ((given / "").lexically_normal() == (folder / "").lexically_normal()) return true;
   }
   return false;
+}
+
+// Its server and its clients keep the command line of the program that they were asked to start.
+bool is_tmux(int64_t pid) {
+  const std::optional<ProcessFacts> facts = inspect_process(pid);
+  return facts && (facts->name == "tmux" || facts->name.starts_with("tmux: "));
 }
 
 Result<int64_t> process_using(const Path& folder) {
@@ -41,7 +47,7 @@ Result<int64_t> process_using(const Path& folder) {
     struct stat facts{};
     const bool ours =
         pid > 0 && stat(entry->path().c_str(), &facts) == 0 && facts.st_uid == geteuid();
-    if (ours && was_started_with(pid, folder)) users.insert(pid);
+    if (ours && was_started_with(pid, folder) && !is_tmux(pid)) users.insert(pid);
   }
   // A launcher passes the flag on to its children.
   std::vector<int64_t> topmost;

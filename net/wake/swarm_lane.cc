@@ -6,11 +6,13 @@
 #include <sys/wait.h>
 
 #include "net/host/spawn.h"
+#include "net/service/probes.h"
 
 namespace rollcall {
 namespace {
 
 constexpr std::string_view kUnknownTarget = "unknown_target";
+constexpr std::chrono::seconds kPulseLeeway(5);
 constexpr std::chrono::hours kLongestBackOff(1);
 
 Path gh_hosts_file() {
@@ -32,13 +34,30 @@ std::string unknown_target_error(const std::string& identity) {
 }  // namespace
 
 SwarmLane::SwarmLane(Service& service, Waker& waker, int64_t bridge_pid)
-    : context_(service.context()),
+    : service_(service),
+      context_(service.context()),
       config_(context_.config.swarm),
       waker_(waker),
       bridge_pid_(bridge_pid) {
   service.provide("swarm", [this](Context&, const Request& request) {
     request.respond(describe(request.args));
   });
+  context_.probes[health::Component::kSwarm] = [this] { return health(); };
+  // Agents get one interval to report before any is nudged or recovered.
+  check_all(false);
+}
+
+health::Finding SwarmLane::health() {
+  const Live live = live_by_identity();
+  const SwarmTargets targets = resolve(live);
+  if (!targets.off_reason.empty()) return health::Finding::off(health::Reason::kDisabled);
+  // Only a listed target is somebody's mistake: a gh login may well never register.
+  const auto is_unknown = [&](const std::string& identity) {
+    return check(identity, live).status == kUnknownTarget;
+  };
+  if (targets.source == "explicit" && std::ranges::any_of(targets.identities, is_unknown))
+    return seen_now(context_, health::Reason::kUnknownTarget);
+  return seen_at(context_, health::Reason::kOk, last_pulse_, 2 * config_.interval + kPulseLeeway);
 }
 
 SwarmLane::Live SwarmLane::live_by_identity() const {
@@ -94,9 +113,10 @@ SwarmLane::Finding SwarmLane::check(const std::string& identity, const Live& liv
                      context_.surroundings.clock.steady() >= memory.next_recovery;
     return {"no_live_instance", due ? "recover" : "none"};
   }
-  // One that is busy speaks for them all; otherwise the one that worked last.
+  // One that is busy speaks for them all; otherwise the one that worked last. One that has never
+  // said what it is doing comes last, or a wrapper or a helper would hide an idle agent.
   const Instance& instance = *std::ranges::max(found->second, {}, [](const Instance* one) {
-    return std::pair(one->doing != Doing::kIdle, one->doing_since);
+    return std::tuple(one->doing != Doing::kUnknown, one->doing != Doing::kIdle, one->doing_since);
   });
   const bool nudging = instance.doing == Doing::kIdle && is_due_a_nudge(instance, memory);
   return {instance.doing == Doing::kUnknown ? "live" : name_of(instance.doing),
@@ -117,9 +137,11 @@ void SwarmLane::nudge(const Instance& instance, Memory& memory) {
 void SwarmLane::recover(const SwarmConfig::Member& member, Memory& memory) {
   Words environment = clean_environment();
   std::erase_if(environment, [](const std::string& entry) {
-    return entry.find("_AGENT_IDENTITY=") != std::string::npos;
+    return entry.starts_with("ROLLCALL_AGENT_IDENTITY=") ||
+           entry.starts_with("NEO_AGENT_IDENTITY=") || entry.starts_with("ROLLCALL_HOME=");
   });
   environment.push_back("ROLLCALL_AGENT_IDENTITY=" + member.identity);
+  environment.push_back("ROLLCALL_HOME=" + context_.home.root().string());
   const Result<int> pid = spawn({member.recover, environment, -1, -1, -1, true});
   memory.recover_pid = pid ? pid.value() : 0;
   const Duration back_off =
@@ -136,27 +158,45 @@ void SwarmLane::pulse() {
     if (memory.recover_pid != 0 && waitpid(memory.recover_pid, nullptr, WNOHANG) != 0)
       memory.recover_pid = 0;
   }
-  if (!context_.committer.admits()) return;  // While nobody can report, nobody can be judged.
+  // While nobody can report, nobody can be judged.
+  if (context_.committer.admits() && !service_.is_stopping()) check_all(true);
+}
+
+void SwarmLane::check_all(bool acting) {
   const Live live = live_by_identity();
   const SwarmTargets targets = resolve(live);
   if (std::exchange(last_off_reason_, targets.off_reason) != targets.off_reason &&
       !targets.off_reason.empty()) {
     spdlog::info("The swarm lane is off. {}", targets.off_reason);
   }
+  std::erase_if(memories_, [&](const auto& entry) {
+    return entry.second.recover_pid == 0 &&
+           std::ranges::count(targets.identities, entry.first) == 0;
+  });
   for (size_t i = 0; i < targets.identities.size(); ++i) {
-    const std::string& identity = targets.identities[i];
-    const Finding finding = check(identity, live);
-    spdlog::log(finding.status == kUnknownTarget ? spdlog::level::err : spdlog::level::info,
-                "swarm: target {} of {}: {}, action {}", i + 1, targets.identities.size(),
-                finding.status, finding.action);
-    Memory& memory = memories_[identity];
-    if (finding.action == "recover") recover(*config_.member(identity), memory);
-    if (finding.action == "nudge") nudge(*finding.instance, memory);
-    if (!finding.instance) continue;
-    // The short turn that a nudge causes earns no more nudges, nor a short life a quicker recovery.
-    if (finding.instance->doing_since > memory.last_nudge + config_.idle_after) memory.nudges = 0;
-    if (context_.surroundings.clock.steady() > memory.next_recovery) memory.recoveries = 0;
+    const Finding finding = check(targets.identities[i], live);
+    const std::string target = fmt::format("target {} of {}", i + 1, targets.identities.size());
+    if (finding.status == kUnknownTarget) {
+      spdlog::error(
+          "swarm: {}: {}, neither in the team nor ever registered; `rollcall swarm` names it",
+          target, finding.status);
+    } else {
+      spdlog::info("swarm: {}: {}, action {}", target, finding.status,
+                   acting ? finding.action : "none");
+      if (acting) act(targets.identities[i], finding);
+    }
   }
+  last_pulse_ = context_.surroundings.clock.steady();
+}
+
+void SwarmLane::act(const std::string& identity, const Finding& finding) {
+  Memory& memory = memories_[identity];
+  if (finding.action == "recover") recover(*config_.member(identity), memory);
+  if (finding.action == "nudge") nudge(*finding.instance, memory);
+  if (!finding.instance) return;
+  // The short turn that a nudge causes earns no more nudges, nor a short life a quicker recovery.
+  if (finding.instance->doing_since > memory.last_nudge + config_.idle_after) memory.nudges = 0;
+  if (context_.surroundings.clock.steady() > memory.next_recovery) memory.recoveries = 0;
 }
 
 Result<std::string> SwarmLane::describe(const Json& args) {

@@ -18,6 +18,8 @@ class SwarmLane {
   // To be called every swarm.interval.
   void pulse();
 
+  health::Finding health();
+
  private:
   struct Memory {
     int64_t nudges = 0;
@@ -38,18 +40,22 @@ class SwarmLane {
 
   Live live_by_identity() const;
   SwarmTargets resolve(const Live& live);
+  void check_all(bool acting);
+  void act(const std::string& identity, const Finding& finding);
   Finding check(const std::string& identity, const Live& live) const;
   bool is_due_a_nudge(const Instance& instance, const Memory& memory) const;
   void nudge(const Instance& instance, Memory& memory);
   void recover(const SwarmConfig::Member& member, Memory& memory);
   Result<std::string> describe(const Json& args);
 
+  const Service& service_;
   Context& context_;
   const SwarmConfig& config_;
   Waker& waker_;
   const int64_t bridge_pid_;
   std::string bridge_identity_;
   std::string last_off_reason_;
+  Monotonic last_pulse_;
   std::map<std::string, Memory> memories_;
 };
 

@@ -36,6 +36,21 @@ int64_t device_of(const std::string& terminal) {
   return stat(terminal.c_str(), &facts) == 0 ? static_cast<int64_t>(facts.st_rdev) : -1;
 }
 
+// An agent that another one runs as a tool may share its terminal, foreground and envelope, but the
+// keys would go to the other.
+bool reads_its_terminal(int64_t pid, const ProcessFacts& facts) {
+  return device_of(fmt::format("/proc/{}/fd/0", pid)) == facts.terminal;
+}
+
+// A process keeps its pid when it turns into a shell with exec. One that runs a script is no
+// prompt.
+bool is_interactive_shell(int64_t pid, const ProcessFacts& facts) {
+  if (!is_shell(facts)) return false;
+  const Words words = command_line_of(pid);
+  const auto is_option = [](const std::string& word) { return word.starts_with('-'); };
+  return words.empty() || std::all_of(words.begin() + 1, words.end(), is_option);
+}
+
 struct PaneRow {
   std::string id;
   bool takes_keys_alone = false;
@@ -50,8 +65,8 @@ Result<PaneRow> pane_on(const std::string& socket, int64_t terminal) {
                         "#{pane_tty}:#{pane_id}:#{pane_in_mode}#{pane_synchronized}#{pane_input_"
                         "off}:#{pane_index}:#{window_index}:#{session_name}:#{window_name}"}));
   PaneRow pane;
-  for (const std::string& row :
-       split(rows, '\n')) {  // A window may be linked into several sessions.
+  // A window may be linked into several sessions.
+  for (const std::string& row : split(rows, '\n')) {
     const Words fields = split(row, ':');
     if (fields.size() < 6 || device_of(fields[0]) != terminal) continue;
     pane.id = fields[1];
@@ -84,8 +99,10 @@ Result<Pane> find_pane(const Presence::Route& route) {
              !addressed || addressed->terminal != agent->terminal) {
     return undelivered("not_in_that_pane");
   }
-  if (agent->stopped || agent->group != agent->foreground_group)
+  if (agent->stopped || agent->group != agent->foreground_group ||
+      !reads_its_terminal(route.owner.pid, *agent))
     return undelivered("not_in_foreground");
+  if (is_interactive_shell(route.owner.pid, *agent)) return undelivered("at_a_shell");
   // In copy mode keys are commands, and synchronized panes all get them.
   if (!pane.takes_keys_alone) return undelivered("pane_busy");
   return Pane{socket, pane.id};

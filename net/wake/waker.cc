@@ -2,13 +2,16 @@
 
 #include <algorithm>
 
-#include "net/service/writes.h"
+#include "net/service/probes.h"
 
 namespace rollcall {
 namespace {
 
-constexpr size_t kMaxDeliveries = 64;
+constexpr size_t kMaxDeliveries = 256;
+// So that one target which hangs cannot use up the others' share.
+constexpr size_t kMaxDeliveriesToOne = 16;
 constexpr size_t kMaxWaitingMessages = 100;
+constexpr std::chrono::minutes kFailureCountsFor(5);
 // Gemini and Codex take an Enter that comes with the text for part of a paste.
 constexpr Duration kPauseBeforeEnter(600);
 
@@ -41,33 +44,51 @@ Result<Decision> decide_wake(const Registry& registry, const Json& args, const W
 
 }  // namespace
 
-Waker::Waker(Service& service) : context_(service.context()) {
+Waker::Waker(Service& service) : service_(service), context_(service.context()) {
   service.provide("wake_instance", [this](Context&, Request request) {
     wake(std::move(request.args), std::move(request.respond));
   });
+  context_.probes[health::Component::kWake] = [this] { return health(); };
+}
+
+health::Finding Waker::health() const {
+  const Monotonic now = context_.surroundings.clock.steady();
+  bool in_use = false;
+  for (const Instance& instance : context_.ledger->state().registry.all()) {
+    if (instance.closed() || instance.profile->address_type.empty()) continue;
+    in_use = true;
+    const auto failed = failed_at_.find(instance.id);
+    if (failed != failed_at_.end() && now - failed->second <= kFailureCountsFor)
+      return seen_now(context_, health::Reason::kDeliveryFailed);
+  }
+  return in_use ? seen_now(context_, health::Reason::kOk)
+                : health::Finding::off(health::Reason::kNotApplicable);
 }
 
 void Waker::wake(Json args, Respond respond) {
   perform_write(context_, operation_named("wake_instance"), std::move(args), {}, decide_wake,
-                [this, respond = std::move(respond)](const Result<Written>& outcome) {
-                  if (!outcome) return respond(outcome.error());
-                  const InstanceId id = outcome.value().subject;
-                  const Seq seq = *outcome.value().seq;
-                  const std::string& policy = text_at(outcome.value().reply, "policy");
-                  if (policy.empty()) return respond(reply_to_retry(id, seq));
-                  if (policy == "next_turn") return respond(wake_reply(seq, {}, false));
-
-                  const Instance& instance = *context_.ledger->state().registry.find(id);
-                  const Plan plan = plan_for(instance);
-                  if (!plan.obstacle.empty()) return respond(wake_reply(seq, plan.obstacle, false));
-                  under_way_.insert(id);
-                  deliver(instance, plan.route, seq,
-                          [this, id, seq, adapter = plan.route.address.adapter,
-                           respond](const Status& delivered) {
-                            under_way_.erase(id);
-                            record(id, seq, adapter, delivered, respond);
-                          });
+                [this, respond = std::move(respond)](const Result<Written>& written) {
+                  written ? follow_up(written.value(), respond) : respond(written.error());
                 });
+}
+
+void Waker::follow_up(const Written& request, const Respond& respond) {
+  const InstanceId id = request.subject;
+  const Seq seq = *request.seq;
+  const std::string& policy = text_at(request.reply, "policy");
+  if (policy.empty()) return respond(reply_to_retry(id, seq));
+  if (policy == "next_turn") return respond(wake_reply(seq, {}, false));
+
+  // The very latest news counts, such as a permission prompt that is still on its way to the disk.
+  const Instance* instance = context_.committer.ahead().find(id);
+  const Plan plan = instance ? plan_for(*instance, seq) : Plan{"no_presence"};
+  if (!plan.obstacle.empty()) return respond(wake_reply(seq, plan.obstacle, false));
+  under_way_.insert(id);
+  deliver(*instance, plan,
+          [this, id, seq, adapter = plan.route.address.adapter, respond](const Status& delivered) {
+            under_way_.erase(under_way_.find(id));
+            record(id, seq, adapter, delivered, respond);
+          });
 }
 
 const WakeConfig::Adapter* Waker::command_for(const Address& address) const {
@@ -76,7 +97,9 @@ const WakeConfig::Adapter* Waker::command_for(const Address& address) const {
   return found == adapters.end() ? nullptr : &*found;
 }
 
-Waker::Plan Waker::plan_for(const Instance& instance) const {
+Waker::Plan Waker::plan_for(const Instance& instance, Seq seq) const {
+  const auto message = std::ranges::find(instance.messages, seq, &Message::seq);
+  if (message == instance.messages.end()) return {"already_taken"};
   if (instance.profile->address_type.empty()) return {"default_route"};
   const Presence::Route* route =
       context_.presence.find(instance, context_.surroundings.clock.steady());
@@ -87,19 +110,22 @@ Waker::Plan Waker::plan_for(const Instance& instance) const {
     return {"not_idle"};
   if (types && (!route->owner.observable() || route->owner.shared)) return {"no_process"};
   if (types && under_way_.contains(instance.id)) return {"wake_under_way"};
-  if (threads_.size() >= kMaxDeliveries) return {"too_many_wakes"};
-  return {{}, *route};
+  if (under_way_.size() >= kMaxDeliveries || under_way_.count(instance.id) >= kMaxDeliveriesToOne)
+    return {"too_many_wakes"};
+  return {{}, *route, *message};
 }
 
-void Waker::deliver(const Instance& instance, const Presence::Route& route, Seq seq, Then then) {
+void Waker::deliver(const Instance& instance, const Plan& plan, Then then) {
+  const Presence::Route route = plan.route;
   const WakeConfig& config = context_.config.wake;
-  Json notice = {
-      {"instance_id", instance.id.text()}, {"seq", seq.value}, {"state", name_of(instance.doing)}};
+  Json notice = {{"instance_id", instance.id.text()},
+                 {"seq", plan.message.seq.value},
+                 {"state", name_of(instance.doing)}};
   if (const WakeConfig::Adapter* command = command_for(route.address)) {
     in_background([=, &config] { return run_adapter(*command, route, notice, config.timeout); },
                   std::move(then));
   } else if (route.address.adapter == "webhook") {
-    notice["message"] = instance.messages.back().text;
+    notice["message"] = plan.message.text;
     in_background([=, &config] { return post_webhook(route.address.value, notice, config); },
                   std::move(then));
   } else {
@@ -125,6 +151,13 @@ void Waker::type_into_pane(const InstanceId& id, const Presence::Route& route, T
 void Waker::record(const InstanceId& id, Seq seq, const std::string& adapter, const Status& outcome,
                    Respond respond) {
   const std::string reason = outcome ? "" : outcome.error().message;
+  const Monotonic now = context_.surroundings.clock.steady();
+  std::erase_if(failed_at_, [&](const auto& entry) {
+    return entry.first == id || now - entry.second > kFailureCountsFor;
+  });
+  if (!outcome) failed_at_[id] = now;
+  // Nothing may follow log_stopped.
+  if (service_.is_stopping()) return respond(wake_reply(seq, reason, reason.empty()));
   Json data = {{"wake_seq", seq.value}, {"via", adapter}};
   put(data, "reason", reason);
   const Draft draft(outcome ? events::kWakeDelivered : events::kWakeFailed, id, data);

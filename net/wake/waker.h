@@ -2,9 +2,11 @@
 
 #include <future>
 #include <list>
+#include <map>
 #include <set>
 
 #include "net/service/service.h"
+#include "net/service/writes.h"
 #include "net/wake/delivery.h"
 
 namespace rollcall {
@@ -18,25 +20,31 @@ class Waker {
   // `args` are those of wake_instance, checked; "source" may be added.
   void wake(Json args, Respond respond);
 
+  health::Finding health() const;
+
  private:
   using Then = std::function<void(const Status&)>;
 
   struct Plan {
     std::string obstacle;  // Why it must wait for the next turn, if it must.
     Presence::Route route;
+    Message message;
   };
 
-  Plan plan_for(const Instance& instance) const;
+  void follow_up(const Written& request, const Respond& respond);
+  Plan plan_for(const Instance& instance, Seq seq) const;
   const WakeConfig::Adapter* command_for(const Address& address) const;
-  void deliver(const Instance& instance, const Presence::Route& route, Seq seq, Then then);
+  void deliver(const Instance& instance, const Plan& plan, Then then);
   void type_into_pane(const InstanceId& id, const Presence::Route& route, Then then);
   void record(const InstanceId& id, Seq seq, const std::string& adapter, const Status& outcome,
               Respond respond);
   std::string reply_to_retry(const InstanceId& id, Seq seq) const;
   void in_background(std::function<Status()> job, Then then);
 
+  const Service& service_;
   Context& context_;
-  std::set<InstanceId> under_way_;
+  std::multiset<InstanceId> under_way_;
+  std::map<InstanceId, Monotonic> failed_at_;  // Those whose latest delivery failed.
   std::list<std::future<void>> threads_;  // One for each step, so that no target can delay another.
 };
 

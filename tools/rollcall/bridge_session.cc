@@ -71,6 +71,7 @@ Json BridgeSession::report(std::string_view kind, const Json& meta) const {
 Result<std::string> BridgeSession::send(const Json& report) {
   std::string body = TRY(daemon_.call("report", report));
   const Json reply = parse_stored(body);
+  warned_ = warned_ || warn_if_refused(report, reply);
   stale_after_ = Duration(integer_at(reply, "stale_after_ms").value_or(stale_after_.count()));
   // A child or a sub-agent is not the conversation.
   if (!has(reply, "parent_id") || instance_id_.empty())

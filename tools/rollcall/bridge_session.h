@@ -36,6 +36,7 @@ class BridgeSession {
   const Json envelope_;
   std::string harness_ = "mcp";
   std::string session_guess_;
+  bool warned_ = false;
   std::string instance_id_;  // The last that the daemon named as this conversation's.
   Duration stale_after_ = std::chrono::seconds(120);
   std::map<std::string, Json> conversations_;  // Each one's last report, to end it with.

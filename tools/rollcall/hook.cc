@@ -105,6 +105,7 @@ Result<int> run_hook(Invocation& invocation) {
     TRY(spool_report(invocation.home, report, occurred_at));
     return 0;
   }
+  warn_if_refused(report.args(), reply.value());
   daemon.set_patience(std::chrono::ceil<Duration>(deadline - std::chrono::steady_clock::now()) +
                       Duration(80));
   const std::string context =

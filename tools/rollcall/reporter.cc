@@ -1,8 +1,5 @@
 #include "tools/rollcall/reporter.h"
 
-#include <algorithm>
-#include <array>
-
 #include <unistd.h>
 
 #include "core/text.h"
@@ -16,9 +13,7 @@ namespace {
 
 bool is_go_between(int64_t pid, const ProcessFacts& facts) {
   if (facts.name == "timeout") return true;
-  constexpr auto kShells =
-      std::to_array<std::string_view>({"sh", "dash", "bash", "zsh", "ksh", "ash", "fish"});
-  if (std::ranges::count(kShells, facts.name) == 0) return false;
+  if (!is_shell(facts)) return false;
   const std::vector<std::string> words = command_line_of(pid);
   return words.size() >= 3 && words[1].starts_with('-') && words[1].ends_with('c') &&
          words[2].find_first_of(";&\n") == std::string::npos;
@@ -52,6 +47,12 @@ Json envelope_fields(const Home& home) {
     return address.value() ? Json{{"address", address.value()->to_json()}} : Json::object();
   warn(address.error().message + ". This instance is recorded, but cannot be woken.");
   return {{"unroutable", true}};
+}
+
+bool warn_if_refused(const Json& report, const Json& reply) {
+  if (!has(report, "address") || !flag_at(reply, "unroutable")) return false;
+  warn("The daemon cannot deliver to ROLLCALL_INSTANCE_ADDRESS, so this instance cannot be woken. If config.toml has changed, run `rollcall restart`.");
+  return true;
 }
 
 Json base_report(std::string_view source, Json harness, const Workplace& workplace, int64_t pid,

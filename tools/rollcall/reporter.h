@@ -15,6 +15,10 @@ Path current_folder();
 // none.
 Json envelope_fields(const Home& home);
 
+// The daemon goes by the settings that it started with, so it may refuse an address that the
+// present ones allow. True if it did, and that was said on stderr.
+bool warn_if_refused(const Json& report, const Json& reply);
+
 // Arguments for POST /v1/reports, but for `kind`. `harness` is as in an instance.
 Json base_report(std::string_view source, Json harness, const Workplace& workplace, int64_t pid,
                  bool shared_process);

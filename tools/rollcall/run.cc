@@ -3,15 +3,24 @@
 #include <csignal>
 #include <cstdlib>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "core/text.h"
+#include "net/protocol/address.h"
 #include "tools/rollcall/reporter.h"
 #include "tools/rollcall/terminal.h"
 
 namespace rollcall {
 namespace {
+
+// A program is often given its own folder or URL as an argument, and no address may be logged.
+std::string without_address(const std::string& word, const Json& address) {
+  const std::string& type = text_at(address, "type");
+  if (type != Address::kUserDataDir && type != Address::kWebhookUrl) return word;
+  return boost::replace_all_copy(word, text_at(address, "value"), "[ADDRESS]");
+}
 
 // The program's instance. Whatever goes wrong here, the program itself runs on.
 class Presence {
@@ -25,7 +34,8 @@ class Presence {
     report_.update(invocation.args);
     report_["bridge"] = {{"pid", getpid()}};
     Words quoted;
-    for (const std::string& word : invocation.rest) quoted.push_back(shell_quote(word));
+    for (const std::string& word : invocation.rest)
+      quoted.push_back(shell_quote(without_address(word, at(report_, "address"))));
     context_ = {{"command", shorten(join(quoted, " "), 8000)}};
   }
 
@@ -35,6 +45,7 @@ class Presence {
     args["kind"] = has(report_, "instance_id") ? "heartbeat" : "register";
     if (!has(report_, "instance_id")) args["initial_context"] = context_;
     const Json reply = TRY(daemon_.call_for_json("report", args));
+    if (!has(report_, "instance_id")) warn_if_refused(args, reply);
     report_["instance_id"] = at(reply, "instance_id");
     interval_ = Duration(integer_at(reply, "stale_after_ms").value_or(0) / 4);
     return ok();
