@@ -37,7 +37,7 @@ build_packages() {
 }
 
 test_packages() {
-  echo libgtest-dev git curl openssl tmux nats-server
+  echo libgtest-dev git curl openssl tmux nats-server prometheus faketime
   echo golang-go golang-golang-x-mod-dev # An outside verifier of our proofs.
   # Node often comes from elsewhere, and the system's package would conflict with it.
   has node || echo nodejs

@@ -105,8 +105,6 @@ void add_service_probes(Context& context) {
                                          {kFleet, &probe_fleet}}) {
     context.probes[component] = std::bind_front(probe, std::cref(context));
   }
-  for (const health::Component others : {kHttp, kAuthentication, kWake, kSwarm})
-    context.probes[others] = [] { return Finding::off(Reason::kNotApplicable); };
 }
 
 health::Findings run_probes(const Context& context) {

@@ -1,17 +1,14 @@
 // Real faults: a hundred kills, and a disk that fills up.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import test from 'node:test';
 import { assertFields, seqsOf } from './support/checks.mjs';
 import { cliJson, cliText } from './support/cli.mjs';
 import { startDaemon, withDaemon } from './support/daemon.mjs';
 import { eventually } from './support/eventually.mjs';
 import { range, saveHead } from './support/history.mjs';
-import { Sandbox } from './support/sandbox.mjs';
+import { noSmallDisk as skip, withSmallDisk } from './support/small-disk.mjs';
 
 const note = (name) => ({ event_type: 'note', event_data: { name }, request_id: name });
 
@@ -53,23 +50,6 @@ test('100 rounds of kill -9 lose, repeat and change nothing', async (t) => {
   assert.deepEqual(new Map(notes.map(({ data, seq }) => [data.name, seq])), acknowledged);
   assertFields(await cliJson(box, ['verify', '--head', head]), { verified: true, gap_count: 100 });
 });
-
-// The mount lives in a namespace of its own, so it cannot outlast the test.
-const mounting = (folder, then) =>
-  ['-rm', 'sh', '-c', `mount -t tmpfs -o size=24m tmpfs "$0" && ${then}`, folder];
-const canMount = spawnSync('unshare', mounting(tmpdir(), 'true')).status === 0;
-const skip = !canMount && 'NOT CHECKED: `unshare -rm` cannot mount a tmpfs here';
-
-async function withSmallDisk(t) {
-  const box = new Sandbox(t);
-  const folder = box.folder('disk');
-  const holder = box.spawn('unshare', mounting(folder, 'echo mounted && exec cat'));
-  await eventually(() => assert.match(holder.stdout, /mounted/));
-  const disk = `/proc/${holder.pid}/root${folder}`;
-  box.home = box.env.ROLLCALL_HOME = join(disk, 'home');
-  const daemon = await startDaemon(box);
-  return { box, daemon, api: daemon.api, filler: join(disk, 'filler') };
-}
 
 const FILLINGS = {
   'a disk with no byte left': (file) =>

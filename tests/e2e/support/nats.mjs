@@ -1,11 +1,9 @@
 // Real NATS servers with JetStream, on loopback ports and in scratch folders.
 import assert from 'node:assert/strict';
-import { randomInt } from 'node:crypto';
-import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { eventually } from './eventually.mjs';
+import { freePort } from './ports.mjs';
 
 let started = 0;
 
@@ -74,16 +72,5 @@ class NatsServer {
   /** Deletes its streams. It must not be running. */
   wipe() {
     rmSync(this.#store, { recursive: true });
-  }
-}
-
-// Below the range that the kernel hands out, so that no connection takes the port of a server
-// that is down for a while.
-async function freePort() {
-  for (;;) {
-    const port = randomInt(10_000, 32_000);
-    const probe = createServer().listen(port, '127.0.0.1');
-    const isFree = await once(probe, 'listening').then(() => true, () => false);
-    if (isFree) return once(probe.close(), 'close').then(() => port);
   }
 }
