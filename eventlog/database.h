@@ -35,7 +35,7 @@ class Database {
 
   rocksdb::ColumnFamilyHandle* events() const { return families_[0]; }     // seq: line
   rocksdb::ColumnFamilyHandle* nodes() const { return families_[1]; }      // end, level: hash
-  rocksdb::ColumnFamilyHandle* instances() const { return families_[2]; }  // id, 0, seq: mark
+  rocksdb::ColumnFamilyHandle* instances() const { return families_[2]; }  // id, 0, seq: run
 
   // Moves what is in memory into tables, so that the next open has nothing to replay.
   void flush() const;

@@ -9,7 +9,7 @@
 #include "core/event.h"
 #include "core/text.h"
 #include "eventlog/head_mark.h"
-#include "eventlog/reading.h"
+#include "eventlog/instance_index.h"
 
 namespace rollcall {
 namespace {
@@ -76,7 +76,10 @@ class Log::Impl {
   explicit Impl(LogOptions options) : options_(std::move(options)) {}
 
   ~Impl() {
-    if (writable_ && write_mark()) database_->flush();
+    if (!writable_ || !write_mark()) return;
+    batch_.Clear();
+    if (index_.unstored_events() > 0) index_.store(*database_, batch_);
+    if (write_batch()) database_->flush();
   }
 
   Status open() {
@@ -95,6 +98,7 @@ class Log::Impl {
       if (mark) TRY(check_extends(*database_, *mark));
       last_ = TRY(read_last_seq(*database_));
     }
+    if (database_) TRY(index_.catch_up(*database_, last_));
     if (options_.mode == Mode::kRead) return ok();
     TRY(reopen());
     return write_mark();
@@ -117,13 +121,16 @@ class Log::Impl {
     if (!writable_)
       return fail(Code::kUnavailable, "The log must be reopened before it is written");
     batch_.Clear();
-    for (const std::string& line : lines) add_to_batch(line);
-    rocksdb::WriteOptions options;
-    options.sync = true;
-    const rocksdb::Status status = (*database_)->Write(options, &batch_);
-    writable_ = status.ok();
-    if (writable_) last_ = {frontier_.size()};
-    return to_status(status, "write the log");
+    const bool storing_index = index_.unstored_events() >= options_.index_interval;
+    if (storing_index) index_.store(*database_, batch_);
+    std::vector<Event> events;
+    events.reserve(lines.size());
+    for (const std::string& line : lines) events.push_back(add_to_batch(line));
+    TRY(write_batch());
+    if (storing_index) index_.forget_stored();
+    index_.add(events);
+    last_ = {frontier_.size()};
+    return ok();
   }
 
   Status write_mark() {
@@ -134,6 +141,7 @@ class Log::Impl {
   }
 
   Seq last() const { return last_; }
+  const InstanceIndex& index() const { return index_; }
 
   // Runs `read` on the database. A read within a read shares the outer one's hold on it.
   template <class Read>
@@ -166,6 +174,7 @@ class Log::Impl {
     std::unique_ptr<Database> database = TRY(Database::open(options_, Mode::kWrite));
     const Seq found = TRY(read_last_seq(*database));
     if (found < last()) return damage(fmt::format("it ends at event {}", found.value));
+    TRY(index_.catch_up(*database, found));
     frontier_ = {};
     frontier_.add_cover(found.value,
                         TRY(merkle::cover_hashes(0, found.value, nodes_in(*database))));
@@ -175,24 +184,30 @@ class Log::Impl {
     return ok();
   }
 
-  void add_to_batch(const std::string& line) {
+  Status write_batch() {
+    rocksdb::WriteOptions options;
+    options.sync = true;
+    const rocksdb::Status status = (*database_)->Write(options, &batch_);
+    writable_ = status.ok();
+    return to_status(status, "write the log");
+  }
+
+  Event add_to_batch(const std::string& line) {
     const std::optional<Event> event = Event::parse(line);
     assert(event && event->seq.value == frontier_.size() + 1);
     batch_.Put(database_->events(), event_key(event->seq), line);
-    if (!event->instance_id.empty()) {
-      batch_.Put(database_->instances(), instance_key(event->instance_id, event->seq),
-                 event->type == events::kHeartbeat ? std::string_view() : kWorkMark);
-    }
     frontier_.add(merkle::leaf_hash(line), 0, [this](merkle::Node node, const Hash& hash) {
       if (node.level >= kLowestStoredLevel)
         batch_.Put(database_->nodes(), node_key(node), view(hash));
     });
+    return *event;
   }
 
   const LogOptions options_;
   mutable std::mutex mutex_;  // Guards the pointer below, which only the writer changes.
   std::shared_ptr<Database> database_;
   std::atomic<Seq> last_{Seq{}};
+  InstanceIndex index_;
 
   // The writer's alone.
   bool writable_ = false;
@@ -227,8 +242,10 @@ Status Log::scan(const Range& range, const LineVisitor& visit) const {
   synced.first = std::max(range.first, Seq{1});
   synced.last = std::min(range.last, last());
   if (synced.first > synced.last) return ok();
-  const auto scanner = range.instance_id.empty() ? scan_events : scan_instance;
-  return impl_->reading([&](const Database& database) { return scanner(database, synced, visit); });
+  return impl_->reading([&](const Database& database) {
+    return range.instance_id.empty() ? scan_events(database, synced, visit)
+                                     : impl_->index().scan(database, synced, visit);
+  });
 }
 
 // Time never goes back, so the log is its own time index.

@@ -26,13 +26,14 @@ struct LogOptions {
   enum class Mode {
     kWrite,    // Creates the log if there is none.
     kRead,     // Changes nothing.
-    kSalvage,  // Changes nothing, and shows whatever precedes the first damage.
+    kSalvage,  // Changes nothing, and shows whatever precedes the first damage. No index.
   };
 
   std::filesystem::path folder;
   std::filesystem::path mark;  // Where the head mark is kept, outside the folder.
   Mode mode = Mode::kWrite;
   const Medium* medium = nullptr;
+  uint64_t index_interval = 100'000;  // The index is stored once in so many events.
 };
 
 // Part of a log, both ends included.

@@ -5,14 +5,6 @@ namespace {
 
 constexpr uint64_t kLongScanEvents = 2000;
 
-void start(rocksdb::Iterator& cursor, const std::string& key, bool descending) {
-  descending ? cursor.SeekForPrev(key) : cursor.Seek(key);
-}
-
-void step(rocksdb::Iterator& cursor, bool descending) {
-  descending ? cursor.Prev() : cursor.Next();
-}
-
 }  // namespace
 
 Result<Seq> read_last_seq(const Database& database) {
@@ -35,7 +27,7 @@ Status scan_events(const Database& database, const Range& range, const LineVisit
   const auto cursor = database.iterate(database.events(), long_scan);
   Seq seq = range.descending ? range.last : range.first;
   const Seq final = range.descending ? range.first : range.last;
-  for (start(*cursor, event_key(seq), range.descending);; step(*cursor, range.descending)) {
+  for (cursor->Seek(event_key(seq));; range.descending ? cursor->Prev() : cursor->Next()) {
     if (!cursor->Valid() || seq_in(cursor->key()) != seq) {
       TRY(to_status(cursor->status(), "read the log"));
       return damage(fmt::format("event {} is missing", seq.value));
@@ -43,20 +35,6 @@ Status scan_events(const Database& database, const Range& range, const LineVisit
     if (!visit(seq, cursor->value().ToStringView()) || seq == final) return ok();
     seq = range.descending ? seq.previous() : seq.next();
   }
-}
-
-Status scan_instance(const Database& database, const Range& range, const LineVisitor& visit) {
-  const std::string low = instance_key(range.instance_id.text(), range.first);
-  const std::string high = instance_key(range.instance_id.text(), range.last);
-  const auto cursor = database.iterate(database.instances(), false);
-  for (start(*cursor, range.descending ? high : low, range.descending); cursor->Valid();
-       step(*cursor, range.descending)) {
-    if (cursor->key().compare(low) < 0 || cursor->key().compare(high) > 0) break;
-    if (range.skip_heartbeats && cursor->value().empty()) continue;
-    const Seq seq = seq_in(cursor->key());
-    if (!visit(seq, TRY(read_line(database, seq)))) break;
-  }
-  return to_status(cursor->status(), "read the index");
 }
 
 Result<Hash> read_node(const Database& database, merkle::Node node) {

@@ -9,15 +9,11 @@ namespace rollcall {
 // fifteen of every sixteen stored hashes.
 inline constexpr int kLowestStoredLevel = 4;
 
-// The index value for anything but a heartbeat, so that heartbeats can be passed over unread.
-inline constexpr std::string_view kWorkMark = "w";
-
 using LineVisitor = std::function<bool(Seq, std::string_view)>;
 
 Result<Seq> read_last_seq(const Database& database);
 Result<std::string> read_line(const Database& database, Seq seq);
 Status scan_events(const Database& database, const Range& range, const LineVisitor& visit);
-Status scan_instance(const Database& database, const Range& range, const LineVisitor& visit);
 Result<Hash> read_node(const Database& database, merkle::Node node);
 
 }  // namespace rollcall

@@ -1,5 +1,7 @@
 #include "eventlog/log.h"
 
+#include <random>
+
 #include <gtest/gtest.h>
 
 #include "core/event.h"
@@ -78,6 +80,36 @@ TEST_F(StoredLog, ScansOneInstance) {
             (Seqs{8, 6, 4}));
   EXPECT_TRUE(log->mentions(even));
   EXPECT_FALSE(log->mentions(InstanceId("a-PS-000000")));
+}
+
+TEST_F(StoredLog, FindsAnInstanceInStoredAndRecentRunsAlike) {
+  options.index_interval = 7;
+  open_again();
+  std::mt19937 dice(1);
+  const auto roll = [&](size_t sides) { return dice() % sides; };
+  for (int round = 0; round < 60; ++round) {
+    grow(1 + roll(6));
+    if (roll(10) == 0) open_again();
+    if (roll(10) == 0) must(log->reopen());
+    for (int query = 0; query < 20; ++query) {
+      const Range range{{1 + roll(lines.size())},
+                        {1 + roll(lines.size() + 5)},
+                        roll(2) == 0,
+                        roll(2) == 0 ? even : odd,
+                        roll(2) == 0};
+      Seqs expected;
+      for (uint64_t seq = range.first.value; seq <= std::min(range.last.value, lines.size());
+           ++seq) {
+        if ((seq % 2 == 0) == (range.instance_id == even) &&
+            !(range.skip_heartbeats && seq % 3 == 0))
+          expected.push_back(seq);
+      }
+      if (range.descending) std::ranges::reverse(expected);
+      const size_t most = 1 + roll(20);
+      expected.resize(std::min(most, expected.size()));
+      ASSERT_EQ(scan(range, most), expected) << "round " << round;
+    }
+  }
 }
 
 TEST_F(StoredLog, SeeksTheFirstEventAtOrAfterATime) {
