@@ -12,13 +12,27 @@ namespace {
 
 constexpr int64_t kDefaultLimit = 1000;
 constexpr size_t kMatchesShown = 100;
+constexpr size_t kUsualInstanceBytes = 400;
 
 ListPosition position_of(const Instance& instance) {
   return {instance.profile->project_key, instance.last_heartbeat, instance.id.text()};
 }
 
-bool listed_before(const Instance* a, const Instance* b) {
-  return position_of(*a) < position_of(*b);
+// Orders those that belong before `end`. The keys are gathered first, since a comparison that
+// follows pointers mostly waits for memory.
+void sort_first(Instances& instances, Instances::iterator end) {
+  struct Row {
+    ListPosition position;
+    const Instance* instance;
+  };
+  std::vector<Row> rows;
+  rows.reserve(instances.size());
+  for (const Instance* instance : instances) rows.push_back({position_of(*instance), instance});
+  const auto middle = rows.begin() + (end - instances.begin());
+  const auto before = [](const Row& a, const Row& b) { return a.position < b.position; };
+  std::nth_element(rows.begin(), middle, rows.end(), before);
+  std::sort(rows.begin(), middle, before);
+  std::ranges::transform(rows, instances.begin(), &Row::instance);
 }
 
 class InstanceFilter {
@@ -61,7 +75,7 @@ Instances instances_in(const Registry& registry) {
   return instances;
 }
 
-void sort_for_listing(Instances& instances) { std::ranges::sort(instances, listed_before); }
+void sort_for_listing(Instances& instances) { sort_first(instances, instances.end()); }
 
 Result<std::string> list_reply(Instances candidates, const Json& args, Timestamp now) {
   const InstanceFilter filter(args);
@@ -80,10 +94,10 @@ Result<std::string> list_reply(Instances candidates, const Json& args, Timestamp
   const auto page_end =
       candidates.begin() +
       std::min(integer_at(args, "limit").value_or(kDefaultLimit), std::ssize(candidates));
-  std::ranges::nth_element(candidates, page_end, listed_before);
-  std::sort(candidates.begin(), page_end, listed_before);
+  sort_first(candidates, page_end);
 
   std::string reply;
+  reply.reserve(static_cast<size_t>(page_end - candidates.begin()) * kUsualInstanceBytes);
   ObjectWriter writer(reply);
   writer.json("instances", "[");
   for (auto next = candidates.begin(); next != page_end; ++next) {

@@ -49,6 +49,19 @@ void take_progress(Instance& instance, const Json& data, Timestamp time) {
   if (has(data, "state")) start_doing(instance, doing_named(text_at(data, "state")), time);
 }
 
+// Most of a log is heartbeats with nothing or a percentage, and those need no JSON parser.
+void take_heartbeat(Instance& instance, const Event& event) {
+  constexpr std::string_view kOpening = R"({"context_percent":)";
+  const std::string_view data = event.data;
+  if (data == "{}") return;
+  const std::optional<uint64_t> percent =
+      data.starts_with(kOpening)
+          ? parse_count(data.substr(kOpening.size(), data.size() - kOpening.size() - 1))
+          : std::nullopt;
+  if (!percent) return take_progress(instance, parse_stored(data), event.time);
+  instance.context_percent = static_cast<int>(*percent);
+}
+
 void follow_work(Instance& instance, const Event& event) {
   const std::string_view type = event.type;
   if (type == events::kCheckpoint)
@@ -106,7 +119,7 @@ void Registry::apply(const Event& event) {
   }
   Instance& instance = found->second;
   if (type == events::kHeartbeat) {
-    if (event.data != "{}") take_progress(instance, parse_stored(event.data), event.time);
+    take_heartbeat(instance, event);
     refresh(instance, event);
   } else if (type == events::kResumed) {
     start_doing(instance, Doing::kUnknown, event.time);
@@ -228,7 +241,7 @@ Registry Registry::load(std::string_view saved) {
     if (row.size() == 2) {
       registry.aliases_.emplace(row.at(0), InstanceId(row.at(1).get<std::string>()));
     } else {
-      registry.instances_.emplace(row.at(0), Instance::load(row));
+      registry.instances_.emplace(row.at(0).get<std::string>(), Instance::load(row));
     }
   }
   return registry;

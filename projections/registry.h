@@ -5,8 +5,9 @@
 #include <map>
 #include <ranges>
 #include <string>
-#include <unordered_map>
 #include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "core/event.h"
 #include "projections/instance.h"
@@ -19,7 +20,7 @@ struct TextHash {
 };
 
 template <class Value>
-using TextMap = std::unordered_map<std::string, Value, TextHash, std::equal_to<>>;
+using TextMap = boost::unordered_flat_map<std::string, Value, TextHash, std::equal_to<>>;
 
 // Pointers from a registry are good until its next apply.
 class Registry {

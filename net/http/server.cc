@@ -274,6 +274,7 @@ class Connection {
 
   void add_chunk(std::string_view text) {
     if (text.empty()) return;
+    output_.reserve(output_.size() + text.size() + 32);
     if (!request_.is_http_1_0) output_ += fmt::format("{:x}\r\n", text.size());
     output_ += text;
     if (!request_.is_http_1_0) output_ += "\r\n";
@@ -305,13 +306,18 @@ class Connection {
     if (request_.method == "HEAD") co_return co_await flush();
 
     for (Monotonic last_sent = now(); *page_;) {
-      const Replay::Page page = std::move(*page_).value();
-      add_chunk(page.text);
+      Replay::Page page = std::move(*page_).value();
+      add_chunk(std::exchange(page.text, {}));
       if (live && output_.empty() && now() - last_sent > kTailKeepAlive) add_chunk(":\n\n");
       if (page.finished && !request_.is_http_1_0) output_ += "0\r\n\r\n";
       if (!output_.empty()) last_sent = now();
+      const bool reading_ahead = !live && !page.finished;
+      if (reading_ahead) fetch_page();
       const bool sent = co_await flush();
+      enter(Phase::kWorking);
+      if (reading_ahead && !page_) co_await suspend();
       if (!sent || page.finished) co_return sent;
+      if (reading_ahead && !hall_->stopping) continue;
       if (page.caught_up) {
         enter(Phase::kTailing);
         if (!hall_->stopping) co_await suspend();

@@ -81,6 +81,7 @@ Result<Replay::Page> Replay::next_page(Timestamp now) {
   const size_t page_bytes = live_ ? kLivePageBytes : kPageBytes;
   const bool filtered = live_ || filter_.selects();
   Page page;
+  if (!filtered) page.text.reserve(page_bytes + 4 * limits::kKiB);
   size_t examined = 0;
   bool full = false;
   TRY(ledger_->log().scan(part, [&](Seq seq, std::string_view line) {
