@@ -1,8 +1,11 @@
 // What `cmake --install` leaves behind works from where it is.
 import assert from 'node:assert/strict';
-import { copyFileSync, readFileSync, readdirSync, readlinkSync, statSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, readdirSync, readlinkSync } from 'node:fs';
+import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
+import { isRunning } from './support/child.mjs';
+import { cli, cliJson } from './support/cli.mjs';
 import { startDaemon } from './support/daemon.mjs';
 import { eventually } from './support/eventually.mjs';
 import { install, obstacle } from './support/install.mjs';
@@ -100,4 +103,42 @@ test('the alerts ask only for series that the daemon has', async (t) => {
       labels.every(([, label, value]) => new RegExp(`\\b${label}="(${value})"`).test(line));
     assert.ok(series.some(matches), `no series matches ${selector}`);
   }
+});
+
+// A test may not touch the developer's own systemd, so this stands in for it with the unit's steps.
+function standInForSystemd(box, mainPid) {
+  writeFileSync(join(box.folder('run/systemd'), 'private'), '');
+  const script = `#!/bin/sh
+case $2 in
+  show) echo ${mainPid} ;;
+  restart) echo "$@" >${box.root}/asked; rollcall stop && rollcalld --detach ;;
+esac`;
+  writeFileSync(join(box.folder('systemd'), 'systemctl'), script, { mode: 0o755 });
+  writeFileSync(join(box.root, 'systemd/systemd-run'), '#!/bin/sh\nexit 1', { mode: 0o755 });
+  return { XDG_RUNTIME_DIR: join(box.root, 'run'), PATH: `${box.root}/systemd:${box.env.PATH}` };
+}
+
+test("`restart` leaves the unit's daemon to systemd", async (t) => {
+  const box = new Sandbox(t);
+  const { pid } = await cliJson(box, ['start']);
+  const env = standInForSystemd(box, pid);
+
+  const refused = await cli(box, ['restart', '--stale-after', '5m'], { env });
+  assert.equal(refused.code, 1);
+  assert.match(refused.stderr, /systemd runs this daemon.*config\.toml/);
+  box.writeConfig('no_such_key = 1');
+  assert.match((await cli(box, ['restart'], { env })).stderr, /no_such_key/);
+  assert.ok(isRunning(pid));
+
+  box.writeConfig('');
+  assert.notEqual((await cliJson(box, ['restart'], { env })).pid, pid);
+  assert.equal(readFileSync(join(box.root, 'asked'), 'utf8'), '--user restart rollcall.service\n');
+});
+
+test("`restart` does not ask systemd to restart a daemon that is not the unit's", async (t) => {
+  const box = new Sandbox(t);
+  const { pid } = await cliJson(box, ['start']);
+  const env = standInForSystemd(box, 0);
+  assert.notEqual((await cliJson(box, ['restart', '--stale-after', '5m'], { env })).pid, pid);
+  assert.ok(!existsSync(join(box.root, 'asked')));
 });
