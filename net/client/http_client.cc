@@ -43,6 +43,8 @@ class ResponseParser : public beast::http::basic_parser<false> {
   size_t on_chunk_body_impl(uint64_t, Text piece, Failure&) override { return take(piece); }
   void on_request_impl(beast::http::verb, Text, Text, int, Failure&) override {}
   void on_field_impl(beast::http::field, Text, Text, Failure&) override {}
+  // Only newer releases of Beast have this, so it cannot say `override`.
+  void on_trailer_field_impl(beast::http::field, Text, Text, Failure&) {}
   void on_header_impl(Failure&) override {}
   void on_body_init_impl(const boost::optional<uint64_t>&, Failure&) override {}
   void on_chunk_header_impl(uint64_t, Text, Failure&) override {}

@@ -28,6 +28,9 @@ class RequestParser::Beast : public beast::http::basic_parser<true> {
     request_.is_http_1_0 = version == 10;
   }
 
+  // Only newer releases of Beast have this, so it cannot say `override`.
+  void on_trailer_field_impl(Name, Text, Text, Failure&) {}
+
   void on_field_impl(Name name, Text spelling, Text text, Failure&) override {
     if (past_header_) return;  // A trailer must not become the Host.
     const std::string_view value(text.data(), text.size());
