@@ -134,14 +134,16 @@ class Log::Impl {
   }
 
   Status write_mark() {
-    if (!writable_ || marked_ == last()) return ok();
+    if (!writable_ || (has_mark_ && marked() == last())) return ok();
     TRY(write_head_mark(options_, {last(), frontier_.root()}));
     marked_ = last();
+    has_mark_ = true;
     return ok();
   }
 
   Seq last() const { return last_; }
   const InstanceIndex& index() const { return index_; }
+  Seq marked() const { return marked_; }
 
   // Runs `read` on the database. A read within a read shares the outer one's hold on it.
   template <class Read>
@@ -208,10 +210,11 @@ class Log::Impl {
   std::shared_ptr<Database> database_;
   std::atomic<Seq> last_{Seq{}};
   InstanceIndex index_;
+  std::atomic<Seq> marked_{Seq{}};
 
   // The writer's alone.
   bool writable_ = false;
-  std::optional<Seq> marked_;
+  bool has_mark_ = false;
   merkle::Frontier frontier_;
   rocksdb::WriteBatch batch_;
 };
@@ -226,6 +229,7 @@ Log::Log(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 Log::~Log() = default;
 
 Status Log::append(std::span<const std::string> lines) { return impl_->append(lines); }
+Seq Log::marked() const { return impl_->marked(); }
 Status Log::reopen() { return impl_->reopen(); }
 Status Log::write_mark() { return impl_->write_mark(); }
 Seq Log::last() const { return impl_->last(); }

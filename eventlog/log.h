@@ -61,6 +61,8 @@ class Log {
   Status write_mark();
 
   Seq last() const;
+  // How far the head mark reaches. Only these events may be signed for.
+  Seq marked() const;
   Result<std::string> read(Seq seq) const;
   // Calls `visit` until it returns false. The line is valid during the call only, and `visit` may
   // read the log.

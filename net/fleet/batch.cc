@@ -16,6 +16,12 @@ bool is_well_formed(const Event& event, std::string_view line) {
   return id_fits && events::is_type(event.type) && is_json(line);
 }
 
+Status check_same_history(uint64_t size, const Hash& signed_root, const Log& log) {
+  if (signed_root == TRY(merkle::root_of(size, log.nodes()))) return ok();
+  return problem(problems::kFork,
+                 fmt::format("The key has signed two different histories up to event {}", size));
+}
+
 }  // namespace
 
 std::string stream_of(std::string_view origin) {
@@ -24,6 +30,10 @@ std::string stream_of(std::string_view origin) {
 
 Error problem(std::string_view kind, std::string message) {
   return {Code::kUnavailable, std::move(message), {{"problem", kind}}};
+}
+
+bool is_problem(const Error& error, std::string_view kind) {
+  return text_at(error.details, "problem") == kind;
 }
 
 std::string Batch::encode() const {
@@ -64,6 +74,7 @@ Result<std::span<const std::string>> verify_batch(const Batch& batch, const Veri
   const uint64_t size = head.value().size;
   const uint64_t held = log.last().value;
   const uint64_t start = batch.first.value - 1;
+  if (size <= held) TRY(check_same_history(size, head.value().root, log));
   if (start + batch.lines.size() != size)
     return problem(problems::kAltered, "A batch has lost or gained lines");
   if (start > held)
@@ -78,18 +89,15 @@ Result<std::span<const std::string>> verify_batch(const Batch& batch, const Veri
     const Result<Event> event = chain.add(line);
     if (!event || !is_well_formed(event.value(), line))
       return problem(problems::kAltered, "A batch holds a line that is not the next event");
-    if (chain.tree().size() == std::min(held, size)) root_at_held = chain.tree().root();
+    if (chain.tree().size() == held) root_at_held = chain.tree().root();
   }
   if (chain.tree().root() != head.value().root) {
     return problem(problems::kAltered,
-                   fmt::format("Events {} to {} do not have the root that was signed for them",
+                   fmt::format("Events {} to {} do not have the root that was signed for them: "
+                               "they were altered, or go on from another history",
                                start + 1, size));
   }
-  if (root_at_held && *root_at_held != TRY(merkle::root_of(std::min(held, size), log.nodes()))) {
-    return problem(problems::kFork,
-                   fmt::format("The key has signed two different histories up to event {}",
-                               std::min(held, size)));
-  }
+  if (root_at_held) TRY(check_same_history(held, *root_at_held, log));
   return std::span(batch.lines).subspan(std::min(held, size) - start);
 }
 

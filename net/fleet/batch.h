@@ -32,12 +32,12 @@ inline constexpr std::string_view kAltered = "altered_batch";
 inline constexpr std::string_view kGap = "gap";
 inline constexpr std::string_view kFork = "fork";
 inline constexpr std::string_view kKeyChanged = "key_changed";
-inline constexpr std::string_view kNameClash = "name_clash";
 inline constexpr std::string_view kCopyFailed = "copy_failed";
 
 }  // namespace problems
 
 Error problem(std::string_view kind, std::string message);
+bool is_problem(const Error& error, std::string_view kind);
 
 // Checks that the key signed the batch, and that it agrees with `log` and leaves no gap after it.
 // Gives those of its lines that `log` lacks.

@@ -5,7 +5,8 @@
 namespace rollcall {
 namespace {
 
-constexpr size_t kBatchesPerTurn = 16;  // So that one host's backlog does not hold up the rest.
+// So that one host's backlog holds up neither the others nor the state's thread, which folds it.
+constexpr size_t kBatchesPerTurn = 4;
 
 // A host's name is another machine's word, so it does not go into a path as it is.
 Path folder_of(const Home& home, std::string_view host) {

@@ -11,7 +11,10 @@ namespace {
 
 constexpr std::chrono::seconds kDiscoveryInterval(5);
 constexpr Duration kBeaconPatience(100);
+// Opening a large fleet's copies must keep neither local agents nor beacons waiting.
+constexpr size_t kCopiesOpenedAtOnce = 16;
 constexpr size_t kBeaconsPerStep = 10'000;
+constexpr size_t kMaxHosts = 1024;  // Each copy is an open database.
 
 }  // namespace
 
@@ -23,15 +26,18 @@ Follower::Follower(Service& service, bool following)
         [this, name = text_at(request.args, "host")] { return accept_claimant(name); },
         std::move(request.respond));
   });
-  if (following) thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+  open_copies();
+  thread_ = std::jthread([this, following](const std::stop_token& stop) { run(stop, following); });
 }
 
-void Follower::run(const std::stop_token& stop) {
+void Follower::run(const std::stop_token& stop, bool following) {
   pthread_setname_np(pthread_self(), "follower");
   while (!stop.stop_requested()) {
-    const Status stepped = step();
+    const bool all_open = open_copies();
+    if (all_open && !following) return;
+    const bool stepped = following && step();
     // The short pause lets a waiting request have the lock.
-    sleep_unless_stopped(stop, stepped ? Duration(1) : kRetryPause);
+    sleep_unless_stopped(stop, stepped || !all_open ? Duration(1) : kRetryPause);
   }
 }
 
@@ -60,37 +66,74 @@ Status Follower::step() {
 
 Status Follower::discover(JetStream& nats) {
   next_discovery_ = deadline_in(kDiscoveryInterval);
+  // Beacons can be lost, and a dead host sends none.
+  for (auto& [name, host] : hosts_) host.due = true;
   std::vector<StreamState> streams = TRY(nats.streams(kStreamPrefix));
+  forget_all_but(streams);
   // A host that was restored has several. The newest is the one that it writes.
   std::ranges::sort(streams, std::greater(), &StreamState::created_ns);
   for (const StreamState& stream : streams) {
-    if (introduced_.contains(stream.name)) continue;
-    const std::optional<Batch> first = TRY(introduce(nats, stream));
+    const auto known = introduced_.find(stream.name);
+    if (stream.last == 0 || (known != introduced_.end() && known->second)) continue;
+    const Result<std::optional<Batch>> first = introduce(nats, stream);
     if (!first) continue;
-    introduced_.insert(stream.name);
-    consider({first->host, first->key, stream.created_ns});
+    if (const std::optional<Batch>& batch = first.value()) {
+      consider(*(introduced_[stream.name] = Pin{batch->host, batch->key, stream.created_ns}));
+    } else if (introduced_.try_emplace(stream.name).second) {
+      spdlog::warn("The stream {} was refused: it does not begin with a signed batch",
+                   printable(stream.name));
+    }
   }
-  // Beacons can be lost, and a dead host sends none.
-  for (auto& [name, host] : hosts_) host.due = true;
   return ok();
+}
+
+// Deleting a stream withdraws its claim to a name.
+void Follower::forget_all_but(const std::vector<StreamState>& streams) {
+  std::erase_if(introduced_, [&](const auto& entry) {
+    const auto& [stream, pin] = entry;
+    if (std::ranges::find(streams, stream, &StreamState::name) != streams.end()) return false;
+    const auto host = pin ? hosts_.find(fold_case(pin->host)) : hosts_.end();
+    if (host != hosts_.end() && host->second.claimant && host->second.claimant->key == pin->key)
+      host->second.claimant.reset();
+    return true;
+  });
 }
 
 void Follower::consider(const Pin& pin) {
   const std::string name = fold_case(pin.host);
-  if (name == fold_case(context_.config.host_name) || name == "all") return;
-  const auto known = hosts_.find(name);
-  if (known == hosts_.end()) return adopt(pin);
-  Host& host = known->second;
-  if (pin.key == host.pin.key ||
-      pin.stream_created_ns < host.claimant.value_or(host.pin).stream_created_ns)
+  // A host that is renamed keeps its key, and is still known by its first name.
+  if (name == fold_case(context_.config.host_name) || name == "all" ||
+      pin.key == context_.key.verifier().text() || host_with(pin.key))
     return;
+  const auto known = hosts_.find(name);
+  if (known == hosts_.end()) {
+    if (hosts_.size() < kMaxHosts) return adopt(pin);
+    return spdlog::warn("A new host is not followed, as {} are already", kMaxHosts);
+  }
+  Host& host = known->second;
+  if (pin.stream_created_ns < host.claimant.value_or(host.pin).stream_created_ns) return;
   host.claimant = pin;
   publish(host);
 }
 
-void Follower::adopt(const Pin& pin) {
-  Host& host = hosts_[fold_case(pin.host)] = {pin};
-  Result<std::unique_ptr<Copy>> copy = Copy::open(context_.home, pin);
+void Follower::adopt(const Pin& pin) { publish(hosts_[fold_case(pin.host)] = {pin}); }
+
+// Opens a few. True once none is left.
+bool Follower::open_copies() {
+  const std::scoped_lock lock(mutex_);
+  size_t opened = 0;
+  for (auto& [name, host] : hosts_) {
+    if (!host.awaits_opening) continue;
+    if (opened++ == kCopiesOpenedAtOnce) return false;
+    open_copy(host);
+  }
+  return true;
+}
+
+void Follower::open_copy(Host& host) {
+  host.awaits_opening = false;
+  host.due = true;
+  Result<std::unique_ptr<Copy>> copy = Copy::open(context_.home, host.pin);
   if (copy) {
     host.copy = std::move(copy).value();
   } else {
@@ -106,28 +149,38 @@ void Follower::hear(const std::string& beacon) {
   const Result<Batch> decoded = Batch::decode(beacon);
   if (!decoded || decoded.value().key == context_.key.verifier().text()) return;
   const std::string name = fold_case(decoded.value().host);
+  Host* const sender = host_with(decoded.value().key);
   if (name == fold_case(context_.config.host_name)) {
-    return context_.surroundings.post([&context = context_] {
+    context_.surroundings.post([&context = context_] {
       context.shipping.namesake_heard = context.surroundings.clock.steady();
     });
-  }
-  const auto known = hosts_.find(name);
-  if (known == hosts_.end() ||
-      (known->second.pin.key != decoded.value().key && !known->second.claimant)) {
+  } else if (!sender && !is_introduced(decoded.value().key)) {
     next_discovery_ = std::min(next_discovery_, deadline_in(kBeaconPatience));
-    return;
   }
-  Host& host = known->second;
-  const Result<Head> head =
-      host.copy ? host.copy->reader().key().open(decoded.value().head) : invalid("No copy");
+  if (!sender) return;
+  Host& host = *sender;
+  const Result<VerifierKey> key = VerifierKey::parse(host.pin.key);
+  const Result<Head> head = key ? key.value().open(decoded.value().head) : key.error();
   if (!head) return;
-  host.due = host.due || head.value().size > host.copy->ledger()->log().last().value;
-  context_.surroundings.post([&context = context_, name, size = head.value().size] {
-    FollowedHost& followed = context.followed[name];
-    followed.announced_size = std::max(followed.announced_size, size);
-    followed.heard = context.surroundings.clock.steady();
-    followed.last_seen = context.surroundings.clock.wall();
-  });
+  if (host.copy && head.value().size > host.copy->ledger()->log().last().value) host.due = true;
+  context_.surroundings.post(
+      [&context = context_, name = fold_case(host.pin.host), size = head.value().size] {
+        FollowedHost& followed = context.followed[name];
+        followed.announced_size = std::max(followed.announced_size, size);
+        followed.heard = context.surroundings.clock.steady();
+        followed.last_seen = context.surroundings.clock.wall();
+      });
+}
+
+Follower::Host* Follower::host_with(const std::string& key) {
+  const auto found =
+      std::ranges::find_if(hosts_, [&](const auto& entry) { return entry.second.pin.key == key; });
+  return found == hosts_.end() ? nullptr : &found->second;
+}
+
+bool Follower::is_introduced(const std::string& key) const {
+  const Result<VerifierKey> parsed = VerifierKey::parse(key);
+  return !parsed || introduced_.contains(stream_of(parsed.value().origin()));
 }
 
 void Follower::publish(Host& host) {
@@ -143,8 +196,8 @@ void Follower::publish(Host& host) {
     news.offered_key = host.claimant->key;
     worst = problem(problems::kKeyChanged,
                     "Another log, with another key, uses this name. If the host was restored, and "
-                    "offered_key is what "
-                    "`rollcall key` prints there, run `rollcall hosts --accept` with its name");
+                    "offered_key is what `rollcall key` prints there, run `rollcall hosts "
+                    "--accept` with its name");
   }
   if (worst)
     std::tie(news.problem, news.problem_detail) =
@@ -158,6 +211,20 @@ void Follower::publish(Host& host) {
   });
 }
 
+// Takes the copy out of service, and waits for those who are reading it. False if they go on.
+bool Follower::release_readers(Host& host) {
+  if (!host.copy) return true;
+  std::unique_ptr<Copy> copy = std::move(host.copy);
+  publish(host);
+  const Deadline give_up = deadline_in(std::chrono::seconds(3));
+  while (copy->ledger().use_count() > 1 && !has_passed(give_up))
+    std::this_thread::sleep_for(Duration(10));
+  if (copy->ledger().use_count() == 1) return true;
+  host.copy = std::move(copy);
+  publish(host);
+  return false;
+}
+
 Result<std::string> Follower::accept_claimant(const std::string& name) {
   const std::scoped_lock lock(mutex_);
   const auto known = hosts_.find(fold_case(name));
@@ -166,18 +233,13 @@ Result<std::string> Follower::accept_claimant(const std::string& name) {
                 "No followed host of that name has offered a new key; `rollcall hosts` lists them");
   }
   const Pin claimant = *known->second.claimant;
-  std::weak_ptr<Ledger> old = known->second.copy ? known->second.copy->ledger() : nullptr;
-  known->second.copy.reset();
-  publish(known->second);
   // RocksDB knows a database by its path, so the old copy must be closed before the new one opens.
-  for (const Deadline give_up = deadline_in(std::chrono::seconds(3)); !old.expired();
-       std::this_thread::sleep_for(Duration(10))) {
-    if (has_passed(give_up))
-      return fail(Code::kOverloaded,
-                  "That host's copy is being read; end any live tail of it, and try again");
+  if (!release_readers(known->second)) {
+    return fail(Code::kOverloaded,
+                "That host's copy is being read; end any live tail of it, and try again");
   }
   TRY(Copy::retire(context_.home, claimant.host));
-  adopt(claimant);
+  open_copy(known->second = {claimant});
   return dump({{"host", claimant.host}, {"key", claimant.key}});
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 
 #include "net/client/http_client.h"
 #include "net/fleet/copies.h"
@@ -19,26 +18,34 @@ class Follower {
  private:
   struct Host {
     Pin pin;
-    std::unique_ptr<Copy> copy;  // Null if it cannot be opened.
+    std::unique_ptr<Copy> copy;  // Null until it is opened, and if it cannot be.
+    bool awaits_opening = true;
     std::optional<Error> trouble;
     std::optional<Pin> claimant;  // A later origin under the same name.
     bool due = true;
     std::string last_reported;
   };
 
-  void run(const std::stop_token& stop);
+  void run(const std::stop_token& stop, bool following);
   Status step();
   Status discover(JetStream& nats);
+  void forget_all_but(const std::vector<StreamState>& streams);
   void consider(const Pin& pin);
   void adopt(const Pin& pin);
+  bool open_copies();
+  void open_copy(Host& host);
   void hear(const std::string& beacon);
+  Host* host_with(const std::string& key);
+  bool is_introduced(const std::string& key) const;
   void publish(Host& host);
+  bool release_readers(Host& host);
   Result<std::string> accept_claimant(const std::string& name);
 
   Context& context_;
   Link link_;
   std::map<std::string, Host> hosts_;  // By name, with its case folded.
-  std::set<std::string> introduced_;
+  // By stream: whose it is, or nothing if it has messages and none says.
+  std::map<std::string, std::optional<Pin>> introduced_;
   Deadline next_discovery_;
   std::mutex mutex_;  // Held for each step, and by the one request that changes the above.
   std::jthread thread_;

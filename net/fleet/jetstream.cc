@@ -21,10 +21,33 @@ using Owned = std::unique_ptr<T, Destroyer<T, Destroy>>;
 using Options = Owned<natsOptions, natsOptions_Destroy>;
 using Message = Owned<natsMsg, natsMsg_Destroy>;
 
+std::string_view advice_on(natsStatus status, jsErrCode code) {
+  switch (code) {
+    case JSStreamReplicasNotSupportedErr:
+    case JSClusterNoPeersErr:
+      return ". Check that as many servers are running as fleet.replicas asks for";
+    case JSAccountResourcesExceededErr:
+    case JSInsufficientResourcesErr:
+    case JSStorageResourcesExceededErr:
+      return ". Give JetStream more room";
+    case JSNotEnabledErr:
+    case JSNotEnabledForAccountErr:
+      return ". Turn JetStream on for this server and account";
+    default:
+      break;
+  }
+  if (status == NATS_NO_RESPONDERS) return ". JetStream is off, or is choosing a leader";
+  if (status == NATS_CONNECTION_AUTH_FAILED) return ". Check fleet.credentials_file";
+  if (status == NATS_SSL_ERROR)
+    return ". Check fleet.ca_file, and the name in the server's certificate";
+  return "";
+}
+
 Status to_status(natsStatus status, std::string_view action, jsErrCode code = {}) {
   if (status == NATS_OK) return ok();
-  return fail(Code::kUnavailable, "NATS cannot {}: {}{}", action, natsStatus_GetText(status),
-              code == 0 ? "" : fmt::format(" (JetStream error {})", static_cast<int>(code)));
+  return fail(Code::kUnavailable, "NATS cannot {}: {}{}{}", action, natsStatus_GetText(status),
+              code == 0 ? "" : fmt::format(" (JetStream error {})", static_cast<int>(code)),
+              advice_on(status, code));
 }
 
 std::string subject_of(const std::string& stream) { return "rollcall.log." + stream; }
@@ -60,15 +83,17 @@ Result<Options> options_from(const FleetConfig& config) {
   natsOptions_SetPingInterval(made, 5000);
   natsOptions_SetSendAsap(made, true);
   natsOptions_SetFailRequestsOnDisconnect(made, true);
+  // The library's own handler prints addresses.
   natsOptions_SetErrorHandler(
-      made, [](natsConnection*, natsSubscription*, natsStatus, void*) {},
-      nullptr);  // Its own prints addresses.
+      made, [](natsConnection*, natsSubscription*, natsStatus, void*) {}, nullptr);
   if (secure) TRY(to_status(natsOptions_SetSecure(made, true), "use TLS"));
   if (secure && config.ca_file.empty())
     natsOptions_LoadCATrustedCertificates(made, "/etc/ssl/certs/ca-certificates.crt");
   if (!config.ca_file.empty())
     TRY(to_status(natsOptions_LoadCATrustedCertificates(made, config.ca_file.c_str()),
                   "read fleet.ca_file"));
+  if (config.cert_file.empty() != config.key_file.empty())
+    return invalid("Give both 'fleet.cert_file' and 'fleet.key_file', or neither");
   if (!config.cert_file.empty()) {
     TRY(to_status(
         natsOptions_LoadCertificatesChain(made, config.cert_file.c_str(), config.key_file.c_str()),

@@ -8,12 +8,11 @@ namespace rollcall {
 namespace {
 
 constexpr size_t kBatchBytes = 512 * limits::kKiB;
-constexpr size_t kLargestEventBytes =
-    limits::kEventDataBytes + 4 * limits::kKiB;  // With a batch's header.
-constexpr Duration kLinger(
-    50);  // Lets events gather, so that few signatures and messages are needed.
-constexpr std::chrono::seconds kComparisonInterval(
-    10);  // Notices a stream that was lost while all was quiet.
+// With a batch's header.
+constexpr size_t kLargestEventBytes = limits::kEventDataBytes + 4 * limits::kKiB;
+constexpr Duration kPollInterval(50);
+// Notices a stream that was lost while all was quiet.
+constexpr std::chrono::seconds kComparisonInterval(10);
 constexpr uint64_t kStrangersPassed = 1000;
 
 }  // namespace
@@ -33,68 +32,78 @@ void Shipper::run(const std::stop_token& stop) {
     in_step = more.has_value();
     if (!more) next_comparison_ = {};
     publish_status(more ? ok() : more.error());
-    if (!more || !more.value()) sleep_unless_stopped(stop, more ? kLinger : kRetryPause);
+    if (!more || !more.value()) sleep_unless_stopped(stop, more ? kPollInterval : kRetryPause);
   }
   // What is left, log_stopped included, if that is quick.
   for (const Deadline give_up = deadline_in(std::chrono::seconds(1));
-       in_step && shipped_ < log_.last() && !has_passed(give_up);) {
+       in_step && shipped_ < log_.marked() && !has_passed(give_up);) {
     in_step = step().has_value();
   }
 }
 
 Result<bool> Shipper::step() {
   JetStream& nats = *TRY(link_.get());
-  if (has_passed(next_comparison_)) TRY(compare_tails(nats));
-  const Seq wanted = log_.last();
-  const bool news = shipped_ < wanted;
-  if (news) TRY(ship_batch(nats));
-  if (news || has_passed(next_beacon_)) {
-    next_beacon_ = deadline_in(beacon_interval(context_.config));
-    Batch beacon = batch_header();
-    beacon.head = TRY(sign_head(log_, context_.key, wanted));
-    nats.send_beacon(beacon.encode());
-  }
+  const Seq wanted = log_.marked();
+  Status outcome = has_passed(next_comparison_) ? compare_tails(nats) : ok();
+  const bool news = outcome && shipped_ < wanted;
+  if (news) outcome = ship_batch(nats, wanted);
+  // A host whose stream is full, or has no leader, is behind but not lost.
+  if (!forked_ && (news || has_passed(next_beacon_))) TRY(send_beacon(nats, wanted));
+  TRY(outcome);
   return shipped_ < wanted;
+}
+
+Status Shipper::send_beacon(JetStream& nats, Seq size) {
+  next_beacon_ = deadline_in(beacon_interval(context_.config));
+  Batch beacon = batch_header();
+  beacon.head = TRY(sign_head(log_, context_.key, size));
+  nats.send_beacon(beacon.encode());
+  return ok();
 }
 
 Batch Shipper::batch_header() const {
   return {context_.config.host_name, context_.key.verifier().text(), {}, shipped_.next()};
 }
 
-// Goes on from the last message that is truly this log's.
 Status Shipper::compare_tails(JetStream& nats) {
   const StreamState stream = TRY(nats.own_stream(stream_));
   const bool as_left = stream.last == position_ && next_comparison_ != Deadline();
   next_comparison_ = deadline_in(kComparisonInterval);
   if (as_left) return ok();
+  const Result<Seq> found = find_shipped(nats, stream);
+  if (found || is_problem(found.error(), problems::kFork)) forked_ = !found;
+  shipped_ = TRY(found);
   position_ = stream.last;
-  shipped_ = {};
+  return ok();
+}
+
+// The end of the last message that is truly this log's.
+Result<Seq> Shipper::find_shipped(JetStream& nats, const StreamState& stream) const {
+  const VerifierKey& key = context_.key.verifier();
   for (uint64_t position = stream.last;
        position >= std::max<uint64_t>(stream.first, 1) && stream.last - position < kStrangersPassed;
        --position) {
     const Result<Batch> batch = Batch::decode(TRY(nats.message(stream_, position)).value_or(""));
-    const Result<Head> head =
-        batch ? context_.key.verifier().open(batch.value().head) : batch.error();
+    const Result<Head> head = batch ? key.open(batch.value().head) : batch.error();
     if (!head) continue;
     const Seq size{head.value().size};
     if (size > log_.last() || TRY(merkle::root_of(size.value, log_.nodes())) != head.value().root) {
       return problem(problems::kFork,
-                     "The stream holds events that this log does not: the log was cut, or two "
-                     "daemons share its key. Nothing is shipped");
+                     "The stream holds events that this log does not, so nothing is shipped: the "
+                     "home was rolled back, or two daemons share its key. Stop the daemon and "
+                     "delete signing-key in its home, to go on under a new key");
     }
-    if (!verify_batch(batch.value(), context_.key.verifier(), log_)) continue;
-    shipped_ = size;
-    break;
+    if (verify_batch(batch.value(), key, log_)) return size;
   }
-  return ok();
+  return Seq{};
 }
 
-Status Shipper::ship_batch(JetStream& nats) {
+Status Shipper::ship_batch(JetStream& nats, Seq most) {
   const size_t room = std::min(
       kBatchBytes, std::max(nats.max_message_bytes(), kLargestEventBytes) - kLargestEventBytes);
   Batch batch = batch_header();
   size_t bytes = 0;
-  TRY(log_.scan({batch.first}, [&](Seq, std::string_view line) {
+  TRY(log_.scan({batch.first, most}, [&](Seq, std::string_view line) {
     return (bytes += batch.lines.emplace_back(line).size() + 1) < room;
   }));
   const Seq last{shipped_.value + batch.lines.size()};
@@ -109,14 +118,14 @@ void Shipper::publish_status(const Status& outcome) {
   const bool changed = std::exchange(last_complaint_, complaint) != complaint;
   if (changed)
     outcome ? spdlog::info("Shipping again") : spdlog::warn("Not shipping. {}", complaint);
-  const bool forked = !outcome && text_at(outcome.error().details, "problem") == problems::kFork;
-  context_.surroundings.post([&context = context_, shipped = shipped_, complaint, forked] {
-    Shipping& shipping = context.shipping;
-    shipping.shipped = shipped;
-    shipping.complaint = complaint;
-    shipping.forked = forked;
-    shipping.observed = context.surroundings.clock.steady();
-  });
+  context_.surroundings.post(
+      [&context = context_, shipped = shipped_, complaint, forked = forked_] {
+        Shipping& shipping = context.shipping;
+        shipping.shipped = shipped;
+        shipping.complaint = complaint;
+        shipping.forked = forked;
+        shipping.observed = context.surroundings.clock.steady();
+      });
 }
 
 }  // namespace rollcall

@@ -10,6 +10,9 @@ namespace rollcall {
 // Copies this daemon's log to its stream, on a thread of its own that no write ever waits for.
 // One batch is in flight at a time, conditional on the stream's last position, and after any doubt
 // the two tails are compared: so each event arrives once, however long an outage lasts.
+//
+// It ships only as far as the head mark, since each batch is signed. It waits for the mark's own
+// pace, because moving the mark takes the writer's time.
 class Shipper {
  public:
   explicit Shipper(Context& context);
@@ -19,7 +22,9 @@ class Shipper {
   // True if there is more to ship at once.
   Result<bool> step();
   Status compare_tails(JetStream& nats);
-  Status ship_batch(JetStream& nats);
+  Result<Seq> find_shipped(JetStream& nats, const StreamState& stream) const;
+  Status ship_batch(JetStream& nats, Seq most);
+  Status send_beacon(JetStream& nats, Seq size);
   Batch batch_header() const;
   void publish_status(const Status& outcome);
 
@@ -29,6 +34,7 @@ class Shipper {
   Link link_;
   Seq shipped_;
   uint64_t position_ = 0;
+  bool forked_ = false;
   Deadline next_comparison_;
   Deadline next_beacon_;
   std::string last_complaint_;

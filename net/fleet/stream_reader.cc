@@ -44,7 +44,7 @@ Status StreamReader::take(const std::string& message) {
       static_cast<void>(log_.reopen());
       return problem(problems::kCopyFailed, stored.error().message);
     }
-    refusal_.reset();
+    if (refusal_ && !is_problem(*refusal_, problems::kFork)) refusal_.reset();
   }
   if (batch.first.value - 1 + batch.lines.size() == log_.last().value) head_ = batch.head;
   return ok();
@@ -69,7 +69,7 @@ Result<bool> StreamReader::pull(JetStream& nats, size_t most) {
       next_ = 0;
       return kind == problems::kGap ? Result<bool>(true) : taken.error();
     }
-    if (!refusal_) refusal_ = taken.error();
+    if (!refusal_ || kind == problems::kFork) refusal_ = taken.error();
     // Reading goes on: if this was not the origin's own batch, that one may follow.
     if (next_ > last_refused_) ++refused_count_;
     last_refused_ = std::max(last_refused_, next_);

@@ -25,7 +25,8 @@ class StreamReader {
   const VerifierKey& key() const { return key_; }
   // The last verified head, once there is one.
   const std::string& head() const { return head_; }
-  // The first refusal since anything was last taken in, and how many messages were ever refused.
+  // The first refusal since anything was last taken in, or any fork, which nothing puts right. And
+  // how many messages were ever refused.
   const std::optional<Error>& refusal() const { return refusal_; }
   uint64_t refused_count() const { return refused_count_; }
 

@@ -89,6 +89,17 @@ Instance seen_from_here(const Context& context, const Ledger& ledger, Instance i
   return instance;
 }
 
+Result<std::vector<Instance>> past_of_other_host(const Ledger& ledger, Timestamp as_of,
+                                                 Duration stale_after) {
+  const Registry past = TRY(ledger.registry_at(as_of));
+  const Log& log = ledger.log();
+  const bool quiet = TRY(log.seek(as_of - stale_after)) == TRY(log.seek(as_of + Duration(1)));
+  std::vector<Instance> seen;
+  for (const Instance& instance : past.all())
+    seen.push_back(quiet && instance.standing == Standing::kActive ? silenced(instance) : instance);
+  return seen;
+}
+
 std::vector<Instance> whole_fleet(const Context& context, const Registry& local) {
   std::vector<Instance> all(local.all().begin(), local.all().end());
   for (const auto& [name, host] : context.followed) {

@@ -13,7 +13,7 @@ namespace rollcall {
 struct FollowedHost {
   std::string name;
   std::string key;
-  std::shared_ptr<Ledger> ledger;  // Null if the copy cannot be opened.
+  std::shared_ptr<Ledger> ledger;  // Null while the copy is not open.
   std::string head;                // The last one verified.
   std::string problem;
   std::string problem_detail;

@@ -62,12 +62,18 @@ Result<std::string> list_of(const std::vector<Instance>& instances, const Json& 
   return list_reply(std::move(pointers), args, now);
 }
 
-Result<std::string> past_list(const std::vector<std::shared_ptr<Ledger>>& ledgers, const Json& args,
+Result<std::string> past_list(const Context& context,
+                              const std::vector<std::shared_ptr<Ledger>>& ledgers, const Json& args,
                               Timestamp as_of) {
   std::vector<Instance> all;
   for (const auto& ledger : ledgers) {
-    const Registry past = TRY(ledger->registry_at(as_of));
-    all.insert(all.end(), past.all().begin(), past.all().end());
+    if (ledger == context.ledger) {
+      const Registry past = TRY(ledger->registry_at(as_of));
+      all.insert(all.end(), past.all().begin(), past.all().end());
+    } else {
+      std::ranges::move(TRY(past_of_other_host(*ledger, as_of, context.config.stale_after)),
+                        std::back_inserter(all));
+    }
   }
   return list_of(merge_takeovers(std::move(all)), args, as_of);
 }
@@ -83,8 +89,9 @@ void handle_list(Context& context, Request request) {
 
   if (const std::optional<Timestamp> as_of = moment_asked(context, args)) {
     const std::vector ledgers = all ? every_ledger(context) : std::vector{ledger.value()};
-    context.chores.run([ledgers, args, as_of] { return past_list(ledgers, args, *as_of); },
-                       request.respond);
+    context.chores.run(
+        [&context, ledgers, args, as_of] { return past_list(context, ledgers, args, *as_of); },
+        request.respond);
   } else if (all) {
     request.respond(list_of(whole_fleet(context, registry), args, context.now()));
   } else if (ledger.value() == context.ledger) {

@@ -54,7 +54,7 @@ Result<std::string> export_reply(const Log& log, const Json& bounds, const std::
   return dump({{"head", head}, {"proof", proof.to_text()}, {"seq", end.value}});
 }
 
-Result<std::string> write_backup(const Context& context, const Home& backup) {
+Result<std::string> write_backup(const Context& context, const Home& backup, Seq last) {
   const Ledger& ledger = *context.ledger;
   std::error_code absent;
   if (!backup.root().is_absolute())
@@ -64,7 +64,6 @@ Result<std::string> write_backup(const Context& context, const Home& backup) {
         .with("field", "dir");
   }
   TRY(backup.prepare());
-  const Seq last = ledger.log().last();
   const std::string head = TRY(sign_head(ledger.log(), context.key, last));
   {
     const std::unique_ptr<Log> copy = TRY(Log::open({backup.log(), backup.head_mark()}));
@@ -160,11 +159,12 @@ void handle_export(Context& context, Request request) {
 }
 
 void handle_backup(Context& context, Request request) {
-  context.chores.run(
-      [&context, backup = Home(text_at(request.args, "dir"))] {
-        return write_backup(context, backup);
-      },
-      std::move(request.respond));
+  context.committer.mark([&context, backup = Home(text_at(request.args, "dir")),
+                          respond = std::move(request.respond)](const Result<Seq>& marked) {
+    context.chores.run(
+        [&context, backup, last = marked.value()] { return write_backup(context, backup, last); },
+        respond);
+  });
 }
 
 }  // namespace rollcall

@@ -117,7 +117,8 @@ void Service::stop(Task stopped) {
   context_.committer.commit({{Draft(events::kLogStopped, {})}},
                             [this, stopped = std::move(stopped)](const Result<Seq>&) {
                               for (const auto& ledger : every_ledger(context_)) ledger->close();
-                              stopped();
+                              // Marked, so that the last events can still be shipped.
+                              context_.committer.mark([stopped](const Result<Seq>&) { stopped(); });
                             });
 }
 

@@ -1,5 +1,7 @@
 #include "tools/rollcall/activity_view.h"
 
+#include <algorithm>
+
 #include "core/text.h"
 #include "core/time_input.h"
 #include "tools/rollcall/terminal.h"
@@ -19,9 +21,10 @@ void show_section(std::string_view heading, const Json::array_t& items, Describe
     say(fmt::format("    {}  {}", when(item, "time"), shorten(describe(item), 160)));
 }
 
-void show_digest(const Json& digest) {
+void show_digest(const Json& digest, bool with_host) {
   const std::string format = "%Y-%m-%d %H:%M";
-  say(fmt::format("{}  {}  {} to {}", text_at(digest, "instance_id"), text_at(digest, "project"),
+  say(fmt::format("{}  {}{}  {} to {}", text_at(digest, "instance_id"), text_at(digest, "project"),
+                  with_host ? " on " + text_at(digest, "host") : "",
                   when(digest, "first_time", format), when(digest, "last_time", format)),
       Style::kBold);
   std::vector<std::string> counts;
@@ -49,8 +52,12 @@ void show_digest(const Json& digest) {
 }  // namespace
 
 void show_activity(const Json& reply) {
-  if (list_at(reply, "instances").empty()) say("No activity.");
-  for (const Json& digest : list_at(reply, "instances")) show_digest(digest);
+  const Json::array_t& digests = list_at(reply, "instances");
+  if (digests.empty()) say("No activity.");
+  const bool many_hosts = std::ranges::any_of(digests, [&](const Json& digest) {
+    return text_at(digest, "host") != text_at(digests[0], "host");
+  });
+  for (const Json& digest : digests) show_digest(digest, many_hosts);
   if (flag_at(reply, "truncated"))
     say("Only the most recently active instances are shown; narrow the window for the rest.");
   say("Each list has the latest few; `rollcall log` has everything. " + text_at(reply, "note"),

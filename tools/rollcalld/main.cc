@@ -88,7 +88,7 @@ int run(int argc, char** argv) {
   std::string lost_host;
   restoring->add_option("DIR", backup, "What `rollcall backup` wrote");
   restoring->add_option("--from-nats", lost_host,
-                        "Instead, the host whose stream to rebuild the log from");
+                        "Instead, the host, or the origin, whose stream to rebuild the log from");
   restoring->require_option(1);
   const CLI::App* repairing =
       app.add_subcommand("repair", "Salvage a damaged log, keeping the original");

@@ -179,12 +179,19 @@ Status restore_backup(const Home& home, std::string_view host, const Home& backu
 }
 
 Status restore_from_nats(const Home& home, const Config& config, const std::string& lost_host) {
-  return restore(home, lost_host, "restore_from_nats", [&](Log& log) -> Result<std::string> {
+  return restore(home, config.host_name, "restore_from_nats", [&](Log& log) -> Result<std::string> {
     const Fetched fetched = TRY(fetch_log(config.fleet, lost_host, log));
     tell("The stream's events verify under the key " + fetched.key);
     if (!fetched.warning.empty())
       tell(fmt::format("It has more after event {}, which was refused. {}.", log.last().value,
                        fetched.warning));
+    if (!fetched.other_origins.empty())
+      tell(fmt::format(
+          "Other logs have had that name. To restore one of those instead, give its origin: {}",
+          join(fetched.other_origins, ", ")));
+    if (fetched.host != config.host_name)
+      tell("To take that host's place, start the daemon with --host-name " +
+           shell_quote(fetched.host));
     return fetched.origin;
   });
 }

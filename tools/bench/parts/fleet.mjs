@@ -1,0 +1,74 @@
+// Shipping to one NATS server: a backlog, a follower's catching up, and the cost to local writes.
+import fs from 'node:fs';
+import path from 'node:path';
+
+import { Daemon } from '../daemon.mjs';
+import { Child } from '../processes.mjs';
+import { expect, pluck } from '../report.mjs';
+import { CONNECTIONS, WARM_UP_SECONDS } from './writing.mjs';
+
+async function startNats(bench) {
+  const args = ['--addr', '127.0.0.1', '--port', -1, '--jetstream', '--store_dir', bench.folder('nats')];
+  const child = new Child('nats-server', args, { env: { PATH: `${process.env.PATH}:/usr/sbin` } });
+  await child.until('ready', () => child.stderr.includes('Server is ready'));
+  bench.report.versions.NATS = /Version:\s+(\S+)/.exec(child.stderr)[1];
+  return { child, url: `nats://${/client connections on (\S+)/.exec(child.stderr)[1]}` };
+}
+
+function join(nats, home, name) {
+  return Daemon.start(home, { flags: ['--stale-after', '24h', '--nats', nats.url, '--host-name', name] });
+}
+
+/** Waits until a daemon's count for the host "origin" reaches `size`. Gives the seconds it took. */
+async function timeUntil(daemon, count, size) {
+  const began = performance.now();
+  await daemon.child.until('level', async () => {
+    const { hosts } = JSON.parse((await daemon.request('/v1/hosts')).text);
+    return hosts.find(({ host }) => host === 'origin')[count] >= size;
+  }, 20);
+  return (performance.now() - began) / 1000;
+}
+
+/** A whole log goes to an empty server, and from there to an empty follower. */
+async function shipBacklog(bench, home) {
+  const nats = await startNats(bench);
+  const origin = await join(nats, home, 'origin');
+  const size = await origin.size();
+  const shipped = size / (await timeUntil(origin, 'shipped_size', size));
+  const follower = await join(nats, bench.emptyHome(), 'follower');
+  const followed = size / (await timeUntil(follower, 'verified_size', size));
+  const head = async (daemon) => (await daemon.request('/v1/log/head?host=origin')).text;
+  expect('The copy\'s head', await head(follower), await head(origin));
+  for (const running of [follower, origin, nats.child]) await running.stop();
+  return { shipped, followed };
+}
+
+/** @param {import('../bench.mjs').Bench} bench */
+export async function fleet(bench) {
+  const { report, sizes } = bench;
+  // Not a shared home, since it gets a setting.
+  const backlog = await bench.filledHome(sizes.events.medium / 2);
+  fs.writeFileSync(path.join(backlog.folder, 'config.toml'), '[fleet]\nship_only = true\n');
+  const rates = await bench.repeat(() => shipBacklog(bench, backlog));
+  report.bounded('Shipping a backlog', 'events/s', pluck(rates, 'shipped'), { atLeast: 50_000 });
+  report.figure('Following a backlog', 'events/s', pluck(rates, 'followed'));
+
+  const nats = await startNats(bench);
+  const alone = await Daemon.start(await bench.filledHome());
+  const shipping = await join(nats, await bench.filledHome(), 'origin');
+  // The shipper finishes before the next measurement begins, so that it does not slow that one.
+  async function loadAndShip(seconds) {
+    const result = await shipping.load(CONNECTIONS, seconds);
+    return { ...result, behind: await timeUntil(shipping, 'shipped_size', await shipping.size()) };
+  }
+  await alone.load(CONNECTIONS, WARM_UP_SECONDS);
+  await loadAndShip(WARM_UP_SECONDS);
+  const samples = await bench.alternate({
+    alone: () => alone.load(CONNECTIONS, 2 * sizes.seconds),
+    shipping: () => loadAndShip(2 * sizes.seconds),
+  });
+  const normal = report.figure('Heartbeats with no shipping', '/s', pluck(samples.alone, 'rate'));
+  const during = report.figure('Heartbeats while shipping', '/s', pluck(samples.shipping, 'rate'));
+  report.figure('Shipping what was left after them', 's', pluck(samples.shipping, 'behind'));
+  report.target('Writes while shipping against normal', during / normal, '×', { atLeast: 0.7 });
+}
