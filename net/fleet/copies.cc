@@ -5,9 +5,6 @@
 namespace rollcall {
 namespace {
 
-// So that one host's backlog holds up neither the others nor the state's thread, which folds it.
-constexpr size_t kBatchesPerTurn = 4;
-
 // A host's name is another machine's word, so it does not go into a path as it is.
 Path folder_of(const Home& home, std::string_view host) {
   return home.hosts() /
@@ -60,7 +57,7 @@ Status Copy::retire(const Home& home, std::string_view host) {
 }
 
 Result<bool> Copy::pull(JetStream& nats) {
-  Result<bool> more = reader_.pull(nats, kBatchesPerTurn);
+  Result<bool> more = reader_.pull(nats);
   if (!reader_.head().empty() && reader_.head() != head_)
     TRY(write_file(folder_.root() / "head", head_ = reader_.head()));
   return more;

@@ -42,7 +42,7 @@ Result<Fetched> fetch_log(const FleetConfig& config, std::string_view host, Log&
                 names.empty() ? "nobody" : join(names, ", "));
   }
   StreamReader reader(chosen->key, log);
-  for (Progress progress("Events fetched", 0); TRY(reader.pull(*nats, 16));)
+  for (Progress progress("Events fetched", 0); TRY(reader.pull(*nats));)
     progress.reach(log.last().value);
   if (reader.refusal() && log.last() == Seq{}) return *reader.refusal();
   Fetched fetched{.key = chosen->key.text(),

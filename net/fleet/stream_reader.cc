@@ -1,8 +1,16 @@
 #include "net/fleet/stream_reader.h"
 
 #include "core/json.h"
+#include "core/limits.h"
 
 namespace rollcall {
+namespace {
+
+// So that one host's backlog holds up neither the others nor the state's thread, which folds it.
+constexpr size_t kMessagesPerPull = 64;
+constexpr size_t kBytesPerPull = 2 * limits::kMiB;
+
+}  // namespace
 
 Result<std::optional<Batch>> introduce(JetStream& nats, const StreamState& stream) {
   constexpr uint64_t kMessagesTried = 10;
@@ -50,7 +58,7 @@ Status StreamReader::take(const std::string& message) {
   return ok();
 }
 
-Result<bool> StreamReader::pull(JetStream& nats, size_t most) {
+Result<bool> StreamReader::pull(JetStream& nats) {
   const StreamState stream = TRY(nats.state_of(stream_));
   const bool replaced = stream.created_ns != known_.created_ns || stream.last < known_.last;
   known_ = stream;
@@ -58,8 +66,10 @@ Result<bool> StreamReader::pull(JetStream& nats, size_t most) {
   const bool located = next_ == 0 || replaced;
   if (located) next_ = TRY(locate(nats, stream));
 
-  for (; next_ <= stream.last && most > 0; ++next_, --most) {
+  const uint64_t last = std::min(stream.last, next_ + kMessagesPerPull - 1);
+  for (size_t bytes = 0; next_ <= last && bytes < kBytesPerPull; ++next_) {
     const std::optional<std::string> message = TRY(nats.message(stream_, next_));
+    bytes += message ? message->size() : 0;
     const Status taken = message ? take(*message) : ok();
     if (taken) continue;
     const std::string& kind = text_at(taken.error().details, "problem");

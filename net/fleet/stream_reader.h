@@ -19,8 +19,8 @@ class StreamReader {
   StreamReader(VerifierKey key, Log& log)
       : key_(std::move(key)), stream_(stream_of(key_.origin())), log_(log) {}
 
-  // Reads up to `most` messages. True if the stream has more.
-  Result<bool> pull(JetStream& nats, size_t most);
+  // Reads some messages. True if the stream has more.
+  Result<bool> pull(JetStream& nats);
 
   const VerifierKey& key() const { return key_; }
   // The last verified head, once there is one.
