@@ -36,12 +36,18 @@ build_packages() {
     prometheus-cpp-dev zlib1g-dev tzdata
 }
 
+# Node often comes from elsewhere, and the system's package would conflict with it.
+node_packages() {
+  has node || echo nodejs
+  has npm || echo npm
+}
+
 test_packages() {
   echo libgtest-dev git curl openssl tmux nats-server prometheus faketime
   echo golang-go golang-golang-x-mod-dev # An outside verifier of our proofs.
-  # Node often comes from elsewhere, and the system's package would conflict with it.
-  has node || echo nodejs
-  has npm || echo npm
+  # Only Debian packages it; Ubuntu's is a snap. Elsewhere the dashboard's tests skip, and say so.
+  if grep -qsx ID=debian /etc/os-release; then echo chromium; fi
+  node_packages
 }
 
 deb_packages() {
@@ -116,4 +122,12 @@ ensure_packages() {
   as_root apt-get update -qq
   as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# npm notes each install in node_modules, so a newer lock file means there is work to do.
+ensure_npm_packages() {
+  if [[ $1/package-lock.json -nt $1/node_modules/.package-lock.json ]]; then
+    say "Installing the npm packages of $1"
+    npm --prefix "$1" ci --no-audit --no-fund --loglevel=error
+  fi
 }

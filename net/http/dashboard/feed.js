@@ -1,0 +1,142 @@
+// Keeps a copy of the daemon's answers fresh: hosts, health and the list of instances.
+/** @import { Agent, Health, Host } from './types.js' */
+import { Refusal, getJson, logGrowth } from './api.js';
+import { agentsOf } from './fleet.js';
+
+const MAX_INSTANCES = 20_000;
+/** Health and followed hosts change without an event in this log, so they are polled. */
+const POLL_MS = 3000;
+const SLOW_POLL_MS = 15_000;
+const RETRY_MS = 1000;
+
+/** The daemon's agents come first: the longer the list, the less often it is asked for. */
+const restMs = (/** @type {number} */ count) => 250 + count / 4;
+
+export class Feed {
+  /** @type {'connecting' | 'connected' | 'away' | 'locked'} */
+  link = 'connecting';
+  /** Why the daemon would not give the list, or ''. */
+  refusal = '';
+  /** @type {Agent[]} */
+  agents = [];
+  /** How many the daemon has beyond `agents`. */
+  omitted = 0;
+  /** The `as_of` that `agents` answers. */
+  asOf = '';
+  /** @type {Host[]} */
+  hosts = [];
+  /** @type {Health | undefined} */
+  health;
+  /** When the daemon last answered, by its clock; 0 if it never has. */
+  heardAt = 0;
+
+  #query = { host: 'all', as_of: '' };
+  #listed = '';
+  #clockOffsetMs = 0;
+  #hurried = false;
+  #awaitsGrowth = false;
+  #interrupt = () => {};
+  /** @type {AbortController | undefined} */
+  #tail;
+  #changed;
+
+  /** @param {() => void} changed */
+  constructor(changed) {
+    this.#changed = changed;
+    document.addEventListener('visibilitychange', () => this.hurry());
+  }
+
+  /** The daemon's clock, which over `ssh -L` is not the browser's. It stands while that is away. */
+  now() {
+    return (this.link === 'away' && this.heardAt) || Date.now() + this.#clockOffsetMs;
+  }
+
+  /** @param {string} host @param {string} asOf */
+  ask(host, asOf) {
+    const query = { host: host || 'all', as_of: asOf };
+    if (query.host !== this.#query.host || query.as_of !== this.#query.as_of) this.hurry();
+    this.#query = query;
+  }
+
+  hurry() {
+    this.#hurried = true;
+    this.#interrupt();
+  }
+
+  async run() {
+    for (;;) {
+      this.#hurried = false;
+      await this.#refresh();
+      this.#changed();
+      await this.#waitForNews();
+    }
+  }
+
+  async #refresh() {
+    try {
+      this.hosts = (await getJson('/v1/hosts')).hosts;
+      this.heardAt = Date.parse(this.hosts[0].last_seen ?? '');
+      this.#clockOffsetMs = this.heardAt - Date.now();
+      await Promise.all([this.#fetchHealth(), this.#fetchList()]);
+      this.link = 'connected';
+      this.refusal = '';
+    } catch (error) {
+      this.#listed = '';
+      this.refusal = error instanceof Refusal ? error.message : '';
+      if (!(error instanceof Refusal)) this.link = 'away';
+      else this.link = error.status === 401 ? 'locked' : 'connected';
+    }
+  }
+
+  async #fetchHealth() {
+    this.health = await getJson('/v1/health').catch(() => undefined);
+  }
+
+  async #fetchList() {
+    const query = { ...this.#query, limit: MAX_INSTANCES };
+    const isPast = Date.parse(query.as_of) < this.heardAt;
+    const heads = this.hosts.map((host) => [host.status, isPast || host.verified_size]);
+    const signature = JSON.stringify([query, heads]);
+    if (signature === this.#listed) return;
+
+    const { instances, total_count, next_cursor } = await getJson('/v1/instances', query);
+    // The list is cut by project name, which must not hide an agent that is waiting.
+    const active = next_cursor
+      ? await getJson('/v1/instances', { ...query, status: 'active' })
+      : {};
+    this.agents = agentsOf(instances.concat(active.instances ?? []), this.hosts);
+    this.omitted = Math.max(0, total_count - this.agents.length);
+    this.asOf = query.as_of;
+    this.#listed = signature;
+  }
+
+  async #waitForNews() {
+    // A browser allows a site six connections over all its tabs, so hidden ones hold none.
+    if (document.hidden) this.#tail?.abort();
+    if (document.hidden || this.link === 'locked') return this.#pause(SLOW_POLL_MS);
+    if (this.link === 'away' || this.refusal) return this.#pause(RETRY_MS);
+    await this.#pause(restMs(this.agents.length));
+    this.#openTail();
+    return this.#pause(POLL_MS, { orGrowth: true });
+  }
+
+  /** One tail serves until it ends. If it fails, the refresh that follows finds out why. */
+  #openTail() {
+    if (this.#tail) return;
+    this.#tail = new AbortController();
+    const ended = () => {
+      this.#tail = undefined;
+      if (this.#awaitsGrowth) this.#interrupt();
+    };
+    logGrowth(this.hosts[0].verified_size, this.#tail.signal).then(ended, ended);
+  }
+
+  /** @param {number} ms @returns {Promise<void>} */
+  #pause(ms, { orGrowth = false } = {}) {
+    this.#awaitsGrowth = orGrowth;
+    return new Promise((resolve) => {
+      this.#interrupt = resolve;
+      setTimeout(resolve, this.#hurried ? 0 : ms);
+    });
+  }
+}

@@ -1,0 +1,61 @@
+// The controls that narrow the list. The counts by state are such controls too.
+/** @import { Agent, Host, Phase } from './types.js' */
+/** @import { Go, View } from './address.js' */
+import { button, byId, element, inputById, setChoices, setText } from './dom.js';
+import { PHASES, byProject, countByPhase } from './fleet.js';
+import { formatCount } from './format.js';
+
+/** @type {Phase[]} */
+const SHOWN_ONLY_IF_ANY = ['active', 'unknown'];
+/** The text filter finds the others. */
+const MAX_PROJECT_CHOICES = 500;
+
+export class Filters {
+  #chips;
+
+  /** @param {Go} go */
+  constructor(go) {
+    this.#chips = PHASES.map((phase) => {
+      const count = element('b');
+      const chip = button('', () => go({ state: chip.ariaPressed === 'true' ? '' : phase }));
+      chip.dataset.phase = phase;
+      chip.append(count, ` ${phase}`);
+      byId('phases').append(chip);
+      return { phase, chip, count };
+    });
+    byId('search').addEventListener('input', () => go({ q: inputById('search').value }));
+    byId('project').addEventListener('change', () => go({ project: inputById('project').value }));
+    byId('host').addEventListener('change', () => go({ host: inputById('host').value }));
+  }
+
+  /** @param {View} view @param {Agent[]} all @param {Agent[]} matches @param {Host[]} hosts */
+  show(view, all, matches, hosts) {
+    const counts = countByPhase(matches);
+    for (const { phase, chip, count } of this.#chips) {
+      const number = counts.get(phase) ?? 0;
+      setText(count, formatCount(number));
+      chip.ariaPressed = String(view.state === phase);
+      chip.classList.toggle('none', number === 0);
+      chip.hidden = number === 0 && view.state !== phase && SHOWN_ONLY_IF_ANY.includes(phase);
+    }
+    if (inputById('search').value !== view.q) inputById('search').value = view.q;
+    const projects = byProject(all)
+      .slice(0, MAX_PROJECT_CHOICES)
+      .map(({ title }) => title);
+    setChoices(byId('project'), choices('All projects', projects), view.project);
+    setChoices(
+      byId('host'),
+      choices(
+        'All hosts',
+        hosts.map(({ host }) => host),
+      ),
+      view.host,
+    );
+    byId('host').hidden = hosts.length < 2 && !view.host;
+  }
+}
+
+/** @param {string} all @param {string[]} names @returns {[string, string][]} */
+function choices(all, names) {
+  return ['', ...names].map((name) => [name, name || all]);
+}

@@ -1,0 +1,86 @@
+// Draws one lane of the timeline: a path for each kind of thing, however many events there are.
+/** @import { Agent, Period } from './types.js' */
+/** @import { Lane } from './lanes.js' */
+import { setChildren } from './dom.js';
+import { spansOf } from './spans.js';
+
+const SVG = 'http://www.w3.org/2000/svg';
+const WIDTH = 1000;
+const THINNEST = 2;
+
+/** The top and the height of a span, in a lane 28 high. Height tells them apart as colour does. */
+const BANDS = {
+  unread: [16, 2],
+  stale: [16, 2],
+  unknown: [15, 4],
+  idle: [15, 4],
+  active: [14, 6],
+  working: [12, 10],
+  waiting: [11, 12],
+};
+
+export function createLane() {
+  const lane = document.createElementNS(SVG, 'svg');
+  lane.setAttribute('viewBox', `0 0 ${WIDTH} 28`);
+  lane.setAttribute('preserveAspectRatio', 'none');
+  lane.setAttribute('aria-hidden', 'true');
+  return lane;
+}
+
+/** @param {string} className @param {Iterable<string>} pieces */
+function path(className, pieces) {
+  const made = document.createElementNS(SVG, 'path');
+  made.setAttribute('class', className);
+  made.setAttribute('d', [...new Set(pieces)].join(''));
+  return made;
+}
+
+/** @param {Agent} agent @param {Lane | undefined} lane @param {Period} period */
+function bandsOf({ instance }, lane, period) {
+  const end = instance.closed_at ? Date.parse(instance.closed_at) : period.end;
+  const unread = { phase: 'unread', start: Date.parse(instance.created_at), end };
+  if (!lane) return [unread];
+  const spans = spansOf(lane.steps, instance.state, period.end);
+  // Of a host that has gone silent, the log cannot tell.
+  if (instance.stale_reason === 'host_silent' && spans.length > 0) {
+    const start = Date.parse(instance.last_heartbeat);
+    spans[spans.length - 1].end = start;
+    spans.push({ phase: 'stale', start, end });
+  }
+  return lane.whole ? spans : [{ ...unread, end: lane.steps[0].time }, ...spans];
+}
+
+/**
+ * @param {SVGElement} svg @param {Agent} agent
+ * @param {Lane | undefined} lane @param {Period} period
+ */
+export function drawLane(svg, agent, lane, period) {
+  const { start, end } = period;
+  /** @param {number} time */
+  const xOf = (time) =>
+    Math.round(WIDTH * Math.min(1, Math.max(0, (time - start) / (end - start))));
+  const spans = bandsOf(agent, lane, period).filter((span) => span.end > start && span.start < end);
+  const bands = Object.entries(BANDS).map(([phase, [top, height]]) => {
+    const boxes = spans
+      .filter((span) => span.phase === phase)
+      .map((span) => {
+        const left = Math.min(xOf(span.start), WIDTH - THINNEST);
+        const right = Math.max(xOf(span.end), left + THINNEST);
+        return `M${left} ${top}H${right}v${height}H${left}z`;
+      });
+    return path(`band ${phase}`, boxes);
+  });
+  const steps = lane?.steps.filter(({ mark, time }) => mark && time >= start && time <= end) ?? [];
+  const marks = ['prompt', 'checkpoint', 'failure'].map((mark) => {
+    const stroke = mark === 'prompt' ? '4v5' : '6v0.01';
+    const marked = steps.filter((step) => step.mark === mark);
+    return path(
+      `mark-${mark}`,
+      marked.map((step) => `M${xOf(step.time)} ${stroke}`),
+    );
+  });
+  setChildren(
+    svg,
+    [...bands, ...marks].filter((made) => made.getAttribute('d')),
+  );
+}

@@ -1,0 +1,79 @@
+// The shapes that the modules share. Replies are as in /openapi.json, less the fields not shown.
+
+/**
+ * @typedef {object} Instance
+ * @property {string} instance_id
+ * @property {string} project
+ * @property {string} status
+ * @property {string} state
+ * @property {string} created_at
+ * @property {string} last_heartbeat
+ * @property {number} context_percent
+ * @property {string[]} tags
+ * @property {string} host
+ * @property {string} [stale_reason]
+ * @property {string} [closed_at]
+ * @property {string} [close_reason]
+ * @property {string} [current_epic]
+ * @property {string} [parent_id]
+ * @property {string} [previous_id]
+ * @property {string} [identity]
+ * @property {boolean} [alive]
+ * @property {boolean} [conflict]
+ * @property {{pid: number}} [process]
+ * @property {{name: string, cwd?: string}} [harness]
+ * @property {{branch?: string, commit?: string}} [git]
+ */
+
+/**
+ * @typedef {object} LogEvent
+ * @property {number} seq
+ * @property {string} time
+ * @property {string} type
+ * @property {Record<string, unknown>} data Any program can emit events, so nothing in it is sure.
+ */
+
+/**
+ * @typedef {object} Host
+ * @property {string} host
+ * @property {boolean} self
+ * @property {string} status
+ * @property {number} verified_size
+ * @property {number} [lag]
+ * @property {string} [last_seen]
+ * @property {string} [problem]
+ * @property {string} [problem_detail]
+ */
+
+/**
+ * @typedef {{key: string, mode: string, state: string, reason: string, provenance: string}} Component
+ * @typedef {{state: string, reason?: string, version?: string, components?: Component[]}} Health
+ * @typedef {{instance: Instance, brief: string, resume_command?: string, warnings: Warning[]}} Brief
+ * @typedef {{message: string}} Warning
+ */
+
+/**
+ * An instance's status and state in one word. `active` is one that has not said what it is doing.
+ * @typedef {'waiting' | 'working' | 'idle' | 'active' | 'stale' | 'closed' | 'unknown'} Phase
+ */
+
+/**
+ * An instance, with what sorting and searching need worked out once.
+ * @typedef {object} Agent
+ * @property {string} key Unique even when two hosts claim one id.
+ * @property {Instance} instance
+ * @property {Phase} phase
+ * @property {string} project In lower case.
+ * @property {string} remote The followed host whose log has it, or '' for this host.
+ */
+
+/**
+ * The stretch of time that the lanes show, in Unix milliseconds.
+ * @typedef {object} Period
+ * @property {number} start
+ * @property {number} end
+ * @property {number} moment The time at which the fleet is shown.
+ * @property {boolean} live
+ */
+
+export {};
