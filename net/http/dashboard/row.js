@@ -27,7 +27,8 @@ export class HeadingRow {
 
 /** @param {Agent} agent @param {Lane | undefined} lane @param {number} moment */
 function sinceWhen({ instance, phase }, lane, moment) {
-  const seen = `${formatAge(moment - Date.parse(instance.closed_at ?? instance.last_heartbeat))} ago`;
+  const last = Date.parse(instance.closed_at ?? instance.last_heartbeat);
+  const seen = `${formatAge(moment - last)} ago`;
   if (phase === 'closed') return seen;
   const spans = lane ? spansOf(lane.steps, instance.state, moment) : [];
   const current = spans.findLast((span) => span.start <= moment);

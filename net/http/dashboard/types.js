@@ -46,10 +46,16 @@
  */
 
 /**
- * @typedef {{key: string, mode: string, state: string, reason: string, provenance: string}} Component
+ * @typedef {Record<'key' | 'mode' | 'state' | 'reason' | 'provenance', string>} Component
  * @typedef {{state: string, reason?: string, version?: string, components?: Component[]}} Health
- * @typedef {{instance: Instance, brief: string, resume_command?: string, warnings: Warning[]}} Brief
- * @typedef {{message: string}} Warning
+ */
+
+/**
+ * @typedef {object} Brief
+ * @property {Instance} instance
+ * @property {string} brief
+ * @property {string} [resume_command]
+ * @property {{message: string}[]} warnings
  */
 
 /**

@@ -1,0 +1,109 @@
+// Chromium, showing the dashboard of a real daemon.
+import assert from 'node:assert/strict';
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, delimiter, join } from 'node:path';
+import test from 'node:test';
+import { PATIENCE_MS, eventually } from './eventually.mjs';
+import { apart } from './history.mjs';
+
+const executablePath = process.env.PATH.split(delimiter)
+  .map((folder) => join(folder, 'chromium'))
+  .find((path) => existsSync(path) && basename(realpathSync(path)) !== 'snap');
+
+function whySkipped() {
+  if (!executablePath) return 'no chromium on PATH, other than a snap';
+  return parseInt(process.versions.node) < 20 && 'Playwright needs Node.js 20 or later';
+}
+
+const skip = whySkipped();
+if (skip) console.error(`SKIPPED the dashboard's tests in a browser: ${skip}`);
+
+export const browserTest = (name, body) => test(name, { skip }, body);
+
+/**
+ * Opens the page as `rollcall ui` would. Whatever else the test checks, it fails on an uncaught
+ * error, a breach of the content policy, and any request but a GET to the daemon.
+ */
+export async function openDashboard(box, daemon, { query = {}, token, ...options } = {}) {
+  const { chromium } = await import('playwright-core');
+  const args = ['--disable-gpu', '--disable-quic'];
+  const browser = await chromium.launch({ executablePath, args });
+  box.defer(() => browser.close());
+  const context = await browser.newContext({ locale: 'en-GB', timezoneId: 'UTC', ...options });
+  context.setDefaultTimeout(PATIENCE_MS);
+  const dashboard = new Dashboard(await context.newPage());
+  await dashboard.watch();
+  box.defer(() => {
+    assert.deepEqual(dashboard.faults, []);
+    const isOurs = ({ method, url }) => method === 'GET' && url.origin === daemon.endpoint;
+    assert.deepEqual(
+      dashboard.requests.filter((request) => !isOurs(request)),
+      [],
+    );
+  });
+  const fragment = token === null ? '' : `#token=${token ?? daemon.readToken}`;
+  await dashboard.page.goto(`${daemon.endpoint}/?${new URLSearchParams(query)}${fragment}`);
+  return dashboard;
+}
+
+class Dashboard {
+  faults = [];
+  requests = [];
+
+  constructor(page) {
+    this.page = page;
+  }
+
+  async watch() {
+    this.page.on('pageerror', (error) => this.faults.push(error.stack));
+    this.page.on('request', (request) => {
+      const url = new URL(request.url());
+      // Chromium draws the icon of a date field from such an address.
+      if (url.protocol !== 'data:') this.requests.push({ method: request.method(), url });
+    });
+    await this.page.exposeFunction('reportBreach', (directive) => this.faults.push(directive));
+    await this.page.addInitScript(() => {
+      addEventListener('securitypolicyviolation', (event) => {
+        globalThis.reportBreach(event.violatedDirective);
+      });
+    });
+  }
+
+  row(id) {
+    return this.page.locator('.agent', { hasText: id });
+  }
+
+  /** Waits until the list has just these headings and ids, in this order. */
+  lists(expected) {
+    const names = this.page.locator('#roll:visible :is(.title, .id)');
+    return eventually(async () => assert.deepEqual(await names.allTextContents(), expected));
+  }
+
+  /** Waits until the visible text of an element, given as a selector or a locator, matches. */
+  shows(target, pattern) {
+    const found = typeof target === 'string' ? this.page.locator(target) : target;
+    const visible = found.filter({ visible: true });
+    return eventually(async () =>
+      assert.match((await visible.allInnerTexts()).join('\n'), pattern),
+    );
+  }
+
+  /** Waits until the address has just these parameters. */
+  isAt(expected) {
+    const query = () => Object.fromEntries(new URL(this.page.url()).searchParams);
+    return eventually(() => assert.deepEqual(query(), expected));
+  }
+
+  /** Waits until the element with this id has the focus. */
+  focuses(id) {
+    const focused = () => this.page.evaluate(() => document.activeElement.id);
+    return eventually(async () => assert.equal(await focused(), id));
+  }
+}
+
+/** Registers an agent, later than any before it, and resolves to its id. */
+export async function enrol(api, project, progress, fields) {
+  const { instance_id: id } = await apart(() => api.register({ project, ...fields }));
+  if (progress) await api.heartbeat(id, progress);
+  return id;
+}
