@@ -6,26 +6,29 @@ import { eventually } from './support/eventually.mjs';
 import { startNats } from './support/nats.mjs';
 import { Sandbox } from './support/sandbox.mjs';
 
-browserTest('the token leaves the address, and travels only in a header', async (t) => {
-  const { box, daemon, api } = await withDaemon(t);
-  const id = await enrol(api, 'odin');
-  const dashboard = await openDashboard(box, daemon);
-  const { page } = dashboard;
-  await dashboard.row(id).click();
-  await dashboard.isAt({ agent: id });
-  await page.reload();
-  await dashboard.shows('#facts', /odin/);
+browserTest(
+  "the token leaves the address and the tab's history, and travels in a header",
+  async (t) => {
+    const { box, daemon, api } = await withDaemon(t);
+    const id = await enrol(api, 'odin');
+    const dashboard = await openDashboard(box, daemon);
+    const { page } = dashboard;
+    await dashboard.row(id).click();
+    await dashboard.isAt({ agent: id });
+    await page.reload();
+    await dashboard.shows('#facts', /odin/);
 
-  const session = await page.context().newCDPSession(page);
-  const { entries } = await session.send('Page.getNavigationHistory');
-  const visited = entries.map(({ url }) => url);
-  assert.deepEqual(visited.slice(1), [`${daemon.endpoint}/`, `${daemon.endpoint}/?agent=${id}`]);
-  const sent = dashboard.requests.map(({ url }) => url.pathname + url.search);
-  const lasting = await page.context().storageState();
-  for (const place of [sent, lasting, await page.content(), daemon.child.stderr]) {
-    assert.ok(!JSON.stringify(place).includes(daemon.readToken));
-  }
-});
+    const session = await page.context().newCDPSession(page);
+    const { entries } = await session.send('Page.getNavigationHistory');
+    const visited = entries.map(({ url }) => url);
+    assert.deepEqual(visited.slice(1), [`${daemon.endpoint}/`, `${daemon.endpoint}/?agent=${id}`]);
+    const sent = dashboard.requests.map(({ url }) => url.pathname + url.search);
+    const lasting = await page.context().storageState();
+    for (const place of [sent, lasting, await page.content(), daemon.child.stderr]) {
+      assert.ok(!JSON.stringify(place).includes(daemon.readToken));
+    }
+  },
+);
 
 browserTest('without the right token it names the command, and then takes one', async (t) => {
   const { box, daemon, api } = await withDaemon(t);

@@ -87,7 +87,7 @@ browserTest('the slider and the date field show the fleet as it was', async (t) 
 
   await page.fill('#moment', '2020-03-02T09:14');
   await dashboard.isAt({ as_of: '2020-03-02T09:14:00.000Z' });
-  await dashboard.shows('#axis span', /09:00\s+09:15\s+09:30/);
+  await dashboard.shows('#axis span', /09:00\s+09:30/);
 
   await page.goto(new URL(`/?as_of=${time}&agent=${zeus}`, page.url()).href);
   await dashboard.lists(everyone);

@@ -11,6 +11,7 @@ import { dotted, formatMoment, inWords } from './format.js';
 const PAGE_EVENTS = 100;
 const MAX_EVENTS = 1000;
 const COPIED_MS = 2000;
+const RETRY_MS = 3000;
 
 /** @param {Instance} instance */
 function facts(instance) {
@@ -155,6 +156,9 @@ export class Detail {
       const isTooEarly = error.status === 404 && view.as_of;
       problem = isTooEarly ? 'This agent was not on the roll at that moment.' : error.message;
       this.#clear(view);
+    }
+    if (!(error instanceof Refusal) || error.status >= 500) {
+      setTimeout(() => (this.#fetched = ''), RETRY_MS);
     }
     setText(byId('detail-problem'), problem);
     byId('detail-problem').hidden = false;

@@ -6,7 +6,7 @@ import { DAY_MS, HOUR_MS, MINUTE_MS, zoneOffsetMs } from './format.js';
 import { formatDay, formatMinute, formatMoment, formatSecond } from './format.js';
 
 const SPANS = [
-  { name: '15m', label: '15 minutes', ms: 15 * MINUTE_MS, tickMs: 3 * MINUTE_MS },
+  { name: '15m', label: '15 min', ms: 15 * MINUTE_MS, tickMs: 3 * MINUTE_MS },
   { name: '1h', label: '1 hour', ms: HOUR_MS, tickMs: 15 * MINUTE_MS },
   { name: '6h', label: '6 hours', ms: 6 * HOUR_MS, tickMs: HOUR_MS },
   { name: '24h', label: '24 hours', ms: DAY_MS, tickMs: 6 * HOUR_MS },
@@ -14,14 +14,17 @@ const SPANS = [
   { name: '30d', label: '30 days', ms: 30 * DAY_MS, tickMs: 7 * DAY_MS },
 ];
 
+const LABEL_PX = 60;
+
 /** @param {View} view */
 const spanOf = (view) => SPANS.find(({ name }) => name === view.span) ?? SPANS[1];
 
 /**
- * Round local times, but none so near an end that it would be cut.
+ * Round local times, but none that an end would cut or the moment's own label cover.
  * @param {Period} period @param {number} tickMs
  */
-function ticks({ start, end }, tickMs) {
+function ticks({ start, end, moment, live }, tickMs) {
+  const coveredMs = live ? 0 : (LABEL_PX / byId('axis').clientWidth) * (end - start);
   const offset = zoneOffsetMs(start);
   const labels = [];
   for (
@@ -33,7 +36,7 @@ function ticks({ start, end }, tickMs) {
     const percent = (100 * (time - start)) / (end - start);
     const label = element('span', '', (wall % DAY_MS === 0 ? formatDay : formatMinute)(time));
     label.style.left = `${percent.toFixed(1)}%`;
-    if (percent > 4 && percent < 96) labels.push(label);
+    if (percent > 4 && percent < 96 && Math.abs(time - moment) >= coveredMs) labels.push(label);
   }
   return labels;
 }
