@@ -3,7 +3,7 @@ include(GoogleTest)
 
 # One program, unoptimised and with a precompiled header: the tests take far longer to build than
 # to run. A new tests/FOLDER/NAME_test.cc is picked up by itself.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cc)
+file(GLOB sources CONFIGURE_DEPENDS */*_test.cc)
 file(GLOB support CONFIGURE_DEPENDS support/*.cc faults/faulty_disk.cc)
 add_executable(rollcall_tests ${sources} ${support})
 target_link_libraries(rollcall_tests PRIVATE commands http wake RocksDB::rocksdb-shared GTest::gtest_main)
@@ -18,6 +18,4 @@ if(CMAKE_UNITY_BUILD)
 endif()
 gtest_discover_tests(rollcall_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/CMakeLists.txt)
-  add_subdirectory(fuzz)
-endif()
+add_subdirectory(fuzz)

@@ -10,7 +10,7 @@ import { fleet } from './parts/fleet.mjs';
 import { idle, memory } from './parts/footprint.mjs';
 import { disk, reading } from './parts/reading.mjs';
 import { listing, scale } from './parts/scale.mjs';
-import { contention, heartbeats, single } from './parts/writing.mjs';
+import { contention, health, heartbeats, single } from './parts/writing.mjs';
 import { killChildren } from './processes.mjs';
 
 /**
@@ -19,7 +19,7 @@ import { killChildren } from './processes.mjs';
  * @type {Record<string, (bench: Bench) => Promise<void>>}
  */
 const PARTS = {
-  heartbeats, single, costs, hook, bridge, idle, crowd, fleet,
+  heartbeats, health, single, costs, hook, bridge, idle, crowd, fleet,
   disk, reading, listing, scale, contention, memory,
 };
 

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { Daemon } from '../daemon.mjs';
 import { startEtcd, startPostgres, startRedis } from '../peers.mjs';
 import { tool } from '../processes.mjs';
-import { pluck } from '../report.mjs';
+import { percentile, pluck } from '../report.mjs';
 
 export const CONNECTIONS = 64;
 export const WARM_UP_SECONDS = 0.3;
@@ -69,4 +69,18 @@ export async function contention(bench) {
   const during = report.figure('Heartbeats during a replay', '/s', writes);
   report.figure('That replay', 'events/s', reads);
   report.target('Writes during a replay against normal', during / alone, '×', { atLeast: 0.5 });
+}
+
+/** @param {import('../bench.mjs').Bench} bench */
+export async function health(bench) {
+  const daemon = await Daemon.start(await bench.filledHome());
+  const samples = await bench.repeat(async () => {
+    let loaded = true;
+    const load = daemon.load(CONNECTIONS, bench.sizes.seconds).finally(() => (loaded = false));
+    const times = [];
+    while (loaded) times.push((await daemon.request('/v1/health')).ms);
+    await load;
+    return percentile(times, 95);
+  });
+  bench.report.bounded('Health p95 under that load', 'ms', samples, { atMost: 250 });
 }
