@@ -34,6 +34,8 @@ find_library(CCTZ cctz REQUIRED)
 
 include_directories(${PROJECT_SOURCE_DIR})
 add_link_options(-Wl,--as-needed)
+# Our own assertions stay in every build. This library's run at each move of a value.
+add_compile_options("-DJSON_ASSERT(x)=")
 if(fmt_VERSION VERSION_GREATER_EQUAL 12.2)
   add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE)  # Keeps fmt::format in <fmt/core.h>.
 endif()

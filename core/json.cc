@@ -120,6 +120,10 @@ std::string dump(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+std::string as_text(const Json& value) {
+  return value.is_string() ? value.get<std::string>() : dump(value);
+}
+
 const Json& at(const Json& object, std::string_view key) {
   static const Json absent;
   if (!object.is_object()) return absent;

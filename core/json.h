@@ -26,6 +26,8 @@ std::string mend_surrogates(std::string_view text);
 
 // One line. Invalid UTF-8 becomes U+FFFD.
 std::string dump(const Json& value);
+// A string as it is, and anything else as JSON.
+std::string as_text(const Json& value);
 
 // A field that is missing, or has another type, reads as null, empty, false or absent: events and
 // hook payloads may hold anything.

@@ -96,7 +96,7 @@ Result<Json> check_percent(const Json& value, const Place& place) {
 }
 
 Result<Json> check_time(const Field& field, const Json& value, const Place& place) {
-  const std::string text = value.is_string() ? value.get<std::string>() : dump(value);
+  const std::string text = as_text(value);
   if (field.kind == Kind::kTime) {
     const auto time = parse_time(text, place.now, place.zone);
     if (!time) return place.refuse("is not usable: " + time.error().message);
@@ -230,12 +230,6 @@ Json type_schema(const Field& field) {
 Field Field::needed() const {
   Field copy = *this;
   copy.required = true;
-  return copy;
-}
-
-Field Field::hidden_from_models() const {
-  Field copy = *this;
-  copy.for_models = false;
   return copy;
 }
 

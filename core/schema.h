@@ -42,7 +42,6 @@ struct Field {
   bool for_models = true;  // Whether MCP tools show it.
 
   Field needed() const;
-  Field hidden_from_models() const;
 };
 
 inline constexpr size_t kMaxListItems = 100;

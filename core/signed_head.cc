@@ -75,12 +75,6 @@ std::optional<KeyParts> split_key(std::string_view text) {
                   ascii_lower(text.substr(first + 1, second - first - 1)), key.substr(1)};
 }
 
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
-
 }  // namespace
 
 Result<Head> Head::claimed_in(std::string_view note) {

@@ -148,4 +148,10 @@ std::string shell_quote(std::string_view word) {
   return quoted + "'";
 }
 
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
 }  // namespace rollcall

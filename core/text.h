@@ -42,4 +42,7 @@ size_t display_width(std::string_view text);
 // One word for a POSIX shell.
 std::string shell_quote(std::string_view word);
 
+// Removes the first line from `text`, and gives it without its newline.
+std::string_view take_line(std::string_view& text);
+
 }  // namespace rollcall

@@ -22,7 +22,7 @@ Status copy_events(const Log& from, Log& to, Seq last, const CopyProgress& progr
     });
     if (!lines.empty()) TRY(to.append(lines));
     TRY(read);
-    if (lines.empty()) return damage(fmt::format("event {} is unreadable", to.last().value + 1));
+    if (lines.empty()) return unreadable(to.last().next());
     if (!progress(to.last())) return fail(Code::kUnavailable, "The copy was interrupted");
   }
   return ok();

@@ -32,6 +32,7 @@ rocksdb::DBOptions database_options(const LogOptions& log, LogOptions::Mode mode
     options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
   }
   options.max_bgerror_resume_count = 0;
+  options.db_host_id.clear();  // Or every table would name this machine.
   options.max_total_wal_size = 16 * kMiB;
   options.allow_fallocate = false;  // It would take 70 MB for an empty log.
   options.max_open_files = 200;
@@ -84,6 +85,8 @@ rocksdb::Env* env_of(const LogOptions& options) {
 Error damage(std::string_view what) {
   return fail(Code::kUnavailable, "The log is damaged: {}", what).with("damaged", true);
 }
+
+Error unreadable(Seq seq) { return damage(fmt::format("event {} is unreadable", seq.value)); }
 
 Status to_status(const rocksdb::Status& status, std::string_view action) {
   if (status.ok()) return ok();

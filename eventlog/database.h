@@ -18,7 +18,6 @@ struct Medium {
 
 rocksdb::Env* env_of(const LogOptions& options);
 Status to_status(const rocksdb::Status& status, std::string_view action);
-Error damage(std::string_view what);
 
 // Replaces a file so that a power cut leaves the old content or the new.
 Status replace_file(rocksdb::Env* env, const std::filesystem::path& path, std::string_view content);

@@ -52,7 +52,7 @@ Status InstanceIndex::catch_up(const Database& database, Seq last) {
     if (event && event->seq == seq) add({&*event, 1});
     return last_ == seq;
   }));
-  return last_ == last ? ok() : damage(fmt::format("event {} is unreadable", last_.value + 1));
+  return last_ == last ? ok() : unreadable(last_.next());
 }
 
 void InstanceIndex::add(std::span<const Event> events) {
@@ -107,7 +107,12 @@ Status InstanceIndex::scan(const Database& database, const Range& range,
   Range older = range;
   older.last = std::min(range.last, stored_);
   const auto found = recent_.find(range.instance_id.text());
-  const Run recent = found == recent_.end() ? Run() : found->second;
+  Run recent;
+  if (found != recent_.end()) {
+    const auto seq_of = [](Position position) { return Seq{position.seq}; };
+    recent.assign(std::ranges::lower_bound(found->second, range.first, {}, seq_of),
+                  std::ranges::upper_bound(found->second, range.last, {}, seq_of));
+  }
   lock.unlock();
 
   Status read = ok();

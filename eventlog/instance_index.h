@@ -7,9 +7,8 @@
 
 #include <mutex>
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
 #include "core/event.h"
+#include "core/text_map.h"
 #include "eventlog/reading.h"
 
 namespace rollcall {
@@ -36,9 +35,6 @@ class InstanceIndex {
     bool is_heartbeat : 1;
   };
   using Run = std::vector<Position>;
-  struct IdHash : std::hash<std::string_view> {
-    using is_transparent = void;
-  };
 
   static std::string encode(const Run& run);
   static Run decode(Seq last, std::string_view bytes);
@@ -47,7 +43,7 @@ class InstanceIndex {
                              const std::function<bool(const Run&)>& visit);
 
   mutable std::mutex mutex_;  // For the writer's changes, and the others' reads.
-  boost::unordered_flat_map<std::string, Run, IdHash, std::equal_to<>> recent_;
+  TextMap<Run> recent_;
   Seq stored_;  // The stored runs cover the log up to here,
   Seq last_;    // and recent_ from there to here.
 };

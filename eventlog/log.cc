@@ -260,7 +260,7 @@ Result<Seq> Log::seek(Timestamp time) const {
     const Seq middle{low.value + (high.value - low.value) / 2};
     const std::string line = TRY(read(middle));
     const std::optional<Event> event = Event::parse(line);
-    if (!event) return damage(fmt::format("event {} is unreadable", middle.value));
+    if (!event) return unreadable(middle);
     if (event->time < time) {
       low = middle.next();
     } else {

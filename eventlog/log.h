@@ -45,6 +45,10 @@ struct Range {
   bool skip_heartbeats = false;  // Only with instance_id.
 };
 
+// Errors with the detail "damaged".
+Error damage(std::string_view what);
+Error unreadable(Seq seq);
+
 class Log {
  public:
   static constexpr int kFormat = 1;

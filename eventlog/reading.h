@@ -5,7 +5,7 @@
 
 namespace rollcall {
 
-// Lower nodes are recomputed from at most this many lines, which costs microseconds and saves
+// Lower nodes are recomputed from at most eight lines, which costs microseconds and saves
 // fifteen of every sixteen stored hashes.
 inline constexpr int kLowestStoredLevel = 4;
 

@@ -9,6 +9,7 @@ namespace rollcall {
 namespace {
 
 constexpr int kCheckpointPercent = 80;
+constexpr size_t kMaxWaitingMessages = 100;
 
 Result<const Instance*> find_open(const Registry& registry, const Json& args, const World& world) {
   const Instance* instance = TRY(find_for_write(registry, text_at(args, "instance_id"), world));
@@ -88,8 +89,10 @@ Json facts_in(const Json& args) {
 
 void add_registration(Decision& decision, const Registry& registry, Json facts,
                       const World& world) {
+  // A log whose index cannot be read claims every id, and must not keep agents from registering.
+  int lookups_left = 16;
   const auto is_taken = [&](const InstanceId& id) {
-    return registry.find(id) || world.was_used(id) ||
+    return registry.find(id) || (lookups_left-- > 0 && world.was_used(id)) ||
            std::ranges::count(decision.drafts, id, &Draft::instance_id) > 0;
   };
   InstanceId id;
@@ -198,6 +201,25 @@ Result<Decision> decide_checkpoint(const Registry& registry, const Json& args, c
   data.update(pick(args, {"summary", "next_steps", "work_state"}));
   Decision decision;
   decision.add_main(events::kCheckpoint, instance.id, std::move(data));
+  return decision;
+}
+
+Result<Decision> decide_wake(const Registry& registry, const Json& args, const World& world) {
+  const Instance& instance = *TRY(find_open(registry, args, world));
+  if (instance.profile->unroutable) {
+    return fail(Code::kNoAddress,
+                "Instance {} started with an unusable address, so it has no route. Fix its "
+                "ROLLCALL_INSTANCE_ADDRESS variables and restart it",
+                instance.id.text());
+  }
+  if (instance.messages.size() >= kMaxWaitingMessages) {
+    return fail(Code::kOverloaded, "Instance {} has {} messages waiting already",
+                instance.id.text(), kMaxWaitingMessages);
+  }
+  Json data = pick(args, {"message", "policy", "source"});
+  data.emplace("policy", "immediate");
+  Decision decision{.reply = pick(data, {"policy"})};
+  decision.add_main(events::kWakeRequested, instance.id, std::move(data));
   return decision;
 }
 

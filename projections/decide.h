@@ -43,6 +43,7 @@ Result<Decision> decide_heartbeat(const Registry& registry, const Json& args, co
 Result<Decision> decide_close(const Registry& registry, const Json& args, const World& world);
 Result<Decision> decide_emit(const Registry& registry, const Json& args, const World& world);
 Result<Decision> decide_checkpoint(const Registry& registry, const Json& args, const World& world);
+Result<Decision> decide_wake(const Registry& registry, const Json& args, const World& world);
 
 // The steps that those are made of, for deciders elsewhere.
 

@@ -6,21 +6,17 @@
 namespace rollcall {
 namespace {
 
-std::string plain(const Json& value) {
-  return value.is_string() ? value.get<std::string>() : dump(value);
-}
-
 std::string as_pairs(const Json& data) {
   std::vector<std::string> pairs;
-  for (const auto& [key, value] : data.items()) pairs.push_back(key + "=" + plain(value));
+  for (const auto& [key, value] : data.items()) pairs.push_back(key + "=" + as_text(value));
   return join(pairs, " ");
 }
 
 std::string narrate_tool(const Json& data) {
   std::string text = text_at(data, "tool");
-  if (has(data, "command")) text += ": " + plain(at(data, "command"));
+  if (has(data, "command")) text += ": " + as_text(at(data, "command"));
   for (const Json& file : list_at(data, "files"))
-    text += " " + (file.is_string() ? plain(file) : text_at(file, "path"));
+    text += " " + (file.is_string() ? as_text(file) : text_at(file, "path"));
   if (at(data, "ok") == false) text = "FAILED " + text;
   if (const auto taken = integer_at(data, "duration_ms"); taken >= 1000) {
     text += " (" + format_age(Duration(*taken)) + ")";
@@ -44,7 +40,7 @@ std::string narrate(std::string_view type, const Json& data) {
   if (type == events::kRegistered || type == events::kLinked || type == events::kResumed)
     return narrate_facts(data);
   if (type.starts_with("tool_") && has(data, "tool")) return narrate_tool(data);
-  if (type == events::kPrompt && has(data, "prompt")) return plain(at(data, "prompt"));
+  if (type == events::kPrompt && has(data, "prompt")) return as_text(at(data, "prompt"));
   if (type == events::kCheckpoint) return text_at(data, "summary");
   if (type == events::kWakeRequested) return text_at(data, "message");
   if (type == events::kClosed || type == events::kStale) return text_at(data, "reason");

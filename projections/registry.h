@@ -7,20 +7,11 @@
 #include <string>
 #include <vector>
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
 #include "core/event.h"
+#include "core/text_map.h"
 #include "projections/instance.h"
 
 namespace rollcall {
-
-struct TextHash {
-  using is_transparent = void;
-  size_t operator()(std::string_view text) const { return std::hash<std::string_view>()(text); }
-};
-
-template <class Value>
-using TextMap = boost::unordered_flat_map<std::string, Value, TextHash, std::equal_to<>>;
 
 // Pointers from a registry are good until its next apply.
 class Registry {

@@ -6,16 +6,10 @@
 #include <string>
 #include <string_view>
 
+#include "core/deadline.h"
 #include "core/error.h"
 
 namespace rollcall {
-
-using Deadline = std::chrono::steady_clock::time_point;
-
-inline Deadline deadline_in(std::chrono::milliseconds time) {
-  return std::chrono::steady_clock::now() + time;
-}
-inline bool has_passed(Deadline deadline) { return std::chrono::steady_clock::now() >= deadline; }
 
 struct HttpRequest {
   std::string_view method;

@@ -1,4 +1,4 @@
-rollcall_library(fleet PUBLIC service client)
+rollcall_library(fleet PUBLIC service)
 
 # Debian's CMake package for libnats is broken, so the library is looked for directly.
 option(ROLLCALL_NATS "Build NATS support, if libnats is found" ON)

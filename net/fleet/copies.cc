@@ -13,9 +13,9 @@ Path folder_of(const Home& home, std::string_view host) {
 
 }  // namespace
 
-Copy::Copy(Home folder, Pin pin, std::shared_ptr<Ledger> ledger, VerifierKey key)
+Copy::Copy(Home folder, std::shared_ptr<Ledger> ledger, VerifierKey key)
     : folder_(std::move(folder)),
-      pin_(std::move(pin)),
+
       ledger_(std::move(ledger)),
       reader_(std::move(key), ledger_->log()) {
   if (Result<std::string> head = read_file(folder_.root() / "head"))
@@ -32,7 +32,7 @@ Result<std::unique_ptr<Copy>> Copy::open(const Home& home, const Pin& pin) {
             '\n'));
   }
   return std::make_unique<Copy>(
-      folder, pin, TRY(Ledger::open({{folder.log(), folder.head_mark()}, folder.snapshots()})),
+      folder, TRY(Ledger::open({{folder.log(), folder.head_mark()}, folder.snapshots()})),
       TRY(VerifierKey::parse(pin.key)));
 }
 

@@ -21,19 +21,18 @@ class Copy {
   // Moves the host's copy out of the way, pin and all. It must not be open.
   static Status retire(const Home& home, std::string_view host);
 
-  Copy(Home folder, Pin pin, std::shared_ptr<Ledger> ledger, VerifierKey key);
+  Copy(Home folder, std::shared_ptr<Ledger> ledger, VerifierKey key);
 
   // Takes in some of what its stream has. True if there is more.
   Result<bool> pull(JetStream& nats);
 
-  const Pin& pin() const { return pin_; }
   const std::shared_ptr<Ledger>& ledger() const { return ledger_; }
   const StreamReader& reader() const { return reader_; }
   const std::string& head() const { return head_; }
 
  private:
   const Home folder_;
-  const Pin pin_;
+
   const std::shared_ptr<Ledger> ledger_;
   StreamReader reader_;
   std::string head_;

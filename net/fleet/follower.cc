@@ -19,12 +19,13 @@ constexpr size_t kMaxHosts = 1024;  // Each copy is an open database.
 }  // namespace
 
 Follower::Follower(Service& service, bool following)
-    : context_(service.context()), link_(context_.config.fleet) {
+    : context_(service.context()),
+      link_(context_.config.fleet),
+      requests_("accepts", Worker::Priority::kNormal, context_.surroundings.post) {
   for (const Pin& pin : Copy::pins_in(context_.home)) adopt(pin);
-  service.provide("accept_host", [this](Context& context, Request request) {
-    context.chores.run(
-        [this, name = text_at(request.args, "host")] { return accept_claimant(name); },
-        std::move(request.respond));
+  service.provide("accept_host", [this](Context&, Request request) {
+    requests_.run([this, name = text_at(request.args, "host")] { return accept_claimant(name); },
+                  std::move(request.respond));
   });
   open_copies();
   thread_ = std::jthread([this, following](const std::stop_token& stop) { run(stop, following); });

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "net/client/http_client.h"
+#include "core/deadline.h"
 #include "net/fleet/copies.h"
 #include "net/fleet/link.h"
 #include "net/service/service.h"
@@ -49,6 +49,7 @@ class Follower {
   Deadline next_discovery_;
   std::mutex mutex_;  // Held for each step, and by the one request that changes the above.
   std::jthread thread_;
+  Worker requests_;  // Its own, so that no job outlives it.
 };
 
 }  // namespace rollcall

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "net/client/http_client.h"
+#include "core/deadline.h"
 #include "net/fleet/batch.h"
 #include "net/fleet/link.h"
 #include "net/service/context.h"

@@ -22,7 +22,6 @@ class StreamReader {
   // Reads some messages. True if the stream has more.
   Result<bool> pull(JetStream& nats);
 
-  const VerifierKey& key() const { return key_; }
   // The last verified head, once there is one.
   const std::string& head() const { return head_; }
   // The first refusal since anything was last taken in, or any fork, which nothing puts right. And

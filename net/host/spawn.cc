@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "core/limits.h"
+#include "core/text.h"
 
 namespace rollcall {
 namespace {
@@ -125,6 +126,11 @@ Path own_program() {
   constexpr std::string_view kReplaced = " (deleted)";
   if (path.ends_with(kReplaced)) path.resize(path.size() - kReplaced.size());
   return path;
+}
+
+bool is_on_path(std::string_view program) {
+  return std::ranges::any_of(split(variable("PATH"), ':'),
+                             [&](const Path& folder) { return is_present(folder / program); });
 }
 
 }  // namespace rollcall

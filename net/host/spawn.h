@@ -42,4 +42,6 @@ Words clean_environment();
 
 Path own_program();
 
+bool is_on_path(std::string_view program);
+
 }  // namespace rollcall

@@ -16,6 +16,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/asio/write.hpp>
+#include <poll.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 
@@ -48,7 +49,7 @@ constexpr auto kStopTimeout = 3s;
 constexpr auto kTailKeepAlive = 15s;
 constexpr auto kTailPace = 10ms;          // Tails share a wake-up, however fast the log grows.
 constexpr size_t kMaxConnections = 4096;  // For each of the two listeners.
-constexpr size_t kMaxTails = 256;
+constexpr size_t kMaxStreams = 256;  // Of live tails, and of replays. Each holds two pages at most.
 constexpr size_t kMaxHeldBytes = 64 * limits::kMiB;  // Bodies being read and written, all together.
 constexpr size_t kSmallBytes = 4 * limits::kKiB;
 constexpr size_t kMaxUnparsedBytes =
@@ -62,6 +63,7 @@ struct Hall {
   Context& context;
   std::unordered_set<Connection*> connections;
   size_t tails = 0;
+  size_t replays = 0;
   size_t held_bytes = 0;
   bool stopping = false;
 };
@@ -280,19 +282,22 @@ class Connection {
     if (!request_.is_http_1_0) output_ += "\r\n";
   }
 
-  bool peer_is_gone() {
-    char byte = 0;
-    const ssize_t count = ::recv(socket_.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT);
-    return count == 0 || (count < 0 && errno != EAGAIN);
+  // A replay's reader may shut its sending half and read on. One that finds nothing for a long time
+  // writes nothing, and so would not learn otherwise that the reader has left.
+  bool peer_is_gone(bool live) {
+    pollfd peer{socket_.native_handle(), live ? short{POLLRDHUP} : short{0}, 0};
+    return poll(&peer, 1, 0) > 0;
   }
 
   // False if it broke off. The final chunk is then left out, so that the reader can tell.
   Coroutine<bool> stream(bool keep_alive) {
     const bool live = response_->replay->is_live();
-    Tally tail(hall_->tails);
-    tail.set(live ? 1 : 0);
-    if (live && hall_->tails > kMaxTails) {
-      page_ = fail(Code::kOverloaded, "Too many live tails are open; the limit is {}", kMaxTails);
+    size_t& streams = live ? hall_->tails : hall_->replays;
+    Tally seat(streams);
+    seat.set(1);
+    if (streams > kMaxStreams) {
+      page_ = fail(Code::kOverloaded, "Too many {} are open; the limit is {}",
+                   live ? "live tails" : "replays", kMaxStreams);
     } else {
       fetch_page();
       co_await suspend();
@@ -317,12 +322,13 @@ class Connection {
       enter(Phase::kWorking);
       if (reading_ahead && !page_) co_await suspend();
       if (!sent || page.finished) co_return sent;
-      if (reading_ahead && !hall_->stopping) continue;
+      if (reading_ahead && (hall_->stopping || peer_is_gone(live))) break;
+      if (reading_ahead) continue;
       if (page.caught_up) {
         enter(Phase::kTailing);
         if (!hall_->stopping) co_await suspend();
       }
-      if (hall_->stopping || (live && peer_is_gone())) break;
+      if (hall_->stopping || peer_is_gone(live)) break;
       fetch_page();
       co_await suspend();
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ctime>
+
 #include "core/time.h"
 
 namespace rollcall {
@@ -13,9 +15,12 @@ class Clock {
   virtual Timestamp wall() const {
     return std::chrono::floor<Duration>(std::chrono::system_clock::now());
   }
-  // For timeouts.
+  // For timeouts. Unlike std::chrono::steady_clock it runs on while the machine sleeps, which is
+  // how a sleep is noticed.
   virtual Monotonic steady() const {
-    return std::chrono::floor<Duration>(std::chrono::steady_clock::now());
+    timespec now{};
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return Monotonic(std::chrono::seconds(now.tv_sec) + Duration(now.tv_nsec / 1'000'000));
   }
 };
 

@@ -73,6 +73,7 @@ void Committer::commit(Commit commit, Synced synced) {
 }
 
 Status Committer::queue(const Commit& commit) {
+  if (ended_) return stopping();
   TRY(admits());
   std::vector<std::string> data;
   for (const Draft& draft : commit.drafts) {
@@ -98,6 +99,7 @@ Status Committer::queue(const Commit& commit) {
     event.request_hash = i == commit.main ? commit.request_hash : std::string_view();
     event.data = data[i];
     ahead_.apply(event);
+    ended_ = event.type == events::kLogStopped;
     open_.bytes += open_.lines.emplace_back(event.to_line()).size();
   }
   if (!commit.request_id.empty()) queued_requests_.insert(commit.request_id);

@@ -100,6 +100,7 @@ class Committer {
   Batch open_;
   bool busy_ = false;  // A batch is about to be written, being written, or being answered.
   bool failed_ = false;
+  bool ended_ = false;  // log_stopped is queued, and nothing may follow it.
   bool disk_full_ = false;
   bool tending_ = false;  // The writer has a mark or a reopen to do.
   size_t bytes_since_disk_check_ = 0;

@@ -18,7 +18,8 @@ Context::Context(Home home, Config config, Surroundings surroundings,
             [this](const InstanceId& id) { return !histories_of(id).empty(); },
             this->surroundings.liveness},
       reader("reader", Worker::Priority::kLow, this->surroundings.post),
-      chores("chores", Worker::Priority::kLow, this->surroundings.post) {
+      chores("chores", Worker::Priority::kLow, this->surroundings.post),
+      backups("backups", Worker::Priority::kLow, this->surroundings.post) {
   committer.on_synced = [this] {
     for (const Task& task : on_growth) task();
   };

@@ -73,7 +73,8 @@ struct Context {
   Measurements measurements;
   std::map<health::Component, std::function<health::Finding()>> probes;
   Worker reader;  // Short reads: a page of events, a proof.
-  Worker chores;  // Long ones: a fold of the past, a snapshot, a backup.
+  Worker chores;  // Long ones: a fold of the past, a snapshot.
+  Worker backups;
 };
 
 using Handler = std::function<void(Context&, Request)>;

@@ -6,6 +6,11 @@
 
 namespace rollcall {
 
+Error stopping() {
+  return fail(Code::kUnavailable, "The daemon is stopping; try again shortly")
+      .with("transient", true);
+}
+
 Ledger::Ledger(const Options& options, std::unique_ptr<Log> log)
     : log_(std::move(log)),
       snapshot_interval_(options.snapshot_interval),
@@ -35,19 +40,27 @@ Result<std::shared_ptr<Ledger>> Ledger::open(const Options& options) {
   return ledger;
 }
 
+// In pages, since a log that has to be reopened waits for the scans that are under way.
 Status Ledger::for_each(const Range& range, const std::function<bool(const Event&)>& visit) const {
+  constexpr size_t kPageEvents = 20'000;
+  Range rest = range;
+  rest.last = std::min(range.last, log_->last());
   Status stopped = ok();
-  TRY(log_->scan(range, [&](Seq seq, std::string_view line) {
-    const std::optional<Event> event = Event::parse(line);
-    if (!event || event->seq != seq) {
-      stopped = fail(Code::kUnavailable, "The log is damaged: event {} is unreadable", seq.value)
-                    .with("damaged", true);
-    } else if (closing_) {
-      stopped = fail(Code::kUnavailable, "The daemon is stopping; try again shortly")
-                    .with("transient", true);
-    }
-    return stopped && visit(*event);
-  }));
+  for (bool more = true; std::exchange(more, false);) {
+    size_t count = 0;
+    TRY(log_->scan(Range(rest), [&](Seq seq, std::string_view line) {
+      const std::optional<Event> event = Event::parse(line);
+      if (!event || event->seq != seq) {
+        stopped = unreadable(seq);
+      } else if (closing_) {
+        stopped = stopping();
+      }
+      if (!stopped || !visit(*event)) return false;
+      range.descending ? rest.last = seq.previous() : rest.first = seq.next();
+      more = ++count == kPageEvents;
+      return !more;
+    }));
+  }
   return stopped;
 }
 

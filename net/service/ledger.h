@@ -10,6 +10,9 @@
 
 namespace rollcall {
 
+// The refusal of whatever comes once a stop has begun.
+Error stopping();
+
 // One host's log, and the state folded from it.
 class Ledger : public std::enable_shared_from_this<Ledger> {
  public:

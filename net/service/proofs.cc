@@ -69,8 +69,7 @@ Result<std::string> write_backup(const Context& context, const Home& backup, Seq
     const std::unique_ptr<Log> copy = TRY(Log::open({backup.log(), backup.head_mark()}));
     TRY(copy_events(ledger.log(), *copy, last, [&](Seq) { return !ledger.is_closing(); }));
     if (TRY(sign_head(*copy, context.key, last)) != head) {
-      return fail(Code::kUnavailable, "The log is damaged: its events do not have its stored root")
-          .with("damaged", true);
+      return damage("its events do not have its stored root");
     }
   }
   // The head before the key: it is what stops a daemon from being run on the backup itself.
@@ -161,7 +160,7 @@ void handle_export(Context& context, Request request) {
 void handle_backup(Context& context, Request request) {
   context.committer.mark([&context, backup = Home(text_at(request.args, "dir")),
                           respond = std::move(request.respond)](const Result<Seq>& marked) {
-    context.chores.run(
+    context.backups.run(
         [&context, backup, last = marked.value()] { return write_backup(context, backup, last); },
         respond);
   });

@@ -9,7 +9,8 @@
 #include "net/service/metrics.h"
 #include "net/service/probes.h"
 #include "net/service/proofs.h"
-#include "net/service/recovery.h"
+#include "net/service/reports.h"
+#include "net/service/resuming.h"
 #include "net/service/writes.h"
 
 namespace rollcall {
@@ -123,9 +124,7 @@ void Service::stop(Task stopped) {
 }
 
 void Service::call(const Operation& operation, Json args, const Caller& caller, Respond respond) {
-  if (stopping_)
-    return respond(fail(Code::kUnavailable, "The daemon is stopping; try again shortly")
-                       .with("transient", true));
+  if (stopping_) return respond(stopping());
   Result<Json> checked = check_fields(operation.arguments, std::move(args), context_.now());
   if (!checked) return respond(std::move(checked).error());
   handlers_.at (&operation)(context_,

@@ -1,8 +1,6 @@
 #include "net/service/spool_drain.h"
 
-#include "net/service/unheard.h"
-#include "net/service/writes.h"
-#include "projections/report.h"
+#include "net/service/reports.h"
 
 namespace rollcall {
 namespace {
@@ -45,18 +43,7 @@ void SpoolDrain::submit(const std::string& name) {
   Result<Json> args = entry ? check_fields(report.arguments, entry.value().report, context_.now())
                             : invalid("Unreadable");
   if (!args) return settle(args.error());
-  const std::string request_id = dump(at(args.value(), "request_id"));
-  const bool got_through = context_.committer.knows_request(request_id);
-  const auto then = [=, this](const Result<Written>& written) {
-    const std::optional<Seq> first =
-        got_through ? context_.ledger->state().request_ids.find(request_id) : std::nullopt;
-    if (!first) return settle(written);
-    return_unheard_messages(context_, *first, [settle, written](const Result<Seq>& returned) {
-      settle(returned ? written : returned.error());
-    });
-  };
-  perform_write(context_, report, std::move(args).value(), {.process = entry.value().process},
-                decide_report, then);
+  perform_report(context_, std::move(args).value(), {.process = entry.value().process}, settle);
 }
 
 }  // namespace rollcall

@@ -3,7 +3,6 @@
 #include "core/crypto.h"
 #include "net/host/processes.h"
 #include "net/protocol/scrub.h"
-#include "projections/report.h"
 
 namespace rollcall {
 namespace {
@@ -56,6 +55,17 @@ Result<Written> first_outcome(const Context& context, const Commit& retry) {
       .with("seq", seq->value);
 }
 
+using Then = std::function<void(Result<Written>)>;
+
+Then noting_address(Context& context, Address address, Then then) {
+  return [&context, address = std::move(address), then = std::move(then)](Result<Written> written) {
+    const Instance* instance =
+        written ? context.ledger->state().registry.find(written.value().subject) : nullptr;
+    if (instance) context.presence.refresh(*instance, address, context.surroundings.clock.steady());
+    then(std::move(written));
+  };
+}
+
 }  // namespace
 
 void perform_write(Context& context, const Operation& operation, Json args, const Caller& caller,
@@ -63,15 +73,7 @@ void perform_write(Context& context, const Operation& operation, Json args, cons
   Committer& committer = context.committer;
   const Result<std::optional<Address>> address = address_in(args, operation, context.config.wake);
   if (!address) return then(address.error());
-  if (address.value()) {
-    then = [&context, address = *address.value(), then = std::move(then)](Result<Written> written) {
-      const Instance* instance =
-          written ? context.ledger->state().registry.find(written.value().subject) : nullptr;
-      if (instance)
-        context.presence.refresh(*instance, address, context.surroundings.clock.steady());
-      then(std::move(written));
-    };
-  }
+  if (address.value()) then = noting_address(context, *address.value(), std::move(then));
   scrub_arguments(args, context.redactor, context.config.record_prompts);
   Commit commit;
   if (has(args, "request_id")) {
@@ -132,15 +134,6 @@ Handler writing(Decider decide) {
                             : respond(written.error());
                   });
   };
-}
-
-void handle_report(Context& context, Request request) {
-  perform_write(context, request.operation, std::move(request.args), request.caller, decide_report,
-                [&context, respond = std::move(request.respond)](Result<Written> written) {
-                  if (!written) return respond(written.error());
-                  written.value().reply["stale_after_ms"] = context.config.stale_after.count();
-                  respond(write_reply(context, written.value()));
-                });
 }
 
 }  // namespace rollcall

@@ -23,6 +23,5 @@ std::string write_reply(const Context& context, const Written& written);
 
 // A handler that does just those two things.
 Handler writing(Decider decide);
-void handle_report(Context& context, Request request);
 
 }  // namespace rollcall

@@ -1,1 +1,1 @@
-rollcall_library(wake PUBLIC service client PRIVATE OpenSSL::SSL)
+rollcall_library(wake PUBLIC service PRIVATE OpenSSL::SSL)

@@ -51,8 +51,7 @@ std::string gh_login_in(std::string_view hosts_file) {
   std::string login;
   bool under_github = false;
   for (hosts_file = skip_bom(hosts_file); !hosts_file.empty();) {
-    const std::string_view line = hosts_file.substr(0, hosts_file.find('\n'));
-    hosts_file.remove_prefix(std::min(line.size() + 1, hosts_file.size()));
+    const std::string_view line = take_line(hosts_file);
     std::string bare(trim(line.substr(0, line.find('#'))));
     std::erase_if(bare, [](char c) { return c == '"' || c == '\''; });
     if (!bare.empty() && !line.starts_with(' ')) under_github = bare == "github.com:";

@@ -10,7 +10,6 @@ namespace {
 constexpr size_t kMaxDeliveries = 256;
 // So that one target which hangs cannot use up the others' share.
 constexpr size_t kMaxDeliveriesToOne = 16;
-constexpr size_t kMaxWaitingMessages = 100;
 constexpr std::chrono::minutes kFailureCountsFor(5);
 // Gemini and Codex take an Enter that comes with the text for part of a paste.
 constexpr Duration kPauseBeforeEnter(600);
@@ -22,29 +21,9 @@ std::string wake_reply(Seq seq, const std::string& reason, bool immediate) {
   return dump(reply);
 }
 
-Result<Decision> decide_wake(const Registry& registry, const Json& args, const World& world) {
-  const Instance& instance = *TRY(find_for_write(registry, text_at(args, "instance_id"), world));
-  if (instance.closed()) return instance_closed(instance);
-  if (instance.profile->unroutable) {
-    return fail(Code::kNoAddress,
-                "Instance {} started with an unusable address, so it has no route. Fix its "
-                "ROLLCALL_INSTANCE_ADDRESS variables and restart it",
-                instance.id.text());
-  }
-  if (instance.messages.size() >= kMaxWaitingMessages) {
-    return fail(Code::kOverloaded, "Instance {} has {} messages waiting already",
-                instance.id.text(), kMaxWaitingMessages);
-  }
-  Json data = pick(args, {"message", "policy", "source"});
-  data.emplace("policy", "immediate");
-  Decision decision{.reply = pick(data, {"policy"})};
-  decision.add_main(events::kWakeRequested, instance.id, std::move(data));
-  return decision;
-}
-
 }  // namespace
 
-Waker::Waker(Service& service) : service_(service), context_(service.context()) {
+Waker::Waker(Service& service) : context_(service.context()) {
   service.provide("wake_instance", [this](Context&, Request request) {
     wake(std::move(request.args), std::move(request.respond));
   });
@@ -156,8 +135,7 @@ void Waker::record(const InstanceId& id, Seq seq, const std::string& adapter, co
     return entry.first == id || now - entry.second > kFailureCountsFor;
   });
   if (!outcome) failed_at_[id] = now;
-  // Nothing may follow log_stopped.
-  if (service_.is_stopping()) return respond(wake_reply(seq, reason, reason.empty()));
+
   Json data = {{"wake_seq", seq.value}, {"via", adapter}};
   put(data, "reason", reason);
   const Draft draft(outcome ? events::kWakeDelivered : events::kWakeFailed, id, data);

@@ -41,7 +41,6 @@ class Waker {
   std::string reply_to_retry(const InstanceId& id, Seq seq) const;
   void in_background(std::function<Status()> job, Then then);
 
-  const Service& service_;
   Context& context_;
   std::multiset<InstanceId> under_way_;
   std::map<InstanceId, Monotonic> failed_at_;  // Those whose latest delivery failed.

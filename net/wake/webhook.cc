@@ -5,8 +5,8 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "core/deadline.h"
 #include "core/text.h"
-#include "net/client/http_client.h"
 #include "net/host/files.h"
 #include "net/wake/delivery.h"
 

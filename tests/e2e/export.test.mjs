@@ -52,7 +52,8 @@ test('an export is verified and queried elsewhere, with no daemon', async (t) =>
   assert.equal(await cliText(auditor, ['log', '--from', dir, '--json']), text);
   const activity = await cliJson(auditor, ['activity', '--from', dir, '--project', 'odin']);
   assert.deepEqual(idsOf(activity.instances), [odin]);
-  assert.deepEqual(activity, (await api.get('/v1/activity', { ...window, project: 'odin' })).body);
+  const { body: live } = await api.get('/v1/activity', { ...window, project: 'odin' });
+  assert.deepEqual(activity, { ...live, instances: live.instances.map(({ host, ...rest }) => rest) });
   assert.deepEqual(auditor.daemonPids(), []);
   assert.equal(existsSync(auditor.home), false);
 });
@@ -80,7 +81,7 @@ test('verify names each tampering', async (t) => {
     'an earlier start': [inProof({ since: shifted(4, -1) }), /bounds/],
     'a later end': [inProof({ until: shifted(9, 1) }), /bounds/],
     'no start': [inProof({ since: undefined }), /bounds/],
-    'a wider window without its seal': [inProof({ seal: undefined, until: timeOf[10] }), /seq 9/],
+    'a wider window without its seal': [inProof({ seal: 'none', until: timeOf[10] }), /seq 9/],
     'no registrations': [inProof({ registrations: undefined }), /lacks the registration/],
   };
   for (const [name, [edits, reason]] of Object.entries(cases)) {

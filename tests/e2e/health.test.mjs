@@ -53,7 +53,9 @@ test('a new daemon is healthy at once, and what is off degrades nothing', async 
 test('a full disk', { skip: noSmallDisk }, async (t) => {
   const { box, api, filler } = await withSmallDisk(t);
   assert.throws(() => writeFileSync(filler, Buffer.alloc(25 << 20)), { code: 'ENOSPC' });
-  assert.equal((await api.post('/v1/instances', { project: 'a', instance_type: 'PS' })).status, 503);
+  // A small write may still fit in the log's last block.
+  const register = () => api.post('/v1/instances', { project: 'a', instance_type: 'PS' });
+  await eventually(async () => assert.equal((await register()).status, 503));
   assert.match((await assertViewsAgree(box, api, 'unavailable', 'disk_full')).fix, /Free some/);
   assert.deepEqual([(await api.get('/livez')).status, (await api.get('/readyz')).status], [200, 503]);
   rmSync(filler);

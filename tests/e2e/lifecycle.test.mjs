@@ -1,6 +1,6 @@
 // Starting and stopping the daemon, by hand and through the command line.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
 import { ageless, assertFields, idsOf, typesOf } from './support/checks.mjs';
@@ -129,4 +129,11 @@ test('restart keeps the flags, the port and the tokens', async (t) => {
     assertFields(connect(box), { endpoint, token, readToken });
     assertFields(await api.register(), { host: 'asgard' });
   }
+});
+
+test('a restart that was interrupted does not keep the daemon away', async (t) => {
+  const { box, daemon } = await withDaemon(t);
+  await daemon.stop();
+  writeFileSync(join(box.home, 'stopped'), `restarting ${daemon.child.pid}`);
+  await cliText(box, REGISTER);
 });

@@ -11,6 +11,8 @@ async function describedApi(api) {
   assert.match(document.openapi, /^3\.1\./);
   const ajv = addFormats(new Ajv({ strict: false, allErrors: true }));
 
+  const untried = new Set(Object.values(document.paths).flatMap(Object.values));
+
   function assertValid(schema, value, what) {
     assert.ok(schema, `no schema for ${what}`);
     // The document admits fields to come, but one that is sent today must be described.
@@ -20,11 +22,12 @@ async function describedApi(api) {
   }
 
   /** Makes a request, and holds it and its reply against the document. */
-  return async function call(status, route, { id, query = {}, body } = {}) {
+  async function call(status, route, { id, query = {}, body } = {}) {
     const [method, template] = route.split(' ');
     const anonymous = (path) => path.replace(/\{\w+\}/, '{id}');
     const [, item] = Object.entries(document.paths).find(([path]) => anonymous(path) === template);
     const operation = item[method.toLowerCase()];
+    untried.delete(operation);
     const path = template.replace('{id}', id);
     const reply = await (method === 'GET' ? api.get(path, query) : api.post(path, body));
     assert.equal(reply.status, status, reply.text);
@@ -38,16 +41,18 @@ async function describedApi(api) {
     let response = operation.responses[status] ?? operation.responses.default;
     if (response?.$ref) response = document.components.responses[response.$ref.split('/').at(-1)];
     const [type] = reply.headers['content-type'].split(';');
-    for (const value of reply.body ? [reply.body] : parseLines(reply.text)) {
+    const isLines = type === 'application/x-ndjson';
+    for (const value of isLines ? parseLines(reply.text) : [reply.body ?? reply.text]) {
       assertValid(response?.content[type]?.schema, value, `${status} ${type} of ${route}`);
     }
     return reply.body;
-  };
+  }
+  return Object.assign(call, { untried });
 }
 
-test('real requests and replies match the document', async (t) => {
-  const { api } = await withDaemon(t);
-  const call = await describedApi(api);
+test('real requests and replies match the document, for every operation', async (t) => {
+  const { box, api, daemon } = await withDaemon(t, ['--prometheus']);
+  const call = await describedApi(daemon.socket);
   const parent = await api.register();
   const { instance_id: id } = await call(201, 'POST /v1/instances', {
     body: {
@@ -76,6 +81,24 @@ test('real requests and replies match the document', async (t) => {
   await call(200, 'GET /v1/instances', { query: { project: 'odin', limit: 1 } });
   await call(200, 'GET /v1/instances/{id}', { id });
   await call(200, 'GET /v1/events', { query: { since: '1h', order: 'asc' } });
+  await call(200, 'GET /v1/activity', { query: { since: '1h' } });
+  await call(200, 'POST /v1/instances/{id}/wake', { id, body: { message: 'Rebase' } });
+  await call(200, 'POST /v1/instances/{id}/heartbeat', { id, body: {} });
+  const harness = { name: 'claude', session_id: 'other', cwd: '/src' };
+  await call(200, 'POST /v1/reports', { body: { source: 'hook', kind: 'start', harness } });
+  await call(200, 'GET /v1/log/proof/inclusion', { query: { seq: 2 } });
+  await call(200, 'GET /v1/log/proof/consistency', { query: { old_size: 2 } });
+  await call(200, 'POST /v1/log/export', { body: { since: '1h' } });
+  await call(200, 'POST /v1/log/backup', { body: { dir: `${box.root}/backup` } });
+  await call(200, 'GET /v1/swarm', { query: { identity: '@reviewer' } });
+  await call(404, 'POST /v1/hosts/accept', { body: { host: 'nobody' } });
+  for (const path of [
+    '/v1/log/head', '/v1/log/key', '/v1/hosts', '/v1/health', '/v1/metrics', '/metrics', '/livez',
+    '/readyz', '/openapi.json',
+  ]) {
+    await call(200, `GET ${path}`);
+  }
+  assert.deepEqual([...call.untried].map(({ operationId }) => operationId), []);
 });
 
 test('real errors match the document', async (t) => {

@@ -6,12 +6,12 @@ import test from 'node:test';
 import { cli, cliText } from './support/cli.mjs';
 import { withDaemon } from './support/daemon.mjs';
 import { eventually } from './support/eventually.mjs';
+import { privateTmux } from './support/tmux.mjs';
 
 test('ls --watch fits the screen, puts the waiting first and gives the screen back', async (t) => {
   const { box, api } = await withDaemon(t);
-  const tmux = async (...args) => (await box.run('tmux', ['-S', join(box.root, 'tmux'), ...args])).stdout;
+  const tmux = privateTmux(box);
   const shows = (pattern) => eventually(async () => assert.match(await tmux('capture-pane', '-p'), pattern));
-  box.defer(() => tmux('kill-server'));
   const script = 'trap : INT; echo before; rollcall ls --watch; echo "after $?"; cat';
   await tmux('new-session', '-d', '-x', '100', '-y', '8', 'sh', '-c', script);
   await shows(/^No instances/);

@@ -139,5 +139,39 @@ TEST_F(Writes, EveryOperationOfTheServiceHasAHandler) {
   }
 }
 
+TEST_F(Writes, AnArchivedInstanceComesBackWithItsInitialContext) {
+  advance(std::chrono::seconds(122));
+  pause(std::chrono::days(31));
+  tick();
+  ASSERT_EQ(details(id)["archived"], true);
+  must(call("resume_instance", {{"instance_id_hint", id}}));
+  EXPECT_EQ(pick(details(id), {"status", "initial_context"}),
+            json(R"({"status":"active","initial_context":{"goal":"ship"}})"));
+}
+
+TEST_F(Writes, NothingFollowsTheLastEventOfAStop) {
+  bool stopped = false;
+  service().stop([&] { stopped = true; });
+  std::optional<Result<Seq>> late;
+  context().committer.commit({{Draft("note", InstanceId(id))}},
+                             [&](Result<Seq> outcome) { late = std::move(outcome); });
+  run_until([&] { return stopped && late; });
+  EXPECT_FALSE(*late);
+  EXPECT_TRUE(context().ledger->state().stopped);
+}
+
+TEST_F(Writes, ALongFoldSeesEachEventOnceInEitherOrder) {
+  const std::vector beats(45'000, Draft(events::kHeartbeat, InstanceId(id)));
+  context().committer.commit({beats}, [](const Result<Seq>&) {});
+  settle();
+  for (const bool descending : {false, true}) {
+    uint64_t count = 0;
+    must(context().ledger->for_each({.descending = descending}, [&](const Event& event) {
+      return event.seq.value == (descending ? last().value - count++ : ++count);
+    }));
+    EXPECT_EQ(count, last().value);
+  }
+}
+
 }  // namespace
 }  // namespace rollcall

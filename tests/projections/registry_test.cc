@@ -17,6 +17,13 @@ TEST(Registry, GivesAHundredThousandDifferentIds) {
   EXPECT_GT(draws, 100'000);
 }
 
+TEST(Registry, GivesAnIdEvenIfALogClaimsThemAll) {
+  Fold fold;
+  fold.world.was_used = [](const InstanceId&) { return true; };
+  fold.write(decide_register, {{"project", "odin"}, {"instance_type", "PS"}});
+  EXPECT_EQ(fold.registry.size(), 1U);
+}
+
 TEST(RequestIds, AreRememberedToTheNewestHundredThousand) {
   RequestIds ids;
   const auto use = [&](uint64_t n) { ids.apply({.seq = {n}, .request_id = std::to_string(n)}); };

@@ -12,8 +12,7 @@ constexpr std::chrono::minutes kLongestWait(10);  // A start with --rebuild fold
 Words as_flags(const Json& settings) {
   Words flags;
   for (const auto& [key, value] : settings.items()) {
-    flags.push_back(flag_name(key) + "=" +
-                    (value.is_string() ? value.get<std::string>() : dump(value)));
+    flags.push_back(flag_name(key) + "=" + as_text(value));
   }
   return flags;
 }
@@ -40,9 +39,6 @@ Result<int> launch_and_tell(Invocation& invocation, const Json& settings, std::s
     const Status launched = launch_daemon(home, as_flags(settings), deadline);
     remove_quietly(home.stopped());
     TRY(launched);
-  } else if (!settings.empty() && news == "started") {
-    return fail(Code::kUnavailable,
-                "The daemon is running already; `rollcall restart` takes new flags");
   } else {
     news = "is running";
   }
@@ -50,6 +46,10 @@ Result<int> launch_and_tell(Invocation& invocation, const Json& settings, std::s
 }
 
 Result<int> start(Invocation& invocation) {
+  if (!invocation.args.empty() && invocation.home.lock_holder()) {
+    return fail(Code::kUnavailable,
+                "The daemon is running already; `rollcall restart` takes new flags");
+  }
   return launch_and_tell(invocation, invocation.args, "started");
 }
 
@@ -85,7 +85,7 @@ Result<int> restart(Invocation& invocation) {
   Json settings = without(parse_stored(read_trimmed(home.launch())), {});
   settings.update(invocation.args);
   TRY(Config::load(home, settings));  // Better to refuse now than to stop and fail to start.
-  TRY(write_file(home.stopped(), kRestarting));
+  TRY(write_file(home.stopped(), fmt::format("{} {}", kRestarting, getpid())));
   if (const Result<bool> stopped = stop_daemon(home, deadline_in(std::chrono::seconds(60)));
       !stopped) {
     remove_quietly(home.stopped());

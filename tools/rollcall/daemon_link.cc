@@ -1,5 +1,6 @@
 #include "tools/rollcall/daemon_link.h"
 
+#include <csignal>
 #include <thread>
 
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include "core/event.h"
 #include "core/text.h"
 #include "net/protocol/operation.h"
+#include "tools/rollcall/command.h"
 #include "tools/rollcall/launcher.h"
 
 namespace rollcall {
@@ -15,8 +17,10 @@ namespace {
 
 constexpr Duration kRetryPause(5);
 
-std::string as_text(const Json& value) {
-  return value.is_string() ? value.get<std::string>() : dump(value);
+bool is_abandoned_restart(std::string_view mark) {
+  if (!mark.starts_with(kRestarting)) return false;
+  const std::optional<uint64_t> pid = parse_count(trim(mark.substr(kRestarting.size())));
+  return pid && kill(static_cast<pid_t>(*pid), 0) != 0 && errno == ESRCH;
 }
 
 Result<HttpRequest> request_for(const Operation& operation, Json args) {
@@ -91,7 +95,10 @@ Status DaemonLink::connect(Deadline deadline) {
         TRY(launch_daemon(home_, {"--started-by", std::to_string(getpid())}, deadline));
         continue;
       }
-      if (read_trimmed(home_.stopped()) != kRestarting) {
+      const std::string mark = read_trimmed(home_.stopped());
+      if (is_abandoned_restart(mark)) {
+        remove_quietly(home_.stopped());
+      } else if (!mark.starts_with(kRestarting)) {
         return fail(
             Code::kUnavailable,
             "The daemon was stopped with `rollcall stop`; `rollcall start` starts it again");
@@ -138,8 +145,7 @@ Status DaemonLink::follow(Json args, const LineSink& sink, Deadline deadline) {
 
 Status DaemonLink::read_events(Json args, bool live, const LineSink& sink, Deadline deadline) {
   const Operation& query = operation_named("query_events");
-  args = TRY(check_fields(query.arguments, std::move(args),
-                          std::chrono::floor<Duration>(std::chrono::system_clock::now())));
+  args = TRY(check_fields(query.arguments, std::move(args), wall_time()));
   for (int breaks = 0;; ++breaks) {
     // A tail outwaits a daemon that is away.
     if (Status connected = connect(std::min(deadline, deadline_in(patience_))); !connected) {

@@ -46,7 +46,8 @@ class DaemonLink {
   int launches_left_ = kLaunchesPerCall;
 };
 
-// What `rollcall restart` writes into the home's `stopped` file: clients wait, and start nothing.
+// `rollcall restart` writes this and its pid into the home's `stopped` file. While that process
+// lives, clients wait and start nothing.
 inline constexpr std::string_view kRestarting = "restarting";
 
 std::string new_request_id();

@@ -17,27 +17,9 @@
 namespace rollcall {
 namespace {
 
-// With the spooling that follows, under half a second.
-constexpr Duration kPatience(350);
 // If reports are waiting already, the daemon has just let another hook down.
 constexpr Duration kPatienceBehindOthers(100);
 constexpr int kInputSilenceMs = 400;
-
-// Up to the end of the object, so that a harness that keeps the pipe open holds up nothing.
-Json read_payload(std::string* copy = nullptr) {
-  JsonSkimmer skimmer;
-  std::array<char, 65536> buffer;
-  pollfd input{STDIN_FILENO, POLLIN, 0};
-  for (const Deadline give_up = deadline_in(std::chrono::seconds(2)); !has_passed(give_up);) {
-    if (poll(&input, 1, skimmer.is_complete() ? 0 : kInputSilenceMs) <= 0) break;
-    const ssize_t count = read(STDIN_FILENO, buffer.data(), buffer.size());
-    if (count <= 0) break;
-    skimmer.feed({buffer.data(), static_cast<size_t>(count)});
-    if (copy && copy->size() < limits::kBodyBytes)
-      copy->append(buffer.data(), static_cast<size_t>(count));
-  }
-  return skimmer.result();
-}
 
 Status spool_report(const Home& home, HookReport& report, Timestamp occurred_at) {
   Spool::Entry entry{without(report.scrubbed(), {"take_messages", "address"})};
@@ -70,19 +52,22 @@ std::string context_for(DaemonLink& daemon, const Json& report, const Json& repl
   return join(paragraphs, "\n\n");
 }
 
-std::string status_text(const Json& instance, const Json& percent) {
-  const std::string context = percent.is_number() ? dump(percent) + "%" : "-";
-  const std::optional<Timestamp> created = read_time(text_at(instance, "created_at"));
-  if (!created) return "Instance: unknown | Context: " + context;
-  const std::chrono::duration<double, std::ratio<3600>> active =
-      std::max(wall_time() - *created, Duration(0));
-  return fmt::format(
-      "Instance: {} | Epic: {} | Context: {} | Active: {:.1f}h", text_at(instance, "instance_id"),
-      has(instance, "current_epic") ? shorten(text_at(instance, "current_epic"), 40) : "-", context,
-      active.count());
-}
-
 }  // namespace
+
+Json read_payload(std::string* copy) {
+  JsonSkimmer skimmer;
+  std::array<char, 65536> buffer;
+  pollfd input{STDIN_FILENO, POLLIN, 0};
+  for (const Deadline give_up = deadline_in(std::chrono::seconds(2)); !has_passed(give_up);) {
+    if (poll(&input, 1, skimmer.is_complete() ? 0 : kInputSilenceMs) <= 0) break;
+    const ssize_t count = read(STDIN_FILENO, buffer.data(), buffer.size());
+    if (count <= 0) break;
+    skimmer.feed({buffer.data(), static_cast<size_t>(count)});
+    if (copy && copy->size() < limits::kBodyBytes)
+      copy->append(buffer.data(), static_cast<size_t>(count));
+  }
+  return skimmer.result();
+}
 
 Result<int> run_hook(Invocation& invocation) {
   // A closing terminal hangs up on the very hook that reports it.
@@ -96,10 +81,10 @@ Result<int> run_hook(Invocation& invocation) {
   if (report.args().is_null()) return 0;
 
   DaemonLink& daemon = invocation.daemon;
-  const Deadline deadline = deadline_in(kPatience);
+  const Deadline deadline = deadline_in(kHookPatience);
   const bool behind_others =
       text_at(report.args(), "kind") != "start" && !Spool(invocation.home).names().empty();
-  daemon.set_patience(behind_others ? kPatienceBehindOthers : kPatience);
+  daemon.set_patience(behind_others ? kPatienceBehindOthers : kHookPatience);
   const Result<Json> reply = daemon.call_for_json("report", report.args());
   if (!reply) {
     TRY(spool_report(invocation.home, report, occurred_at));
@@ -111,39 +96,6 @@ Result<int> run_hook(Invocation& invocation) {
   const std::string context =
       has(reply.value(), "instance_id") ? context_for(daemon, report.args(), reply.value()) : "";
   if (!context.empty()) print_json(dump(adapter->context_output(payload, context)));
-  return 0;
-}
-
-Result<int> run_status_line(Invocation& invocation) {
-  std::string input;
-  const Json payload = read_payload(&input);
-  const Path cwd = has(at(payload, "workspace"), "project_dir")
-                       ? text_at(at(payload, "workspace"), "project_dir")
-                       : text_at(payload, "cwd");
-  Json harness = pick(payload, {"session_id", "transcript_path"});
-  harness.update({{"name", "claude"}, {"cwd", cwd}});
-  Json report =
-      base_report("statusline", harness, workplace_of(cwd.empty() ? current_folder() : cwd),
-                  hooking_pid(*find_adapter("claude")), false);
-  report["kind"] = "heartbeat";
-  report.update(envelope_fields(invocation.home));
-  if (const Json& used = at(at(payload, "context_window"), "used_percentage"); used.is_number()) {
-    report["context_percent"] = std::llround(std::clamp(used.get<double>(), 0.0, 100.0));
-  }
-  invocation.daemon.set_patience(kPatience);
-  const Result<Json> reply =
-      has(payload, "session_id") ? invocation.daemon.call_for_json("report", report) : Json();
-  const Json instance = reply ? reply.value() : Json();
-
-  // The user's own status line is their program's output, colours and all.
-  if (const std::string& own = text_at(invocation.args, "chain"); !own.empty()) {
-    const Result<Finished> ran =
-        run_command({"/bin/sh", "-c", own}, std::chrono::seconds(10), input);
-    if (const std::string output = ran ? ran.value().output : ""; !output.empty())
-      print_raw(output.ends_with('\n') ? output : output + '\n');
-  }
-  say(status_text(instance,
-                  at(has(instance, "context_percent") ? instance : report, "context_percent")));
   return 0;
 }
 

@@ -65,8 +65,7 @@ Result<Words> instances_to_reopen(DaemonLink& daemon, const Json& args) {
 // A claim holds until the instance goes stale, so a launch that cannot work must not make one.
 Status check_installed(const std::string& harness) {
   const Adapter* adapter = find_adapter(harness);
-  const auto holds_it = [&](const Path& folder) { return is_present(folder / adapter->program); };
-  if (!adapter || std::ranges::any_of(split(variable("PATH"), ':'), holds_it)) return ok();
+  if (!adapter || is_on_path(adapter->program)) return ok();
   return fail(Code::kNotFound, "{} is not on PATH. Install it, or name another with --harness",
               adapter->program);
 }
@@ -207,6 +206,7 @@ Command resume_command() {
        {"exec", "Run the command here.", Shape::kSwitch},
        {"tmux", "Run each command in a tmux window of its own.", Shape::kSwitch},
        {"process", "As JSON: the process that goes on as an instance that has no harness."},
+       {"address", "As JSON: where it can be woken from now on."},
        {"request_id", "A unique name for this write, which makes it safe to retry."}},
       [](Invocation& invocation) { return Resumer(invocation).run(); }};
 }

@@ -36,14 +36,15 @@ class Presence {
     Words quoted;
     for (const std::string& word : invocation.rest)
       quoted.push_back(shell_quote(without_address(word, at(report_, "address"))));
-    context_ = {{"command", shorten(join(quoted, " "), 8000)}};
+    registration_ = {{"initial_context", {{"command", shorten(join(quoted, " "), 8000)}}},
+                     {"request_id", new_request_id()}};
   }
 
   // Registers, until that has worked, and heartbeats from then on.
   Status report() {
     Json args = report_;
     args["kind"] = has(report_, "instance_id") ? "heartbeat" : "register";
-    if (!has(report_, "instance_id")) args["initial_context"] = context_;
+    if (!has(report_, "instance_id")) args.update(registration_);
     const Json reply = TRY(daemon_.call_for_json("report", args));
     if (!has(report_, "instance_id")) warn_if_refused(args, reply);
     report_["instance_id"] = at(reply, "instance_id");
@@ -62,7 +63,7 @@ class Presence {
  private:
   DaemonLink& daemon_;
   Json report_;
-  Json context_;
+  Json registration_;  // The same at every try, so that one whose reply was lost is not repeated.
   Duration interval_ = std::chrono::seconds(5);
 };
 

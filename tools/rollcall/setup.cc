@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "net/host/spawn.h"
 #include "tools/rollcall/settings_edits.h"
 #include "tools/rollcall/settings_file.h"
 
@@ -106,10 +107,7 @@ class Change {
 }  // namespace
 
 bool is_installed(const Adapter& adapter, const Path& user_home) {
-  return is_present(adapter.files(user_home).folder) ||
-         std::ranges::any_of(split(variable("PATH"), ':'), [&](const Path& folder) {
-           return is_present(folder / adapter.program);
-         });
+  return is_present(adapter.files(user_home).folder) || is_on_path(adapter.program);
 }
 
 Json set_up(const Adapter& adapter, const Path& user_home, const Home& home, SetupMode mode) {

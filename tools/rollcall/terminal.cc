@@ -43,11 +43,7 @@ void warn(std::string_view message) {
 }
 
 void say_lines(std::string_view text) {
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    say(line);
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-  }
+  while (!text.empty()) say(take_line(text));
 }
 
 void print_json(std::string_view line) {

@@ -9,6 +9,8 @@ import { binDir } from './programs.mjs';
 
 const INHERITED = ['ASAN_OPTIONS', 'LSAN_OPTIONS', 'TSAN_OPTIONS', 'UBSAN_OPTIONS'];
 
+const sandboxesOf = new WeakMap();
+
 export class Sandbox {
   #cleanUps = [];
 
@@ -27,7 +29,17 @@ export class Sandbox {
       // A daemon that a command starts must stay off the port of the developer's own.
       ROLLCALL_LISTEN: '127.0.0.1:0',
     };
-    t.after(() => this.#cleanUp());
+    // One hook for all of a test's sandboxes: Node skips the hooks after one that fails, and what
+    // they would have ended would keep the test from ever finishing.
+    if (!sandboxesOf.has(t)) {
+      sandboxesOf.set(t, []);
+      t.after(async () => {
+        const failures = [];
+        for (const box of sandboxesOf.get(t)) failures.push(...(await box.#cleanUp()));
+        if (failures.length > 0) throw failures[0];
+      });
+    }
+    sandboxesOf.get(t).push(this);
   }
 
   folder(name) {
@@ -65,24 +77,25 @@ export class Sandbox {
     this.#cleanUps.unshift(action);
   }
 
-  /** The daemons that have a file of this sandbox open, the detached ones included. */
+  /** The daemons whose home is in this sandbox, the detached ones included. */
   daemonPids() {
     const pids = readdirSync('/proc').map(Number).filter(Number.isInteger);
-    return pids.filter((pid) => filesOfDaemon(pid).some((file) => file.startsWith(this.root)));
+    const isOurLock = (file) => file.startsWith(this.root) && /\/lock( \(deleted\))?$/.test(file);
+    return pids.filter((pid) => filesOfDaemon(pid).some(isOurLock));
   }
 
   async #cleanUp() {
     const failures = [];
-    for (const action of this.#cleanUps) {
+    while (this.#cleanUps.length > 0) {
       try {
-        await action();
+        await this.#cleanUps.shift()();
       } catch (error) {
         failures.push(error);
       }
     }
     for (const pid of this.daemonPids()) unlessGone(() => process.kill(pid, 'SIGKILL'));
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
-    if (failures.length > 0) throw failures[0];
+    return failures;
   }
 }
 

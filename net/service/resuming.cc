@@ -1,4 +1,4 @@
-#include "net/service/recovery.h"
+#include "net/service/resuming.h"
 
 #include <ranges>
 
@@ -56,7 +56,8 @@ bool holds_conversation(const Path& transcript, std::string_view harness) {
   const uintmax_t size = std::filesystem::file_size(transcript, missing);
   if (missing || harness != "claude" || size > limits::kMiB) return !missing;
   const std::string text = read_trimmed(transcript);
-  const bool only_bookkeeping = text.find(R"("sessionId")") != std::string::npos && text.find(R"("type":"user")") == std::string::npos;
+  const bool only_bookkeeping = text.find(R"("sessionId")") != std::string::npos &&
+                                text.find(R"("type":"user")") == std::string::npos;
   return !only_bookkeeping;
 }
 
@@ -112,12 +113,29 @@ std::vector<Instance> on_other_hosts(const Context& context,
   return fleet;
 }
 
+// The registry holds only where an instance's initial context is, and that may be in another log.
+void carry_initial_context(const Context& context, const Instance& instance, Draft& adoption) {
+  for (const auto& ledger : context.histories_of(instance.id)) {
+    const Result<std::string> line = ledger->log().read(instance.context_seq);
+    const Json event = line ? parse_stored(line.value()) : Json();
+    if (text_at(event, "instance_id") != instance.id.text()) continue;
+    Json data = adoption.data;
+    data.update(pick(at(event, "data"), {"initial_context"}));
+    if (dump(data).size() <= limits::kEventDataBytes) adoption.data = std::move(data);
+  }
+}
+
 void resume_among(Context& context, const Request& request,
                   const std::vector<Instance>& elsewhere) {
-  const auto decide = [&elsewhere](const Registry& registry, const Json& args, const World& world) {
+  const auto decide = [&](const Registry& registry, const Json& args,
+                          const World& world) -> Result<Decision> {
     Instances others;
     for (const Instance& instance : elsewhere) others.push_back(&instance);
-    return decide_resume(registry, others, args, world);
+    Decision decision = TRY(decide_resume(registry, others, args, world));
+    const auto adopted = std::ranges::find(elsewhere, decision.subject, &Instance::id);
+    if (adopted != elsewhere.end() && !decision.drafts.empty())
+      carry_initial_context(context, *adopted, decision.drafts[decision.main]);
+    return decision;
   };
   // A conversation that resumes an instance is where it goes on; a harness's name alone asks for a
   // command.
@@ -159,7 +177,8 @@ void handle_brief(Context& context, Request request) {
   std::optional<Instance> live;
   if (const Instance* found = ledger.value()->state().registry.find(id.value()))
     live = seen_from_here(context, *ledger.value(), *found);
-  context.reader.run(
+  Worker& worker = live ? context.reader : context.chores;
+  worker.run(
       [ledger = ledger.value(), histories = context.histories_of(id.value()), id = id.value(), live,
        now = context.now()]() -> Result<std::string> {
         const Instance instance = live ? *live : TRY(ledger->recall(id));

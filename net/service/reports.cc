@@ -1,4 +1,6 @@
-#include "net/service/unheard.h"
+#include "net/service/reports.h"
+
+#include "projections/report.h"
 
 namespace rollcall {
 namespace {
@@ -32,14 +34,40 @@ Result<Commit> returns_for(const Ledger& ledger, Seq report) {
   return commit;
 }
 
-}  // namespace
-
+// Doing it twice for one report has no further effect.
 void return_unheard_messages(Context& context, Seq report, Committer::Synced then) {
   Result<Commit> commit = returns_for(*context.ledger, report);
   if (!commit) return then(commit.error());
   const bool due =
       !commit.value().drafts.empty() && !context.committer.knows_request(commit.value().request_id);
   context.committer.commit(due ? std::move(commit).value() : Commit(), std::move(then));
+}
+
+}  // namespace
+
+void perform_report(Context& context, Json args, const Caller& caller,
+                    std::function<void(Result<Written>)> then) {
+  const std::string request_id = dump(at(args, "request_id"));
+  if (context.committer.knows_request(request_id)) {
+    then = [&context, request_id, then = std::move(then)](const Result<Written>& written) {
+      const std::optional<Seq> first = context.ledger->state().request_ids.find(request_id);
+      if (!first) return then(written);
+      return_unheard_messages(context, *first, [then, written](const Result<Seq>& returned) {
+        then(returned ? written : returned.error());
+      });
+    };
+  }
+  perform_write(context, operation_named("report"), std::move(args), caller, decide_report,
+                std::move(then));
+}
+
+void handle_report(Context& context, Request request) {
+  perform_report(context, std::move(request.args), request.caller,
+                 [&context, respond = std::move(request.respond)](Result<Written> written) {
+                   if (!written) return respond(written.error());
+                   written.value().reply["stale_after_ms"] = context.config.stale_after.count();
+                   respond(write_reply(context, written.value()));
+                 });
 }
 
 }  // namespace rollcall
