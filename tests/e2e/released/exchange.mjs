@@ -4,15 +4,17 @@ import { parseLines } from '../support/api.mjs';
 import { cli } from '../support/cli.mjs';
 
 const INSTANCE_ID = /\b([a-z]+-[PM]S-)[0-9a-f]{6}\b/g;
+const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
 /** Of these only the type is kept: they are prose, or differ from run to run. */
 const UNSETTLED = new Set([
   'error', 'message', 'description', 'summary', 'title', 'instructions', 'help', 'text', 'fix',
-  'time', 'created_at', 'last_heartbeat', 'closed_at', 'observed_at', 'last_seen', 'since', 'until',
-  'first_at', 'last_at', 'at', 'age_seconds', 'version', 'origin', 'key', 'head', 'proof', 'hashes',
-  'next_cursor', 'request_hash', 'samples', 'pid', 'resume_command',
+  'age_seconds', 'version', 'origin', 'head', 'proof', 'hashes', 'next_cursor',
+  'request_hash', 'value', 'sum', 'count', 'buckets', 'pid', 'resume_command',
 ]);
 /** A later release may add to these lists, and reorder them. */
-const OPEN_LISTS = new Set(['tools', 'parameters', 'enum', 'required', 'components', 'metrics', 'flags']);
+const OPEN_LISTS = new Set([
+  'tools', 'parameters', 'enum', 'required', 'components', 'metrics', 'series', 'flags',
+]);
 
 export class Exchange {
   #box;
@@ -57,6 +59,8 @@ export class Exchange {
 }
 
 function settle(key, value) {
+  if (typeof value === 'string' && TIME.test(value)) return '<time>';
+  if (key === 'key' && value.includes?.('+')) return '<verifier key>';
   const isSchema = value?.constructor === Object;
   if (!UNSETTLED.has(key) || isSchema || value === undefined) return value;
   return `<${Array.isArray(value) ? 'array' : typeof value}>`;
