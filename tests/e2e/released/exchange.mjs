@@ -8,7 +8,7 @@ const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
 /** Of these only the type is kept: they are prose, or differ from run to run. */
 const UNSETTLED = new Set([
   'error', 'message', 'description', 'summary', 'title', 'instructions', 'help', 'text', 'fix',
-  'age_seconds', 'version', 'origin', 'head', 'proof', 'hashes', 'next_cursor',
+  'brief', 'age_seconds', 'version', 'origin', 'head', 'proof', 'hashes', 'next_cursor',
   'request_id', 'request_hash', 'value', 'sum', 'count', 'buckets', 'pid', 'resume_command',
 ]);
 /** A later release may add to these lists, and reorder them. */
