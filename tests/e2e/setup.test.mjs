@@ -109,11 +109,11 @@ test('a symbolic link stays one, and its target keeps its mode', async (t) => {
 test('a file that cannot be rewritten faithfully is left alone, with a snippet', async (t) => {
   for (const [harness, name, text, reason] of [
     ['gemini', '.gemini/settings.json', '{\n  // Mine\n  "a": 1\n}\n', /comments/],
-    ['claude', CLAUDE, '{"a": 1,}', /cannot be read/],
+    ['claude', CLAUDE, '{\n"a": 1,\n}', /cannot be read at line 3/],
     ['claude', CLAUDE, '{"hooks": []}', /not an object/],
     ['codex', CODEX, 'model = \n', /cannot be read/],
     ['codex', CODEX, 'mcp_servers = { mine = { command = "a" } }\n', /safely/],
-    ['codex', CODEX, '[mcp_servers.rollcall]\ncommand = "old"\nenv = { A = "b" }\n', /safely/],
+    ['codex', CODEX, '[mcp_servers.rollcall]\ncommand = "old"\nargs = ["mcp", "--home", "h"]\nenv = { A = "b" }\n', /safely/],
   ]) {
     const box = new Sandbox(t);
     write(box, name, text);
@@ -122,6 +122,50 @@ test('a file that cannot be rewritten faithfully is left alone, with a snippet',
     assert.match(stdout, reason);
     assert.match(stdout, /by hand:.*--home/s);
     assert.equal(read(box, name), text);
+  }
+});
+
+test('a bridge that the user wrote by hand stays, through setup and --remove', async (t) => {
+  const box = new Sandbox(t);
+  const own = {
+    '.claude.json': '{"mcpServers":{"rollcall":{"command":"rollcall","args":["mcp","--no-presence"]}}}',
+    [CODEX]: '[mcp_servers.rollcall]\ncommand = "rollcall"\nargs = ["mcp"]\n',
+  };
+  for (const [name, text] of Object.entries(own)) write(box, name, text);
+  for (const flags of [[], ['--remove']]) {
+    for (const harness of ['claude', 'codex']) await cliText(box, ['setup', harness, ...flags]);
+    for (const [name, text] of Object.entries(own)) assert.equal(read(box, name), text);
+  }
+});
+
+test('entries merged by hand into a file with comments count as set up', async (t) => {
+  const box = new Sandbox(t);
+  const name = '.gemini/settings.json';
+  write(box, name, '// Mine\n{}\n');
+  const { harnesses } = JSON.parse((await cli(box, ['setup', 'gemini', '--json'])).stdout);
+  write(box, name, `// Mine\n${harnesses[0].files[0].snippet}`);
+  assert.match(await cliText(box, ['setup', 'gemini']), /settings.json: unchanged/);
+});
+
+test('a read-only file gets no backup, and --dry-run foresees the refusal', async (t) => {
+  const box = new Sandbox(t);
+  fs.chmodSync(write(box, '.gemini/settings.json', '{}\n'), 0o444);
+  for (const flags of [['--dry-run'], []]) {
+    assert.match((await cli(box, ['setup', 'gemini', ...flags])).stdout, /it is read-only/);
+  }
+  assert.deepEqual(Object.keys(contentsOf(box.userHome)), ['.gemini/settings.json']);
+});
+
+test('setup and doctor say when the settings switch all hooks off', async (t) => {
+  for (const [harness, name, text] of [
+    ['claude', CLAUDE, '{"disableAllHooks":true}'],
+    ['gemini', '.gemini/settings.json', '{"hooksConfig":{"enabled":false}}'],
+  ]) {
+    const box = new Sandbox(t);
+    assert.doesNotMatch(await cliText(box, ['setup', harness]), /hooks off/);
+    write(box, name, text);
+    assert.match(await cliText(box, ['setup', harness]), /switches all hooks off/);
+    assert.match((await cli(box, ['doctor'])).stdout, /switches all hooks off/);
   }
 });
 

@@ -30,6 +30,16 @@ Json server_entry(const Installation& installation) {
   return {{"command", installation.program}, {"args", {"mcp", "--home", installation.home}}};
 }
 
+// Any other entry of that name was written by the user, and stays as it is.
+bool is_our_server(const Json& server) {
+  const Json::array_t& args = list_at(server, "args");
+  return args.size() == 3 && args[0] == "mcp" && args[1] == "--home";
+}
+
+bool is_users_bridge(const Json& server) {
+  return has(server, "command") && !is_our_server(server);
+}
+
 // The member, made if it is missing.
 Result<Json*> member(Json& object, const std::string& key, const Json& empty) {
   Json& value = object[key];
@@ -148,7 +158,8 @@ Result<std::string> checked_toml(const Json& before, std::string edited, const J
           nlohmann::json(wanted_entry)) {
     return edited;
   }
-  return invalid("its mcp_servers are written in a form that cannot be edited safely");
+  return invalid(
+      "its mcp_servers cannot be edited safely; first write each as a table, [mcp_servers.NAME]");
 }
 
 Result<Json> read_toml(const std::string& text) {
@@ -167,6 +178,7 @@ Status add_entries(Json& settings, const Installation& installation) {
       member(*TRY(member(settings, "mcpServers", Json::object())), "rollcall", Json::object()));
   if (has(server, "url") || has(server, "httpUrl"))
     return invalid("it has a server named rollcall already, which is not the bridge");
+  if (is_users_bridge(server)) return ok();
   if (installation.adapter.name == "claude") server["type"] = "stdio";
   server.update(server_entry(installation));
   return ok();
@@ -185,7 +197,7 @@ void remove_entries(Json& settings, const Installation& installation) {
     if (own.empty()) settings.erase("statusLine");
   }
   if (installation.servers && at(settings, "mcpServers").is_object()) {
-    if (has(at(settings["mcpServers"], "rollcall"), "command"))
+    if (is_our_server(at(settings["mcpServers"], "rollcall")))
       settings["mcpServers"].erase("rollcall");
     drop_if_empty(settings, "mcpServers");
   }
@@ -195,7 +207,7 @@ Result<std::string> add_toml_entry(const std::string& text, const Installation& 
   const Json before = TRY(read_toml(text));
   const Json entry = server_entry(installation);
   Json existing = at(at(before, "mcp_servers"), "rollcall");
-  if (pick(existing, {"command", "args"}) == entry) return text;
+  if (is_users_bridge(existing) || pick(existing, {"command", "args"}) == entry) return text;
   if (has(existing, "url"))
     return invalid("it has a server named rollcall already, which is not the bridge");
   std::string edited = cut_table(text, false);
@@ -213,7 +225,7 @@ Result<std::string> add_toml_entry(const std::string& text, const Installation& 
 
 Result<std::string> remove_toml_entry(const std::string& text) {
   const Json before = TRY(read_toml(text));
-  if (!has(at(at(before, "mcp_servers"), "rollcall"), "command")) return text;
+  if (!is_our_server(at(at(before, "mcp_servers"), "rollcall"))) return text;
   return checked_toml(before, cut_table(text, true), Json::object());
 }
 

@@ -1,5 +1,7 @@
 #include "tools/rollcall/settings_file.h"
 
+#include <algorithm>
+
 #include <boost/algorithm/string/replace.hpp>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -24,6 +26,16 @@ bool uses_crlf(std::string_view text) {
   return newline != std::string_view::npos && newline > 0 && text[newline - 1] == '\r';
 }
 
+std::string where_it_breaks(std::string_view json) {
+  try {
+    std::ignore = Json::parse(json);
+  } catch (const Json::parse_error& error) {
+    return fmt::format(" at line {}", 1 + std::ranges::count(json.substr(0, error.byte - 1), '\n'));
+  } catch (const Json::out_of_range&) {  // NOLINT(bugprone-empty-catch): it gives no position.
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<SettingsFile> SettingsFile::read(const Path& path) {
@@ -44,10 +56,19 @@ Result<Json> SettingsFile::json() const {
   Result<Json> settings = parse_json(text_, 1000);
   if (!settings && Json::accept(text_, true) && !Json::accept(text_))
     return invalid("it has comments, which rewriting would lose");
-  if (!settings) return invalid("it cannot be read. {}", settings.error().message);
+  if (!settings)
+    return invalid("it cannot be read{}. {}", where_it_breaks(text_), settings.error().message);
   if (!settings.value().is_object()) return invalid("it is not a JSON object");
   if (mend_surrogates(text_) != text_) return invalid("it has text that rewriting would change");
   return settings;
+}
+
+Json SettingsFile::meaning() const {
+  if (Result<Json> settings = json()) return std::move(settings).value();
+  const auto is_shallow = [](int depth, Json::parse_event_t, Json&) { return depth < 100; };
+  Json settings =
+      Json::parse(text_, is_shallow, /*allow_exceptions=*/false, /*ignore_comments=*/true);
+  return settings.is_object() ? settings : Json();
 }
 
 std::string SettingsFile::format(const Json& settings) const {
@@ -64,6 +85,14 @@ std::string SettingsFile::format(const Json& settings) const {
 
 Status SettingsFile::keep_backup() const {
   return exists() ? write_file(backup_path(), *original_) : ok();
+}
+
+Status SettingsFile::check_writable() const {
+  struct stat facts{};
+  if (stat(path_.c_str(), &facts) != 0) return ok();
+  if ((facts.st_mode & S_IWUSR) == 0) return invalid("it is read-only");
+  if (facts.st_nlink > 1) return invalid("it has hard links, which replacing it would break");
+  return ok();
 }
 
 Status SettingsFile::write(std::string_view text) const {
@@ -84,8 +113,7 @@ Status SettingsFile::write(std::string_view text) const {
     fs::create_directories(target.parent_path(), reported_by_the_write);
     return write_file(target, content);
   }
-  if ((facts.st_mode & S_IWUSR) == 0) return invalid("it is read-only");
-  if (facts.st_nlink > 1) return invalid("it has hard links, which replacing it would break");
+
   // A running harness rewrites its settings often.
   if (TRY(read_file(target)) != before)
     return invalid("it changed while it was being edited; try again");

@@ -19,6 +19,8 @@ class SettingsFile {
   const std::string& text() const { return text_; }
   // An object, or an error if writing it back would lose something.
   Result<Json> json() const;
+  // What it says, comments or not. Null if it cannot be read.
+  Json meaning() const;
   // In this file's own indentation.
   std::string format(const Json& settings) const;
 
@@ -26,6 +28,8 @@ class SettingsFile {
   Result<SettingsFile> backup() const { return read(backup_path()); }
   Path backup_path() const { return Path(path_).concat(".rollcall-backup"); }
   Status keep_backup() const;
+
+  Status check_writable() const;
 
   // Through any symbolic link, keeping the mode, the owner, the line ends and a byte-order mark.
   Status write(std::string_view text) const;

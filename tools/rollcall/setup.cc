@@ -20,16 +20,18 @@ size_t mentions_of_rollcall(const Json& settings) {
 // One settings file, and what is to become of it.
 class Change {
  public:
-  Change(Path path, const Installation& installation)
-      : path_(std::move(path)), installation_(installation) {}
+  Change(Path path, Installation installation)
+      : path_(std::move(path)), installation_(std::move(installation)) {}
 
   // What happened, or would: "changed", "unchanged" or "removed".
   Result<std::string> apply(bool removing, bool dry_run) {
     const SettingsFile file = TRY(SettingsFile::read(path_));
+    if (!removing && is_merged(file)) return "unchanged";
     const std::string clean = TRY(without_ours(file));
     std::optional<std::string> wanted = removing ? clean : TRY(with_ours(file));
     if (wanted == file.text()) return "unchanged";
     if (removing) wanted = as_first_found(file, clean);
+    TRY(file.check_writable());
     if (dry_run) {
       difference_ = compare(file, wanted.value_or(""));
     } else {
@@ -47,6 +49,13 @@ class Change {
 
  private:
   bool is_toml() const { return path_.extension() == ".toml"; }
+
+  // Which may be by hand, in a file that could not be rewritten.
+  bool is_merged(const SettingsFile& file) const {
+    const Json before = file.meaning();
+    Json after = before;
+    return !is_toml() && before.is_object() && add_entries(after, installation_) && after == before;
+  }
 
   Result<std::string> with_ours(const SettingsFile& file) const {
     if (is_toml()) return add_toml_entry(file.text(), installation_);
@@ -104,6 +113,11 @@ class Change {
   std::string difference_;
 };
 
+bool has_hooks_off(const Adapter& adapter, const Path& hooks) {
+  const Result<SettingsFile> file = SettingsFile::read(hooks);
+  return file && adapter.hooks_are_off && adapter.hooks_are_off(file.value().meaning());
+}
+
 }  // namespace
 
 bool is_installed(const Adapter& adapter, const Path& user_home) {
@@ -123,7 +137,11 @@ Json set_up(const Adapter& adapter, const Path& user_home, const Home& home, Set
     if (!result) file.update({{"reason", result.error().message}, {"snippet", change.snippet()}});
     outcome["files"].push_back(std::move(file));
   }
-  if (!mode.removing) outcome["left_to_do"] = adapter.left_to_do;
+  if (mode.removing) return outcome;
+  outcome["left_to_do"] = adapter.left_to_do;
+  if (has_hooks_off(adapter, files.hooks))
+    outcome["warning"] = fmt::format(
+        "{} switches all hooks off, so no prompt or command is recorded", files.hooks.string());
   return outcome;
 }
 

@@ -13,7 +13,7 @@ struct SetupMode {
 
 bool is_installed(const Adapter& adapter, const Path& user_home);
 
-// {harness, title, files: [{path, result, difference?, reason?, snippet?}], left_to_do?}
+// {harness, title, files: [{path, result, difference?, reason?, snippet?}], left_to_do?, warning?}
 Json set_up(const Adapter& adapter, const Path& user_home, const Home& home, SetupMode mode);
 
 }  // namespace rollcall

@@ -22,6 +22,7 @@ void show_outcome(const Json& outcome, const Json& args) {
                                 : "  Merge this into it by hand:");
     say_lines(text_at(file, "snippet"));
   }
+  if (has(outcome, "warning")) say("  " + text_at(outcome, "warning"), Style::kAttention);
   if (has(outcome, "left_to_do")) say("  Left to do: " + text_at(outcome, "left_to_do"));
 }
 
@@ -40,7 +41,9 @@ Result<int> setup(Invocation& invocation) {
     if (named ? &adapter == named : is_installed(adapter, user_home))
       outcomes.push_back(set_up(adapter, user_home, invocation.home, mode));
   }
-  if (outcomes.empty())
+  if (outcomes.empty() && mode.removing)
+    warn("No harness was found, so there is nothing to remove.");
+  if (outcomes.empty() && !mode.removing)
     return fail(Code::kNotFound,
                 "No harness was found. Name one: rollcall setup claude, codex, gemini or cursor");
   bool complete = true;
@@ -60,7 +63,8 @@ Command setup_command() {
           "  rollcall setup\n  rollcall setup claude --dry-run\n  rollcall setup codex --remove",
           {{.key = "harness",
             .description = "claude, codex, gemini or cursor. By default, all that are installed.",
-            .positional = "HARNESS"},
+            .positional = "HARNESS",
+            .choices = {"claude", "codex", "gemini", "cursor"}},
            {"dry_run", "Show the change, and make none.", Option::Shape::kSwitch},
            {"remove", "Undo it.", Option::Shape::kSwitch}},
           setup};

@@ -34,6 +34,7 @@ struct Adapter {
   bool flat_hooks = false;  // Handlers stand directly under their event, not in groups.
   std::string_view hook_suffix;
   bool has_status_line = false;
+  bool (*hooks_are_off)(const Json& settings) = nullptr;
   std::string_view left_to_do;
 };
 

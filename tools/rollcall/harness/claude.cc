@@ -78,6 +78,7 @@ Adapter claude_adapter() {
                       "Stop", "StopFailure", "SubagentStart", "SubagentStop", "PreCompact",
                       "PostCompact"},
       .has_status_line = true,
+      .hooks_are_off = [](const Json& settings) { return flag_at(settings, "disableAllHooks"); },
       .left_to_do = "Restart any Claude Code sessions that are open.",
   };
 }

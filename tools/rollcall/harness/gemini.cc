@@ -65,6 +65,8 @@ Adapter gemini_adapter() {
       .hook_timeout = 5000,
       // Gemini takes exit code 127 for a denial, so a deleted rollcall would block every tool.
       .hook_suffix = " || true",
+      .hooks_are_off =
+          [](const Json& settings) { return at(at(settings, "hooksConfig"), "enabled") == false; },
       .left_to_do =
           "Restart any Gemini CLI sessions that are open. It starts MCP servers only in folders "
           "that you trust.",
