@@ -90,8 +90,7 @@ bool is_stand_in(std::string_view value) {
       R"((?is)["']?(?:\$[{(].*|\$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+)|<[\w -]*>?|\{\{.*|\*+)"
       R"(|\[REDACTED\].*)"
       R"(|(?:true|false|null|none|nil|undefined)[,;]?|\d{2,5}:\d{2,5})?["']?)");
-  return RE2::FullMatch(re2::StringPiece(value.data(), std::min<size_t>(value.size(), 200)),
-                        stand_in);
+  return RE2::FullMatch(re2::StringPiece(value.substr(0, 200)), stand_in);
 }
 
 enum class Secret { kWholeMatch, kGroup, kGroupUnlessStandIn };
@@ -152,7 +151,7 @@ bool is_harmless(std::string_view value, std::string_view joint, Secrecy secrecy
                         R"((?:process|self|this|config|settings|req)\.[\w.]+\W*)");
   static const RE2 prose(R"((?:[A-Za-z]{1,11}|[A-Z]?[a-z-]{1,15}|\d{1,11})[.,;]?)");
   static const RE2 trifle(R"(\d{1,3}|/[\w./-]{0,18})");
-  const re2::StringPiece piece(value.data(), std::min<size_t>(value.size(), 200));
+  const re2::StringPiece piece(value.substr(0, 200));
   if (is_stand_in(value) || RE2::FullMatch(piece, path)) return true;
   if (quoted) return false;
   if (value.starts_with('=') || value.starts_with(':') ||
@@ -207,7 +206,7 @@ void find_named_values(const RE2& pattern, std::string_view text, std::vector<Sp
 void blank_out(Json& value, Secrecy secrecy) {
   if (value.is_structured()) {
     for (Json& inner : value) blank_out(inner, secrecy);
-  } else if ((value.is_string() && value != "") ||
+  } else if ((value.is_string() && !value.get_ref<const std::string&>().empty()) ||
              (value.is_number() && secrecy == Secrecy::kSure)) {
     value = kRedacted;
   }

@@ -73,8 +73,8 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
 
 std::optional<uint64_t> parse_count(std::string_view text) {
   uint64_t count = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, count);
+  const char* end = std::to_address(text.end());
+  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, count);
   if (error != std::errc() || stop != end) return std::nullopt;
   return count;
 }

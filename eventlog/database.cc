@@ -120,6 +120,7 @@ Result<std::unique_ptr<Database>> Database::open(const LogOptions& options, LogO
           ? rocksdb::DB::Open(settings, options.folder, family_options(), &database->families_, &db)
           : rocksdb::DB::OpenForReadOnly(settings, options.folder, family_options(),
                                          &database->families_, &db);
+  // NOLINTNEXTLINE(performance-move-const-arg): in newer releases it is a unique_ptr.
   database->db_ = std::unique_ptr<rocksdb::DB>(std::move(db));
   TRY(to_status(status, "open the log"));
   return database;

@@ -78,7 +78,7 @@ void Digest::add(const Event& event, const Json& data, std::string_view only_fil
 // A command's start and its end are one entry, which has `ok` once it has ended.
 void Digest::add_command(const Event& event, const Json& data) {
   const std::string command = shorten(text_at(data, "command"), kTextChars);
-  auto started = std::find_if(commands_.rbegin(), commands_.rend(), [&](const Json& entry) {
+  auto started = std::ranges::find_if(commands_.rbegin(), commands_.rend(), [&](const Json& entry) {
     return flag_at(entry, "unfinished") && text_at(entry, "command") == command;
   });
   if (event.type != events::kToolFinished || started == commands_.rend()) {

@@ -9,7 +9,7 @@ namespace rollcall {
 namespace {
 
 constexpr size_t kRecentEvents = 15;
-constexpr size_t kUnfinishedCalls = 8;
+constexpr size_t kUnfinishedCalls = 100;
 using Lines = std::vector<std::string>;
 
 // On one line, so that recorded text cannot pose as a heading, and within a number of bytes.
@@ -114,6 +114,8 @@ void Brief::follow_calls(const Event& event, const Json& data) {
     });
     if (started != unfinished_.end()) unfinished_.erase(started);
   } else if (event.type == events::kTurnEnded || event.type == events::kPrompt) {
+    for (const Call& call : unfinished_)
+      note(call.started, "unfinished", narrate(events::kToolStarted, call.data));
     unfinished_.clear();
   }
 }
@@ -145,10 +147,13 @@ void Brief::add(const Event& event) {
   const bool routine = event.type == events::kToolStarted || event.type == events::kTurnEnded ||
                        event.type == events::kLinked || event.type == events::kRegistered ||
                        flag_at(data, "automatic");
-  if (routine) return;
+  if (!routine) note(moment_of(event, data), event.type, narrate(event.type, data));
+}
+
+void Brief::note(Timestamp time, std::string_view what, std::string_view story) {
   ++events_since_checkpoint_;
-  since_checkpoint_.push_front(fmt::format("{} {} {}", minute_of(moment_of(event, data)).substr(5),
-                                           event.type, shorten(narrate(event.type, data), 200)));
+  since_checkpoint_.push_front(
+      fmt::format("{} {} {}", minute_of(time).substr(5), what, shorten(story, 200)));
   if (since_checkpoint_.size() > kRecentEvents) since_checkpoint_.pop_back();
 }
 

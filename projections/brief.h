@@ -35,6 +35,7 @@ class Brief {
 
   void follow_calls(const Event& event, const Json& data);
   void add_checkpoint(const Event& event, const Json& data);
+  void note(Timestamp time, std::string_view what, std::string_view story);
 
   std::string task_;
   std::string latest_prompt_;

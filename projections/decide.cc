@@ -20,8 +20,8 @@ Result<const Instance*> find_open(const Registry& registry, const Json& args, co
 Json tidy_tags(const Json::array_t& typed) {
   Json tags = Json::array();
   for (const Json& item : typed) {
-    const Json tag = trim(item.get_ref<const std::string&>());
-    if (tag != "" && std::ranges::count(tags, tag) == 0) tags.push_back(tag);
+    const std::string_view tag = trim(item.get_ref<const std::string&>());
+    if (!tag.empty() && std::ranges::count(tags, Json(tag)) == 0) tags.push_back(tag);
   }
   return tags;
 }
@@ -51,7 +51,8 @@ Result<const Instance*> find_for_write(const Registry& registry, std::string_vie
   if (const Instance* instance = registry.find(*full)) return instance;
   if (!world.was_used(*full)) return instance_not_found(id);
   return fail(Code::kInstanceClosed,
-              "Instance {} is archived, or on another host; resume it here first", full->text())
+              "Instance {} is archived, or on another host. Ask that host, or resume it here first",
+              full->text())
       .with("instance_id", full->text());
 }
 
@@ -135,7 +136,8 @@ void add_messages(Decision& decision, const Instance& instance, std::string_view
       4000;  // What a hook or a tool can hand over whole. The rest waits.
   size_t bytes = 0;
   for (const Message& message : instance.messages) {
-    if ((bytes += message.text.size()) > kBytesAtOnce && has(decision.reply, "messages")) break;
+    bytes += message.text.size();
+    if (bytes > kBytesAtOnce && has(decision.reply, "messages")) break;
     decision.reply["messages"].push_back({{"seq", message.seq.value},
                                           {"time", format_time(message.time)},
                                           {"message", message.text}});

@@ -1,6 +1,8 @@
 #include "net/host/home.h"
 
+#include <algorithm>
 #include <thread>
+#include <vector>
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -45,6 +47,21 @@ Status Home::prepare() const {
   return ok();
 }
 
+std::optional<Path> Home::barred_path() const {
+  const auto is_barred = [](const Path& path, int rights) {
+    return access(path.c_str(), rights) != 0 && errno == EACCES;
+  };
+  for (const Path& folder : {root_, log()}) {
+    if (is_barred(folder, R_OK | W_OK | X_OK)) return folder;
+  }
+  std::vector<Path> files = {signing_key(), head_mark(), token(), read_token()};
+  std::error_code no_log;
+  for (const auto& file : std::filesystem::directory_iterator(log(), no_log)) files.push_back(file);
+  const auto file =
+      std::ranges::find_if(files, [&](const Path& path) { return is_barred(path, R_OK); });
+  return file == files.end() ? std::nullopt : std::optional(*file);
+}
+
 std::optional<uintmax_t> Home::free_bytes() const {
   std::error_code error;
   const uintmax_t available = std::filesystem::space(root_, error).available;
@@ -52,6 +69,10 @@ std::optional<uintmax_t> Home::free_bytes() const {
 }
 
 Result<Descriptor> Home::take_lock() const {
+  // Or a sound log that cannot be read would pass for a damaged one.
+  if (const std::optional<Path> barred = barred_path())
+    return fail(Code::kForbidden, "You have no permission to use {}; see `rollcall doctor`",
+                barred->string());
   Descriptor file(open(lock().c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600));
   if (!file) return system_failure("open " + lock().string());
   // A client that only looks holds the lock, shared, for an instant.

@@ -35,6 +35,8 @@ class Home {
 
   // Creates the folder if need be, for its owner alone.
   Status prepare() const;
+  // The first of the things that a daemon needs to which permissions bar the way, if any.
+  std::optional<Path> barred_path() const;
   // On its disk. Nothing if that cannot be found out.
   std::optional<uintmax_t> free_bytes() const;
 

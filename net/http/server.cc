@@ -86,7 +86,7 @@ class Connection {
   Connection(Socket socket, std::shared_ptr<Hall> hall, Caller caller)
       : socket_(std::move(socket)),
         hall_(std::move(hall)),
-        caller_(caller),
+        caller_(std::move(caller)),
         held_(hall_->held_bytes) {
     hall_->connections.insert(this);
   }
@@ -128,7 +128,8 @@ class Connection {
   // Deadlines are checked once a second for everybody, which spares each request its timers.
   void enforce_deadline(Monotonic now) {
     if (phase_ == Phase::kTailing) return resume();
-    if (now < deadline_ && !(hall_->stopping && phase_ == Phase::kIdle)) return;
+    const bool dismissed = hall_->stopping && phase_ == Phase::kIdle;
+    if (now < deadline_ && !dismissed) return;
     Failure ignored;
     socket_.cancel(ignored);
   }

@@ -16,7 +16,7 @@ constexpr auto kUntouched = std::to_array<std::string_view>(
 
 // Different names must stay different, or two requests or conversations would become one.
 void scrub_name(Json& name, const Redactor& redactor) {
-  const std::string& text = name.get_ref<const std::string&>();
+  const auto& text = name.get_ref<const std::string&>();
   if (text.starts_with(kRedacted) || redactor.redact(text) == text) return;
   name = std::string(kRedacted) + to_hex(view(sha256({text})).substr(0, 8));
 }

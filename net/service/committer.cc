@@ -59,7 +59,7 @@ Status Committer::admits() const {
   return ok();
 }
 
-void Committer::commit(Commit commit, Synced synced) {
+void Committer::commit(const Commit& commit, Synced synced) {
   const Seq main{last_queued_.value + 1 + commit.main};
   if (commit.drafts.empty()) {
     if (!busy_) return synced(last_queued_);
@@ -143,7 +143,8 @@ void Committer::finish(Batch& batch, const Status& written) {
     }
     waiter.synced(waiter.seq);
   }
-  if ((bytes_since_disk_check_ += batch.bytes) > limits::kMiB) check_disk();
+  bytes_since_disk_check_ += batch.bytes;
+  if (bytes_since_disk_check_ > limits::kMiB) check_disk();
   if (on_synced && applied > 0) on_synced();
 
   if (overlapping) return;

@@ -45,7 +45,7 @@ class Committer {
 
   // With no drafts it only waits for what is queued, as a refusal or a no-op must: that may rest on
   // an event that a crash could still take back.
-  void commit(Commit commit, Synced synced);
+  void commit(const Commit& commit, Synced synced);
 
   // Why writes are refused at present, if they are.
   Status admits() const;

@@ -111,7 +111,7 @@ std::vector<Instance> whole_fleet(const Context& context, const Registry& local)
   return merge_takeovers(std::move(all));
 }
 
-void handle_hosts(Context& context, Request request) {
+void handle_hosts(Context& context, const Request& request) {
   Json hosts = Json::array({describe_self(context)});
   for (const auto& [name, host] : context.followed)
     hosts.push_back(describe_followed(context, host));

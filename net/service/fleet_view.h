@@ -25,6 +25,6 @@ Result<std::vector<Instance>> past_of_other_host(const Ledger& ledger, Timestamp
 // Every host's instances, with `local` for this one's, and one that was taken over shown once.
 std::vector<Instance> whole_fleet(const Context& context, const Registry& local);
 
-void handle_hosts(Context& context, Request request);
+void handle_hosts(Context& context, const Request& request);
 
 }  // namespace rollcall

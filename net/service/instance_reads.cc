@@ -80,7 +80,7 @@ Result<std::string> past_list(const Context& context,
 
 }  // namespace
 
-void handle_list(Context& context, Request request) {
+void handle_list(Context& context, const Request& request) {
   const Json& args = request.args;
   const bool all = asks_for_all_hosts(args);
   const Result<std::shared_ptr<Ledger>> ledger = all ? context.ledger : context.ledger_for(args);
@@ -104,7 +104,7 @@ void handle_list(Context& context, Request request) {
   }
 }
 
-void handle_details(Context& context, Request request) {
+void handle_details(Context& context, const Request& request) {
   const Json& args = request.args;
   const Result<std::shared_ptr<Ledger>> asked = context.ledger_for(args);
   if (!asked) return request.respond(asked.error());

@@ -124,7 +124,7 @@ void handle_head(Context& context, Request request) {
       });
 }
 
-void handle_key(Context& context, Request request) {
+void handle_key(Context& context, const Request& request) {
   const Result<const FollowedHost*> followed = context.followed_for(request.args);
   if (!followed) return request.respond(followed.error());
   request.respond((followed.value() ? followed.value()->key : context.key.verifier().text()) +

@@ -6,7 +6,7 @@
 namespace rollcall {
 
 void handle_head(Context& context, Request request);
-void handle_key(Context& context, Request request);
+void handle_key(Context& context, const Request& request);
 void handle_inclusion(Context& context, Request request);
 void handle_consistency(Context& context, Request request);
 void handle_export(Context& context, Request request);

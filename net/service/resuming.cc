@@ -187,7 +187,7 @@ void handle_brief(Context& context, Request request) {
       std::move(request.respond));
 }
 
-void handle_resume(Context& context, Request request) {
+void handle_resume(Context& context, const Request& request) {
   const std::optional<InstanceId> id = InstanceId::parse(text_at(request.args, "instance_id_hint"));
   const bool archived =
       id && !context.committer.ahead().find(*id) && context.ledger->log().mentions(*id);

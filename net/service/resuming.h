@@ -6,6 +6,6 @@
 namespace rollcall {
 
 void handle_brief(Context& context, Request request);
-void handle_resume(Context& context, Request request);
+void handle_resume(Context& context, const Request& request);
 
 }  // namespace rollcall

@@ -99,8 +99,8 @@ void perform_write(Context& context, const Operation& operation, Json args, cons
   commit.main = decision.value().main;
   Written written{std::move(decision.value().subject), {}, std::move(decision.value().reply)};
   if (!commit.drafts.empty()) written.seq.emplace();
-  committer.commit(std::move(commit), [written = std::move(written),
-                                       then = std::move(then)](const Result<Seq>& synced) mutable {
+  committer.commit(commit, [written = std::move(written),
+                            then = std::move(then)](const Result<Seq>& synced) mutable {
     if (!synced) return then(synced.error());
     if (written.seq) written.seq = synced.value();
     then(std::move(written));

@@ -178,4 +178,7 @@ test('the start hook gives it back after compaction and on resume, and only then
   assert.equal(resumed.id, agent.id);
   assert.match(resumed.told, brief);
   assert.match(section(resumed.told, 'Started, and not seen to finish'), /make migrate/);
+  await resumed.hook('UserPromptSubmit', { prompt: 'Go on' });
+  const later = (await briefOf(api, agent.id)).brief;
+  assert.match(section(later, 'What happened'), /unfinished Bash: make migrate/);
 });

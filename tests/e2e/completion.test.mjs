@@ -23,6 +23,9 @@ const CASES = [
   ['rollcall ls --project heartbeat --context-p', ''],
   ['rollcall ls heartb', ''],
   ['rollcall run -- true --instance-t', ''],
+  ['rollcall ls --state wai', 'ting'],
+  ['rollcall setup gem', 'ini'],
+  ['rollcall setup --dry', '-run'],
   ['rollcall verify --head note', 's.txt'],
 ];
 

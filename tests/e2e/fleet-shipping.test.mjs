@@ -1,6 +1,6 @@
 // One server: catching up, shipping alone, and rebuilding a log from its stream.
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { assertFields, typesOf } from './support/checks.mjs';
@@ -149,6 +149,7 @@ test('restore --from-nats rebuilds a lost log, under a new key', async (t) => {
   assert.equal(code, 0, stderr);
   for (const part of [ash.key, 'Restored 42 events', '--host-name ash']) assert.ok(stdout.includes(part), stdout);
   assertFailed(await restore(heir.box, nats, 'ash'), /has a log already/);
+  assert.match(readFileSync(join(heir.box.home, 'signing-key'), 'utf8'), /rollcall\/ash\//);
 
   await heir.start();
   assert.ok((await logOf(heir)).startsWith(lost));

@@ -118,6 +118,23 @@ test('a lost host\'s agent is shown stale, briefed, resumed and exported', async
   assert.equal((await cliJson(birch.box, ['verify', '--host', 'ash'])).events, exported.length);
 });
 
+test('resume --all --host takes over every agent of a lost host, and none before', async (t) => {
+  const { hosts: [ash, birch] } = await startFleet(t, ['ash', 'birch'], { flags: SOON_STALE });
+  const agents = [await startAgent(ash.box), await startAgent(ash.box)];
+  await birch.untilLevelWith(ash);
+  const resumeAll = () => cli(birch.box, ['resume', '--all', '--host', 'ash', '--harness', 'codex']);
+  assert.equal((await resumeAll()).stdout, '');
+
+  await ash.daemon.kill();
+  await untilListed(birch, agents[0].id, SILENT);
+  const { stdout, stderr } = await resumeAll();
+  for (const { id } of agents) {
+    assert.match(stdout, new RegExp(`ROLLCALL_RESUME=${id} codex `));
+    assert.match(stderr, new RegExp(`${id}: It is now claimed`));
+    await untilListed(birch, id, { host: 'birch' });
+  }
+});
+
 test('a host that comes back with the agent still running is a conflict', async (t) => {
   const { hosts } = await startFleet(t, ['ash', 'birch'], { flags: SOON_STALE });
   const [ash, birch] = hosts;

@@ -11,6 +11,7 @@ import { startDaemon, withDaemon } from './support/daemon.mjs';
 import { eventually } from './support/eventually.mjs';
 import { contentsOf } from './support/history.mjs';
 import { startNats } from './support/nats.mjs';
+import { rollcall, rollcalld } from './support/programs.mjs';
 import { Sandbox } from './support/sandbox.mjs';
 import { noSmallDisk, withSmallDisk } from './support/small-disk.mjs';
 
@@ -129,6 +130,26 @@ test('doctor makes no home, and names a bad setting and the start that it stoppe
   for (const check of ['config', 'last_start']) {
     const { severity, message, fix } = await findingOf(box, check);
     assert.ok(severity === 'problem' && message.includes('stale_afterr') && fix, message);
+  }
+});
+
+test('what permissions bar is not taken for damage', async (t) => {
+  const { box, daemon } = await withDaemon(t);
+  await daemon.stop();
+  const withoutPrivilege = ['setpriv', '--bounding-set=-all', '--inh-caps=-all'];
+  const run = (...words) => {
+    const [program, ...args] = process.getuid() === 0 ? [...withoutPrivilege, ...words] : words;
+    return box.run(program, args);
+  };
+  for (const name of ['log', 'log/CURRENT', 'signing-key']) {
+    const path = join(box.home, name);
+    chmodSync(path, 0);
+    for (const words of [[rollcall, 'doctor'], [rollcall, 'start'], [rollcalld, 'repair']]) {
+      const { code, stdout, stderr } = await run(...words);
+      assert.equal(code, 1);
+      assert.ok((stdout + stderr).includes(`no permission to use ${path}`), stdout + stderr);
+    }
+    chmodSync(path, 0o700);
   }
 });
 

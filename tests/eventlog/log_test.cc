@@ -101,7 +101,7 @@ TEST_F(StoredLog, FindsAnInstanceInStoredAndRecentRunsAlike) {
       for (uint64_t seq = range.first.value; seq <= std::min(range.last.value, lines.size());
            ++seq) {
         if ((seq % 2 == 0) == (range.instance_id == even) &&
-            !(range.skip_heartbeats && seq % 3 == 0))
+            (!range.skip_heartbeats || seq % 3 != 0))
           expected.push_back(seq);
       }
       if (range.descending) std::ranges::reverse(expected);

@@ -11,6 +11,7 @@ Json sample_of(const Field& field) {
   switch (field.kind) {
     case Kind::kText:
     case Kind::kVerbatim:
+    case Kind::kWord:
       return field.name == "tz" ? "Europe/Berlin" : "odin";
     case Kind::kChoice:
       return field.choices.front();

@@ -167,7 +167,8 @@ TEST_F(Writes, ALongFoldSeesEachEventOnceInEitherOrder) {
   for (const bool descending : {false, true}) {
     uint64_t count = 0;
     must(context().ledger->for_each({.descending = descending}, [&](const Event& event) {
-      return event.seq.value == (descending ? last().value - count++ : ++count);
+      ++count;
+      return event.seq.value == (descending ? last().value + 1 - count : count);
     }));
     EXPECT_EQ(count, last().value);
   }

@@ -122,6 +122,7 @@ Status TestService::start() {
                                   .entropy = [this] { return entropy(); },
                                   .liveness =
                                       [this](const Process& process) {
+                                        if (!process.observable()) return Liveness::kUnknown;
                                         const auto found = liveness.find(process.pid);
                                         return found == liveness.end() ? Liveness::kRunning
                                                                        : found->second;

@@ -21,7 +21,7 @@ std::string codex_conversation(const Json& meta) {
 }
 
 Path folder_of_call(const Json& meta) {
-  const Path own = current_folder();
+  Path own = current_folder();
   const Json& workspaces = at(at(meta, "x-codex-turn-metadata"), "workspaces");
   if (!workspaces.is_object() || workspaces.empty()) return own;
   const std::string& root = workspaces.begin().key();
@@ -94,7 +94,7 @@ Result<std::string> BridgeSession::serve(const mcp::Call& call) {
   const Operation& operation = *call.operation;
   Json args = call.arguments;
   const bool means_itself =
-      operation.has_id_in_path() && (!has(args, "instance_id") || args["instance_id"] == "");
+      operation.has_id_in_path() && (!has(args, "instance_id") || args["instance_id"] == Json(""));
   if (!presence_) {
     // The first instance that the agent registers is its own.
     if (means_itself) args["instance_id"] = instance_id_;

@@ -40,6 +40,7 @@ Command command_for(std::string_view operation, std::string name, std::string su
     if (field.kind == Kind::kTexts) option.shape = Option::Shape::kRepeated;
     if (field.kind == Kind::kChoice)
       option.description += fmt::format(" One of: {}.", fmt::join(field.choices, ", "));
+    option.choices.assign(field.choices.begin(), field.choices.end());
     if (field.kind == Kind::kRecord) option.description += " As JSON.";
     if (field.name.starts_with("instance_id")) option.positional = "ID";
     command.with(std::move(option));

@@ -20,6 +20,7 @@ struct Option {
   bool required = false;
   std::string positional;  // If it may also be given without its flag, its name in the help.
   std::string alias;       // Another flag for it, such as "--type".
+  Words choices;           // For shells to complete.
 };
 
 struct Invocation {

@@ -21,6 +21,20 @@ std::string flags_of(const std::vector<Option>& options) {
   return flags;
 }
 
+// The arms of a `case` on the command and the word before the cursor, which set `values`.
+std::string choice_cases(const std::vector<Command>& commands) {
+  std::string cases;
+  for (const Command& command : commands) {
+    for (const Option& option : command.options) {
+      if (option.choices.empty()) continue;
+      cases += fmt::format("    '{} {}') values='{}' ;;\n", command.name,
+                           option.positional.empty() ? flag_name(option.key) : command.name,
+                           join(option.choices, " "));
+    }
+  }
+  return cases;
+}
+
 std::string bash_completion(const std::vector<Command>& commands) {
   std::string names;
   std::string cases;
@@ -29,7 +43,7 @@ std::string bash_completion(const std::vector<Command>& commands) {
     cases += fmt::format("    {}) words+='{}' ;;\n", command.name, flags_of(command.options));
   }
   return fmt::format(R"(_rollcall() {{
-  local word command='' typed=$2 words='{}'
+  local word command='' values='' typed=$2 words='{}'
   local -a before
   # COMP_WORDS would cut --home=DIR in three. Without -r, read keeps an escaped space in its word.
   read -a before <<<"${{COMP_LINE:0:COMP_POINT}}_"
@@ -44,6 +58,12 @@ std::string bash_completion(const std::vector<Command>& commands) {
       *) command=${{command:-$word}} ;;
     esac
   done
+  case "$command ${{before[-2]}}" in
+{}  esac
+  if [[ $values && $typed != -* ]]; then
+    mapfile -t COMPREPLY < <(compgen -W "$values" -- "$typed")
+    return
+  fi
   [[ ${{before[-1]}} == *=* || ($command && $typed != -*) ]] && return
   case $command in
     '') words+=' --version{}' ;;
@@ -52,7 +72,7 @@ std::string bash_completion(const std::vector<Command>& commands) {
 }}
 complete -o default -F _rollcall rollcall
 )",
-                     flags_of(common_options()), names, cases);
+                     flags_of(common_options()), choice_cases(commands), names, cases);
 }
 
 std::string zsh_flags(const std::vector<Option>& options) {
@@ -71,7 +91,7 @@ std::string zsh_completion(const std::vector<Command>& commands) {
   }
   return fmt::format(R"(#compdef rollcall
 _rollcall() {{
-  local i command
+  local i command values
   local -a flags=({} ) names=(
 {}  )
   for ((i = 2; i < CURRENT; i++)); do
@@ -85,10 +105,14 @@ _rollcall() {{
   case $command in
     '') flags+=(--version) ;;
 {}  esac
+  case "$command $words[CURRENT-1]" in
+{}  esac
   if compset -P 1 '--*='; then
     _files
   elif [[ $PREFIX == -* ]]; then
     _describe flag flags
+  elif [[ -n $values ]]; then
+    compadd $=values
   elif [[ -z $command ]]; then
     _describe command names
   else
@@ -98,7 +122,7 @@ _rollcall() {{
 # Loaded from fpath, this file is the function's first call. Sourced, it has to register it.
 if [[ $funcstack[1] == _rollcall ]]; then _rollcall "$@"; else compdef _rollcall rollcall; fi
 )",
-                     zsh_flags(common_options()), names, cases);
+                     zsh_flags(common_options()), names, cases, choice_cases(commands));
 }
 
 std::string fish_flags(std::string_view condition, const std::vector<Option>& options) {
@@ -107,6 +131,11 @@ std::string fish_flags(std::string_view condition, const std::vector<Option>& op
     lines += fmt::format(
         "complete -c rollcall{} -l {}{} -d {}\n", condition, flag_name(option.key).substr(2),
         option.shape == Option::Shape::kSwitch ? "" : " -r", shell_quote(option.description));
+    if (option.choices.empty()) continue;
+    lines +=
+        fmt::format("complete -c rollcall{} {} -a '{}'\n", condition,
+                    option.positional.empty() ? "-x -l " + flag_name(option.key).substr(2) : "-f",
+                    join(option.choices, " "));
   }
   return lines;
 }
@@ -153,7 +182,8 @@ Command completion_command() {
           {{.key = "shell",
             .description = "bash, zsh or fish.",
             .required = true,
-            .positional = "SHELL"}},
+            .positional = "SHELL",
+            .choices = {"bash", "zsh", "fish"}}},
           print_completion};
 }
 

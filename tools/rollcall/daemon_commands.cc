@@ -45,7 +45,7 @@ Result<int> launch_and_tell(Invocation& invocation, const Json& settings, std::s
   return tell(invocation, news);
 }
 
-Result<int> start(Invocation& invocation) {
+Result<int> start_command(Invocation& invocation) {
   if (!invocation.args.empty() && invocation.home.lock_holder()) {
     return fail(Code::kUnavailable,
                 "The daemon is running already; `rollcall restart` takes new flags");
@@ -113,7 +113,7 @@ std::vector<Command> daemon_commands() {
                          "Start the daemon in the background",
                          "  rollcall start\n  rollcall start --stale-after 5m",
                          {},
-                         start}),
+                         start_command}),
       {"stop",
        "Stop the daemon, and keep other commands from starting it",
        "  rollcall stop",

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <unistd.h>
-
 #include "core/text.h"
 #include "core/version.h"
 #include "net/host/config.h"
@@ -23,9 +21,9 @@ class Examination {
   void check_permissions() {
     if (!is_present(home_.root()))
       return pass("permissions", "The home is made at the first start");
-    if (access(home_.root().c_str(), R_OK | W_OK | X_OK) != 0) {
-      return object("permissions", "You may not use " + home_.root().string(),
-                    "Give --home a folder of your own.");
+    if (const std::optional<Path> barred = home_.barred_path()) {
+      return object("permissions", "You have no permission to use " + barred->string(),
+                    "If it is yours: chmod -R u+rwX " + shell_quote(home_.root().string()));
     }
     Words open;
     for (const Path& path :
@@ -68,7 +66,8 @@ class Examination {
       add("spool", "advice", fmt::format("Events waiting for the daemon: {}", waiting),
           "rollcall start");
     if (const std::string last = last_daemon_line(home_); last.starts_with("rollcalld: "))
-      object("last_start", last, "Mend that, and run `rollcall start`.");
+      object("last_start", "The last start failed: " + last.substr(last.find(' ') + 1),
+             "Once that is mended, run `rollcall start`.");
   }
 
   void check_harness(const Adapter& adapter, const Path& user_home) {
@@ -80,11 +79,15 @@ class Examination {
     };
     const std::string title(adapter.title);
     const std::string fix = fmt::format("rollcall setup {}", adapter.name);
+    if (const Json outcome = set_up(adapter, user_home, home_, {.dry_run = true});
+        has(outcome, "warning"))
+      return add(adapter.name, "advice", text_at(outcome, "warning"),
+                 "Switch them on again there.");
     if (all_files({.dry_run = true}, "unchanged")) return pass(adapter.name, title + " is set up");
     if (all_files({.removing = true, .dry_run = true}, "unchanged"))
       return add(adapter.name, "advice", title + " is not set up, so its agents are not seen", fix);
     add(adapter.name, "advice",
-        title + " is set up in part, by hand, or for another program or home", fix + " --dry-run");
+        title + " is set up in part, by hand, or for another program or home", fix);
   }
 
   Json findings = Json::array();

@@ -30,7 +30,7 @@ void print_csv(const Event& event) {
 }  // namespace
 
 std::string csv_cell(std::string_view text) {
-  const std::string shown = printable(text);
+  std::string shown = printable(text);
   const bool is_formula = trim(shown).find_first_of("=+-@") == 0;
   if (!is_formula && shown.find_first_of(",;\"") == std::string::npos) return shown;
   std::string cell = is_formula ? "\"'" : "\"";

@@ -84,7 +84,8 @@ void HookReport::fit_event(Json& data, const Path& cwd, const Path& root) {
   for (Json file : list_at(data, "files")) {
     fit(file, "path", kPathChars);
     file["path"] = mend_utf8(shown_path(text_at(file, "path"), cwd, root));
-    if ((bytes += dump(file).size()) > kFilesBytes) break;
+    bytes += dump(file).size();
+    if (bytes > kFilesBytes) break;
     files.push_back(std::move(file));
   }
   data.erase("files");

@@ -123,7 +123,8 @@ std::string instance_sheet(const Json& instance) {
   row("Branch",
       std::string(trim(text_at(git, "branch") + " " + text_at(git, "commit").substr(0, 7))));
   row("Remote", text_at(git, "remote"));
-  row("Address", text_at(instance, "address_type"));
+  row("Address", flag_at(instance, "unroutable") ? "none, so it cannot be woken"
+                                                 : text_at(instance, "address_type"));
   if (has(instance, "initial_context")) row("Context given", dump(at(instance, "initial_context")));
   return sheet.render();
 }

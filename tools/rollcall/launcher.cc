@@ -83,8 +83,10 @@ Result<bool> stop_daemon(const Home& home, Deadline deadline) {
     // Until a daemon is ready, the lock may still hold the pid of the one before it.
     const bool is_daemon = *pid > 0 && *pid != signalled &&
                            read_trimmed(fmt::format("/proc/{}/comm", *pid)) == "rollcalld";
-    if (is_daemon && kill(signalled = *pid, SIGTERM) != 0 && errno != ESRCH)
-      return system_failure("stop the daemon");
+    if (is_daemon) {
+      signalled = *pid;
+      if (kill(signalled, SIGTERM) != 0 && errno != ESRCH) return system_failure("stop the daemon");
+    }
     if (has_passed(deadline))
       return fail(Code::kUnavailable, "The daemon (pid {}) has not stopped yet", *pid);
     std::this_thread::sleep_for(kPoll);

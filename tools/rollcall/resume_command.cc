@@ -46,7 +46,9 @@ bool may_be_cut_off(const Json& instance, const Shutdown& shutdown) {
 }
 
 Result<Words> instances_to_reopen(DaemonLink& daemon, const Json& args) {
-  Json query = pick(args, {"as_of", "project"});
+  Json query = pick(args, {"as_of", "project", "host"});
+  // This daemon's shutdown tells nothing of another host's agents.
+  if (has(args, "host") && !has(args, "as_of")) query["status"] = "stale";
   query["limit"] = INT32_MAX;
   const Json list = TRY(daemon.call_for_json("list_instances", query));
   const Shutdown shutdown = TRY(last_shutdown(daemon));
@@ -98,8 +100,9 @@ class Resumer {
     Json& args = invocation_.args;
     const bool all = invocation_.take("all") == true || has(args, "as_of");
     if (exec_ && (tmux_ || all))
-      return bad_usage("--exec runs one agent here; for several, use --tmux");
+      return bad_usage("--exec runs one agent here, so it goes with neither --tmux nor --all");
     if (all && has(args, "instance_id_hint")) return bad_usage("Give a hint or --all, not both");
+    if (!all && has(args, "host")) return bad_usage("--host goes with --all; a hint needs none");
     if (!all && has(args, "project")) args.emplace("instance_id_hint", invocation_.take("project"));
     if (has(args, "harness") && !text_at(args, "harness").starts_with('{')) {
       const Adapter* adapter = find_adapter(text_at(args, "harness"));
@@ -154,8 +157,10 @@ class Resumer {
       // One that is archived or on another host must be brought here first, for its hook to find
       // it.
       args["launching"] = true;
-      if (flag_at(reply, "needs_claim"))
+      if (flag_at(reply, "needs_claim")) {
         reply = TRY(invocation_.daemon.call_for_json("resume_instance", args));
+        warn(id + ": It is now claimed for this host. Run this command, or `rollcall close` it.");
+      }
       if (!invocation_.json) say(command);
       return reply;
     }
@@ -202,6 +207,7 @@ Command resume_command() {
        {"all", "Everything that a crash or the last shutdown ended.", Shape::kSwitch},
        {"as_of", "Everything that was open at this time."},
        {"project", "Only this project."},
+       {"host", "With --all: take over the stale agents of this host."},
        {"harness", "Go on in this harness, from the brief: claude, codex, gemini or cursor."},
        {"exec", "Run the command here.", Shape::kSwitch},
        {"tmux", "Run each command in a tmux window of its own.", Shape::kSwitch},

@@ -68,10 +68,8 @@ void show_findings(const Json& findings) {
 Result<int> run_doctor(Invocation& invocation) {
   Json report = fetch_health(invocation);
   const Json findings = examine_installation(invocation.home, report);
-  const bool sound = text_at(report, "state") == "healthy" &&
-                     std::ranges::none_of(findings, [](const Json& finding) {
-                       return text_at(finding, "severity") == "problem";
-                     });
+  const auto problems = std::ranges::count_if(
+      findings, [](const Json& finding) { return text_at(finding, "severity") == "problem"; });
   if (invocation.json) {
     put(report, "fix", health::fix_for(text_at(report, "reason")));
     report["findings"] = findings;
@@ -79,8 +77,10 @@ Result<int> run_doctor(Invocation& invocation) {
   } else {
     show_health(health::as_known(report));
     show_findings(findings);
+    if (problems > 0)
+      print_raw('\n' + styled(fmt::format("Problems to mend: {}", problems), Style::kBad) + '\n');
   }
-  return sound ? 0 : 1;
+  return text_at(report, "state") == "healthy" && problems == 0 ? 0 : 1;
 }
 
 // The token is in the fragment, which a browser sends to no server.

@@ -18,10 +18,12 @@ Result<Deadline> deadline_from(const std::string& typed) {
   return deadline_in(std::min<Duration>(timeout.value(), std::chrono::years(100)));
 }
 
+Words awaitable_states() { return {"idle", "waiting", "working", "active", "stale", "closed"}; }
+
 // Folds the instance's own events, so that a state that lasts only an instant is still seen.
 Result<int> wait(Invocation& invocation) {
   const Words wanted = split(ascii_lower(text_at(invocation.args, "until")), ',');
-  const Words known = {"idle", "waiting", "working", "active", "stale", "closed"};
+  const Words known = awaitable_states();
   if (wanted.empty() || !std::ranges::all_of(wanted, [&](const std::string& word) {
         return std::ranges::count(known, word) > 0;
       })) {
@@ -79,7 +81,8 @@ Command wait_command() {
         .positional = "ID"},
        {.key = "until",
         .description = "idle, waiting, working, active, stale or closed; or several, with commas.",
-        .required = true},
+        .required = true,
+        .choices = awaitable_states()},
        {"timeout", "Give up, with exit code 1, after this long, such as 90s."}},
       wait};
 }

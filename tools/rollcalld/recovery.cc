@@ -135,10 +135,14 @@ void tell_loss(Seq kept, Seq known, uint64_t stragglers, const Path& attic) {
   tell("The log has a new origin and key: give auditors the output of `rollcall key` again.");
 }
 
-}  // namespace
+struct Lineage {
+  std::string old_origin;  // That the events were signed under.
+  std::string host;        // To name the new origin after.
+};
 
-Status restore(const Home& home, std::string_view host, std::string_view cause,
-               const LogSource& source) {
+// Into a home that has no log. Nothing is left there unless it succeeds.
+Status restore(const Home& home, std::string_view cause,
+               const std::function<Result<Lineage>(Log& empty)>& source) {
   TRY(home.prepare());
   const Descriptor lock = TRY(home.take_lock());
   if (is_present(home.log())) {
@@ -148,7 +152,7 @@ Status restore(const Home& home, std::string_view host, std::string_view cause,
   }
   const Workshop workshop(home);
   std::unique_ptr<Log> log = TRY(workshop.open());
-  const std::string old_origin = TRY(source(*log));
+  const auto [old_origin, host] = TRY(source(*log));
   const Seq restored = log->last();
   TRY(begin_new_history(workshop.inner(), *log, host, Clock().wall(),
                         {{"cause", cause}, {"old_origin", old_origin}}));
@@ -159,6 +163,8 @@ Status restore(const Home& home, std::string_view host, std::string_view cause,
   return ok();
 }
 
+}  // namespace
+
 Status restore_backup(const Home& home, std::string_view host, const Home& backup) {
   const Result<SigningKey> key = SigningKey::parse(read_trimmed(backup.signing_key()));
   const Result<std::string> note = read_file(backup.backup_head());
@@ -166,12 +172,12 @@ Status restore_backup(const Home& home, std::string_view host, const Home& backu
     return invalid("{} is not a whole backup: make one with `rollcall backup DIR`",
                    backup.root().string());
   const Head head = TRY(key.value().verifier().open(note.value()));
-  TRY(restore(home, host, "restore", [&](Log& log) -> Result<std::string> {
+  TRY(restore(home, "restore", [&](Log& log) -> Result<Lineage> {
     const std::unique_ptr<Log> source = TRY(Log::open(log_in(backup, Mode::kRead)));
     TRY(copy_with_progress(*source, log, {head.size}));
     if (!has_root(log, {head.size}, head.root))
       return invalid("The backup's events are not the ones that its head signed");
-    return head.origin;
+    return Lineage{head.origin, std::string(host)};
   }));
   if (is_present(backup.config()) && !is_present(home.config()))
     fs::copy_file(backup.config(), home.config());
@@ -179,7 +185,7 @@ Status restore_backup(const Home& home, std::string_view host, const Home& backu
 }
 
 Status restore_from_nats(const Home& home, const Config& config, const std::string& lost_host) {
-  return restore(home, config.host_name, "restore_from_nats", [&](Log& log) -> Result<std::string> {
+  return restore(home, "restore_from_nats", [&](Log& log) -> Result<Lineage> {
     const Fetched fetched = TRY(fetch_log(config.fleet, lost_host, log));
     tell("The stream's events verify under the key " + fetched.key);
     if (!fetched.warning.empty())
@@ -192,7 +198,7 @@ Status restore_from_nats(const Home& home, const Config& config, const std::stri
     if (fetched.host != config.host_name)
       tell("To take that host's place, start the daemon with --host-name " +
            shell_quote(fetched.host));
-    return fetched.origin;
+    return Lineage{fetched.origin, fetched.host};
   });
 }
 

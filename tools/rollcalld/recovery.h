@@ -8,12 +8,7 @@
 
 namespace rollcall {
 
-// Fills an empty log from somewhere, and gives the origin that its events were signed under.
-using LogSource = std::function<Result<std::string>(Log& empty)>;
-
-// Into a home that has no log. Nothing is left there unless it succeeds.
-Status restore(const Home& home, std::string_view host, std::string_view cause,
-               const LogSource& source);
+// Both fill a home that has no log.
 Status restore_backup(const Home& home, std::string_view host, const Home& backup);
 Status restore_from_nats(const Home& home, const Config& config, const std::string& lost_host);
 
