@@ -12,7 +12,8 @@ constexpr std::string_view kSchemas =
     ;
 
 Json content(std::string_view media_type, Json schema) {
-  return {{std::string(media_type), {{"schema", std::move(schema)}}}};
+  const std::string without_parameters(media_type.substr(0, media_type.find(';')));
+  return {{without_parameters, {{"schema", std::move(schema)}}}};
 }
 
 Json response(std::string_view description, std::string_view media_type, std::string_view schema) {

@@ -64,9 +64,10 @@ export class Daemon {
     return Number((await this.request('/v1/log/head')).text.split('\n')[1]);
   }
 
-  /** The number of events of one type. */
-  async count(type) {
-    return (await this.request(`/v1/events?event_type=${type}`)).text.split('\n').length - 1;
+  /** The number of events that pass these filters. */
+  async count(filters) {
+    const { text } = await this.request(`/v1/events?${new URLSearchParams(filters)}`);
+    return text.split('\n').length - 1;
   }
 
   /** Heartbeats, checked against the log's size. */

@@ -40,7 +40,7 @@ export async function hook(bench) {
   const python = ['/usr/bin/python3', '-I', '-c', PYTHON_HOOK, url, daemon.token];
   const rollcall = [program('rollcall'), 'hook', '--harness', 'claude', '--home', home.folder];
   // Each round's hooks have a new parent, which the daemon notes in events of other types.
-  const toolEvents = { size: () => daemon.count('tool_finished') };
+  const toolEvents = { size: () => daemon.count({ event_type: 'tool_finished' }) };
   await time(python, 1);
   await time(rollcall, 1); // The first also registers the conversation.
   const samples = await bench.alternate({
@@ -74,9 +74,11 @@ export async function bridge(bench) {
   const seconds = bench.sizes.seconds / 4;
   const daemon = await Daemon.start(await bench.filledHome());
   const client = await Bridge.start(daemon);
+  // The bridge sends heartbeats of its own too, which have no percentage.
+  const calls = { size: () => daemon.count({ contains: 'context_percent' }) };
   const samples = await bench.alternate({
     direct: () => daemon.load(1, seconds),
-    bridged: () => counted(daemon, () => timeCalls(client, seconds)),
+    bridged: () => counted(calls, () => timeCalls(client, seconds)),
   });
   const direct = report.figure('A call over HTTP', 'ms', pluck(samples.direct, 'p50'));
   const bridged = report.figure('A call through the bridge', 'ms', pluck(samples.bridged, 'p50'));
