@@ -64,10 +64,11 @@ export class Daemon {
     return Number((await this.request('/v1/log/head')).text.split('\n')[1]);
   }
 
-  /** The number of events that pass these filters. */
-  async count(filters) {
+  /** The number of events that pass these filters and, given `field`, have that in their data. */
+  async count(filters, field) {
     const { text } = await this.request(`/v1/events?${new URLSearchParams(filters)}`);
-    return text.split('\n').length - 1;
+    const lines = text.split('\n').slice(0, -1);
+    return lines.filter((line) => !field || field in JSON.parse(line).data).length;
   }
 
   /** Heartbeats, checked against the log's size. */

@@ -75,7 +75,7 @@ export async function bridge(bench) {
   const daemon = await Daemon.start(await bench.filledHome());
   const client = await Bridge.start(daemon);
   // The bridge sends heartbeats of its own too, which have no percentage.
-  const calls = { size: () => daemon.count({ contains: 'context_percent' }) };
+  const calls = { size: () => daemon.count({ event_type: 'instance_heartbeat' }, 'context_percent') };
   const samples = await bench.alternate({
     direct: () => daemon.load(1, seconds),
     bridged: () => counted(calls, () => timeCalls(client, seconds)),
