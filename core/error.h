@@ -68,5 +68,6 @@ inline Status ok() { return boost::outcome_v2::success(); }
 
 }  // namespace rollcall
 
-// Evaluates to the value of a Result, or returns its error from the enclosing function.
+// Evaluates to the value of a Result, or returns its error from the enclosing function. Returning
+// from the middle of a braced initializer leaks the members before it, so name the value first.
 #define TRY(...) BOOST_OUTCOME_TRYX(__VA_ARGS__)

@@ -10,7 +10,8 @@ Json proved_to_json(const ProvedLine& proved) {
 }
 
 Result<ProvedLine> proved_from_json(const Json& object) {
-  return ProvedLine{text_at(object, "line"), TRY(merkle::from_json(at(object, "inclusion")))};
+  merkle::Proof inclusion = TRY(merkle::from_json(at(object, "inclusion")));
+  return ProvedLine{text_at(object, "line"), std::move(inclusion)};
 }
 
 Result<ExportProof> proof_from_json(const Json& object) {

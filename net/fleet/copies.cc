@@ -15,7 +15,6 @@ Path folder_of(const Home& home, std::string_view host) {
 
 Copy::Copy(Home folder, std::shared_ptr<Ledger> ledger, VerifierKey key)
     : folder_(std::move(folder)),
-
       ledger_(std::move(ledger)),
       reader_(std::move(key), ledger_->log()) {
   if (Result<std::string> head = read_file(folder_.root() / "head"))
@@ -31,9 +30,10 @@ Result<std::unique_ptr<Copy>> Copy::open(const Home& home, const Pin& pin) {
         dump({{"host", pin.host}, {"key", pin.key}, {"stream_created_ns", pin.stream_created_ns}}) +
             '\n'));
   }
-  return std::make_unique<Copy>(
-      folder, TRY(Ledger::open({{folder.log(), folder.head_mark()}, folder.snapshots()})),
-      TRY(VerifierKey::parse(pin.key)));
+  VerifierKey key = TRY(VerifierKey::parse(pin.key));
+  std::shared_ptr<Ledger> ledger =
+      TRY(Ledger::open({{folder.log(), folder.head_mark()}, folder.snapshots()}));
+  return std::make_unique<Copy>(folder, std::move(ledger), std::move(key));
 }
 
 std::vector<Pin> Copy::pins_in(const Home& home) {

@@ -20,8 +20,10 @@ Result<std::vector<Source>> list_sources(JetStream& nats) {
   std::ranges::sort(streams, std::greater(), &StreamState::created_ns);
   std::vector<Source> sources;
   for (const StreamState& stream : streams) {
-    if (const std::optional<Batch> first = TRY(introduce(nats, stream)))
-      sources.push_back({first->host, TRY(VerifierKey::parse(first->key))});
+    const std::optional<Batch> first = TRY(introduce(nats, stream));
+    if (!first) continue;
+    const VerifierKey key = TRY(VerifierKey::parse(first->key));
+    sources.push_back({first->host, key});
   }
   return sources;
 }

@@ -15,8 +15,8 @@ using Replays =
 Result<Replays> open_replays(Context& context, Json args) {
   args["exclude_event_type"] = events::kHeartbeat;
   if (!asks_for_all_hosts(args)) {
-    return Replays{{has(args, "host") ? text_at(args, "host") : context.config.host_name,
-                    TRY(Replay::open(context, args, false))}};
+    const std::shared_ptr<Replay> replay = TRY(Replay::open(context, args, false));
+    return Replays{{has(args, "host") ? text_at(args, "host") : context.config.host_name, replay}};
   }
   std::vector<std::string> names = {context.config.host_name};
   for (const auto& [folded, host] : context.followed) {

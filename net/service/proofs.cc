@@ -16,17 +16,15 @@ Result<uint64_t> count_up_to(const Json& args, const char* name, uint64_t most,
 Result<std::string> inclusion_reply(const Log& log, const Json& args) {
   const uint64_t size = TRY(count_up_to(args, "size", log.last().value, "the log's size"));
   const uint64_t seq = TRY(count_up_to(args, "seq", size, "'size'"));
-  return dump(
-      {{"hashes", merkle::to_json(TRY(merkle::prove_inclusion(seq - 1, size, log.nodes())))},
-       {"size", size}});
+  const merkle::Proof proof = TRY(merkle::prove_inclusion(seq - 1, size, log.nodes()));
+  return dump({{"hashes", merkle::to_json(proof)}, {"size", size}});
 }
 
 Result<std::string> consistency_reply(const Log& log, const Json& args) {
   const uint64_t size = TRY(count_up_to(args, "size", log.last().value, "the log's size"));
   const uint64_t old_size = TRY(count_up_to(args, "old_size", size, "'size'"));
-  return dump(
-      {{"hashes", merkle::to_json(TRY(merkle::prove_consistency(old_size, size, log.nodes())))},
-       {"size", size}});
+  const merkle::Proof proof = TRY(merkle::prove_consistency(old_size, size, log.nodes()));
+  return dump({{"hashes", merkle::to_json(proof)}, {"size", size}});
 }
 
 // All of an export's proof that does not depend on what is in the window.
@@ -35,8 +33,8 @@ Result<std::string> export_reply(const Log& log, const Json& bounds, const std::
   const Seq end{TRY(Head::claimed_in(head)).size};
   ExportProof proof{read_time(text_at(bounds, "since")), read_time(text_at(bounds, "until"))};
   if (sealed) {
-    proof.seal = {TRY(log.read(end)),
-                  TRY(merkle::prove_inclusion(end.value - 1, end.value, log.nodes()))};
+    proof.seal = {TRY(log.read(end))};
+    proof.seal->inclusion = TRY(merkle::prove_inclusion(end.value - 1, end.value, log.nodes()));
     proof.until = proof.until.value_or(Event::parse(proof.seal->line)->time);
   }
   proof.first = proof.since ? std::min(TRY(log.seek(*proof.since)), end.next()) : Seq{1};

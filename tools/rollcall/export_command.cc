@@ -95,8 +95,9 @@ class Exporter {
     const std::string line(
         trim(TRY(daemon_.call("query_events", on_host({{"instance_id", id}, {"limit", 1}})))));
     const Seq seq = Event::parse(line).value_or(Event()).seq;
-    if (seq < proof_.first)
-      proof_.registrations.push_back({line, TRY(fetch_proof("inclusion_proof", "seq", seq.value))});
+    if (seq >= proof_.first) return ok();
+    merkle::Proof inclusion = TRY(fetch_proof("inclusion_proof", "seq", seq.value));
+    proof_.registrations.push_back({line, std::move(inclusion)});
     return ok();
   }
 

@@ -82,14 +82,15 @@ Status run_daemon(const Home& home, const Launch& launch) {
                                   liveness_of};
   const std::unique_ptr<Service> service = TRY(open_service(home, config, surroundings));
   service->context().measurements.lock_seconds = lock_seconds;
-  http::Tokens tokens{TRY(Home::token_in(home.token())), TRY(Home::token_in(home.read_token()))};
+  const std::string token = TRY(Home::token_in(home.token()));
+  const std::string read_token = TRY(Home::token_in(home.read_token()));
   TRY(start_service(loop, *service));
 
   Waker waker(*service);
   SwarmLane swarm(*service, waker, launch.started_by);
   const auto follower = std::make_unique<Follower>(*service, in_fleet && !config.fleet.ship_only);
   const auto shipper = in_fleet ? std::make_unique<Shipper>(service->context()) : nullptr;
-  http::Server server(loop, *service, std::move(tokens), std::move(tcp.socket),
+  http::Server server(loop, *service, {token, read_token}, std::move(tcp.socket),
                       TRY(http::listen_in_home(home)));
   TRY(announce(home, config, tcp.authority));
   remove_quietly(home.stopped());
