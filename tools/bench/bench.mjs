@@ -8,10 +8,12 @@ import { Report } from './report.mjs';
 
 const FULL = {
   seconds: 2, idleSeconds: 30, instances: 10_000, hookRuns: 200, pythonRuns: 20, queries: 15,
+  hosts: 50,
   events: { small: 100_000, medium: 2_000_000, large: 10_000_000 },
 };
 const QUICK = {
   seconds: 0.5, idleSeconds: 1, instances: 10_000, hookRuns: 10, pythonRuns: 2, queries: 3,
+  hosts: 2,
   events: { small: 70_000, medium: 100_000, large: 300_000 },
 };
 const TMPFS = 0x01021994;
@@ -65,10 +67,9 @@ export class Bench {
   }
 
   /** @returns {Promise<Home>} By default it holds only the instances' registrations. */
-  async filledHome(events = this.sizes.instances) {
+  async filledHome(events = this.sizes.instances, instances = this.sizes.instances) {
     const { folder } = this.emptyHome();
     const idsFile = `${folder}.ids`;
-    const { instances } = this.sizes;
     const { start, end } = await tool('fill', { home: folder, instances, events, ids: idsFile });
     const ids = fs.readFileSync(idsFile, 'utf8').trim().split('\n');
     return { folder, idsFile, ids, events, start: Date.parse(start), end: Date.parse(end) };

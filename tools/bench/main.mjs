@@ -6,7 +6,7 @@ import { writeResults } from './output.mjs';
 import { bridge, hook } from './parts/clients.mjs';
 import { costs } from './parts/costs.mjs';
 import { crowd } from './parts/crowd.mjs';
-import { fleet } from './parts/fleet.mjs';
+import { fleet, following } from './parts/fleet.mjs';
 import { idle, memory } from './parts/footprint.mjs';
 import { disk, reading } from './parts/reading.mjs';
 import { listing, scale } from './parts/scale.mjs';
@@ -19,7 +19,7 @@ import { killChildren } from './processes.mjs';
  * @type {Record<string, (bench: Bench) => Promise<void>>}
  */
 const PARTS = {
-  heartbeats, health, single, costs, hook, bridge, idle, crowd, fleet,
+  heartbeats, health, single, costs, hook, bridge, idle, crowd, fleet, following,
   disk, reading, listing, scale, contention, memory,
 };
 

@@ -108,6 +108,10 @@ export class Child {
     return (this.#read('status').match(`${field}:\\s+(\\d+)`)[1] * 1024) / 1e6;
   }
 
+  openFiles() {
+    return fs.readdirSync(`/proc/${this.process.pid}/fd`).length;
+  }
+
   async peakMegabytesDuring(work) {
     fs.writeFileSync(`/proc/${this.process.pid}/clear_refs`, '5'); // Resets the high-water mark.
     await work();
