@@ -49,13 +49,14 @@ bool InstanceId::has_prefix(std::string_view prefix) const {
 
 std::string slug_of(std::string_view project) {
   std::string slug;
-  for (const char c : ascii_lower(project)) {
+  for (const char c : fold_case(project)) {
     if (is_slug_letter(c)) {
       slug += c;
     } else if (!slug.empty() && slug.back() != '-') {
       slug += '-';
     }
   }
+  slug.resize(std::min(slug.size(), limits::kProjectChars));  // Folding makes "ss" of each "ß".
   if (slug.ends_with('-')) slug.pop_back();
   return slug.empty() ? "project" : slug;
 }

@@ -65,6 +65,7 @@ TEST(Text, IsMadeHarmlessForTerminalsAndShells) {
 TEST(Ids, SlugsAndIdentitiesHaveOneForm) {
   EXPECT_EQ(slug_of("--My  Project_2!"), "my-project-2");
   EXPECT_EQ(slug_of("café au lait"), "caf-au-lait");
+  EXPECT_EQ(slug_of("cafe\u0301 au lait"), "caf-au-lait");
   EXPECT_EQ(slug_of("日本語"), "project");
   EXPECT_EQ(normal_identity(" Reviewer "), "@reviewer");
   EXPECT_EQ(normal_identity("@Reviewer"), "@reviewer");

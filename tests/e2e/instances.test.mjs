@@ -57,6 +57,7 @@ test('a project is kept as typed, and its slug starts the id', async (t) => {
     '--edge--': 'edge',
     'café au lait': 'caf-au-lait',
     '日本語': 'project',
+    ['ß'.repeat(64)]: 's'.repeat(64),
     ['ж'.repeat(64)]: 'project',
   };
   for (const [project, slug] of Object.entries(slugs)) {
