@@ -36,6 +36,8 @@ export class Sandbox {
       t.after(async () => {
         const failures = [];
         for (const box of sandboxesOf.get(t)) failures.push(...(await box.#cleanUp()));
+        // Node drops what this hook throws once the test has failed, and it may be the cause.
+        for (const failure of failures) t.diagnostic(failure.message);
         if (failures.length > 0) throw failures[0];
       });
     }
