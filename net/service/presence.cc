@@ -32,8 +32,7 @@ const Presence::Route* Presence::find(const Instance& instance, Monotonic now) c
 }
 
 void Presence::drop_expired(Monotonic now) {
-  erase_if(routes_,
-                [&](const auto& entry) { return now - entry.second.refreshed > lifetime_; });
+  erase_if(routes_, [&](const auto& entry) { return now - entry.second.refreshed > lifetime_; });
 }
 
 }  // namespace rollcall

@@ -46,8 +46,10 @@ class ShortLife {
   }
 
   const Scratch scratch_;
-  const LogOptions options_{
-      .folder = scratch_.path() / "log", .mark = scratch_.path() / "mark", .medium = disk.medium(), .index_interval = kBatch + 1};
+  const LogOptions options_{.folder = scratch_.path() / "log",
+                            .mark = scratch_.path() / "mark",
+                            .medium = disk.medium(),
+                            .index_interval = kBatch + 1};
   const std::vector<std::string> lines_ = sample_lines(4 * kBatch);
   uint64_t attempted_ = 0;
   uint64_t acknowledged_ = 0;

@@ -51,7 +51,9 @@ Json envelope_fields(const Home& home) {
 
 bool warn_if_refused(const Json& report, const Json& reply) {
   if (!has(report, "address") || !flag_at(reply, "unroutable")) return false;
-  warn("The daemon cannot deliver to ROLLCALL_INSTANCE_ADDRESS, so this instance cannot be woken. If config.toml has changed, run `rollcall restart`.");
+  warn(
+      "The daemon cannot deliver to ROLLCALL_INSTANCE_ADDRESS, so this instance cannot be woken. "
+      "If config.toml has changed, run `rollcall restart`.");
   return true;
 }
 
