@@ -79,9 +79,9 @@ Result<std::string> write_backup(const Context& context, const Home& backup, Seq
 }
 
 void seal_and_export(Context& context, const Json& bounds, Respond respond) {
-  Commit seal{.drafts = {Draft(events::kLogSealed, {}, bounds)}, .in_new_millisecond = true};
+  const Commit seal{.drafts = {Draft(events::kLogSealed, {}, bounds)}, .in_new_millisecond = true};
   context.committer.commit(
-      std::move(seal), [&context, bounds, respond = std::move(respond)](const Result<Seq>& sealed) {
+      seal, [&context, bounds, respond = std::move(respond)](const Result<Seq>& sealed) {
         if (!sealed) return respond(sealed.error());
         const auto write_proof = [&context, bounds, end = sealed.value()]() -> Result<std::string> {
           const Log& log = context.ledger->log();
