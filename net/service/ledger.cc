@@ -35,8 +35,10 @@ Result<std::shared_ptr<Ledger>> Ledger::open(const Options& options) {
     TRY(ledger->log().reopen());
     TRY(ledger->log().write_mark());
   }
+  const auto newest = ledger->history_.newest();
+  const Seq covered = newest ? newest->last : Seq();
   ledger->history_has_gap_ =
-      ledger->state_.last.value - ledger->saved_.value > 2 * options.snapshot_interval;
+      ledger->state_.last.value - covered.value > 2 * options.snapshot_interval;
   return ledger;
 }
 
@@ -80,8 +82,8 @@ Status Ledger::save_latest(const State& state) const {
 }
 
 void Ledger::tend_snapshots(Worker& worker) {
-  if (saving_ || state_.last.value / snapshot_interval_ == saved_.value / snapshot_interval_)
-    return;
+  const bool is_due = state_.last.value / snapshot_interval_ != saved_.value / snapshot_interval_;
+  if (saving_ || !(is_due || history_has_gap_)) return;
   saving_ = true;
   saved_ = state_.last;
   const auto self = shared_from_this();

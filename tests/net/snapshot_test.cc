@@ -75,6 +75,15 @@ class Snapshotted : public testing::Test {
              .save({kInterval}, empty.registry.save()));
   }
 
+  // Returns once the snapshots that were due, if any, are written.
+  static void tend(Ledger& ledger) {
+    std::promise<void> done;
+    Worker worker("chores", Worker::Priority::kNormal, [](const Task& task) { task(); });
+    ledger.tend_snapshots(worker);
+    worker.run([] { return ok(); }, [&](const Status&) { done.set_value(); });
+    done.get_future().get();
+  }
+
   TestService service{{.stale_after = std::chrono::seconds(9), .host_name = "here"}};
   Ledger::Options options{{service.home().log(), service.home().head_mark()},
                           service.home().snapshots()};
@@ -154,16 +163,23 @@ TEST_F(Snapshotted, AreWrittenAsTheLogGrows) {
   must(service.start());
   service.crash();
   const auto ledger = open();
-  std::promise<Task> done;
-  Worker worker("chores", Worker::Priority::kNormal,
-                [&](Task task) { done.set_value(std::move(task)); });
-  ledger->tend_snapshots(worker);
-  done.get_future().get()();
+  tend(*ledger);
   for (const char* folder : {"latest", "history"}) {
     const Snapshots saved(options.snapshots / folder, ledger->log(), State::kFoldVersion);
     EXPECT_EQ(saved.newest().value().last, ledger->state().last) << folder;
   }
   EXPECT_TRUE(is_present(options.snapshots / "history" / "10"));
+}
+
+TEST_F(Snapshotted, ComeBackWhenAStopCameBeforeThoseOfThePast) {
+  std::filesystem::remove_all(options.snapshots);
+  open()->close();
+  tend(*open());
+  EXPECT_TRUE(is_present(options.snapshots / "history" / "10"));
+
+  std::filesystem::remove_all(options.snapshots / "history" / "10");
+  tend(*open());
+  EXPECT_FALSE(is_present(options.snapshots / "history" / "10")) << "folded again at each start";
 }
 
 }  // namespace

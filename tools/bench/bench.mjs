@@ -1,6 +1,7 @@
 // What every part is given: sizes, scratch folders, filled homes, rounds and the report.
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 import { Daemon } from './daemon.mjs';
 import { stopChildren, tool } from './processes.mjs';
@@ -84,6 +85,7 @@ export class Bench {
     if (!this.#shared.has(size)) {
       const home = await this.filledHome(this.sizes.events[size]);
       const daemon = await Daemon.start(home);
+      await sleep(1000); // It begins on them at its first tick.
       await daemon.child.settle();
       await daemon.stop();
       this.#shared.set(size, home);
