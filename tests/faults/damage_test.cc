@@ -4,6 +4,9 @@
 #include <gtest/gtest.h>
 #include <rocksdb/cache.h>
 #include <rocksdb/table.h>
+#if __has_include(<rocksdb/advanced_cache.h>)  // Where RocksDB 8 moved the class Cache.
+#include <rocksdb/advanced_cache.h>
+#endif
 
 #include "eventlog/copy.h"
 #include "net/service/ledger.h"
