@@ -29,15 +29,22 @@ const TMPFS = 0x01021994;
  * @property {number} [end] And of the last.
  */
 
+/** @param {string} folder */
+export function checkScratch(folder) {
+  if (!fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new Error(`${folder} is not a folder`);
+  }
+  if (fs.statfsSync(folder).type === TMPFS) {
+    throw new Error(`${folder} is in memory, where a sync costs nothing. Give --scratch`);
+  }
+}
+
 export class Bench {
   report = new Report();
   #shared = new Map();
 
   /** @param {{quick: boolean, rounds: number, scratch: string}} options */
   constructor({ quick, rounds, scratch }) {
-    if (fs.statfsSync(scratch).type === TMPFS) {
-      throw new Error(`${scratch} is in memory, where a sync costs nothing. Give --scratch`);
-    }
     this.quick = quick;
     this.rounds = rounds;
     this.sizes = quick ? QUICK : FULL;

@@ -1,7 +1,7 @@
 // The benchmark's driver. tools/bench/run installs and builds what it needs, then runs this.
 import { parseArgs } from 'node:util';
 
-import { Bench } from './bench.mjs';
+import { Bench, checkScratch } from './bench.mjs';
 import { writeResults } from './output.mjs';
 import { bridge, hook } from './parts/clients.mjs';
 import { costs } from './parts/costs.mjs';
@@ -27,20 +27,25 @@ const USAGE = `usage: tools/bench/run [--only NAME,...] [--rounds N] [--quick] [
   --only     some of: ${Object.keys(PARTS).join(', ')}
   --rounds   how often each measurement is taken (default 3)
   --quick    a smoke test: small logs and one short round, whose figures mean nothing
-  --scratch  a folder on the disk to be measured (default /var/tmp)`;
+  --scratch  a folder on the disk to be measured, which all users can enter (default /var/tmp)`;
 
 function readOptions() {
   const [text, flag] = [{ type: 'string' }, { type: 'boolean' }];
   try {
     const { values } = parseArgs({
-      options: { only: text, rounds: text, scratch: text, quick: flag, 'check-usage': flag },
+      options: {
+        only: { ...text, multiple: true }, rounds: text, scratch: text, quick: flag,
+        help: { ...flag, short: 'h' }, 'check-usage': flag,
+      },
     });
-    const only = values.only?.split(',') ?? Object.keys(PARTS);
+    const only = values.only?.flatMap((names) => names.split(',')) ?? Object.keys(PARTS);
     const unknown = only.find((name) => !Object.hasOwn(PARTS, name));
     if (unknown !== undefined) throw new Error(`There is no part named "${unknown}"`);
     const rounds = Number(values.rounds ?? (values.quick ? 1 : 3));
     if (!Number.isInteger(rounds) || rounds < 1) throw new Error('--rounds takes 1 or more');
-    return { quick: false, scratch: '/var/tmp', ...values, only, rounds };
+    const scratch = values.scratch ?? '/var/tmp';
+    checkScratch(scratch);
+    return { quick: false, ...values, only, rounds, scratch };
   } catch (error) {
     console.error(`${error.message}\n${USAGE}`);
     process.exit(2);
@@ -48,14 +53,15 @@ function readOptions() {
 }
 
 const options = readOptions();
-if (options['check-usage']) process.exit(0);
+if (options.help) console.log(USAGE);
+if (options.help || options['check-usage']) process.exit(0);
 
 const bench = new Bench(options);
 process.on('exit', () => {
   killChildren();
   bench.removeScratch();
 });
-for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
+for (const signal of ['SIGHUP', 'SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
 
 for (const name of Object.keys(PARTS).filter((part) => options.only.includes(part))) {
   await bench.runPart(name, PARTS[name]);

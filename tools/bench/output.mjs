@@ -32,7 +32,7 @@ function markdown({ command, rounds, quick, machine, versions, targets, figures,
   const paragraphs = [
     quick && '**A smoke test: these figures mean nothing.**',
     ...failures.map(({ part, error }) => `**${part} failed:** ${error}`),
-    `From \`${command}\`, as medians of ${rounds} alternating rounds.\nHardware: ${machine}.`,
+    `From \`${command}\`, as medians. Rounds: ${rounds}.\nHardware: ${machine}.`,
     peers && `Peers: ${peers}.`,
     figures.some(({ bar }) => bar) && '![Throughput, as in the tables below](performance.svg)',
     table(['Work', 'Result', 'Target', 'Met'], targets.map(targetRow)),
@@ -44,7 +44,7 @@ function markdown({ command, rounds, quick, machine, versions, targets, figures,
 /** @param {import('./bench.mjs').Bench} bench */
 export function writeResults({ report, rounds, quick, sizes, scratch }, command) {
   const results = { command, rounds, quick, sizes, machine: hardware(scratch), ...report };
-  const folder = path.join(BUILD, 'bench');
+  const folder = path.join(BUILD, quick ? 'bench-quick' : 'bench');
   fs.mkdirSync(folder, { recursive: true });
   fs.writeFileSync(path.join(folder, 'results.json'), `${JSON.stringify(results, null, 2)}\n`);
   fs.writeFileSync(path.join(folder, 'results.md'), markdown(results));
@@ -52,5 +52,6 @@ export function writeResults({ report, rounds, quick, sizes, scratch }, command)
 
   const met = report.targets.filter((target) => target.met).length;
   console.log(`\n${met} of ${report.targets.length} targets met. The results are in ${folder}`);
+  if (quick) console.log('That was a smoke test: its figures mean nothing.');
   for (const { part } of report.failures) console.log(`The part "${part}" failed.`);
 }

@@ -122,7 +122,8 @@ export async function startPostgres(bench, home) {
   await run('sync', ['--file-system', cwd]);
 
   const listen = ['-h', '127.0.0.1', '-k', ''];
-  const child = new Child(postgresProgram('postgres'), listen, { ...options, stopWith: 'SIGINT' });
+  const signals = { stopWith: 'SIGINT', killWith: 'SIGQUIT' }; // SIGKILL leaks shared memory.
+  const child = new Child(postgresProgram('postgres'), listen, { ...options, ...signals });
   const sql = (text) => run(postgresProgram('psql'), ['-XAtc', text], options);
   await child.until('ready', () => sql('SELECT 1'));
   await sql(schema(home.ids.length));

@@ -18,6 +18,8 @@ export function program(name) {
 /** @type {Set<Child>} */
 const running = new Set();
 
+/** @typedef {{stopWith?: string, killWith?: string}} Signals For a clean end, and a sudden one. */
+
 export class Child {
   stdout = '';
   stderr = '';
@@ -26,11 +28,12 @@ export class Child {
    * It inherits no settings, so that the user's own home and harness stay out of the benchmark.
    * @param {string} command
    * @param {(string | number)[]} args
-   * @param {import('node:child_process').SpawnOptions & {stopWith?: string}} [options]
+   * @param {import('node:child_process').SpawnOptions & Signals} [options]
    */
-  constructor(command, args, { env, stopWith = 'SIGTERM', ...options } = {}) {
+  constructor(command, args, { env, stopWith = 'SIGTERM', killWith = 'SIGKILL', ...options } = {}) {
     this.name = path.basename(command);
     this.stopWith = stopWith;
+    this.killWith = killWith;
     this.process = spawn(command, args.map(String), {
       ...options,
       env: { PATH: process.env.PATH, LC_ALL: 'C', ...env },
@@ -146,5 +149,5 @@ export async function stopChildren() {
 
 /** For when there is no time to wait. */
 export function killChildren() {
-  for (const child of running) child.process.kill('SIGKILL');
+  for (const child of running) child.process.kill(child.killWith);
 }
