@@ -45,7 +45,8 @@ class Bridge {
       ending_ = true;
     }
     wake_.notify_one();
-    worker.wait_for(input_ended ? 25s : 2s);
+    if (worker.wait_for(input_ended ? 25s : 2s) == std::future_status::ready)
+      worker.wait();  // Joins it.
     _exit(0);
   }
 
