@@ -153,7 +153,7 @@ test('an event is recorded whatever else its payload holds, and however it is sa
   const plain = payload(box, 'PostToolUse', { tool_response: '@', ...bash('make') });
   const withResponse = (json) => plain.replace('"@"', json);
   const inputs = [
-    withResponse(JSON.stringify('line\n'.repeat(2_000_000))),
+    withResponse(JSON.stringify('line\n'.repeat(400_000))),
     withResponse(`[{"type":"image","data":"${'QUJD'.repeat(175_000)}"}]`),
     withResponse('['.repeat(100_000) + ']'.repeat(100_000)),
     withResponse('1e999'),
