@@ -6,6 +6,7 @@
 #include <rocksdb/version.h>
 
 #include "core/limits.h"
+#include "eventlog/torn_tail.h"
 
 namespace rollcall {
 namespace {
@@ -109,7 +110,10 @@ Status replace_file(rocksdb::Env* env, const std::filesystem::path& path,
 
 Result<std::unique_ptr<Database>> Database::open(const LogOptions& options, LogOptions::Mode mode) {
   auto database = std::make_unique<Database>();
-  const rocksdb::DBOptions settings = database_options(options, mode);
+  rocksdb::DBOptions settings = database_options(options, mode);
+  if (mode != LogOptions::Mode::kSalvage)
+    database->without_torn_tails_ = TRY(hide_torn_tails(settings.env, options.folder));
+  if (database->without_torn_tails_) settings.env = database->without_torn_tails_.get();
 #if ROCKSDB_MAJOR >= 11
   std::unique_ptr<rocksdb::DB> db;
 #else

@@ -40,6 +40,7 @@ class Database {
   void flush() const;
 
  private:
+  std::unique_ptr<rocksdb::Env> without_torn_tails_;  // If there were any. It must outlive db_.
   std::unique_ptr<rocksdb::DB> db_;
   std::vector<rocksdb::ColumnFamilyHandle*> families_;
 };

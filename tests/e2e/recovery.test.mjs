@@ -101,12 +101,45 @@ test('repair leaves a sound log alone', async (t) => {
   assert.equal(await keyOf(box), key);
 });
 
+/** Zeros from the last page boundary but one, which lies within the last event's record. */
+function zeroLastPages(path) {
+  const bytes = readFileSync(path);
+  writeFileSync(path, bytes.fill(0, bytes.length - (bytes.length % 4096) - 4096));
+}
+
+test('a last write that a power cut left as zeros needs no repair', async (t) => {
+  const { box, daemon, api } = await withDaemon(t);
+  const { instance_id: id } = await api.register();
+  const [events, key, head] = [await api.events(), await keyOf(box), await saveHead(box)];
+  const mark = readFileSync(join(box.home, 'head-mark'));
+  await api.emit(id, 'note', { filler: randomBytes(20_000).toString('hex') });
+  await daemon.kill();
+  writeFileSync(join(box.home, 'head-mark'), mark);
+  zeroLastPages(largest(join(box.home, 'log'), /\.log$/));
+  assert.match(await repair(box), new RegExp(`sound, with ${events.length} events`));
+
+  for (const end of ['kill', 'stop', 'stop']) {
+    const next = await startDaemon(box);
+    const found = await next.api.events();
+    assert.deepEqual(found.slice(0, events.length), events);
+    assert.ok(found.every(({ data }) => !data.filler));
+    await next.api.emit(id, 'note', { end });
+    events.push(...(await next.api.events()).slice(events.length));
+    assert.equal(await keyOf(box), key);
+    await cliText(box, ['verify']);
+    await cliText(box, ['verify', '--head', head]);
+    await next[end]();
+  }
+});
+
 // `keeps` bounds how many events a repair must save.
 const DAMAGES = {
   'a cut write-ahead log': { end: 'kill', file: /\.log$/, harm: halve, keeps: [30, 50] },
   'a deleted write-ahead log': { end: 'kill', file: /\.log$/, harm: rmSync, keeps: [0, 0] },
   'a flipped bit in the write-ahead log':
     { end: 'kill', file: /\.log$/, harm: flipBit, keeps: [25, 40] },
+  'a marked write that ends in zeros':
+    { end: 'kill', file: /\.log$/, harm: zeroLastPages, keeps: [78, 81] },
   'a flipped bit in a table': { end: 'stop', file: /\.sst$/, harm: flipBit, keeps: [25, 40] },
   'a deleted table': { end: 'stop', file: /\.sst$/, harm: rmSync, keeps: [0, 0] },
   'a deleted MANIFEST': { end: 'stop', file: /^MANIFEST/, harm: rmSync, keeps: [83, 83] },

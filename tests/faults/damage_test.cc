@@ -23,20 +23,21 @@ namespace fs = std::filesystem;
 class DamagedLog : public testing::Test {
  protected:
   static constexpr size_t kBlockBytes = 32768;
+  static constexpr size_t kPageBytes = 4096;
   static constexpr size_t kHeaderBytes = 7;  // A record's checksum, length and type.
   static constexpr size_t kLengthHighByte = 5;
   static constexpr size_t kFooterBytes = 53;
 
-  // Leaves the head mark at event `marked`.
-  void write_and_kill(size_t marked = 1000) {
+  // Leaves the head mark at event `marked`. The events from `batched` on share one write.
+  void write_and_kill(size_t marked = 1000, size_t batched = 1000) {
     const Scratch live;
     const auto log = must(Log::open({.folder = live.path() / "log",
                                      .mark = live.path() / "mark",
                                      .medium = quick_disk.medium()}));
     const Path growing = file_in(live.path() / "log", ".log");
-    for (const std::string& line : lines) {
+    for (size_t seq = 1; seq <= batched; ++seq) {
       starts.push_back(fs::file_size(growing));
-      must(log->append({&line, 1}));
+      must(log->append(std::span(lines).subspan(seq - 1, seq < batched ? 1 : std::dynamic_extent)));
       if (log->last().value == marked) must(log->write_mark());
     }
     fs::copy(live.path(), scratch.path(), fs::copy_options::recursive);
@@ -60,6 +61,13 @@ class DamagedLog : public testing::Test {
   static void flip(const Path& path, size_t offset, int bit = 0x40) {
     overwrite(path, offset, {static_cast<char>(must(read_file(path)).at(offset) ^ bit)});
   }
+
+  // As far as `end`, or the file's.
+  static void zero(const Path& path, size_t offset, size_t end = SIZE_MAX) {
+    overwrite(path, offset, std::string(std::min<size_t>(end, fs::file_size(path)) - offset, '\0'));
+  }
+
+  static size_t next_multiple(size_t unit, size_t offset) { return (offset / unit + 1) * unit; }
 
   size_t start_of(size_t seq) const { return starts.at(seq - 1); }
 
@@ -270,7 +278,7 @@ TEST_F(DamagedLog, IsLeftUntouchedByAStartThatMeetsDamageInATable) {
   EXPECT_TRUE(scratch.contents() == damaged);
 }
 
-// Past the mark only RocksDB's checksums watch, and a lost tail looks like one never written.
+// Past the mark only the records' checksums watch, and a lost tail looks like one never written.
 using PastTheMark = DamagedLog;
 
 TEST_F(PastTheMark, APayloadBitIsStillRefused) {
@@ -297,18 +305,29 @@ TEST_F(PastTheMark, ACutGoesUnnoticed) {
   expect_opens_with(499);
 }
 
-TEST_F(PastTheMark, ALengthBitInTheLastBlockGoesUnnoticed) {
+TEST_F(PastTheMark, ALengthBitInTheLastBlockIsStillRefused) {
   write_and_kill(50);
-  const size_t seq = first_seq_in_last_block();
-  flip(wal, start_of(seq) + kLengthHighByte, 0x80);
-  expect_opens_with(seq - 1);
+  flip(wal, start_of(first_seq_in_last_block()) + kLengthHighByte, 0x80);
+  expect_refused_untouched();
 }
 
-TEST_F(PastTheMark, AHeaderZeroedInTheLastBlockGoesUnnoticed) {
+TEST_F(PastTheMark, AHeaderZeroedInTheLastBlockIsStillRefused) {
   write_and_kill(50);
-  const size_t seq = first_seq_in_last_block();
-  overwrite(wal, start_of(seq), std::string(kHeaderBytes, '\0'));
-  expect_opens_with(seq - 1);
+  overwrite(wal, start_of(first_seq_in_last_block()), std::string(kHeaderBytes, '\0'));
+  expect_refused_untouched();
+}
+
+TEST_F(PastTheMark, ZerosBeforeAnIntactRecordAreRefused) {
+  write_and_kill(50);
+  zero(wal, start_of(999), start_of(1000));
+  expect_refused_untouched();
+}
+
+// The file goes on after that record, which was therefore synced.
+TEST_F(PastTheMark, ZerosFromWithinAnEarlierRecordOnAreRefused) {
+  write_and_kill(50);
+  zero(wal, start_of(999) + 60);
+  expect_refused_untouched();
 }
 
 TEST_F(PastTheMark, IsEverythingOnceTheMarkIsDeleted) {
@@ -316,6 +335,128 @@ TEST_F(PastTheMark, IsEverythingOnceTheMarkIsDeleted) {
   fs::remove(options.mark);
   fs::remove(wal);
   expect_opens_with(0);
+}
+
+// A file can get its size before its content. The sectors that were not written read as zeros.
+class UnwrittenSectors : public DamagedLog {
+ protected:
+  using Stretch = std::pair<size_t, size_t>;
+  static constexpr size_t kBatched = 400;  // The last record then spans several blocks.
+
+  // Of the last record.
+  std::vector<Stretch> stretches() const {
+    const size_t start = starts.back();
+    const size_t size = fs::file_size(wal);
+    const size_t page = next_multiple(kPageBytes, start);
+    const size_t block = next_multiple(kBlockBytes, start);
+    std::vector<Stretch> all = {{page, size},
+                                {start, size},
+                                {block, size},
+                                {size - 1, size},
+                                {start, page},
+                                {start, block},
+                                {page, page + 512},
+                                {block, block + kPageBytes},
+                                {block, block + kBlockBytes},
+                                {block + kPageBytes, block + 2 * kPageBytes},
+                                {size / kBlockBytes * kBlockBytes, size}};
+    // A sector may end anywhere in a header.
+    for (size_t split = start + 1; split <= start + kHeaderBytes; ++split)
+      all.insert(all.end(), {{start, split}, {split, size}});
+    return all;
+  }
+
+  void with_each_stretch_zeroed(const std::function<void()>& check) const {
+    const auto sound = scratch.contents();
+    for (const auto& [from, to] : stretches()) {
+      SCOPED_TRACE(fmt::format("zeros from {} to {}", from, to));
+      zero(wal, from, to);
+      check();
+      fs::remove_all(options.folder);
+      fs::create_directory(options.folder);
+      for (const auto& [path, bytes] : sound) std::ofstream(path) << bytes;
+    }
+  }
+
+  void expect_goes_on_from(size_t count) const {
+    const auto before = scratch.contents();
+    EXPECT_EQ(
+        must(Log::open({options.folder, options.mark, LogOptions::Mode::kRead}))->last().value,
+        count);
+    EXPECT_TRUE(scratch.contents() == before);
+    must(must(Log::open(options))->append(std::span(lines).subspan(count)));
+    must(read_everything(*must(Log::open(options))));
+  }
+};
+
+TEST_F(UnwrittenSectors, InTheLastRecordAreATornTail) {
+  write_and_kill(kBatched - 1, kBatched);
+  with_each_stretch_zeroed([&] { expect_goes_on_from(kBatched - 1); });
+}
+
+TEST_F(UnwrittenSectors, InAShortLastRecordAreATornTail) {
+  write_and_kill(50);
+  zero(wal, start_of(1000) + 60);
+  expect_goes_on_from(999);
+}
+
+TEST_F(UnwrittenSectors, InTheOnlyRecordAreATornTail) {
+  write_and_kill(0, 1);
+  zero(wal, 0, kPageBytes);
+  expect_goes_on_from(0);
+}
+
+TEST_F(UnwrittenSectors, InAMarkedRecordAreRefused) {
+  write_and_kill(1000, kBatched);
+  with_each_stretch_zeroed([&] { expect_refused_untouched(); });
+}
+
+TEST_F(UnwrittenSectors, DoNotExcuseEarlierDamage) {
+  write_and_kill(50, kBatched);
+  flip(wal, start_of(kBatched - 1) + 60);
+  with_each_stretch_zeroed([&] { expect_refused_untouched(); });
+}
+
+TEST_F(UnwrittenSectors, AreATornTailStillAfterAPowerCutAtAnyStepOfTheNextStart) {
+  write_and_kill(50, kBatched);
+  zero(wal, next_multiple(kPageBytes, start_of(kBatched)));
+  bool struck = true;
+  for (uint64_t operation = 0; struck; ++operation) {
+    SCOPED_TRACE(fmt::format("operation {}", operation));
+    const Scratch copy;
+    fs::copy(scratch.path(), copy.path(), fs::copy_options::recursive);
+    FaultyDisk disk(operation);
+    const LogOptions on_disk{
+        .folder = copy.path() / "log", .mark = copy.path() / "mark", .medium = disk.medium()};
+    disk.plan(FaultyDisk::Fault::kPowerCut, operation);
+    std::ignore = Log::open(on_disk);
+    struck = disk.has_struck();
+    disk.mend();
+    EXPECT_EQ(must(Log::open(on_disk))->last().value, kBatched - 1);
+  }
+}
+
+// The write-ahead log is deleted only once the manifest's record of the new tables is synced.
+TEST_F(UnwrittenSectors, InTheManifestAreATornTail) {
+  const Scratch live;
+  auto log = must(Log::open({live.path() / "log", live.path() / "mark"}));
+  must(log->append(lines));
+  must(log->write_mark());
+  fs::copy(live.path(), scratch.path(), fs::copy_options::recursive);
+  log.reset();
+  const Path manifest = file_in(options.folder, "MANIFEST");
+  const size_t synced = fs::file_size(manifest);
+  fs::copy(live.path() / "log" / manifest.filename(), manifest,
+           fs::copy_options::overwrite_existing);
+  zero(manifest, synced + 10);
+  expect_opens_with(1000);
+}
+
+TEST_F(UnwrittenSectors, InASyncedManifestAreRefused) {
+  write_and_close();
+  const Path manifest = file_in(options.folder, "MANIFEST");
+  zero(manifest, fs::file_size(manifest) / 2);
+  expect_refused_untouched();
 }
 
 }  // namespace
