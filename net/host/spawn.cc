@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstdlib>
+#include <sstream>
 #include <thread>
+#include <tuple>
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -32,44 +36,110 @@ Descriptor scratch_file(std::string_view content) {
   return file;
 }
 
-}  // namespace
+std::optional<mode_t> users_umask;  // Only if this process has set another for itself.
 
-Result<int> spawn(const Spawn& what) {
-  if (what.command.empty()) return invalid("The command is empty");
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
+// Where the program may be, in the order of PATH.
+Words places_of(const std::string& program) {
+  if (program.empty() || program.find('/') != std::string::npos) return {program};
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(std::string(path ? path : "/bin:/usr/bin") + ':');
+  Words places;
+  for (std::string folder; std::getline(folders, folder, ':');)
+    places.push_back(Path(folder) / program);
+  return places;
+}
+
+// The next three run between fork and exec. Another thread may have held any lock at the fork, so
+// they make system calls only, and allocate nothing.
+
+void reset_signals(bool keep_hang_up) {
+  // All zeros mean the default. libc's sigaction refuses the signals that it uses itself, which its
+  // posix_spawn leaves ignored.
+  const struct sigaction by_default = {};
+  for (int number = 1; number < NSIG; ++number) {
+    if (number != SIGHUP || !keep_hang_up)
+      syscall(SYS_rt_sigaction, number, &by_default, nullptr, size_t{NSIG / 8});
+  }
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+// False, with errno, if it fails. `report` stays open, though perhaps under another number.
+bool prepare_child(const Spawn& what, int& report) {
   const std::array sources = {what.input, what.output, what.errors};
   for (int target = 0; target < 3; ++target) {
-    if (sources[target] < 0) {
-      posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR, 0);
-    } else if (sources[target] != target) {
-      posix_spawn_file_actions_adddup2(&actions, sources[target], target);
-    }
+    const int source = sources[target] < 0 ? open("/dev/null", O_RDWR) : sources[target];
+    if (source == target) continue;
+    if (source < 0 || dup2(source, target) < 0) return false;
+    if (sources[target] < 0) close(source);
   }
   if (what.detached) {
-    posix_spawn_file_actions_addclosefrom_np(&actions, 3);
-    posix_spawn_file_actions_addchdir_np(&actions, "/");
+    if (report != 3 && dup3(report, 3, O_CLOEXEC) < 0) return false;
+    report = 3;
+    closefrom(report + 1);
+    if (setsid() < 0 || chdir("/") != 0) return false;
   }
+  if (users_umask) umask(*users_umask);
+  reset_signals(!what.detached && what.output == STDOUT_FILENO);
+  return true;
+}
 
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  for (const int number : {SIGPIPE, SIGINT, SIGQUIT, SIGTERM}) sigaddset(&signals, number);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
-                                            (what.detached ? POSIX_SPAWN_SETSID : 0));
+// Returns only if it fails, with the reason. execvp would hand a file of unknown format to a shell.
+int execute(const Words& places, char* const* arguments, char* const* environment) {
+  int failure = ENOENT;
+  for (const std::string& place : places) {
+    execve(place.c_str(), arguments, environment);
+    if (errno == ENOENT || errno == ENOTDIR) continue;
+    failure = errno;
+    if (failure != EACCES) break;
+  }
+  return failure;
+}
 
-  pid_t pid = 0;
-  const int failure = posix_spawnp(
-      &pid, what.command[0].c_str(), &actions, &attributes, pointers_to(what.command).data(),
-      what.environment ? pointers_to(*what.environment).data() : environ);
-  posix_spawn_file_actions_destroy(&actions);
-  posix_spawnattr_destroy(&attributes);
+}  // namespace
+
+void set_own_umask(mode_t mask) { users_umask = umask(mask); }
+
+// posix_spawn cannot set a umask, and changing ours around it would change every thread's.
+Result<int> spawn(const Spawn& what) {
+  if (what.command.empty()) return invalid("The command is empty");
+  const std::string action = "run " + what.command[0];
+  const Words places = places_of(what.command[0]);
+  const std::vector<char*> arguments = pointers_to(what.command);
+  const std::vector<char*> given =
+      what.environment ? pointers_to(*what.environment) : std::vector<char*>();
+
+  // The exec closes this pipe, or the child writes to it why there was none. Its end is kept clear
+  // of the standard descriptors, which may be free.
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return system_failure(action);
+  const Descriptor reading(ends[0]);
+  Descriptor writing(fcntl(Descriptor(ends[1]).get(), F_DUPFD_CLOEXEC, 3));
+  if (!writing) return system_failure(action);
+
+  // Blocked, so that none of our handlers can run in the child.
+  sigset_t all;
+  sigset_t former;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &former);
+  const pid_t pid = fork();
+  if (pid == 0) {
+    int report = writing.get();
+    const int reason =
+        prepare_child(what, report)
+            ? execute(places, arguments.data(), what.environment ? given.data() : environ)
+            : errno;
+    std::ignore = write(report, &reason, sizeof reason);
+    _exit(127);
+  }
+  int failure = pid < 0 ? errno : 0;
+  writing = Descriptor();
+  if (pid > 0 && read(reading.get(), &failure, sizeof failure) > 0) waitpid(pid, nullptr, 0);
+  pthread_sigmask(SIG_SETMASK, &former, nullptr);
   if (failure == 0) return pid;
   errno = failure;
-  return system_failure("run " + what.command[0]);
+  return system_failure(action);
 }
 
 int exit_code_of(int wait_status) {

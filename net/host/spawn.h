@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <sys/types.h>
+
 #include "core/time.h"
 #include "net/host/files.h"
 
@@ -22,7 +24,12 @@ struct Spawn {
   bool detached = false;  // In a session of its own, in /, with no other descriptors.
 };
 
-// The child's pid. It starts with no signal blocked or ignored.
+// Sets the umask of this process but not of its children. Call it once, before any thread starts.
+void set_own_umask(mode_t mask);
+
+// The child's pid. It starts with the umask that this process was started with, and with no signal
+// blocked or ignored. But a child that shares this process's output also shares its terminal's
+// hang-up, so under nohup it ignores SIGHUP too.
 Result<int> spawn(const Spawn& what);
 
 // As a shell gives it: 128 and the signal's number for a process that a signal ended.

@@ -1,6 +1,6 @@
 // The swarm lane: whom it watches, and what it does about them.
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
 import { startBridge } from './support/bridge.mjs';
@@ -147,6 +147,33 @@ test('a missing member is recovered, with back-off, until it has a live instance
   await assertAppendsNothing(daemon.api, () =>
     eventually(async () => assertFields(await target(), { recoveries: 0 })),
   );
+});
+
+test("a recovered agent has default signals and the user's umask", async (t) => {
+  const box = wakeSandbox(t);
+  const copy = join(box.root, 'status');
+  box.writeConfig(`${QUICK}swarm.targets = ["ada"]
+    team = [{identity = "ada", recover = ["cp", "/proc/self/status", "${copy}"]}]`);
+  const script = 'umask 027; exec env --ignore-signal=HUP,USR1,RTMAX --block-signal=USR2 rollcalld';
+  const daemon = box.spawn('sh', ['-c', script]);
+  const status = await eventually(() => {
+    const text = readFileSync(copy, 'utf8');
+    assert.match(text, /^SigCgt:/m);
+    return text;
+  });
+  assert.equal((await daemon.kill('SIGTERM')).code, 0);
+
+  assert.deepEqual(status.match(/^(Umask|SigBlk|SigIgn):.*/gm),
+    ['Umask:\t0027', `SigBlk:\t${'0'.repeat(16)}`, `SigIgn:\t${'0'.repeat(16)}`]);
+  const isShared = (name) => statSync(join(box.home, name)).mode & 0o077;
+  assert.deepEqual(readdirSync(box.home, { recursive: true }).filter(isShared), ['config.toml']);
+});
+
+test('a program that `run` starts under nohup outlives a hang-up', async (t) => {
+  const { box } = await withWakes(t, '');
+  const program = ['sh', '-c', 'kill -HUP $PPID $$; echo alive'];
+  assertFields(await box.run('nohup', ['rollcall', 'run', '--', ...program]),
+    { code: 0, stdout: 'alive\n' });
 });
 
 test('targets whose recovery or webhook hangs delay no other', async (t) => {

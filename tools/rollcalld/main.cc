@@ -7,12 +7,12 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #include "core/text.h"
 #include "core/version.h"
+#include "net/host/spawn.h"
 #include "tools/rollcalld/daemon.h"
 #include "tools/rollcalld/recovery.h"
 
@@ -119,7 +119,7 @@ int run(int argc, char** argv) {
 }  // namespace rollcall
 
 int main(int argc, char** argv) {
-  umask(077);
+  rollcall::set_own_umask(077);
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // A file-size limit is then one more failed write.
   spdlog::set_default_logger(spdlog::stderr_logger_mt("rollcalld"));
