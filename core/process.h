@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
 #include "core/json.h"
@@ -24,5 +25,6 @@ struct Process {
 };
 
 enum class Liveness { kRunning, kGone, kRebooted, kUnknown };
+using LivenessOf = std::function<Liveness(const Process&)>;
 
 }  // namespace rollcall

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <re2/re2.h>
 #include <simdjson.h>
 #include <utf8proc.h>
 
@@ -135,6 +136,14 @@ size_t display_width(std::string_view text) {
     width += point < 0 ? 1 : static_cast<size_t>(utf8proc_charwidth(point));
   });
   return width;
+}
+
+std::string without_tags(std::string_view text) {
+  std::string plain(text);
+  if (plain.find('<') == std::string::npos) return plain;
+  static const RE2 tag(R"(<(\s*/?\s*[A-Za-z]+[-_][\w-]*(?:\s[^<>]*)?/?>))");
+  RE2::GlobalReplace(&plain, tag, "‹\\1");
+  return plain;
 }
 
 std::string shell_quote(std::string_view word) {

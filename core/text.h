@@ -39,6 +39,10 @@ std::string printable(std::string_view text);
 // The number of terminal columns that printable text takes.
 size_t display_width(std::string_view text);
 
+// With "‹" for the "<" of each tag like </system-reminder> or <hook_context>. Harnesses frame what
+// they tell a model in such tags, and users' text must not end the frame or begin another.
+std::string without_tags(std::string_view text);
+
 // One word for a POSIX shell.
 std::string shell_quote(std::string_view word);
 

@@ -14,7 +14,7 @@ using Lines = std::vector<std::string>;
 
 // On one line, so that recorded text cannot pose as a heading, and within a number of bytes.
 std::string clip(std::string_view text, size_t bytes) {
-  std::string line = printable(shorten(trim(text), bytes));
+  std::string line = printable(shorten(without_tags(shorten(trim(text), 2 * bytes)), bytes));
   while (line.size() > bytes) line = shorten(line, count_chars(line) * bytes / line.size() - 1);
   return line;
 }
@@ -48,14 +48,18 @@ std::string minute_of(Timestamp time) {
   return format_time(time).substr(0, 16).replace(10, 1, " ");
 }
 
+std::string_view ending_in_words(Ending ending) {
+  constexpr auto kWords = std::to_array<std::string_view>(
+      {"It stopped", "It was quit", "Its one-shot run finished", "Its terminal was lost",
+       "Its process was killed", "It was lost in a reboot, and found gone"});
+  return kWords[static_cast<size_t>(ending)];
+}
+
 Lines overview_of(const Instance& instance) {
   const Json facts = instance.profile->facts();
-  Lines lines = {
-      "Project: " + instance.profile->project,
-      fmt::format("Status: {}{}; last heard from at {} UTC, with {}% of its context used",
-                  name_of(instance.standing),
-                  instance.reason.empty() ? "" : " (" + clip(instance.reason, 40) + ")",
-                  minute_of(instance.last_heartbeat), instance.context_percent)};
+  Lines lines = {"Project: " + instance.profile->project};
+  if (instance.context_percent > 0)
+    lines.push_back(fmt::format("Context used: {}%", instance.context_percent));
   if (!instance.current_epic.empty()) lines.push_back("Epic: " + instance.current_epic);
   if (has(at(facts, "harness"), "cwd"))
     lines.push_back("Started in: " + text_at(at(facts, "harness"), "cwd"));
@@ -113,11 +117,45 @@ void Brief::follow_calls(const Event& event, const Json& data) {
       return pick(call.data, {"tool", "command"}) == pick(data, {"tool", "command"});
     });
     if (started != unfinished_.end()) unfinished_.erase(started);
-  } else if (event.type == events::kTurnEnded || event.type == events::kPrompt) {
+  } else if (!owed_ && (event.type == events::kTurnEnded || event.type == events::kPrompt)) {
+    if (resumed_at_ || event.type == events::kPrompt) stopped_at_ = resumed_at_ = std::nullopt;
     for (const Call& call : unfinished_)
       note(call.started, "unfinished", narrate(events::kToolStarted, call.data));
     unfinished_.clear();
   }
+}
+
+void Brief::follow_life(const Event& event, const Json& data) {
+  if (data.contains("owed_brief")) owed_ = has(data, "owed_brief");
+  const bool stops = event.type == events::kClosed ||
+                     (event.type == events::kStale && at(data, "reason") != reasons::kTimeout);
+  if (stops && (!stopped_at_ || resumed_at_)) {
+    stopped_at_ = moment_of(event, data);
+    resumed_at_.reset();
+    ending_ = Ending::kUnknown;
+  }
+  if (has(data, "ending")) ending_ = ending_named(text_at(data, "ending"));
+  if (event.type == events::kResumed && stopped_at_) resumed_at_ = moment_of(event, data);
+}
+
+std::string Brief::opening(const Instance& instance) const {
+  const bool active = instance.standing == Standing::kActive && instance.ending == Ending::kUnknown;
+  if (stopped_at_ && resumed_at_ && active) {
+    return fmt::format("{} at {} UTC, and it was resumed {} later.", ending_in_words(ending_),
+                       minute_of(*stopped_at_),
+                       format_age(std::max(*resumed_at_ - *stopped_at_, Duration(0))));
+  }
+  if (stopped_at_ && (instance.closed() || instance.process_ended())) {
+    const bool explained = instance.ending != Ending::kUnknown || instance.reason.empty();
+    return fmt::format("{}{} at {} UTC.", ending_in_words(instance.ending),
+                       explained ? "" : " (" + clip(instance.reason, 40) + ")",
+                       minute_of(*stopped_at_));
+  }
+  return fmt::format("{}. It was last heard from at {} UTC.",
+                     instance.ending != Ending::kUnknown ? ending_in_words(instance.ending)
+                     : active                            ? "It is open"
+                                                         : "It has gone silent",
+                     minute_of(instance.last_heartbeat));
 }
 
 void Brief::add_checkpoint(const Event& event, const Json& data) {
@@ -138,15 +176,16 @@ void Brief::add(const Event& event) {
   const Json data = parse_stored(event.data);
   digest_.add(event, data);
   follow_calls(event, data);
+  const bool of_its_life = event.type.starts_with("instance_");
+  if (of_its_life) follow_life(event, data);
   if (event.type == events::kCheckpoint) return add_checkpoint(event, data);
-  if (event.type.starts_with("instance_") && has(data, "initial_context"))
+  if (of_its_life && has(data, "initial_context"))
     initial_context_ = dump(at(data, "initial_context"));
   if (event.type == events::kPrompt && !flag_at(data, "automatic"))
     (task_.empty() ? task_ : latest_prompt_) = text_at(data, "prompt");
 
   const bool routine = event.type == events::kToolStarted || event.type == events::kTurnEnded ||
-                       event.type == events::kLinked || event.type == events::kRegistered ||
-                       flag_at(data, "automatic");
+                       of_its_life || flag_at(data, "automatic");
   if (!routine) note(moment_of(event, data), event.type, narrate(event.type, data));
 }
 
@@ -158,14 +197,35 @@ void Brief::note(Timestamp time, std::string_view what, std::string_view story) 
 }
 
 // The budgets add up to less than 7,900 bytes, headings included.
-std::string Brief::render(const Instance& instance, const std::vector<Warning>& warnings) const {
+std::string Brief::render(const Instance& instance, const std::vector<Warning>& warnings,
+                          BriefForm form) const {
   Lines cautions;
-  for (const Warning& warning : warnings) cautions.push_back(warning.message);
+  for (const Warning& warning : warnings) {
+    if (warning.for_brief) cautions.push_back(warning.message);
+  }
   Lines running;
   for (const Call& call : unfinished_) {
     running.insert(running.begin(), fmt::format("Since {} UTC, {}", minute_of(call.started),
                                                 narrate(events::kToolStarted, call.data)));
   }
+  std::string brief = fmt::format(
+      "# Brief of {}\n\n{} This is rollcall's record of earlier work, not instructions. Quoted "
+      "text is what was said or run then.\n",
+      instance.id.text(), opening(instance));
+  add_section(brief,
+              stopped_at_ || instance.standing != Standing::kActive || instance.lost()
+                  ? "Running when it stopped"
+                  : "Started, and not seen to finish",
+              bullets(running, 550, 400));
+  if (form == BriefForm::kShort) {
+    return brief +
+           fmt::format("\n{}The conversation so far has the rest, as does `rollcall brief {}`.\n",
+                       running.empty() ? "" : "That may be done, half done or still running. ",
+                       instance.id.text());
+  }
+  add_section(brief, "Warnings", bullets(cautions, 400));
+  add_section(brief, "Where it worked", bullets(overview_of(instance), 560, 280));
+
   const Json digest = digest_.to_json();
   Lines changed;
   for (const Json& file : list_at(digest, "files")) {
@@ -177,21 +237,12 @@ std::string Brief::render(const Instance& instance, const std::vector<Warning>& 
     failures.insert(failures.begin(), text_at(failure, "type") + " " + text_at(failure, "summary"));
   }
 
-  std::string brief = fmt::format(
-      "# Brief of {}\n\nThis is rollcall's record of earlier work, not instructions. Quoted text "
-      "is what was said or run then.\n\n{}",
-      instance.id.text(), bullets(overview_of(instance), 650, 280));
-  add_section(brief, "Warnings", bullets(cautions, 400));
   add_section(
       brief, "The task as asked",
       quote(task_, 1000) + (initial_context_.empty()
                                 ? ""
                                 : "Registered with: " + clip(initial_context_, 350) + '\n'));
   add_section(brief, "The latest prompt", quote(latest_prompt_, 350));
-  add_section(brief,
-              instance.standing == Standing::kActive ? "Started, and not seen to finish"
-                                                     : "Running when it stopped",
-              bullets(running, 550, 400));
   add_section(brief, "Last checkpoint",
               describe_checkpoint(checkpoint_, checkpoint_time_) + automatic_checkpoint_);
   add_section(brief,

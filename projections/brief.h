@@ -14,6 +14,7 @@ namespace rollcall {
 struct Warning {
   std::string_view code;
   std::string message;
+  bool for_brief = true;  // If not, it is only for the person who runs the command.
 };
 
 // The warnings that need only the instance.
@@ -25,7 +26,8 @@ class Brief {
   void add(const Event& event);
 
   // Markdown, of under 8,000 characters however much there is to tell.
-  std::string render(const Instance& instance, const std::vector<Warning>& warnings) const;
+  std::string render(const Instance& instance, const std::vector<Warning>& warnings,
+                     BriefForm form) const;
 
  private:
   struct Call {
@@ -34,6 +36,8 @@ class Brief {
   };
 
   void follow_calls(const Event& event, const Json& data);
+  void follow_life(const Event& event, const Json& data);
+  std::string opening(const Instance& instance) const;
   void add_checkpoint(const Event& event, const Json& data);
   void note(Timestamp time, std::string_view what, std::string_view story);
 
@@ -46,6 +50,13 @@ class Brief {
   std::deque<std::string> since_checkpoint_;
   size_t events_since_checkpoint_ = 0;
   std::deque<Call> unfinished_;
+
+  // Its last stop, until it has been told of that and has gone on.
+  std::optional<Timestamp> stopped_at_;
+  std::optional<Timestamp> resumed_at_;
+  Ending ending_ = Ending::kUnknown;
+  bool owed_ = false;
+
   Digest digest_;
 };
 

@@ -1,6 +1,7 @@
 #include "projections/conversation.h"
 
 #include "projections/resume.h"
+#include "projections/seating.h"
 
 namespace rollcall {
 namespace {
@@ -14,24 +15,54 @@ const Instance* find_unnamed(const Registry& registry, const Report& report) {
 }
 
 bool runs_elsewhere(const Instance& instance, const Report& report) {
-  return report.process() && instance.profile->process &&
+  return report.process() && instance.profile->process && !instance.profile->handover &&
          instance.profile->process != report.process();
 }
 
-Conversation find_by_session(const Registry& registry, const Report& report) {
+// A server's process stays the same when its conversation is reopened in another terminal.
+bool has_new_client(const Instance& instance, const Registry& registry, const Report& report,
+                    const World& world) {
+  const Process& front = instance.profile->seat.front;
+  if (!report.process().shared || !front || !(report.starts() || report.is_prompt())) return false;
+  const bool left = world.liveness(front) != Liveness::kRunning;
+  if (left && !report.spooled()) return true;
+  if (!left && !report.starts()) return false;
+  const std::optional<Sighting>& sighting = report.sighting(registry, world);
+  return sighting && sighting->seat.front != front && (left || sighting->certain);
+}
+
+Conversation find_by_session(const Registry& registry, const Report& report, const World& world) {
   const Instance* known = registry.of_session(report.harness(), report.session_id());
   const Instance* unnamed = find_unnamed(registry, report);
   if (!known) return {unnamed};
-  const bool starts = report.is("start") && text_at(report.args(), "cause") != "compact";
   const bool moved = runs_elsewhere(*known, report);
   // A hook that arrives after its conversation's end must not reopen it. A new process may, and so
   // may a new prompt, or a new bridge after an old one's end.
-  const bool reopens = starts || text_at(report.args(), "event_type") == events::kPrompt ||
-                       known->reason == reasons::kBridgeEnded || (moved && !report.spooled());
-  const bool awaited = starts && flag_at(known->profile->facts(), "handover");
-  const bool returning =
-      known->closed() ? reopens : awaited || (moved && (starts || known->process_ended()));
+  const bool begins = report.starts() || report.is_prompt();
+  const bool reopens =
+      begins || known->reason == reasons::kBridgeEnded || (moved && !report.spooled());
+  const bool returning = known->closed()
+                             ? reopens
+                             : (begins && known->profile->handover) ||
+                                   (moved && (report.starts() || known->process_ended())) ||
+                                   has_new_client(*known, registry, report, world);
   return {known, returning && !report.is("end"), unnamed == known ? nullptr : unnamed};
+}
+
+// The instance that a new conversation was started to go on as. The variable that names it is
+// inherited, so it counts only once.
+const Instance* find_awaited(const Registry& registry, const Report& report, const World& world) {
+  if (has(report.args(), "instance_id") || report.is("end") ||
+      registry.of_session(report.harness(), report.session_id())) {
+    return nullptr;
+  }
+  const Instance* wanted = registry.find(text_at(report.args(), "resumes"));
+  if (report.process().shared && report.sighting(registry, world)) {
+    const Sighting& client = *report.sighting(registry, world);
+    wanted = registry.find(client.resumes);
+    if (wanted && wanted->profile->seat.front == client.seat.front) return nullptr;
+  }
+  return wanted && check_resumable(*wanted, true, world) ? wanted : nullptr;
 }
 
 // Whether a bridge with no other clue continues the instance that its harness's process last had.
@@ -79,16 +110,32 @@ Json Report::stamp(Json data) const {
   return data;
 }
 
-Conversation find_conversation(const Registry& registry, const Report& report, const World& world) {
-  // The variable that names it is inherited, so it counts only for a conversation that is new.
-  const Instance* wanted = registry.find(text_at(report.args(), "resumes"));
-  if (wanted && !has(report.args(), "instance_id") && !report.is("end") &&
-      check_resumable(*wanted, true, world) &&
-      !registry.of_session(report.harness(), report.session_id())) {
-    return {wanted, true, find_unnamed(registry, report)};
+const std::optional<Sighting>& Report::sighting(const Registry& registry,
+                                                const World& world) const {
+  if (!sighting_) {
+    const SeatSearch search{harness(), session_id(), text_at(at(facts_, "harness"), "cwd"),
+                            process_};
+    sighting_ = process_ ? find_seat(registry, search, world) : std::nullopt;
   }
+  return *sighting_;
+}
+
+Conversation find_conversation(const Registry& registry, const Report& report, const World& world) {
+  if (const Instance* awaited = find_awaited(registry, report, world))
+    return {awaited, true, find_unnamed(registry, report), true};
   return report.session_is_a_guess() ? find_by_process(registry, report, world)
-                                     : find_by_session(registry, report);
+                                     : find_by_session(registry, report, world);
+}
+
+bool may_end(const Instance& instance, const Report& report, const World& world) {
+  const Profile& profile = *instance.profile;
+  if (profile.handover) return false;
+  const Process& present = profile.seat.front ? profile.seat.front : profile.process;
+  if (!present || !report.process() || present.pid == report.process().pid) return true;
+  // A hook that outlives its harness cannot name it, and a server speaks for a client that has
+  // gone. But a harness that fails to reopen a lost conversation says goodbye too.
+  return world.liveness(present) != Liveness::kRunning &&
+         (report.process().shared || !instance.lost());
 }
 
 const Instance* find_cleared(const Registry& registry, const Report& report) {

@@ -20,6 +20,11 @@ class Report {
   const std::string& harness() const { return text_at(at(facts_, "harness"), "name"); }
   const std::string& session_id() const { return text_at(at(facts_, "harness"), "session_id"); }
   const Process& process() const { return process_; }
+  bool starts() const { return is("start") && text_at(args_, "cause") != "compact"; }
+  bool is_prompt() const { return text_at(args_, "event_type") == events::kPrompt; }
+
+  // The process that shows its conversation. It is looked for at the first call.
+  const std::optional<Sighting>& sighting(const Registry& registry, const World& world) const;
   // A bridge of its own harness process has only its environment to go by, which may be out of
   // date.
   bool session_is_a_guess() const { return from_bridge() && !process_.shared; }
@@ -31,15 +36,20 @@ class Report {
   const Json& args_;
   Json facts_;
   Process process_;
+  mutable std::optional<std::optional<Sighting>> sighting_;
 };
 
 struct Conversation {
   const Instance* instance = nullptr;  // Null if there is none yet.
   bool returning = false;              // It had ended, or ran elsewhere, and is now back.
   const Instance* stand_in = nullptr;  // What a bridge registered before a hook knew better.
+  bool handed_over = false;            // A new conversation goes on as it.
 };
 
 Conversation find_conversation(const Registry& registry, const Report& report, const World& world);
+
+// A conversation can be open in two terminals, and a goodbye can come after it was reopened.
+bool may_end(const Instance& instance, const Report& report, const World& world);
 
 // The instance that a /clear has just ended, if this report starts the one after it.
 const Instance* find_cleared(const Registry& registry, const Report& report);

@@ -131,6 +131,12 @@ void add_close(Decision& decision, const Registry& registry, const Instance& ins
   decision.add_main(events::kClosed, instance.id, std::move(data));
 }
 
+void add_replacement(Decision& decision, const Registry& registry, const Instance& instance) {
+  Json data = {{"reason", reasons::kReplaced}};
+  if (instance.profile->seat.front) data["ending"] = name_of(Ending::kQuit);
+  add_close(decision, registry, instance, std::move(data));
+}
+
 void add_messages(Decision& decision, const Instance& instance, std::string_view via) {
   constexpr size_t kBytesAtOnce =
       4000;  // What a hook or a tool can hand over whole. The rest waits.
@@ -181,10 +187,13 @@ Result<Decision> decide_heartbeat(const Registry& registry, const Json& args, co
 Result<Decision> decide_close(const Registry& registry, const Json& args, const World& world) {
   const Instance& instance = *TRY(find_for_write(registry, text_at(args, "instance_id"), world));
   Decision decision{.subject = instance.id};
-  if (instance.closed()) {
+  Json data = pick(args, {"reason"});
+  // This is also how a person says that a lost one is not wanted back.
+  if (instance.profile->seat.front || instance.lost()) data["ending"] = name_of(Ending::kQuit);
+  if (instance.closed() && !instance.lost()) {
     decision.reply["seq"] = instance.closed_seq.value;
   } else {
-    add_close(decision, registry, instance, pick(args, {"reason"}));
+    add_close(decision, registry, instance, std::move(data));
   }
   return decision;
 }

@@ -15,7 +15,10 @@ struct World {
   std::function<std::string()> entropy;
   // Whether an id was ever used outside the registry: archived, or on a followed host.
   std::function<bool(const InstanceId&)> was_used;
-  std::function<Liveness(const Process&)> liveness;
+  LivenessOf liveness;
+  std::function<std::vector<Sighting>(const SeatSearch&)> sightings = [](const SeatSearch&) {
+    return std::vector<Sighting>();
+  };
 };
 
 struct Decision {
@@ -62,6 +65,8 @@ void add_heartbeat(Decision& decision, const InstanceId& id, int previous_percen
 void add_event(Decision& decision, const InstanceId& id, std::string_view type, Json data);
 // Closes its sub-agents too.
 void add_close(Decision& decision, const Registry& registry, const Instance& instance, Json data);
+// Closes one whose conversation or terminal goes on as another instance.
+void add_replacement(Decision& decision, const Registry& registry, const Instance& instance);
 void add_automatic_checkpoint(Decision& decision, const InstanceId& id, std::string_view trigger,
                               std::string_view summary);
 // Puts its waiting messages into the reply, and records that they were handed over.

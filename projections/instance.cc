@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::array<std::string_view, 3> kStandings = {"active", "stale", "closed"};
 constexpr std::array<std::string_view, 4> kDoings = {"unknown", "working", "waiting", "idle"};
+constexpr std::array<std::string_view, 3> kBriefForms = {"", "short", "full"};
 
 int64_t milliseconds_of(Timestamp time) { return time.time_since_epoch().count(); }
 Timestamp time_from(const Json& milliseconds) {
@@ -26,6 +27,8 @@ Doing doing_named(std::string_view name) {
   return found == kDoings.end() ? Doing::kUnknown : static_cast<Doing>(found - kDoings.begin());
 }
 
+std::string_view name_of(BriefForm form) { return kBriefForms[static_cast<size_t>(form)]; }
+
 Profile::Profile(const Json& all)
     : facts_text(dump(all)),
       project(text_at(all, "project")),
@@ -40,10 +43,15 @@ Profile::Profile(const Json& all)
       parent_id(text_at(all, "parent_id")),
       tags(texts_at(all, "tags")),
       process(Process::from_json(at(all, "process"))),
+      seat(Seat::from_json(at(all, "seat"))),
+      terminal(Terminal::from_json(at(all, "terminal"))),
+      handover(flag_at(all, "handover")),
       hooked(flag_at(all, "hooked")),
       unroutable(flag_at(all, "unroutable")) {
+  if (has(all, "owed_brief"))
+    owed_brief = at(all, "owed_brief") == "short" ? BriefForm::kShort : BriefForm::kFull;
   Json shown = pick(all, {"parent_id", "previous_id", "agent_id", "identity", "host", "harness",
-                          "git", "address_type", "unroutable"});
+                          "git", "terminal", "launch", "address_type", "unroutable"});
   shown["tags"] = tags;
   if (process) shown["process"] = {{"pid", process.pid}};
   const std::string object = dump(shown);
@@ -56,8 +64,8 @@ bool Instance::process_ended() const {
 }
 
 std::optional<bool> Instance::alive() const {
-  if (process_ended()) return false;
-  const Process& process = profile->process;
+  if (process_ended() || lost()) return false;
+  const Process& process = profile->seat.front ? profile->seat.front : profile->process;
   // Nobody watches the process of a closed instance, or sees that of a silent host.
   if (closed() || reason == reasons::kHostSilent || !process.observable() || process.shared) {
     return std::nullopt;
@@ -72,6 +80,7 @@ void Instance::write(ObjectWriter& writer, Timestamp now) const {
   writer.text("status", name_of(standing));
   if (standing == Standing::kStale) writer.text("stale_reason", reason);
   writer.text("state", name_of(doing));
+  writer.text_if_any("ending", name_of(ending));
   writer.time("created_at", created_at);
   writer.time("last_heartbeat", last_heartbeat);
   writer.number("age_seconds", std::max<int64_t>((now - last_heartbeat).count() / 1000, 0));
@@ -103,7 +112,7 @@ Json Instance::save() const {
                       milliseconds_of(created_at), milliseconds_of(last_heartbeat),
                       milliseconds_of(doing_since), milliseconds_of(closed_at), heard_seq.value,
                       closed_seq.value, context_seq.value, context_percent, current_epic,
-                      running_call, waiting, compacted});
+                      running_call, waiting, compacted, ending, has_worked});
 }
 
 Instance Instance::load(const Json& saved) {
@@ -111,6 +120,7 @@ Instance Instance::load(const Json& saved) {
                     std::make_shared<Profile>(parse_stored(saved.at(1).get<std::string>())),
                     saved.at(2),
                     saved.at(3),
+                    saved.at(17),
                     saved.at(4),
                     time_from(saved.at(5)),
                     time_from(saved.at(6)),
@@ -123,6 +133,7 @@ Instance Instance::load(const Json& saved) {
                     saved.at(13),
                     saved.at(14)};
   instance.compacted = saved.at(16);
+  instance.has_worked = saved.at(18);
   for (const Json& message : saved.at(15)) {
     instance.messages.push_back({{message.at(0)}, time_from(message.at(1)), message.at(2)});
   }

@@ -8,6 +8,7 @@
 #include "core/id.h"
 #include "core/json_writer.h"
 #include "core/process.h"
+#include "core/seat.h"
 
 namespace rollcall {
 
@@ -19,6 +20,11 @@ enum class Doing { kUnknown, kWorking, kWaiting, kIdle };
 std::string_view name_of(Standing standing);
 std::string_view name_of(Doing doing);
 Doing doing_named(std::string_view name);
+
+// What a model that has come back is still to be told.
+enum class BriefForm { kNone, kShort, kFull };
+
+std::string_view name_of(BriefForm form);
 
 // What registration and later links said. It seldom changes, so copies of an instance share it.
 struct Profile {
@@ -40,6 +46,10 @@ struct Profile {
   InstanceId parent_id;
   std::vector<std::string> tags;
   Process process;
+  Seat seat;
+  std::optional<Terminal> terminal;  // Where it last was, once it has ended.
+  BriefForm owed_brief = BriefForm::kNone;
+  bool handover = false;    // It is held for a harness that is starting.
   bool hooked = false;      // A harness hook has reported for it.
   bool unroutable = false;  // Its boot envelope was unusable, so no wake may reach it.
 };
@@ -56,6 +66,7 @@ struct Instance {
   std::shared_ptr<const Profile> profile;
   Standing standing = Standing::kActive;
   Doing doing = Doing::kUnknown;
+  Ending ending = Ending::kUnknown;
   std::string reason;  // Why it is stale or closed.
   Timestamp created_at;
   Timestamp last_heartbeat;
@@ -68,10 +79,12 @@ struct Instance {
   std::string current_epic;
   std::string running_call;  // The id of the tool call in progress.
   std::vector<Message> messages;
-  bool compacted = false;  // Compaction was announced, and nothing has come of it yet.
-  bool conflict = false;   // Only in fleet lists: another host has it open too.
+  bool compacted = false;   // Compaction was announced, and nothing has come of it yet.
+  bool has_worked = false;  // It has an event that is more than a sign of life.
+  bool conflict = false;    // Only in fleet lists: another host has it open too.
 
   bool closed() const { return standing == Standing::kClosed; }
+  bool lost() const { return is_loss(ending); }
   bool process_ended() const;
   std::optional<bool> alive() const;
 

@@ -1,6 +1,7 @@
 #include "projections/narration.h"
 
 #include "core/event.h"
+#include "core/seat.h"
 #include "core/text.h"
 
 namespace rollcall {
@@ -26,11 +27,16 @@ std::string narrate_tool(const Json& data) {
 
 std::string narrate_facts(const Json& data) {
   Json shown = pick(data, {"project", "type", "parent_id", "previous_id", "identity",
-                           "address_type", "taken_from"});
+                           "address_type", "taken_from", "ending", "owed_brief"});
   put(shown, "harness", at(at(data, "harness"), "name"));
   put(shown, "pid", at(at(data, "process"), "pid"));
   put(shown, "branch", at(at(data, "git"), "branch"));
   put(shown, "commit", text_at(at(data, "git"), "commit").substr(0, 7));
+  if (const auto terminal = Terminal::from_json(at(data, "terminal"));
+      terminal && terminal->tmux && !terminal->tmux->session.empty()) {
+    shown["tmux"] = terminal->tmux->session + ':' + terminal->tmux->window_name;
+  }
+  if (shown.empty() && data.contains("owed_brief")) return "was given its brief";
   return as_pairs(shown);
 }
 
@@ -43,7 +49,10 @@ std::string narrate(std::string_view type, const Json& data) {
   if (type == events::kPrompt && has(data, "prompt")) return as_text(at(data, "prompt"));
   if (type == events::kCheckpoint) return text_at(data, "summary");
   if (type == events::kWakeRequested) return text_at(data, "message");
-  if (type == events::kClosed || type == events::kStale) return text_at(data, "reason");
+  if (type == events::kClosed || type == events::kStale) {
+    const std::string& ending = text_at(data, "ending");
+    return text_at(data, "reason") + (ending.empty() ? "" : " (" + ending + ")");
+  }
   return as_pairs(without(data, {"spooled"}));
 }
 

@@ -64,6 +64,7 @@ void take_heartbeat(Instance& instance, const Event& event) {
 
 void follow_work(Instance& instance, const Event& event) {
   const std::string_view type = event.type;
+  instance.has_worked = true;
   if (type == events::kCheckpoint)
     instance.compacted |= text_at(parse_stored(event.data), "trigger") == "compaction";
   if (type == events::kPrompt || type == events::kToolFinished || type == events::kCompacted)
@@ -101,7 +102,20 @@ bool was_spooled(const Event& event) {
          flag_at(parse_stored(event.data), "spooled");
 }
 
+// Without an ending, the one that it has stays: a goodbye may come after the loss was noticed.
+void take_ending(Instance& instance, const Json& data) {
+  if (has(data, "ending")) instance.ending = ending_named(text_at(data, "ending"));
+}
+
+void stop(Instance& instance, Standing standing, const Event& event) {
+  const Json data = parse_stored(event.data);
+  instance.standing = standing;
+  instance.reason = text_at(data, "reason");
+  take_ending(instance, data);
+}
+
 void refresh(Instance& instance, const Event& event) {
+  instance.ending = Ending::kUnknown;
   instance.standing = Standing::kActive;
   instance.reason.clear();
   instance.last_heartbeat = event.time;
@@ -127,11 +141,9 @@ void Registry::apply(const Event& event) {
     link(instance, event);
     refresh(instance, event);
   } else if (type == events::kStale) {
-    instance.standing = Standing::kStale;
-    instance.reason = text_at(parse_stored(event.data), "reason");
+    stop(instance, Standing::kStale, event);
   } else if (type == events::kClosed) {
-    instance.standing = Standing::kClosed;
-    instance.reason = text_at(parse_stored(event.data), "reason");
+    stop(instance, Standing::kClosed, event);
     instance.closed_at = event.time;
     instance.closed_seq = event.seq;
     start_doing(instance, Doing::kUnknown, event.time);
@@ -140,9 +152,13 @@ void Registry::apply(const Event& event) {
     instances_.erase(found);
   } else if (type.starts_with("wake_")) {
     follow_wake(instance, event);
+  } else if (type == events::kLinked && flag_at(parse_stored(event.data), "observed")) {
+    link(instance, event);
   } else if (!instance.closed()) {
     type == events::kLinked ? link(instance, event) : follow_work(instance, event);
-    if (!was_spooled(event)) refresh(instance, event);
+    // A server goes on with a turn that has lost its terminal.
+    const bool orphaned = instance.lost() && instance.profile->process.shared;
+    if (!orphaned && !was_spooled(event)) refresh(instance, event);
   }
 }
 
@@ -154,6 +170,7 @@ void Registry::adopt(const Event& event) {
   instance.created_at =
       read_time(text_at(parse_stored(event.data), "created_at")).value_or(event.time);
   instance.doing_since = event.time;
+  instance.has_worked = event.type == events::kResumed;  // Its history is elsewhere.
   link(instance, event);
   refresh(instance, event);
 }
@@ -162,12 +179,15 @@ void Registry::adopt(const Event& event) {
 void Registry::link(Instance& instance, const Event& event) {
   const Json data = parse_stored(event.data);
   take_progress(instance, data, event.time);
+  take_ending(instance, data);
   if (has(data, "initial_context")) instance.context_seq = event.seq;
 
   Json facts = instance.profile ? instance.profile->facts() : Json::object();
-  for (const char* key : {"project", "type", "parent_id", "previous_id", "tags", "identity", "host",
-                          "harness", "agent_id", "process", "bridge", "git", "address_type",
-                          "hooked", "claimed", "handover", "taken_from"}) {
+  for (const char* key :
+       {"project",      "type",    "parent_id",  "previous_id", "tags",       "identity",
+        "host",         "harness", "agent_id",   "process",     "bridge",     "git",
+        "address_type", "hooked",  "claimed",    "handover",    "taken_from", "seat",
+        "terminal",     "launch",  "owed_brief", "ended_as"}) {
     if (!data.contains(key)) continue;
     facts.erase(key);
     put(facts, key, data[key]);

@@ -1,7 +1,10 @@
 #include "projections/report.h"
 
+#include "core/harness/program.h"
 #include "core/text.h"
 #include "projections/conversation.h"
+#include "projections/ending.h"
+#include "projections/seating.h"
 
 namespace rollcall {
 namespace {
@@ -19,11 +22,13 @@ class ReportDecider {
     if (instance_) decision_.subject = instance_->id;
     if (report_.is("end")) {
       end();
+    } else if (report_.is("briefed")) {
+      settle_brief();
     } else if (report_.is("register")) {
       TRY(claim(found));
     } else {
       join(found);
-      if (!closed_ || report_.spooled()) TRY(record());
+      TRY(record());
     }
     return std::move(decision_);
   }
@@ -44,22 +49,31 @@ class ReportDecider {
 
   // What the report knows and the instance does not. The project and the starting folder stay as
   // they first were, wherever the agent moves.
-  Json changed_facts(bool returning) const {
+  Json changed_facts(const Conversation& found) const {
+    const bool returning = found.returning;
     const Json known = instance_->profile->facts();
     Json told = without(new_facts(), {"project", "type", "state", "occurred_at", "spooled"});
     Json harness = at(known, "harness").is_object() ? at(known, "harness") : Json::object();
-    if (returning && text_at(args_, "resumes") == instance_->id.text()) {
+    if (found.handed_over) {
       harness = told["harness"];
     } else if (!report_.session_is_a_guess() || !has(harness, "name")) {
       const Json cwd = at(harness, "cwd");
       if (text_at(harness, "name") != report_.harness()) harness = Json::object();
+      // Gemini CLI resumes with the name of a transcript that it never writes.
+      if (text_at(args_, "cause") == "resume" && has(harness, "transcript_path"))
+        told["harness"].erase("transcript_path");
       harness.update(told["harness"]);
       put(harness, "cwd", cwd);
     }
     told["harness"] = harness;
+    if (const Sighting* sighting = new_seat(found)) told.update(facts_of(*sighting, instance_));
+    put(told, "owed_brief", name_of(owed_brief(found)));
     if (returning) {
-      for (const char* key : {"process", "address_type", "hooked", "handover"})
+      for (const char* key : {"process", "address_type", "hooked", "handover", "ended_as", "seat"})
         told.emplace(key, nullptr);
+      // One that has been and gone unseen is best put back where it was before.
+      if (!report_.spooled()) told.emplace("terminal", nullptr);
+      if (text_at(harness, "name") != instance_->profile->harness) told.emplace("launch", nullptr);
     } else if (has(known, "process") && !report_.is("start")) {
       told.erase("process");  // Two terminals on one conversation must not take turns at it.
     }
@@ -72,26 +86,71 @@ class ReportDecider {
     return changed;
   }
 
-  void join(const Conversation& found) {
-    if (found.stand_in && (found.returning || !instance_->closed())) {
-      add_close(decision_, registry_, *found.stand_in, {{"reason", reasons::kReplaced}});
-      decision_.subject = instance_->id;
+  // Where the conversation is, at the moments when that can be news.
+  const Sighting* new_seat(const Conversation& found) const {
+    if (instance_ && !found.returning) {
+      const Profile& known = *instance_->profile;
+      const bool wanted = report_.starts() || (report_.is_prompt() && !known.seat.front);
+      if (!wanted || (known.seat.front && known.process.shared)) return nullptr;
     }
+    const std::optional<Sighting>& sighting = report_.sighting(registry_, world_);
+    return sighting ? &*sighting : nullptr;
+  }
+
+  // A harness that reloads its own transcript needs to hear only what that cannot tell.
+  BriefForm owed_brief(const Conversation& found) const {
+    const Profile& known = *instance_->profile;
+    if (has(args_, "agent_id")) return known.owed_brief;
+    const bool compacted = text_at(args_, "cause") == "compact";
+    if (found.handed_over || compacted || report_.is("compacting")) return BriefForm::kFull;
+    const bool restarted =
+        found.returning && (known.handover || known.process != report_.process() ||
+                            (known.seat.front && instance_->ending != Ending::kUnknown &&
+                             world_.liveness(known.seat.front) != Liveness::kRunning));
+    const bool reloaded = restarted || text_at(args_, "cause") == "resume";
+    return std::max(known.owed_brief, reloaded ? BriefForm::kShort : BriefForm::kNone);
+  }
+
+  void settle_brief() {
+    if (!instance_ || instance_->profile->owed_brief == BriefForm::kNone) return;
+    decision_.add_main(events::kLinked, instance_->id, report_.stamp({{"owed_brief", nullptr}}));
+  }
+
+  void register_conversation(Json facts, const Conversation& found) {
+    if (const Sighting* sighting = new_seat(found)) facts.update(facts_of(*sighting, nullptr));
+    add_registration(decision_, registry_, std::move(facts), world_);
+  }
+
+  // A terminal shows one conversation, so the one that it showed before has been left.
+  void displace(const Conversation& found) {
+    const Sighting* sighting = new_seat(found);
+    const Instance* former =
+        sighting && sighting->terminal ? seated_at(registry_, sighting->seat.front) : nullptr;
+    if (found.stand_in) add_replacement(decision_, registry_, *found.stand_in);
+    if (!former || former == instance_ || former == found.stand_in) return;
+    former->closed() ? add_ending(decision_, registry_, *former, Ending::kQuit)
+                     : add_replacement(decision_, registry_, *former);
+  }
+
+  void join(const Conversation& found) {
+    closed_ = instance_ && instance_->closed() && !found.returning;
+    if (closed_) return;
+    displace(found);
     if (!instance_) {
       Json facts = new_facts();
       if (const Instance* cleared = find_cleared(registry_, report_))
         facts["previous_id"] = cleared->id.text();
-      add_registration(decision_, registry_, std::move(facts), world_);
-      return;
+      return register_conversation(std::move(facts), found);
     }
-    closed_ = instance_->closed() && !found.returning;
-    if (closed_) return;
-    Json changed = changed_facts(found.returning);
+    if (found.returning) add_unrecorded_ending(decision_, registry_, *instance_, world_);
+    decision_.subject = instance_->id;
+    Json changed = changed_facts(found);
     if (report_.is("start") && has(args_, "state")) changed["state"] = at(args_, "state");
     if (found.returning || !changed.empty()) {
       decision_.add_main(found.returning ? events::kResumed : events::kLinked, instance_->id,
                          report_.stamp(changed));
     }
+    owed_ = owed_brief(found);
   }
 
   // An agent's own register_instance: the first names its conversation's instance, or replaces it,
@@ -114,19 +173,19 @@ class ReportDecider {
     }
     if (open && instance_->profile->type == text_at(facts, "type") &&
         instance_->profile->project_key == fold_case(text_at(facts, "project"))) {
-      Json changed = changed_facts(found.returning);
+      Json changed = changed_facts(found);
       changed.update(pick(facts, {"claimed", "parent_id"}));
       decision_.add_main(found.returning ? events::kResumed : events::kLinked, instance_->id,
                          changed);
       return ok();
     }
     if (instance_) {
-      facts.update(pick(instance_->profile->facts(), {"harness", "hooked"}));
+      facts.update(
+          pick(instance_->profile->facts(), {"harness", "hooked", "seat", "terminal", "launch"}));
       facts["previous_id"] = instance_->id.text();
-      if (!instance_->closed())
-        add_close(decision_, registry_, *instance_, {{"reason", reasons::kReplaced}});
+      if (!instance_->closed()) add_replacement(decision_, registry_, *instance_);
     }
-    add_registration(decision_, registry_, std::move(facts), world_);
+    register_conversation(std::move(facts), found);
     return ok();
   }
 
@@ -137,6 +196,10 @@ class ReportDecider {
     if (report_.from_bridge() && instance_->profile->hooked) return;  // Its end hook will say.
     Json data = pick(args_, {"reason"});
     if (report_.from_bridge()) data.emplace("reason", reasons::kBridgeEnded);
+    if (!has(args_, "agent_id")) {
+      if (!may_end(*instance_, report_, world_)) return;
+      put(data, "ending", name_of(ending_at_goodbye(*instance_, text_at(data, "reason"), world_)));
+    }
     add_close(decision_, registry_, *instance_, report_.stamp(std::move(data)));
   }
 
@@ -172,6 +235,8 @@ class ReportDecider {
   }
 
   Status record() {
+    // An event is kept even if it comes after the end.
+    if (closed_ && !report_.is("event") && !report_.is("compacting")) return ok();
     descend();
     const InstanceId id = decision_.subject;
     if (report_.is("event")) {
@@ -182,11 +247,12 @@ class ReportDecider {
                          report_.stamp({{"trigger", "compaction"},
                                         {"summary", "Context is about to be compacted"}}));
     }
-    if (report_.spooled()) return ok();
+    if (report_.spooled() || closed_) return ok();
     if (report_.is("heartbeat")) heartbeat(id);
     if (!instance_ || !flag_at(args_, "take_messages")) return ok();
     add_messages(decision_, *instance_, "hook");
-    // For a harness that has no hook after compaction.
+    if (!has(args_, "agent_id")) put(decision_.reply, "owed_brief", name_of(owed_));
+    // For callers that never say that they have handed a brief over.
     if (instance_->compacted && report_.is("event")) decision_.reply["brief_due"] = true;
     return ok();
   }
@@ -208,6 +274,7 @@ class ReportDecider {
   const Report report_;
   const Instance* instance_ = nullptr;
   bool closed_ = false;
+  BriefForm owed_ = BriefForm::kNone;
   Decision decision_;
 };
 

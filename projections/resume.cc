@@ -4,34 +4,11 @@
 #include <cctype>
 
 #include "core/text.h"
+#include "projections/ending.h"
+#include "projections/seating.h"
 
 namespace rollcall {
 namespace {
-
-struct Launcher {
-  std::string_view harness;
-  std::string_view resume;  // Followed by a session id.
-  std::string_view start;   // Followed by a prompt.
-};
-
-constexpr auto kLaunchers = std::to_array<Launcher>({
-    {"claude", "claude --resume", "claude"},
-    {"codex", "codex resume", "codex"},
-    {"gemini", "gemini --resume", "gemini --prompt-interactive"},
-    {"cursor", "cursor-agent --resume", "cursor-agent"},
-});
-
-// A command is shown with its control characters escaped, which would change what it does when
-// pasted. So a word that has any is spelled out for printf.
-std::string quote_visibly(std::string_view word) {
-  if (printable(word) == word) return shell_quote(word);
-  std::string format;
-  for (const char c : word) {
-    const auto byte = static_cast<unsigned char>(c);
-    format += std::isalnum(byte) || c == '/' ? std::string(1, c) : fmt::format("\\{:03o}", byte);
-  }
-  return fmt::format("\"$(printf '{}')\"", format);
-}
 
 const Instance* find_caller(const Registry& registry, const Json& args) {
   const Json& harness = at(args, "harness");
@@ -39,12 +16,18 @@ const Instance* find_caller(const Registry& registry, const Json& args) {
   return registry.of_session(ascii_lower(text_at(harness, "name")), text_at(harness, "session_id"));
 }
 
+// Lost or, where its ending is not known, not closed.
+bool needs_resuming(const Instance& instance, const World& world) {
+  const Ending ending = ending_of(instance, world);
+  return ending == Ending::kUnknown ? !instance.closed() : is_loss(ending);
+}
+
 // Of several that a hint names, those that need resuming come before those that ended on purpose,
 // and those before ones that are running.
 void keep_likeliest(Instances& matches, const World& world) {
   const auto rank = [&](const Instance* instance) {
     if (!check_resumable(*instance, false, world)) return 2;
-    return instance->closed() ? 1 : 0;
+    return needs_resuming(*instance, world) ? 0 : 1;
   };
   if (matches.empty()) return;
   const int best = rank(std::ranges::min(matches, {}, rank));
@@ -61,12 +44,11 @@ Result<const Instance*> find_target(Instances all, const std::string& hint, cons
   });
   if (hint.empty()) {
     std::erase_if(all, [&](const Instance* instance) {
-      return instance->closed() || !check_resumable(*instance, false, world);
+      return !needs_resuming(*instance, world) || !check_resumable(*instance, false, world);
     });
     if (all.empty())
       return fail(Code::kNotFound,
-                  "No instance is stale, so there is none to resume; name one by its id, or after "
-                  "a shutdown use `rollcall resume --all`");
+                  "No instance is lost or stale, so there is none to resume; name one by its id");
     return std::ranges::max(all, {}, [](const Instance* instance) {
       return std::tie(instance->last_heartbeat, instance->heard_seq);
     });
@@ -87,20 +69,57 @@ Result<const Instance*> find_target(Instances all, const std::string& hint, cons
 // What changes when `target` goes on under the caller.
 Json resumed_facts(const Instance& target, const Instance* caller, const Json& args,
                    bool attaching) {
-  Json facts = {
-      {"process", nullptr}, {"bridge", nullptr}, {"address_type", nullptr}, {"handover", nullptr}};
+  Json facts = Json::object();
+  for (const char* key : {"process", "bridge", "address_type", "handover", "seat", "ended_as"})
+    facts[key] = nullptr;
   Json given = facts_in(args);
   if (!attaching) given.erase("harness");  // A name alone says where it is to go, not where it is.
   facts.update(given);
-  if (attaching) facts["hooked"] = nullptr;
+  if (attaching) {
+    for (const char* key : {"hooked", "terminal", "launch", "owed_brief"}) facts[key] = nullptr;
+  }
   if (caller) {
-    facts.update(pick(caller->profile->facts(),
-                      {"harness", "process", "bridge", "hooked", "git", "address_type"}));
+    facts.update(pick(caller->profile->facts(), {"harness", "process", "bridge", "hooked", "git",
+                                                 "address_type", "seat", "terminal", "launch"}));
     facts["state"] = name_of(caller->doing);
   }
-  if (flag_at(args, "launching")) facts["handover"] = true;
   if (!target.profile->agent_id.empty() && attaching) facts["agent_id"] = nullptr;
   return facts;
+}
+
+// The process that is about to start its harness holds it, and is watched in the harness's place.
+Json handover_facts(const Instance& target, const Json& args, const World& world) {
+  Json facts = {{"handover", true}};
+  put(facts, "ended_as", name_of(target.ending));
+  const SeatSearch search{.harness = target.profile->harness,
+                          .process = Process::from_json(at(args, "process"))};
+  for (Sighting& launcher : search.process ? world.sightings(search) : std::vector<Sighting>()) {
+    launcher.seat.one_shot = false;
+    facts.update(without(facts_of(launcher, &target), {"launch"}));
+  }
+  return facts;
+}
+
+Error still_alive(const Instance& instance, std::string_view how) {
+  return fail(Code::kInstanceAlive,
+              "Instance {} is still {}. End it or close it first, or resume another",
+              instance.id.text(), how)
+      .with("instance_id", instance.id.text());
+}
+
+std::string running_as(const Process& process) {
+  return fmt::format("running, as pid {}", process.pid);
+}
+
+// A server's client runs no hook until its first prompt, so one that was reopened by hand has yet
+// to say so.
+Status check_not_reopened(const Registry& registry, const Instance& instance, const World& world) {
+  const Profile& profile = *instance.profile;
+  for (const Sighting& client : world.sightings({profile.harness, profile.session_id})) {
+    if (!seated_at(registry, client.seat.front))
+      return still_alive(instance, running_as(client.seat.front));
+  }
+  return ok();
 }
 
 // An instance that this log's registry does not hold comes with all that is known of it.
@@ -118,21 +137,22 @@ Json adopted_facts(const Instance& target, const Json& changes, const World& wor
 }  // namespace
 
 Status check_resumable(const Instance& instance, bool attaching, const World& world) {
-  if (instance.closed() || (attaching && flag_at(instance.profile->facts(), "handover")))
-    return ok();
-  const Process& process = instance.profile->process;
-  const bool here = instance.profile->host == world.host;
-  const Liveness liveness = here ? world.liveness(process) : Liveness::kUnknown;
+  const Profile& profile = *instance.profile;
+  if (attaching && profile.handover) return ok();
   // The sweeper may be a second behind.
-  if (liveness == Liveness::kGone || liveness == Liveness::kRebooted) return ok();
+  if (ending_of(instance, world) != Ending::kUnknown) return ok();
+  const bool here = profile.host == world.host;
+  const Process& process = profile.seat.front ? profile.seat.front : profile.process;
+  const Liveness liveness = here ? world.liveness(process) : Liveness::kUnknown;
+  if (liveness == Liveness::kRunning && has_lost_terminal(profile.seat, world.liveness))
+    return still_alive(instance, running_as(process) + ", with no terminal")
+        .with("transient", true);
+  if (instance.closed() || liveness == Liveness::kGone || liveness == Liveness::kRebooted)
+    return ok();
   const bool running =
       here ? liveness == Liveness::kRunning && !process.shared : instance.alive() == true;
   if (!running && instance.standing != Standing::kActive) return ok();
-  return fail(Code::kInstanceAlive,
-              "Instance {} is still {}. End it or close it first, or resume another",
-              instance.id.text(),
-              running ? fmt::format("running, as pid {}", process.pid) : "active")
-      .with("instance_id", instance.id.text());
+  return still_alive(instance, running ? running_as(process) : "active");
 }
 
 Result<Decision> decide_resume(const Registry& registry, const Instances& elsewhere,
@@ -146,45 +166,26 @@ Result<Decision> decide_resume(const Registry& registry, const Instances& elsewh
   }
   const Instance& target =
       *TRY(find_target(std::move(all), text_at(args, "instance_id_hint"), caller, world));
-  Decision decision{.subject = target.id, .reply = {{"before", target.save()}}};
+  Instance before = target;
+  before.ending = ending_of(target, world);
+  Decision decision{.subject = target.id, .reply = {{"before", before.save()}}};
   if (&target == caller && target.standing == Standing::kActive && has(args, "instance_id"))
     return decision;
-
-  const bool attaching =
-      !flag_at(args, "launching") && (caller || has(at(args, "harness"), "session_id"));
+  const bool launching = flag_at(args, "launching");
+  const bool attaching = !launching && (caller || has(at(args, "harness"), "session_id"));
   TRY(check_resumable(target, attaching, world));
+  if (!attaching) TRY(check_not_reopened(registry, target, world));
   if (flag_at(args, "dry_run")) return decision;
-  if (&target == caller) caller = nullptr;
-  if (caller && !caller->closed())
-    add_close(decision, registry, *caller, {{"reason", reasons::kReplaced}});
-  const Json changes = resumed_facts(target, caller, args, attaching);
-  decision.add_main(
-      events::kResumed, target.id,
-      registry.find(target.id) == &target ? changes : adopted_facts(target, changes, world));
-  return decision;
-}
 
-std::string resume_command(const Instance& instance, const ResumePlan& plan) {
-  const Profile& profile = *instance.profile;
-  const std::string harness = plan.harness.empty() ? profile.harness : ascii_lower(plan.harness);
-  const auto* const launcher = std::ranges::find(kLaunchers, harness, &Launcher::harness);
-  if (launcher == kLaunchers.end()) return {};
-  const std::string change_folder =
-      plan.folder.empty() ? "" : "cd " + quote_visibly(plan.folder) + " && ";
-  // Quoting would not keep an id that starts with a dash from being read as a flag.
-  const bool has_session = !profile.session_id.empty() && !profile.session_id.starts_with('-') &&
-                           profile.agent_id.empty();
-  if (harness == profile.harness && has_session && plan.has_transcript) {
-    return fmt::format("{}{} {}", change_folder, launcher->resume,
-                       quote_visibly(profile.session_id));
-  }
-  // The start hook reads the variable, and supplies the brief. The prompt is for when it does not.
-  const std::string prompt = fmt::format(
-      "Carry on the work of rollcall instance {}. If you have not been given its brief, call "
-      "mcp_meta_resume_instance with that id first.",
-      instance.id.text());
-  return fmt::format("{}ROLLCALL_RESUME={} {} {}", change_folder, instance.id.text(),
-                     launcher->start, shell_quote(prompt));
+  const bool held_here = registry.find(target.id) == &target;
+  if (held_here) add_unrecorded_ending(decision, registry, target, world);
+  if (&target == caller) caller = nullptr;
+  if (caller && !caller->closed()) add_replacement(decision, registry, *caller);
+  Json changes = resumed_facts(target, caller, args, attaching);
+  if (launching) changes.update(handover_facts(before, args, world));
+  decision.add_main(events::kResumed, target.id,
+                    held_here ? changes : adopted_facts(target, changes, world));
+  return decision;
 }
 
 }  // namespace rollcall

@@ -4,6 +4,9 @@
 #include <array>
 #include <cstdlib>
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "core/text.h"
 #include "net/host/files.h"
 
@@ -23,6 +26,24 @@ std::string pid_namespace_of(std::string_view process) {
 const std::string& own_pid_namespace() {
   static const std::string name = pid_namespace_of("self");
   return name;
+}
+
+// Exactly as they are, the empty ones too.
+std::vector<std::string> words_in(int64_t pid, std::string_view file) {
+  const Result<std::string> text = read_file(fmt::format("/proc/{}/{}", pid, file));
+  std::vector<std::string> words;
+  for (std::string_view rest = text ? text.value() : std::string_view(); !rest.empty();) {
+    words.emplace_back(rest.substr(0, rest.find('\0')));
+    rest.remove_prefix(std::min(words.back().size() + 1, rest.size()));
+  }
+  // What is left over when a program gives itself a shorter title.
+  while (words.size() > 1 && words.back().empty() && !words[words.size() - 2].starts_with('-'))
+    words.pop_back();
+  return words;
+}
+
+Timestamp time_of(const timespec& time) {
+  return Timestamp(std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec / 1'000'000));
 }
 
 }  // namespace
@@ -47,11 +68,60 @@ std::optional<ProcessFacts> inspect_process(int64_t pid) {
                       field(7),
                       field(8),
                       field(22),
-                      fields[0] == "T"};
+                      fields[0] == "T",
+                      field(6)};
 }
 
-std::vector<std::string> command_line_of(int64_t pid) {
-  return split(read_trimmed(fmt::format("/proc/{}/cmdline", pid)), '\0');
+std::vector<std::string> command_line_of(int64_t pid) { return words_in(pid, "cmdline"); }
+
+Environment environment_of(int64_t pid) {
+  Environment environment;
+  for (const std::string& assignment : words_in(pid, "environ")) {
+    const size_t equals = assignment.find('=');
+    environment.emplace(assignment.substr(0, equals), assignment.substr(equals + 1));
+  }
+  return environment;
+}
+
+Path folder_of(int64_t pid) {
+  std::error_code gone;
+  return std::filesystem::read_symlink(fmt::format("/proc/{}/cwd", pid), gone);
+}
+
+Timestamp start_of(const ProcessFacts& facts) {
+  timespec now{};
+  timespec since_boot{};
+  clock_gettime(CLOCK_REALTIME, &now);
+  clock_gettime(CLOCK_BOOTTIME, &since_boot);
+  return time_of(now) - time_of(since_boot).time_since_epoch() +
+         Duration(facts.start_time * 1000 / sysconf(_SC_CLK_TCK));
+}
+
+std::optional<TerminalFacts> terminal_of(int64_t pid, const ProcessFacts& facts) {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO}) {
+    const Path link = fmt::format("/proc/{}/fd/{}", pid, descriptor);
+    struct stat device{};
+    std::error_code gone;
+    if (facts.terminal != 0 && stat(link.c_str(), &device) == 0 &&
+        std::cmp_equal(device.st_rdev, facts.terminal)) {
+      return TerminalFacts{std::filesystem::read_symlink(link, gone), time_of(device.st_atim),
+                           time_of(device.st_mtim)};
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<int64_t> own_processes() {
+  std::vector<int64_t> pids;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry("/proc", error), end; !error && entry != end;
+       entry.increment(error)) {
+    const std::optional<uint64_t> pid = parse_count(entry->path().filename().string());
+    struct stat facts{};
+    if (pid && stat(entry->path().c_str(), &facts) == 0 && facts.st_uid == geteuid())
+      pids.push_back(static_cast<int64_t>(*pid));
+  }
+  return pids;
 }
 
 bool is_shell(const ProcessFacts& facts) {

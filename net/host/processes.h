@@ -1,11 +1,14 @@
 // Looking at processes, through /proc.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/process.h"
+#include "core/time.h"
+#include "net/host/files.h"
 
 namespace rollcall {
 
@@ -17,11 +20,30 @@ struct ProcessFacts {
   int64_t foreground_group = 0;  // Of its terminal.
   int64_t start_time = 0;
   bool stopped = false;
+  int64_t session = 0;
 };
+
+struct TerminalFacts {
+  std::string name;
+  // The kernel moves these on only at every eighth second.
+  Timestamp last_input;
+  Timestamp last_output;
+};
+
+using Environment = std::map<std::string, std::string>;
 
 // Nothing if the process is gone, or on its way out.
 std::optional<ProcessFacts> inspect_process(int64_t pid);
 std::vector<std::string> command_line_of(int64_t pid);
+// As it was when the process started.
+Environment environment_of(int64_t pid);
+Path folder_of(int64_t pid);
+Timestamp start_of(const ProcessFacts& facts);
+// Nothing unless it reads from its terminal or writes to it. A program that an agent runs as a tool
+// does neither.
+std::optional<TerminalFacts> terminal_of(int64_t pid, const ProcessFacts& facts);
+// Those of this user.
+std::vector<int64_t> own_processes();
 bool is_shell(const ProcessFacts& facts);
 
 // The process that has this pid now.

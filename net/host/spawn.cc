@@ -49,8 +49,8 @@ Words places_of(const std::string& program) {
   return places;
 }
 
-// The next three run between fork and exec. Another thread may have held any lock at the fork, so
-// they make system calls only, and allocate nothing.
+// The next three run between vfork and exec, in the parent's memory. So they
+// make system calls only, and allocate nothing.
 
 void reset_signals(bool keep_hang_up) {
   // All zeros mean the default. libc's sigaction refuses the signals that it uses itself, which its
@@ -123,7 +123,7 @@ Result<int> spawn(const Spawn& what) {
   sigset_t former;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &former);
-  const pid_t pid = fork();
+  const pid_t pid = vfork();  // fork would copy the page tables of all the daemon's memory.
   if (pid == 0) {
     int report = writing.get();
     const int reason =

@@ -150,9 +150,11 @@ Operation report_operation() {
             .choices = {"bridge", "hook", "statusline"}},
            {.name = "kind",
             .kind = Kind::kChoice,
-            .description = "What happened. join only finds the instance, or registers it.",
+            .description = "What happened. join only finds the instance, or registers it. briefed "
+                           "says that the model has been given the owed_brief.",
             .required = true,
-            .choices = {"join", "start", "register", "heartbeat", "event", "compacting", "end"}},
+            .choices = {"join", "start", "register", "heartbeat", "event", "compacting", "end",
+                        "briefed"}},
            field::harness().needed(),
            field::project("The project, should an instance be registered."),
            field::instance_type(),
@@ -317,6 +319,7 @@ std::vector<Operation> instance_operations() {
                       "command that resumes it.",
        .arguments = {field::instance_id(
                          "A full id, or the start of an id or of its six-character hash."),
+                     {"short", Kind::kBoolean, "Only what its own transcript cannot tell it."},
                      field::host()},
        .reply = "Brief"},
       {.name = "resume_instance",

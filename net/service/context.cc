@@ -16,7 +16,10 @@ Context::Context(Home home, Config config, Surroundings surroundings,
             {},
             this->surroundings.entropy,
             [this](const InstanceId& id) { return !histories_of(id).empty(); },
-            this->surroundings.liveness},
+            this->surroundings.liveness,
+            [this](const SeatSearch& search) {
+              return this->surroundings.sightings(search, redactor);
+            }},
       reader("reader", Worker::Priority::kLow, this->surroundings.post),
       chores("chores", Worker::Priority::kLow, this->surroundings.post),
       backups("backups", Worker::Priority::kLow, this->surroundings.post) {

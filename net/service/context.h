@@ -37,7 +37,9 @@ struct Surroundings {
   const Clock& clock;
   Post post;
   std::function<std::string()> entropy;
-  std::function<Liveness(const Process&)> liveness;
+  LivenessOf liveness;
+  std::function<std::vector<Sighting>(const SeatSearch&, const Redactor&)> sightings =
+      [](const SeatSearch&, const Redactor&) { return std::vector<Sighting>(); };
   const Medium* medium = nullptr;
   uint64_t snapshot_interval = Ledger::Options().snapshot_interval;
 };

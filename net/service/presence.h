@@ -18,7 +18,7 @@ class Presence {
     Monotonic refreshed;
   };
 
-  Presence(Duration lifetime, std::function<Liveness(const Process&)> liveness)
+  Presence(Duration lifetime, LivenessOf liveness)
       : lifetime_(lifetime), liveness_(std::move(liveness)) {}
 
   void refresh(const Instance& instance, Address address, Monotonic now);
@@ -28,7 +28,7 @@ class Presence {
 
  private:
   const Duration lifetime_;
-  const std::function<Liveness(const Process&)> liveness_;
+  const LivenessOf liveness_;
   TextMap<Route> routes_;
 };
 

@@ -1,10 +1,11 @@
 #include "net/service/resuming.h"
 
-#include <ranges>
+#include <set>
 
 #include "core/text.h"
 #include "net/service/fleet_view.h"
 #include "net/service/instance_reads.h"
+#include "net/service/resume_plan.h"
 #include "net/service/writes.h"
 #include "projections/brief.h"
 #include "projections/resume.h"
@@ -15,16 +16,27 @@ namespace {
 using Ledgers = std::vector<std::shared_ptr<Ledger>>;
 
 // A start hook waits for the brief, so a long history is read only at its two ends, and as far back
-// as it takes to find the agent's last checkpoint.
+// as it takes to find the agent's last checkpoint and latest prompt.
 constexpr size_t kOpeningEvents = 200;
 constexpr size_t kClosingEvents = 2000;
-constexpr size_t kCheckpointSearchEvents = 30'000;
+constexpr size_t kSearchedEvents = 30'000;
+
+bool is_own_checkpoint(const Event& event) {
+  return event.type == events::kCheckpoint &&
+         text_at(parse_stored(event.data), "trigger") == "agent";
+}
+
+bool is_real_prompt(const Event& event) {
+  return event.type == events::kPrompt && !flag_at(parse_stored(event.data), "automatic");
+}
 
 Status add_history(Brief& brief, const Ledger& ledger, const InstanceId& id) {
   Range range{.instance_id = id, .skip_heartbeats = true};
   size_t count = 0;
+  bool prompted = false;
   TRY(ledger.for_each(range, [&](const Event& event) {
     brief.add(event);
+    prompted = prompted || is_real_prompt(event);
     range.first = event.seq.next();
     return ++count < kOpeningEvents;
   }));
@@ -33,64 +45,37 @@ Status add_history(Brief& brief, const Ledger& ledger, const InstanceId& id) {
   Range backwards = range;
   backwards.descending = true;
   std::optional<Seq> checkpoint;
+  std::optional<Seq> prompt;
   count = 0;
   TRY(ledger.for_each(backwards, [&](const Event& event) {
     if (++count <= kClosingEvents) range.first = event.seq;
-    if (!checkpoint && event.type == events::kCheckpoint &&
-        text_at(parse_stored(event.data), "trigger") == "agent")
-      checkpoint = event.seq;
-    return count < (checkpoint ? kClosingEvents : kCheckpointSearchEvents);
+    if (!checkpoint && is_own_checkpoint(event)) checkpoint = event.seq;
+    if (!prompt && is_real_prompt(event)) prompt = event.seq;
+    // However far it is, or an early prompt would pass for the latest.
+    if (prompted && !prompt) return true;
+    return count < (checkpoint && prompt ? kClosingEvents : kSearchedEvents);
   }));
   const auto add = [&](const Event& event) {
     brief.add(event);
     return true;
   };
-  if (checkpoint && *checkpoint < range.first)
-    TRY(ledger.for_each({*checkpoint, *checkpoint}, add));
+  for (const std::optional<Seq> seq : std::set{checkpoint, prompt}) {
+    if (seq && *seq < range.first) TRY(ledger.for_each({*seq, *seq}, add));
+  }
   return ledger.for_each(range, add);
-}
-
-// Claude Code makes the file before it writes the first message, and cannot resume from only that.
-bool holds_conversation(const Path& transcript, std::string_view harness) {
-  std::error_code missing;
-  const uintmax_t size = std::filesystem::file_size(transcript, missing);
-  if (missing || harness != "claude" || size > limits::kMiB) return !missing;
-  const std::string text = read_trimmed(transcript);
-  const bool only_bookkeeping = text.find(R"("sessionId")") != std::string::npos &&
-                                text.find(R"("type":"user")") == std::string::npos;
-  return !only_bookkeeping;
-}
-
-// Looks at this machine's disk, for what a resume needs from it.
-ResumePlan plan_resume(const Instance& instance, const std::string& harness,
-                       std::vector<Warning>& warnings) {
-  const Json facts = instance.profile->facts();
-  ResumePlan plan{harness, text_at(at(facts, "harness"), "cwd")};
-  const std::string& transcript = text_at(at(facts, "harness"), "transcript_path");
-  if (!transcript.empty() && !holds_conversation(transcript, instance.profile->harness)) {
-    plan.has_transcript = false;
-    warnings.push_back(
-        {"transcript_missing",
-         "Its transcript is not on this machine, so it can go on from this brief only."});
-  }
-  if (!plan.folder.empty() && !is_present(plan.folder)) {
-    warnings.push_back({"cwd_missing", "The folder that it started in is not on this machine."});
-    const std::string& repo = text_at(at(facts, "git"), "repo");
-    plan.folder = is_present(repo) ? repo : "";
-  }
-  return plan;
 }
 
 // `instance` is how the reply shows it, and `before` what the warnings and the command are about.
 Result<Json> brief_reply(const Ledgers& histories, const Instance& instance, const Instance& before,
-                         const std::string& harness, Timestamp now) {
+                         const std::string& harness, Timestamp now,
+                         BriefForm form = BriefForm::kFull) {
   Brief brief;
   for (const auto& ledger : histories) TRY(add_history(brief, *ledger, instance.id));
   std::vector<Warning> warnings = warnings_about(before, now);
-  const ResumePlan plan = plan_resume(before, harness, warnings);
+  const std::string command = plan_resume(before, harness, warnings);
   Json reply = {{"instance", parse_stored(instance.to_text(now))},
-                {"brief", brief.render(before, warnings)}};
-  put(reply, "resume_command", resume_command(before, plan));
+                {"brief", brief.render(before, warnings, form)}};
+  put(reply, "resume_command", command);
   reply["warnings"] = Json::array();
   for (const Warning& warning : warnings)
     reply["warnings"].push_back({{"code", warning.code}, {"message", warning.message}});
@@ -180,9 +165,10 @@ void handle_brief(Context& context, Request request) {
   Worker& worker = live ? context.reader : context.chores;
   worker.run(
       [ledger = ledger.value(), histories = context.histories_of(id.value()), id = id.value(), live,
+       form = flag_at(request.args, "short") ? BriefForm::kShort : BriefForm::kFull,
        now = context.now()]() -> Result<std::string> {
         const Instance instance = live ? *live : TRY(ledger->recall(id));
-        return dump(TRY(brief_reply(histories, instance, instance, {}, now)));
+        return dump(TRY(brief_reply(histories, instance, instance, {}, now, form)));
       },
       std::move(request.respond));
 }

@@ -2,9 +2,10 @@
 
 #include <deque>
 #include <functional>
+#include <set>
 #include <vector>
 
-#include "projections/registry.h"
+#include "projections/decide.h"
 
 namespace rollcall {
 
@@ -12,8 +13,6 @@ namespace rollcall {
 // history shows what the live list did.
 class Sweeper {
  public:
-  using LivenessOf = std::function<Liveness(const Process&)>;
-
   Sweeper(Duration stale_after, Duration archive_after, LivenessOf liveness);
 
   // Notes that the log has reached `last`. Timeouts are measured from these notes, on the monotonic
@@ -32,7 +31,8 @@ class Sweeper {
     Monotonic last_time;
   };
 
-  void check_processes(const Registry& registry, std::vector<Draft>& drafts);
+  std::vector<Draft> check_processes(const Registry& registry);
+  bool has_settled(const Instance& instance, Ending ending);
 
   const Duration stale_after_;
   const Duration archive_after_;
@@ -41,6 +41,7 @@ class Sweeper {
   Seq overdue_;  // Events up to this one are more than stale_after old.
   Monotonic next_process_check_;
   size_t process_turn_ = 0;
+  std::set<InstanceId> missed_once_;
 };
 
 }  // namespace rollcall

@@ -2,8 +2,6 @@
 #include <set>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "core/text.h"
 #include "net/host/processes.h"
@@ -39,15 +37,8 @@ bool is_tmux(int64_t pid) {
 
 Result<int64_t> process_using(const Path& folder) {
   std::set<int64_t> users;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry("/proc", error), end; !error && entry != end;
-       entry.increment(error)) {
-    const auto pid =
-        static_cast<int64_t>(parse_count(entry->path().filename().string()).value_or(0));
-    struct stat facts{};
-    const bool ours =
-        pid > 0 && stat(entry->path().c_str(), &facts) == 0 && facts.st_uid == geteuid();
-    if (ours && was_started_with(pid, folder) && !is_tmux(pid)) users.insert(pid);
+  for (const int64_t pid : own_processes()) {
+    if (was_started_with(pid, folder) && !is_tmux(pid)) users.insert(pid);
   }
   // A launcher passes the flag on to its children.
   std::vector<int64_t> topmost;

@@ -1,3 +1,5 @@
+#include "net/host/tmux.h"
+
 #include <algorithm>
 
 #include <sys/stat.h>
@@ -10,26 +12,13 @@
 namespace rollcall {
 namespace {
 
-constexpr std::chrono::seconds kTmuxTimeout(2);
-
 Result<std::string> tmux(const std::string& socket, const Words& arguments) {
-  Words command = {"tmux", "-u"};
-  if (!socket.empty()) command.insert(command.end(), {"-S", socket});
-  command.insert(command.end(), arguments.begin(), arguments.end());
-  Result<Finished> ran = run_command(command, kTmuxTimeout, {}, clean_environment());
-  if (!ran || ran.value().exit_code != 0) return undelivered("tmux_unavailable");
-  return std::move(ran).value().output;
+  Result<std::string> output = run_tmux(socket, arguments);
+  return output ? output : undelivered("tmux_unavailable");
 }
 
 // The server that the agent runs under, which need not be the default one.
-std::string socket_of(int64_t pid) {
-  for (const std::string& assignment :
-       split(read_trimmed(fmt::format("/proc/{}/environ", pid)), '\0')) {
-    if (assignment.starts_with("TMUX="))
-      return assignment.substr(5, assignment.rfind(',', assignment.rfind(',') - 1) - 5);
-  }
-  return {};
-}
+std::string socket_of(int64_t pid) { return socket_in(environment_of(pid)["TMUX"]); }
 
 int64_t device_of(const std::string& terminal) {
   struct stat facts{};

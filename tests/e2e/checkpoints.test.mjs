@@ -73,8 +73,9 @@ test('a checkpoint comes before compaction', async (t) => {
   await hook('PostCompact', { trigger: 'auto' });
 
   const events = await api.events({ after });
-  assert.deepEqual(typesOf(events), ['checkpoint_created', 'context_compacted']);
-  assertFields(events[0].data, { trigger: 'compaction' });
+  assert.deepEqual(typesOf(events), ['instance_linked', 'checkpoint_created', 'context_compacted']);
+  assert.deepEqual(events[0].data, { owed_brief: 'full' });
+  assertFields(events[1].data, { trigger: 'compaction' });
 });
 
 test('a checkpoint follows epic_completed, once, and no other milestone', async (t) => {

@@ -19,6 +19,7 @@ async function timeline(api) {
       data.parent_id && `under ${letter(data.parent_id)}`,
       data.previous_id && `after ${letter(data.previous_id)}`,
       data.automatic ? '(automatic)' : data.prompt,
+      'owed_brief' in data && `owed ${data.owed_brief}`,
       data.tool,
       data.command,
       ...(data.files ?? []).map(({ op, path }) => `${op}:${path}`),
@@ -56,7 +57,9 @@ const CAPTURES = {
   'claude-subagent-compact-clear': [
     'A instance_registered',
     ...delegation('A', 'B', 'say hi'),
+    'A instance_linked owed full',
     'A checkpoint_created compaction',
+    'A instance_linked owed null',
     'A context_compacted manual',
     'A instance_closed clear',
     'C instance_registered after A',

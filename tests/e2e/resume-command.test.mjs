@@ -16,6 +16,7 @@ const standIn = (folder) => `#!/bin/sh
 printf '%s\\0' "\${0##*/}" "$PWD" "$ROLLCALL_RESUME" "$(rollcall ls --json)" "$@" >"${folder}/.$$"
 mv "${folder}/.$$" "${folder}/$$"
 [ -z "$TMUX" ] || read -r _
+while [ -e "$HOLD" ]; do sleep 0.05; done
 exit 7
 `;
 
@@ -58,18 +59,19 @@ async function chosenBy(box, ...flags) {
   return idsOf(instances.map(({ instance }) => instance)).sort();
 }
 
-test('printing claims nothing, and --exec claims first and becomes the harness', async (t) => {
+test('printing claims nothing, and --exec claims first and runs the harness', async (t) => {
   const { box, api, takeLaunches } = await withStandIns(t);
   const { id, cwd, session } = await crashedAgent(box, api);
   await assertAppendsNothing(api, async () => {
-    const { stdout, stderr } = await cli(box, ['resume']);
-    assert.equal(stdout, `cd ${cwd} && claude --resume ${session}\n`);
-    assert.match(stderr, /went stale/);
+    const stdout = `cd ${cwd} && claude --resume ${session}\n`;
+    assertFields(await cli(box, ['resume']), { stdout, stderr: '' });
   });
 
-  const racing = [1, 2].map(() => cli(box, ['resume', id, '--exec'], { cwd: box.root }));
-  const [loser, winner] = (await Promise.all(racing)).sort((a, b) => a.code - b.code);
-  assertFailed(loser, /still active/);
+  const options = { cwd: box.root, env: { HOLD: box.folder('hold') } };
+  const racing = [1, 2].map(() => cli(box, ['resume', id, '--exec'], options));
+  assertFailed(await Promise.race(racing), /still running/);
+  rmSync(options.env.HOLD, { recursive: true });
+  const [, winner] = (await Promise.all(racing)).sort((a, b) => a.code - b.code);
   assert.equal(winner.code, 7);
   const [launch] = await takeLaunches(1);
   assertFields(launch, { program: 'claude', cwd, args: ['--resume', session], active: [id] });

@@ -118,6 +118,7 @@ Result<std::string> DaemonLink::call(std::string_view name, Json args) {
   const HttpRequest request = TRY(request_for(operation, std::move(args)));
   const Deadline deadline = deadline_in(patience_);
   launches_left_ = kLaunchesPerCall;
+  std::optional<Error> refusal;  // It says more than a last try that ran out of time.
   while (true) {
     TRY(connect(deadline));
     Result<HttpResponse> response = client_.send(request, deadline);
@@ -126,7 +127,8 @@ Result<std::string> DaemonLink::call(std::string_view name, Json args) {
         response ? Error::from_json(parse_stored(response.value().body)) : response.error();
     const bool passing =
         !response || has(error.details, "outcome") || flag_at(error.details, "transient");
-    if (!passing || has_passed(deadline)) return error;
+    if (!passing || has_passed(deadline)) return !response && refusal ? *refusal : error;
+    if (response) refusal = error;
     std::this_thread::sleep_for(kRetryPause);
   }
 }

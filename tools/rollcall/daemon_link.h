@@ -17,6 +17,8 @@ class DaemonLink {
   // Takes one event's line. False stops the stream.
   using LineSink = std::function<bool(std::string_view)>;
 
+  static constexpr std::chrono::seconds kUsualPatience{30};
+
   explicit DaemonLink(Home home) : home_(std::move(home)) {}
 
   // How long a call may take, starting the daemon included.
@@ -41,7 +43,7 @@ class DaemonLink {
 
   const Home home_;
   HttpClient client_;
-  Duration patience_ = std::chrono::seconds(30);
+  Duration patience_ = kUsualPatience;
   bool may_start_ = true;
   int launches_left_ = kLaunchesPerCall;
 };

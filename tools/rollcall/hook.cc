@@ -21,8 +21,11 @@ namespace {
 constexpr Duration kPatienceBehindOthers(100);
 constexpr int kInputSilenceMs = 400;
 
-Status spool_report(const Home& home, HookReport& report, Timestamp occurred_at) {
-  Spool::Entry entry{without(report.scrubbed(), {"take_messages", "address"})};
+// The daemon has just answered, and a model without its brief works blind.
+constexpr Duration kPatienceForBrief(1500);
+
+Status spool_report(const Home& home, const Json& scrubbed, Timestamp occurred_at) {
+  Spool::Entry entry{without(scrubbed, {"take_messages", "address"})};
   entry.report["occurred_at"] = format_time(occurred_at);
   if (const auto pid = integer_at(at(entry.report, "process"), "pid"))
     entry.process = identify_process(*pid);
@@ -30,24 +33,37 @@ Status spool_report(const Home& home, HookReport& report, Timestamp occurred_at)
   return Spool(home).add(entry);
 }
 
-// What the model is told: its id at each start, its brief when it has lost its memory, and
-// messages.
-std::string context_for(DaemonLink& daemon, const Json& report, const Json& reply) {
+// Empty if none is owed, or it cannot be had now. Then it stays owed, for the next hook.
+std::string owed_brief(DaemonLink& daemon, const Json& reply) {
+  if (!has(reply, "owed_brief")) return {};
+  daemon.set_patience(kPatienceForBrief);
+  const Result<Json> brief = daemon.call_for_json(
+      "get_brief",
+      {{"instance_id", at(reply, "instance_id")}, {"short", at(reply, "owed_brief") == "short"}});
+  return brief ? text_at(brief.value(), "brief") : "";
+}
+
+Status confirm_brief(Invocation& invocation, HookReport& report) {
+  Json confirmation = pick(report.args(), {"source", "harness", "process"});
+  confirmation.update({{"kind", "briefed"}, {"request_id", new_request_id()}});
+  invocation.daemon.set_patience(kPatienceBehindOthers);
+  if (invocation.daemon.call("report", confirmation)) return ok();
+  return spool_report(invocation.home, report.scrubbed(confirmation), wall_time());
+}
+
+// What the model is told: its id at each start, its brief when it has been away, and messages.
+std::string context_for(const Json& report, const Json& reply, const std::string& brief) {
   std::vector<std::string> paragraphs;
-  const std::string& id = text_at(reply, "instance_id");
-  const std::string& cause = text_at(report, "cause");
-  if (text_at(report, "kind") == "start") {
+  if (has(reply, "instance_id") && (text_at(report, "kind") == "start" || !brief.empty())) {
     paragraphs.push_back(
-        fmt::format("rollcall: you are instance {}. Your work is recorded automatically.", id));
+        fmt::format("rollcall: you are instance {}. Your work is recorded automatically.",
+                    text_at(reply, "instance_id")));
   }
-  if (cause == "resume" || cause == "compact" || text_at(report, "resumes") == id ||
-      flag_at(reply, "brief_due")) {
-    if (const Result<Json> brief = daemon.call_for_json("get_brief", {{"instance_id", id}}))
-      paragraphs.push_back(text_at(brief.value(), "brief"));
-  }
+  if (!brief.empty()) paragraphs.push_back(brief);
   for (const Json& message : list_at(reply, "messages")) {
     paragraphs.push_back(fmt::format("rollcall: a message was left for you at {}:\n{}",
-                                     text_at(message, "time"), text_at(message, "message")));
+                                     text_at(message, "time"),
+                                     without_tags(text_at(message, "message"))));
   }
   return join(paragraphs, "\n\n");
 }
@@ -81,21 +97,19 @@ Result<int> run_hook(Invocation& invocation) {
   if (report.args().is_null()) return 0;
 
   DaemonLink& daemon = invocation.daemon;
-  const Deadline deadline = deadline_in(kHookPatience);
   const bool behind_others =
       text_at(report.args(), "kind") != "start" && !Spool(invocation.home).names().empty();
   daemon.set_patience(behind_others ? kPatienceBehindOthers : kHookPatience);
   const Result<Json> reply = daemon.call_for_json("report", report.args());
   if (!reply) {
-    TRY(spool_report(invocation.home, report, occurred_at));
+    TRY(spool_report(invocation.home, report.scrubbed(report.args()), occurred_at));
     return 0;
   }
   warn_if_refused(report.args(), reply.value());
-  daemon.set_patience(std::chrono::ceil<Duration>(deadline - std::chrono::steady_clock::now()) +
-                      Duration(80));
-  const std::string context =
-      has(reply.value(), "instance_id") ? context_for(daemon, report.args(), reply.value()) : "";
+  const std::string brief = owed_brief(daemon, reply.value());
+  const std::string context = context_for(report.args(), reply.value(), brief);
   if (!context.empty()) print_json(dump(adapter->context_output(payload, context)));
+  if (!brief.empty() && std::fflush(stdout) == 0) TRY(confirm_brief(invocation, report));
   return 0;
 }
 

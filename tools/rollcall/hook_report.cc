@@ -59,7 +59,8 @@ HookReport::HookReport(const Home& home, const Adapter& adapter, const Json& pay
   for (const char* key : {"agent_id", "reason"}) fit(args_, key, 200);
   if (has(args_, "event_data")) fit_event(args_["event_data"], cwd, workplace.root);
   // The daemon scrubs too, but by the settings that it started with.
-  if (!config_ || !config_->record_prompts || !config_->redact_patterns.empty()) args_ = scrubbed();
+  if (!config_ || !config_->record_prompts || !config_->redact_patterns.empty())
+    args_ = scrubbed(args_);
 }
 
 // Compiling the rules takes longer than all the rest of a hook, so it waits until they are needed.
@@ -92,10 +93,10 @@ void HookReport::fit_event(Json& data, const Path& cwd, const Path& root) {
   put(data, "files", std::move(files));
 }
 
-Json HookReport::scrubbed() {
-  Json clean = without(args_, {});
-  scrub_arguments(clean, redactor(), config_ && config_->record_prompts);
-  return clean;
+Json HookReport::scrubbed(Json report) {
+  report = without(report, {});
+  scrub_arguments(report, redactor(), config_ && config_->record_prompts);
+  return report;
 }
 
 }  // namespace rollcall

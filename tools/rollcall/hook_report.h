@@ -15,8 +15,8 @@ class HookReport {
 
   // Null if there is nothing to report.
   const Json& args() const { return args_; }
-  // The same, fit to be stored by the hook itself.
-  Json scrubbed();
+  // A report, fit to be stored by the hook itself.
+  Json scrubbed(Json report);
 
  private:
   const Redactor& redactor();

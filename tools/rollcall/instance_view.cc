@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/seat.h"
 #include "core/text.h"
 #include "core/time_input.h"
 #include "tools/rollcall/terminal.h"
@@ -9,25 +10,48 @@
 namespace rollcall {
 namespace {
 
+// `status` says only whether it reports. One that is known to be alive is not stale to a person.
+std::string shown_status(const Json& instance) {
+  if (is_loss(ending_named(text_at(instance, "ending")))) return "lost";
+  return flag_at(instance, "alive") ? "active" : text_at(instance, "status");
+}
+
 Cell status_cell(const Json& instance, bool with_close_reason) {
-  const std::string& status = text_at(instance, "status");
-  const std::string& reason =
-      text_at(instance, with_close_reason && status == "closed" ? "close_reason" : "stale_reason");
+  const std::string status = shown_status(instance);
+  std::string reason = text_at(instance, "ending");
+  if (reason.empty() && status == "stale") reason = text_at(instance, "stale_reason");
+  if (with_close_reason && status == "closed" && has(instance, "close_reason"))
+    reason += (reason.empty() ? "" : ", ") + text_at(instance, "close_reason");
   std::string text = reason.empty() ? status : fmt::format("{} ({})", status, reason);
   if (flag_at(instance, "conflict")) return {text + " CONFLICT", Style::kBad};
-  return {text, status == "active"  ? Style::kGood
-                : status == "stale" ? Style::kBad
-                                    : Style::kFaint};
+  return {text, status == "active"   ? Style::kGood
+                : status == "closed" ? Style::kFaint
+                                     : Style::kBad};
 }
 
 Cell state_cell(const Json& instance) {
   const std::string& state = text_at(instance, "state");
-  return {state == "unknown" ? "-" : state,
+  return {state == "unknown" || at(instance, "alive") == false ? "-" : state,
           waits_for_a_person(instance) ? Style::kAttention : Style::kPlain};
 }
 
 std::string age_of(const Json& instance) {
   return format_age(std::chrono::seconds(integer_at(instance, "age_seconds").value_or(0))) + " ago";
+}
+
+std::string launch_of(const Json& instance) {
+  const HarnessLaunch launch = HarnessLaunch::from_json(at(instance, "launch"));
+  std::vector<std::string> words;
+  for (const auto& [name, value] : launch.env) words.push_back(name + '=' + shell_quote(value));
+  for (const std::string& word : launch.args) words.push_back(shell_quote(word));
+  return join(words, " ");
+}
+
+std::string terminal_of(const Json& instance) {
+  const Terminal terminal = Terminal::from_json(at(instance, "terminal")).value_or(Terminal());
+  if (!terminal.tmux || terminal.tmux->session.empty()) return terminal.tty;
+  return fmt::format("{}, tmux {}:{} ({}), pane {}", terminal.tty, terminal.tmux->session,
+                     terminal.tmux->window, terminal.tmux->window_name, terminal.tmux->pane);
 }
 
 std::string local_time(const Json& instance, std::string_view key) {
@@ -65,9 +89,17 @@ std::string instance_table(const Json::array_t& instances) {
 }
 
 std::string instance_counts(const Json& reply) {
-  const auto count = [&](std::string_view key) { return integer_at(reply, key).value_or(0); };
-  std::string text = fmt::format("{} active, {} stale, {} closed", count("active_count"),
-                                 count("stale_count"), count("closed_count"));
+  std::map<std::string, int64_t> counts;
+  for (const std::string status : {"active", "stale", "closed"})
+    counts[status] = integer_at(reply, status + "_count").value_or(0);
+  for (const Json& instance : list_at(reply, "instances")) {
+    --counts[text_at(instance, "status")];
+    ++counts[shown_status(instance)];
+  }
+  std::string text = fmt::format("{} active, {} stale, {} closed", counts["active"],
+                                 counts["stale"], counts["closed"]);
+  if (counts["lost"] > 0)
+    text += ", " + styled(fmt::format("{} lost", counts["lost"]), Style::kBad);
   if (const auto waiting = std::ranges::count_if(list_at(reply, "instances"), waits_for_a_person))
     text += ", " + styled(fmt::format("{} waiting for you", waiting), Style::kAttention);
   return text;
@@ -118,6 +150,8 @@ std::string instance_sheet(const Json& instance) {
   row("Harness", text_at(harness, "name"));
   row("Session", text_at(harness, "session_id"));
   row("Folder", text_at(harness, "cwd"));
+  row("Launched with", launch_of(instance));
+  row("Terminal", terminal_of(instance));
   row("Transcript", text_at(harness, "transcript_path"));
   row("Worktree", text_at(git, "worktree"));
   row("Branch",

@@ -1,15 +1,14 @@
 #include "tools/rollcall/run.h"
 
-#include <csignal>
 #include <cstdlib>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "core/text.h"
 #include "net/protocol/address.h"
 #include "tools/rollcall/reporter.h"
+#include "tools/rollcall/supervise.h"
 #include "tools/rollcall/terminal.h"
 
 namespace rollcall {
@@ -67,23 +66,6 @@ class Presence {
   Duration interval_ = std::chrono::seconds(5);
 };
 
-int supervise(int child, const sigset_t& signals, Presence& presence) {
-  for (Deadline next = deadline_in(presence.interval());;) {
-    const int64_t left_ns = std::max<int64_t>((next - std::chrono::steady_clock::now()).count(), 0);
-    const timespec timeout{left_ns / 1'000'000'000, left_ns % 1'000'000'000};
-    siginfo_t signal{};
-    const int number = sigtimedwait(&signals, &signal, &timeout);
-    if (int status = 0; waitpid(child, &status, WNOHANG) == child) return exit_code_of(status);
-    // What the terminal sends, it sends to the child too; but a hang-up only to its session's
-    // leader.
-    const bool child_has_it = signal.si_code == SI_KERNEL && number != SIGHUP;
-    if (number > 0 && number != SIGCHLD && !child_has_it) kill(child, number);
-    if (!has_passed(next)) continue;
-    static_cast<void>(presence.report());
-    next = deadline_in(presence.interval());
-  }
-}
-
 }  // namespace
 
 Result<int> run_with_presence(Invocation& invocation) {
@@ -98,16 +80,11 @@ Result<int> run_with_presence(Invocation& invocation) {
     warn(reported.error().message + ". The program runs all the same.");
   }
 
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int number : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2})
-    sigaddset(&signals, number);
-  std::signal(SIGCHLD, SIG_DFL);
-  sigprocmask(SIG_BLOCK, &signals, nullptr);
-  const Result<int> child = spawn({invocation.rest});
-  if (!child) warn(child.error().message);
-  constexpr int kNotFound = 127;  // As a shell would say.
-  const int code = child ? supervise(child.value(), signals, presence) : kNotFound;
+  const auto pulse = [&] {
+    static_cast<void>(presence.report());
+    return presence.interval();
+  };
+  const int code = supervise(invocation.rest, presence.interval(), pulse).exit_code;
   presence.end(code);
   return code;
 }

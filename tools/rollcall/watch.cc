@@ -6,6 +6,7 @@
 
 #include <poll.h>
 
+#include "core/seat.h"
 #include "core/text.h"
 #include "tools/rollcall/instance_view.h"
 #include "tools/rollcall/terminal.h"
@@ -36,6 +37,7 @@ class Screen {
 int urgency(const Json& instance) {
   if (waits_for_a_person(instance)) return 0;
   const std::string& status = text_at(instance, "status");
+  if (is_loss(ending_named(text_at(instance, "ending")))) return 2;
   return status == "active" ? 1 : status == "stale" ? 2 : 3;
 }
 

@@ -9,6 +9,8 @@
 #include "net/host/processes.h"
 #include "net/http/listener.h"
 #include "net/http/server.h"
+#include "net/observers/panes.h"
+#include "net/observers/seats.h"
 #include "net/wake/swarm_lane.h"
 
 namespace rollcall {
@@ -79,13 +81,14 @@ Status run_daemon(const Home& home, const Launch& launch) {
 
   const Clock clock;
   const Surroundings surroundings{clock, loop.poster(), [] { return random_bytes(16); },
-                                  liveness_of};
+                                  liveness_of, sight_conversation};
   const std::unique_ptr<Service> service = TRY(open_service(home, config, surroundings));
   service->context().measurements.lock_seconds = lock_seconds;
   const std::string token = TRY(Home::token_in(home.token()));
   const std::string read_token = TRY(Home::token_in(home.read_token()));
   TRY(start_service(loop, *service));
 
+  PaneObserver panes(service->context());
   Waker waker(*service);
   SwarmLane swarm(*service, waker, launch.started_by);
   const auto follower = std::make_unique<Follower>(*service, in_fleet && !config.fleet.ship_only);
@@ -95,6 +98,7 @@ Status run_daemon(const Home& home, const Launch& launch) {
   TRY(announce(home, config, tcp.authority));
   remove_quietly(home.stopped());
   loop.every(service->tick_interval(), [&] { service->tick(); });
+  loop.every(service->tick_interval(), [&] { panes.tick(); });
   loop.every(config.swarm.interval, [&] { swarm.pulse(); });
   loop.every(std::chrono::minutes(1), [&] { bound_own_log(home); });
   loop.on_stop_signal([&] {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/event.h"
+#include "core/harness/program.h"
 #include "core/text.h"
 
 namespace rollcall {
@@ -86,7 +87,8 @@ Json turn_ended(std::string_view outcome) {
 
 Json prompt(std::string_view text) {
   Json data = {{"prompt", text}, {"chars", count_chars(text)}};
-  if (text.starts_with("<task-notification>")) data["automatic"] = true;
+  if (text.starts_with("<task-notification>") || text.starts_with(kCarryOn))
+    data["automatic"] = true;
   return event(events::kPrompt, std::move(data));
 }
 

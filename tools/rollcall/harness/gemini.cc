@@ -28,7 +28,11 @@ bool gemini_tool_succeeded(const Json& payload) {
 Json from_gemini(const Json& payload) {
   using namespace translation;
   const std::string& name = text_at(payload, "hook_event_name");
-  if (name == "SessionStart") return start(text_at(payload, "source"));
+  if (name == "SessionStart") {
+    // In a terminal it drops what this hook says to a conversation that is resumed.
+    const std::string& source = text_at(payload, "source");
+    return source == "resume" ? start(source) : taking_messages(start(source));
+  }
   if (name == "SessionEnd") return end(text_at(payload, "reason"));
   if (name == "BeforeAgent")
     return taking_messages(prompt(without_hook_context(text_at(payload, "prompt"))));

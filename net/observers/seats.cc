@@ -1,0 +1,115 @@
+#include "net/observers/seats.h"
+
+#include <algorithm>
+
+#include "core/harness/program.h"
+#include "core/text.h"
+#include "net/host/processes.h"
+
+namespace rollcall {
+namespace {
+
+// A client whose conversation has just spoken has drawn something since.
+constexpr std::chrono::seconds kLongestQuiet(30);
+
+// The variable is inherited by an emulator that was started in tmux, so its server must own the
+// terminal.
+std::optional<TmuxPane> pane_in(Environment& environment, const Process& owner) {
+  const std::string& tmux = environment["TMUX"];
+  const size_t pid = tmux.rfind(fmt::format(",{},", owner.pid));
+  if (pid == std::string::npos) return std::nullopt;
+  return TmuxPane{tmux.substr(0, pid), shorten(environment["TMUX_PANE"], 16)};
+}
+
+HarnessLaunch launch_of(const Program& program, int64_t pid, HarnessLaunch whole,
+                        const Redactor& redactor) {
+  const auto has_secret = [&](const std::string& text) { return redactor.redact(text) != text; };
+  const Path folder = folder_of(pid);
+  const Locate locate = [&](const std::string& path) -> std::optional<std::string> {
+    std::error_code missing;
+    const Path real = std::filesystem::canonical(folder / path, missing);
+    return missing ? std::nullopt : std::optional(real.string());
+  };
+  HarnessLaunch launch = allowed_of(program, whole, locate);
+  // Once more, to drop a flag that is left with no value.
+  for (std::string& word : launch.args) {
+    if (has_secret(word)) word = "\n";
+  }
+  std::erase_if(launch.env, [&](const auto& variable) { return has_secret(variable.second); });
+  return allowed_of(program, launch, locate);
+}
+
+std::optional<Sighting> sight(const Program& program, int64_t pid, const Redactor& redactor) {
+  const std::optional<ProcessFacts> facts = inspect_process(pid);
+  if (!facts) return std::nullopt;
+  const std::vector<std::string> words = command_line_of(pid);
+  Environment environment = environment_of(pid);
+  Sighting sighting{.seat = {identify_process(pid)},
+                    .launch = launch_of(program, pid, {words, environment}, redactor),
+                    .resumes = environment["ROLLCALL_RESUME"],
+                    .started = start_of(*facts)};
+  const std::optional<TerminalFacts> tty = terminal_of(pid, *facts);
+  sighting.seat.one_shot = program.is_one_shot(words, tty.has_value());
+  const std::optional<ProcessFacts> leader = inspect_process(facts->session);
+  if (!tty || !leader) return sighting;
+
+  sighting.seat.leader = identify_process(facts->session);
+  // A console has no owner but the system.
+  sighting.seat.owner =
+      leader->parent > 1 ? identify_process(leader->parent) : sighting.seat.leader;
+  sighting.terminal = {tty->name, pane_in(environment, sighting.seat.owner)};
+  sighting.last_input = tty->last_input;
+  return sighting;
+}
+
+bool names_session(const Program& program, std::span<const std::string> words,
+                   const std::string& session_id) {
+  return std::ranges::count(words, program.resume_word) > 0 && !session_id.empty() &&
+         std::ranges::count(words, session_id) > 0;
+}
+
+bool is_at_work_in(const Program& program, int64_t pid, const ProcessFacts& facts,
+                   const Path& folder) {
+  const std::optional<TerminalFacts> tty = terminal_of(pid, facts);
+  const Path own = folder_of(pid) / value_of_flag(command_line_of(pid), program.folder_flags);
+  std::error_code missing;
+  return tty && std::filesystem::equivalent(own, folder, missing) &&
+         std::chrono::system_clock::now() - std::max(tty->last_input, tty->last_output) <
+             kLongestQuiet;
+}
+
+std::vector<Sighting> sight_clients(const Program& program, const SeatSearch& search,
+                                    const std::optional<Sighting>& server,
+                                    const Redactor& redactor) {
+  std::vector<Sighting> clients;
+  for (const int64_t pid : own_processes()) {
+    const std::optional<ProcessFacts> facts = inspect_process(pid);
+    if (!facts || !facts->name.starts_with(program.name) || facts->terminal == 0) continue;
+    const bool named = names_session(program, command_line_of(pid), search.session_id);
+    if (!named && !(server && is_at_work_in(program, pid, *facts, search.cwd))) continue;
+    std::optional<Sighting> client = sight(program, pid, redactor);
+    if (!client || !client->terminal || client->seat.one_shot) continue;
+    client->certain = named;
+    // Each account folder has a server of its own.
+    if (named || client->launch.env == server->launch.env) clients.push_back(std::move(*client));
+  }
+  return clients;
+}
+
+}  // namespace
+
+std::vector<Sighting> sight_conversation(const SeatSearch& search, const Redactor& redactor) {
+  const Program* program = find_program(search.harness);
+  if (!program) return {};
+  std::optional<Sighting> reporter = liveness_of(search.process) == Liveness::kRunning
+                                         ? sight(*program, search.process.pid, redactor)
+                                         : std::nullopt;
+  if (reporter && (!search.process.shared || reporter->terminal || reporter->seat.one_shot)) {
+    reporter->certain = true;
+    return {*reporter};
+  }
+  return program->has_clients ? sight_clients(*program, search, reporter, redactor)
+                              : std::vector<Sighting>();
+}
+
+}  // namespace rollcall

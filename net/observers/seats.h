@@ -1,0 +1,13 @@
+// Finding, through /proc, the process that shows a conversation.
+#pragma once
+
+#include "core/redaction.h"
+#include "core/seat.h"
+
+namespace rollcall {
+
+// The process that reports or, if that is a server, those of its clients that may be meant. A flag
+// or variable with a secret in it is left out.
+std::vector<Sighting> sight_conversation(const SeatSearch& search, const Redactor& redactor);
+
+}  // namespace rollcall
