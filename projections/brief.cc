@@ -44,9 +44,10 @@ void add_section(std::string& brief, std::string_view heading, const std::string
   if (!body.empty()) brief += fmt::format("\n## {}\n{}", heading, body);
 }
 
-std::string minute_of(Timestamp time) {
-  return format_time(time).substr(0, 16).replace(10, 1, " ");
+std::string second_of(Timestamp time) {
+  return format_time(time).substr(0, 19).replace(10, 1, " ");
 }
+std::string minute_of(Timestamp time) { return second_of(time).substr(0, 16); }
 
 std::string_view ending_in_words(Ending ending) {
   constexpr auto kWords = std::to_array<std::string_view>(
@@ -138,24 +139,25 @@ void Brief::follow_life(const Event& event, const Json& data) {
   if (event.type == events::kResumed && stopped_at_) resumed_at_ = moment_of(event, data);
 }
 
+// To the second, since Claude Code drops a text that its transcript has already.
 std::string Brief::opening(const Instance& instance) const {
   const bool active = instance.standing == Standing::kActive && instance.ending == Ending::kUnknown;
   if (stopped_at_ && resumed_at_ && active) {
     return fmt::format("{} at {} UTC, and it was resumed {} later.", ending_in_words(ending_),
-                       minute_of(*stopped_at_),
+                       second_of(*stopped_at_),
                        format_age(std::max(*resumed_at_ - *stopped_at_, Duration(0))));
   }
   if (stopped_at_ && (instance.closed() || instance.process_ended())) {
     const bool explained = instance.ending != Ending::kUnknown || instance.reason.empty();
     return fmt::format("{}{} at {} UTC.", ending_in_words(instance.ending),
                        explained ? "" : " (" + clip(instance.reason, 40) + ")",
-                       minute_of(*stopped_at_));
+                       second_of(*stopped_at_));
   }
   return fmt::format("{}. It was last heard from at {} UTC.",
                      instance.ending != Ending::kUnknown ? ending_in_words(instance.ending)
                      : active                            ? "It is open"
                                                          : "It has gone silent",
-                     minute_of(instance.last_heartbeat));
+                     second_of(instance.last_heartbeat));
 }
 
 void Brief::add_checkpoint(const Event& event, const Json& data) {

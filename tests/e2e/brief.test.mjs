@@ -183,6 +183,7 @@ test('the start hook gives it back after compaction and on resume, and only then
   const resumed = await startAgent(box, { session: agent.session, source: 'resume' });
   assert.equal(resumed.id, agent.id);
   assert.match(resumed.told, new RegExp(`# Brief of ${agent.id}\n\nIts process was killed`));
+  assert.match(resumed.told, /killed at \S+ \d\d:\d\d:\d\d UTC/);
   assert.match(section(resumed.told, 'Running when it stopped'), /make migrate/);
   assert.doesNotMatch(resumed.told, /Fix the login page|instance_resumed|active/);
   assert.equal(await resumed.hook('UserPromptSubmit', { prompt: 'Go on' }), '');
