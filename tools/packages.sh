@@ -45,6 +45,7 @@ node_packages() {
 test_packages() {
   echo libgtest-dev git curl openssl tmux nats-server prometheus faketime
   echo golang-go golang-golang-x-mod-dev # An outside verifier of our proofs.
+  PATH=$PATH:/usr/sbin:/sbin has ip || echo iproute2 # Gives the harnesses their own loopback.
   # Only Debian packages it; Ubuntu's is a snap. Elsewhere the dashboard's tests skip, and say so.
   if grep -qsx ID=debian /etc/os-release; then echo chromium; fi
   node_packages

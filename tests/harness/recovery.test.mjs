@@ -25,10 +25,10 @@ async function killClaudeMidCommand(box, api) {
   assertFields(running, { state: 'working', alive: true });
   // Claude Code writes its transcript a moment late. A kill before that has a test of its own.
   const transcript = () => readFileSync(running.harness.transcript_path, 'utf8');
-  await eventually(() => assert.ok(transcript().includes(COMMAND)));
+  await eventually(() => assert.match(transcript(), /"type":"assistant"/));
   process.kill(running.process.pid, 'SIGKILL');
   const stale = await onlyInstance(api, 'stale');
-  assertFields(stale, { stale_reason: 'process_gone', alive: false });
+  assertFields(stale, { stale_reason: 'process_gone', alive: false, ending: 'killed' });
   rmSync(marker);
   await claude.ended();
   return stale;
@@ -45,15 +45,18 @@ async function runPrinted(box, command) {
   assert.equal(code, 0, stdout + stderr);
 }
 
-/** The brief itself must hold the task and the command: a transcript would have them too. */
-function assertModelWasBriefed(box, id) {
+/** Looks in the brief itself. It leaves the task out if the harness has reloaded its transcript. */
+function assertModelWasBriefed(box, id, { reloaded = false } = {}) {
   const texts = [];
   JSON.stringify(modelRequests(box), (_, value) => {
     if (typeof value === 'string' && value.includes(`# Brief of ${id}`)) texts.push(value);
     return value;
   });
   assert.ok(texts.length > 0, 'the brief did not reach the model');
-  for (const fact of [TASK, COMMAND]) assert.ok(texts[0].includes(fact), texts[0]);
+  const brief = texts[0].replaceAll('\\n', '\n'); // In a tool's result it is JSON.
+  assert.match(brief.split('\n## ')[0], /Its process was killed/);
+  assert.match(brief, new RegExp(`## Running when it stopped\n.*${COMMAND}`));
+  assert.equal(brief.includes(TASK), !reloaded, brief);
 }
 
 test('the printed command resumes a killed Claude Code under its id, with the brief', async (t) => {
@@ -66,7 +69,7 @@ test('the printed command resumes a killed Claude Code under its id, with the br
   assert.ok(command.includes(`claude --resume ${harness.session_id}`), command);
   await runPrinted(box, command);
   assertFields(await onlyInstance(api, 'closed'), { instance_id });
-  assertModelWasBriefed(box, instance_id);
+  assertModelWasBriefed(box, instance_id, { reloaded: true });
 });
 
 test('without its transcript, Claude Code goes on from the brief alone', async (t) => {

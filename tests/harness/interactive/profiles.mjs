@@ -1,0 +1,67 @@
+// What differs between the harnesses in a terminal: what lets each start, and what it shows.
+
+export function modelVariables(url) {
+  return {
+    ANTHROPIC_BASE_URL: url,
+    ANTHROPIC_API_KEY: 'dummy',
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    SCRIPTED_MODEL_KEY: 'dummy',
+    GOOGLE_GEMINI_BASE_URL: url,
+    GEMINI_API_KEY: 'dummy',
+    GEMINI_CLI_TRUST_WORKSPACE: 'true',
+  };
+}
+
+/**
+ * `files` gives the settings, by path, of a person who has signed in and trusts `folders`. `ready`
+ * is on the screen when it takes a prompt. `shell` is the step that runs a command.
+ */
+export const PROFILES = {
+  claude: {
+    files: ({ HOME, CLAUDE_CONFIG_DIR = HOME }, folders) => ({
+      [`${CLAUDE_CONFIG_DIR}/.claude.json`]: JSON.stringify({
+        hasCompletedOnboarding: true,
+        theme: 'dark',
+        customApiKeyResponses: { approved: ['dummy'], rejected: [] },
+        projects: Object.fromEntries(folders.map((at) => [at, { hasTrustDialogAccepted: true }])),
+      }),
+    }),
+    ready: /Instance: /,
+    quit: '/exit',
+    shell: (command) => ({ name: 'Bash', input: { command } }),
+  },
+  codex: {
+    files: ({ HOME, CODEX_HOME = `${HOME}/.codex` }, folders, url) => ({
+      [`${CODEX_HOME}/config.toml`]: [
+        'model = "scripted"',
+        'model_provider = "scripted"',
+        'check_for_update_on_startup = false',
+        '[model_providers.scripted]',
+        'name = "scripted"',
+        `base_url = "${url}/v1"`,
+        'env_key = "SCRIPTED_MODEL_KEY"',
+        'wire_api = "responses"',
+        // Or its sandbox, killed during a command, leaves an empty .git and more in /tmp.
+        '[sandbox_workspace_write]',
+        'exclude_slash_tmp = true',
+        ...folders.map((at) => `[projects."${at}"]\ntrust_level = "trusted"\n`),
+      ].join('\n'),
+    }),
+    ready: /← for agents/,
+    quit: '/quit',
+    shell: (cmd) => ({ name: 'exec_command', input: { cmd } }),
+  },
+  gemini: {
+    files: ({ HOME }) => ({
+      [`${HOME}/.gemini/settings.json`]: JSON.stringify({
+        security: { auth: { selectedType: 'gemini-api-key' } },
+        privacy: { usageStatisticsEnabled: false },
+        general: { enableAutoUpdate: false },
+        model: { name: 'gemini-2.5-flash' },
+      }),
+    }),
+    ready: /1 MCP server[^]*Type your message/,
+    quit: '/quit',
+    shell: (command) => ({ name: 'run_shell_command', input: { command } }),
+  },
+};
