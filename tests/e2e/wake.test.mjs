@@ -198,13 +198,15 @@ test('no address value is in any file of the home, or in any answer', async (t) 
   const receiver = await startReceiver(box);
   const failing = await startReceiver(box, (reply) => reply.writeHead(500).end());
   const folder = join(box.root, 'zebra-folder');
-  const { pid } = await startPane(box, tmux, session('zebra-session'));
+  const { pid } = await startPane(box, tmux, session('seen'));
   const args = [`--user-data-dir=${folder}`];
   const other = await startPane(box, tmux, session('other'), { args });
 
+  // A session's name is recorded with the agent's terminal, but not as an address spells it.
+  const values = /zebra|seen:0\.0/;
   const agents = [];
   for (const [process, type, value, outcome] of [
-    [pid, 'tmuxSession', 'zebra-session', 'immediate'],
+    [pid, 'tmuxSession', 'seen:0.0', 'immediate'],
     [other.pid, 'userDataDir', folder, 'immediate'],
     [sleeper(box).pid, 'webhookUrl', `${receiver.url}zebra-path`, 'immediate'],
     [sleeper(box).pid, 'webhookUrl', `${failing.url}?zebra-query`, 'http_error'],
@@ -213,7 +215,7 @@ test('no address value is in any file of the home, or in any answer', async (t) 
     const env = { ...envelope(type, value), ROLLCALL_AGENT_IDENTITY: 'ada' };
     const agent = await hookedAgent(box, api, process, env);
     if (outcome) assert.equal(await wake(api, agent.id), outcome);
-    assert.doesNotMatch(agent.stderr, /zebra/);
+    assert.doesNotMatch(agent.stderr, values);
     agents.push(agent);
   }
   const brief = `/v1/instances/${agents[0].id}/brief`;
@@ -221,7 +223,7 @@ test('no address value is in any file of the home, or in any answer', async (t) 
   for (const path of [...reads.map((name) => `/v1/${name}`), brief, '/metrics']) {
     const { status, text } = await api.get(path);
     assert.equal(status, 200, path);
-    assert.doesNotMatch(text, /zebra/, path);
+    assert.doesNotMatch(text, values, path);
   }
 
   const { body: health } = await api.get('/v1/health');
@@ -233,7 +235,7 @@ test('no address value is in any file of the home, or in any answer', async (t) 
   const files = readdirSync(box.home, { recursive: true }).map((name) => join(box.home, name));
   const holding = (text) =>
     files.filter((file) => statSync(file).isFile() && readFileSync(file).includes(text));
-  assert.deepEqual(holding('zebra'), []);
+  assert.deepEqual([...holding('zebra'), ...holding('seen:0.0')], []);
   const spooled = holding('turn_ended').filter((file) => file.includes('/spool/'));
   assert.equal(spooled.length, agents.length);
   assert.match(box.read('daemon.log'), /swarm: target 1 of 1/);
