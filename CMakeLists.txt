@@ -49,12 +49,17 @@ function(rollcall_warnings target)
     $<$<BOOL:${ROLLCALL_WERROR}>:-Werror>)
 endfunction()
 
-# One folder, one library: every .cc file under the folder, linking only what it may use.
+# A library of every .cc file under its FOLDERS, or else this one, linking only what it may use.
 function(rollcall_library name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+  cmake_parse_arguments(the "" "" "FOLDERS;PUBLIC;PRIVATE" ${ARGN})
+  if(NOT the_FOLDERS)
+    set(the_FOLDERS .)
+  endif()
+  list(TRANSFORM the_FOLDERS APPEND /*.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${the_FOLDERS})
   list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
   add_library(${name} STATIC ${sources})
-  target_link_libraries(${name} ${ARGN})
+  target_link_libraries(${name} PUBLIC ${the_PUBLIC} PRIVATE ${the_PRIVATE})
   rollcall_warnings(${name})
 endfunction()
 

@@ -1,5 +1,9 @@
-rollcall_library(core
+rollcall_library(core FOLDERS base json events audit redaction harness
   PUBLIC Boost::headers fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE OpenSSL::Crypto simdjson::simdjson PkgConfig::re2 PkgConfig::utf8proc ${CCTZ})
-set_source_files_properties(version.cc PROPERTIES
+# For the low-level SHA-256, which loads no provider.
+target_compile_definitions(core PRIVATE OPENSSL_SUPPRESS_DEPRECATED)
+set_source_files_properties(base/version.cc PROPERTIES
   COMPILE_DEFINITIONS ROLLCALL_VERSION="${PROJECT_VERSION}")
+rollcall_library(os FOLDERS os PUBLIC core)
+rollcall_library(home FOLDERS home PUBLIC os PRIVATE tomlplusplus::tomlplusplus)

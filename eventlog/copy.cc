@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "core/event.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/events/line.h"
 #include "eventlog/database.h"
 
 namespace rollcall {
@@ -15,7 +15,7 @@ Status copy_events(const Log& from, Log& to, Seq last, const CopyProgress& progr
     std::vector<std::string> lines;
     size_t bytes = 0;
     const Status read = from.scan({to.last().next(), last}, [&](Seq seq, std::string_view line) {
-      const std::optional<Event> event = Event::parse(line);
+      const std::optional<EventLine> event = EventLine::parse(line);
       if (!event || event->seq != seq) return false;
       bytes += lines.emplace_back(line).size();
       return bytes < kBatchBytes;

@@ -5,7 +5,7 @@
 #include <rocksdb/table.h>
 #include <rocksdb/version.h>
 
-#include "core/limits.h"
+#include "core/base/limits.h"
 #include "eventlog/torn_tail.h"
 
 namespace rollcall {

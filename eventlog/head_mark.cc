@@ -1,6 +1,6 @@
 #include "eventlog/head_mark.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "eventlog/database.h"
 
 namespace rollcall {

@@ -48,16 +48,16 @@ Status InstanceIndex::catch_up(const Database& database, Seq last) {
   }
   if (last_ == last) return ok();
   TRY(scan_events(database, {last_.next(), last}, [&](Seq seq, std::string_view line) {
-    const std::optional<Event> event = Event::parse(line);
+    const std::optional<EventLine> event = EventLine::parse(line);
     if (event && event->seq == seq) add({&*event, 1});
     return last_ == seq;
   }));
   return last_ == last ? ok() : unreadable(last_.next());
 }
 
-void InstanceIndex::add(std::span<const Event> events) {
+void InstanceIndex::add(std::span<const EventLine> events) {
   const std::scoped_lock lock(mutex_);
-  for (const Event& event : events) {
+  for (const EventLine& event : events) {
     last_ = event.seq;
     if (event.instance_id.empty()) continue;
     auto run = recent_.find(event.instance_id);

@@ -7,8 +7,8 @@
 
 #include <mutex>
 
-#include "core/event.h"
-#include "core/text_map.h"
+#include "core/base/text_map.h"
+#include "core/events/line.h"
 #include "eventlog/reading.h"
 
 namespace rollcall {
@@ -20,7 +20,7 @@ class InstanceIndex {
   // Takes in the events up to `last` that it lacks.
   Status catch_up(const Database& database, Seq last);
   // Takes in the next events, once they are synced.
-  void add(std::span<const Event> events);
+  void add(std::span<const EventLine> events);
   uint64_t unstored_events() const { return last_.value - stored_.value; }
   // Puts what is in memory into the batch. Call forget_stored once that is written.
   void store(const Database& database, rocksdb::WriteBatch& batch) const;

@@ -6,8 +6,8 @@
 #include <mutex>
 #include <thread>
 
-#include "core/event.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/events/line.h"
 #include "eventlog/head_mark.h"
 #include "eventlog/instance_index.h"
 
@@ -123,7 +123,7 @@ class Log::Impl {
     batch_.Clear();
     const bool storing_index = index_.unstored_events() >= options_.index_interval;
     if (storing_index) index_.store(*database_, batch_);
-    std::vector<Event> events;
+    std::vector<EventLine> events;
     events.reserve(lines.size());
     for (const std::string& line : lines) events.push_back(add_to_batch(line));
     TRY(write_batch());
@@ -194,8 +194,8 @@ class Log::Impl {
     return to_status(status, "write the log");
   }
 
-  Event add_to_batch(const std::string& line) {
-    const std::optional<Event> event = Event::parse(line);
+  EventLine add_to_batch(const std::string& line) {
+    const std::optional<EventLine> event = EventLine::parse(line);
     assert(event && event->seq.value == frontier_.size() + 1);
     batch_.Put(database_->events(), event_key(event->seq), line);
     frontier_.add(merkle::leaf_hash(line), 0, [this](merkle::Node node, const Hash& hash) {
@@ -259,7 +259,7 @@ Result<Seq> Log::seek(Timestamp time) const {
   while (low < high) {
     const Seq middle{low.value + (high.value - low.value) / 2};
     const std::string line = TRY(read(middle));
-    const std::optional<Event> event = Event::parse(line);
+    const std::optional<EventLine> event = EventLine::parse(line);
     if (!event) return unreadable(middle);
     if (event->time < time) {
       low = middle.next();

@@ -14,9 +14,9 @@
 #include <string>
 #include <string_view>
 
-#include "core/error.h"
-#include "core/id.h"
-#include "core/merkle.h"
+#include "core/audit/merkle.h"
+#include "core/base/error.h"
+#include "core/base/id.h"
 
 namespace rollcall {
 

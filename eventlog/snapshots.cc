@@ -5,8 +5,8 @@
 
 #include <zstd.h>
 
-#include "core/limits.h"
-#include "core/text.h"
+#include "core/base/limits.h"
+#include "core/base/text.h"
 #include "eventlog/database.h"
 
 namespace rollcall {

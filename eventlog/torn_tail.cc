@@ -9,7 +9,7 @@
 #include <rocksdb/file_checksum.h>
 #include <rocksdb/file_system.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "eventlog/database.h"
 
 namespace rollcall {

@@ -9,7 +9,7 @@
 
 #include <rocksdb/env.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 namespace rollcall {
 

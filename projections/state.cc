@@ -2,7 +2,7 @@
 
 namespace rollcall {
 
-void State::apply(const Event& event) {
+void State::apply(const EventLine& event) {
   registry.apply(event);
   request_ids.apply(event);
   counters.apply(event);

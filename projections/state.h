@@ -1,8 +1,8 @@
 #pragma once
 
-#include "projections/counters.h"
-#include "projections/registry.h"
-#include "projections/request_ids.h"
+#include "projections/counters/counters.h"
+#include "projections/registry/registry.h"
+#include "projections/registry/request_ids.h"
 
 namespace rollcall {
 
@@ -18,7 +18,7 @@ struct State {
   Timestamp last_time;
   bool stopped = true;  // Whether the last event, if any, is log_stopped.
 
-  void apply(const Event& event);
+  void apply(const EventLine& event);
 
   std::string save() const;
   static State load(std::string_view saved);

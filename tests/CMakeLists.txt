@@ -3,7 +3,8 @@ include(GoogleTest)
 
 # One program, unoptimised and with a precompiled header: the tests take far longer to build than
 # to run. A new tests/FOLDER/NAME_test.cc is picked up by itself.
-file(GLOB sources CONFIGURE_DEPENDS */*_test.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS
+  core/*_test.cc eventlog/*_test.cc faults/*_test.cc net/*_test.cc projections/*_test.cc)
 file(GLOB support CONFIGURE_DEPENDS support/*.cc faults/faulty_disk.cc)
 add_executable(rollcall_tests ${sources} ${support})
 target_link_libraries(rollcall_tests PRIVATE commands http wake RocksDB::rocksdb-shared GTest::gtest_main)

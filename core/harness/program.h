@@ -5,7 +5,7 @@
 #include <functional>
 #include <span>
 
-#include "core/seat.h"
+#include "core/events/seat.h"
 
 namespace rollcall {
 

@@ -1,6 +1,6 @@
 #include "core/harness/resume_command.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 namespace rollcall {
 namespace {

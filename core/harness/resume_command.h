@@ -1,8 +1,8 @@
 // The command that brings a conversation back.
 #pragma once
 
+#include "core/base/id.h"
 #include "core/harness/program.h"
-#include "core/id.h"
 
 namespace rollcall {
 

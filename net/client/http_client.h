@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/deadline.h"
-#include "core/error.h"
+#include "core/base/deadline.h"
+#include "core/base/error.h"
 
 namespace rollcall {
 

@@ -1,7 +1,7 @@
 #include "net/fleet/batch.h"
 
-#include "core/line_chain.h"
-#include "core/text.h"
+#include "core/audit/line_chain.h"
+#include "core/base/text.h"
 
 namespace rollcall {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 constexpr int kBatchFormat = 1;
 
 // A signature shows who wrote a line, not that it is safe to fold and to serve.
-bool is_well_formed(const Event& event, std::string_view line) {
+bool is_well_formed(const EventLine& event, std::string_view line) {
   const bool id_fits = event.instance_id.empty()
                            ? !event.type.starts_with("instance_")
                            : InstanceId::parse(event.instance_id) == InstanceId(event.instance_id);
@@ -86,7 +86,7 @@ Result<std::span<const std::string>> verify_batch(const Batch& batch, const Veri
   LineChain chain(before);
   std::optional<Hash> root_at_held;
   for (const std::string& line : batch.lines) {
-    const Result<Event> event = chain.add(line);
+    const Result<EventLine> event = chain.add(line);
     if (!event || !is_well_formed(event.value(), line))
       return problem(problems::kAltered, "A batch holds a line that is not the next event");
     if (chain.tree().size() == held) root_at_held = chain.tree().root();

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/signed_head.h"
+#include "core/audit/signed_head.h"
 #include "eventlog/log.h"
 
 namespace rollcall {

@@ -1,6 +1,6 @@
 #include "net/fleet/copies.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 namespace rollcall {
 namespace {

@@ -1,8 +1,8 @@
 // Other hosts' logs as they are kept here: a folder each under hosts/, laid out like a home.
 #pragma once
 
+#include "net/engine/ledger.h"
 #include "net/fleet/stream_reader.h"
-#include "net/service/ledger.h"
 
 namespace rollcall {
 

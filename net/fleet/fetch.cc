@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/os/progress.h"
 #include "net/fleet/stream_reader.h"
-#include "net/host/progress.h"
 
 namespace rollcall {
 namespace {

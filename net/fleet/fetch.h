@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/home/config.h"
 #include "eventlog/log.h"
-#include "net/host/config.h"
 
 namespace rollcall {
 

@@ -4,7 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 namespace rollcall {
 namespace {

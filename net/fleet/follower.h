@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "core/deadline.h"
+#include "core/base/deadline.h"
 #include "net/fleet/copies.h"
 #include "net/fleet/link.h"
-#include "net/service/service.h"
+#include "net/handlers/service.h"
 
 namespace rollcall {
 

@@ -1,6 +1,6 @@
 #include "net/fleet/jetstream.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #ifdef ROLLCALL_HAS_NATS
 

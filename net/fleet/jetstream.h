@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "net/host/config.h"
+#include "core/home/config.h"
 
 namespace rollcall {
 

@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "net/service/proofs.h"
+#include "net/handlers/proofs.h"
 
 namespace rollcall {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/deadline.h"
+#include "core/base/deadline.h"
+#include "net/engine/context.h"
 #include "net/fleet/batch.h"
 #include "net/fleet/link.h"
-#include "net/service/context.h"
 
 namespace rollcall {
 

@@ -1,7 +1,7 @@
 #include "net/fleet/stream_reader.h"
 
-#include "core/json.h"
-#include "core/limits.h"
+#include "core/base/limits.h"
+#include "core/json/json.h"
 
 namespace rollcall {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "core/time.h"
-#include "net/service/worker.h"
+#include "core/base/time.h"
+#include "net/engine/worker.h"
 
 namespace boost::asio {
 class io_context;  // NOLINT(readability-identifier-naming)

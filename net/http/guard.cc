@@ -1,8 +1,8 @@
 #include "net/http/guard.h"
 
-#include "core/crypto.h"
-#include "core/loopback.h"
-#include "core/text.h"
+#include "core/base/crypto.h"
+#include "core/base/loopback.h"
+#include "core/base/text.h"
 
 namespace rollcall::http {
 namespace {

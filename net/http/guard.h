@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "net/host/home.h"
+#include "core/home/home.h"
+#include "net/api/health.h"
 #include "net/http/message.h"
-#include "net/protocol/health.h"
 
 namespace rollcall::http {
 

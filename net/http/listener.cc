@@ -7,8 +7,8 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include "core/loopback.h"
-#include "core/text.h"
+#include "core/base/loopback.h"
+#include "core/base/text.h"
 
 namespace rollcall::http {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "net/host/home.h"
+#include "core/home/home.h"
 
 namespace rollcall::http {
 

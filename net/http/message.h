@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "net/protocol/mcp.h"
-#include "net/service/replay.h"
+#include "net/api/mcp.h"
+#include "net/handlers/replay.h"
 
 namespace rollcall::http {
 

@@ -2,7 +2,7 @@
 
 #include <boost/beast/http/basic_parser.hpp>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 namespace rollcall::http {
 

@@ -2,7 +2,7 @@
 
 #include <boost/url/pct_string_view.hpp>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "net/http/dashboard_files.h"
 #include "net/http/mcp_endpoint.h"
 

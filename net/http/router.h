@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "net/handlers/service.h"
 #include "net/http/guard.h"
-#include "net/service/service.h"
 
 namespace rollcall::http {
 

@@ -20,9 +20,9 @@
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 
+#include "net/handlers/probes.h"
 #include "net/http/request_parser.h"
 #include "net/http/router.h"
-#include "net/service/probes.h"
 
 namespace rollcall::http {
 namespace {
@@ -58,7 +58,7 @@ constexpr size_t kMaxUnparsedBytes =
 class Connection;
 
 // What the connections share.
-struct Hall {
+struct Shared {
   Router router;
   Context& context;
   std::unordered_set<Connection*> connections;
@@ -83,17 +83,17 @@ class Tally {
 
 class Connection {
  public:
-  Connection(Socket socket, std::shared_ptr<Hall> hall, Caller caller)
+  Connection(Socket socket, std::shared_ptr<Shared> shared, Caller caller)
       : socket_(std::move(socket)),
-        hall_(std::move(hall)),
+        shared_(std::move(shared)),
         caller_(std::move(caller)),
-        held_(hall_->held_bytes) {
-    hall_->connections.insert(this);
+        held_(shared_->held_bytes) {
+    shared_->connections.insert(this);
   }
-  ~Connection() { hall_->connections.erase(this); }
+  ~Connection() { shared_->connections.erase(this); }
 
   Coroutine<> serve() {
-    for (bool keep_alive = true; keep_alive && !hall_->stopping;) {
+    for (bool keep_alive = true; keep_alive && !shared_->stopping;) {
       begin_request();
       while (parse_more()) {
         Failure failure;
@@ -110,10 +110,10 @@ class Connection {
       const Stopwatch working;
       if (complete) dispatch();
       if (!response_) co_await suspend();
-      hall_->context.measurements.count_request(admission_ ? admission_->route.operation : nullptr,
-                                                response_->status, working.seconds());
+      shared_->context.measurements.count_request(
+          admission_ ? admission_->route.operation : nullptr, response_->status, working.seconds());
 
-      keep_alive = complete && parser_.keep_alive() && !request_.is_http_1_0 && !hall_->stopping;
+      keep_alive = complete && parser_.keep_alive() && !request_.is_http_1_0 && !shared_->stopping;
       if (response_->replay) {
         const bool whole = co_await stream(keep_alive);
         keep_alive = keep_alive && whole;
@@ -128,7 +128,7 @@ class Connection {
   // Deadlines are checked once a second for everybody, which spares each request its timers.
   void enforce_deadline(Monotonic now) {
     if (phase_ == Phase::kTailing) return resume();
-    const bool dismissed = hall_->stopping && phase_ == Phase::kIdle;
+    const bool dismissed = shared_->stopping && phase_ == Phase::kIdle;
     if (now < deadline_ && !dismissed) return;
     Failure ignored;
     socket_.cancel(ignored);
@@ -141,7 +141,7 @@ class Connection {
  private:
   enum class Phase { kIdle, kReading, kWorking, kTailing, kWriting };
 
-  Monotonic now() const { return hall_->context.surroundings.clock.steady(); }
+  Monotonic now() const { return shared_->context.surroundings.clock.steady(); }
 
   void enter(Phase phase, Duration timeout = Duration::zero()) {
     phase_ = phase;
@@ -186,7 +186,7 @@ class Connection {
       if (taken == 0) break;
     }
     held_.set(request_.body.size());
-    if (hall_->held_bytes > kMaxHeldBytes && request_.body.size() > kSmallBytes) {
+    if (shared_->held_bytes > kMaxHeldBytes && request_.body.size() > kSmallBytes) {
       return fail(Code::kOverloaded, "Too many large requests are under way; try again shortly");
     }
     if (unparsed_end_ - unparsed_start_ < kMaxUnparsedBytes) return ok();
@@ -194,7 +194,7 @@ class Connection {
   }
 
   Status admit() {
-    admission_ = TRY(hall_->router.admit(request_, caller_));
+    admission_ = TRY(shared_->router.admit(request_, caller_));
     if (request_.expects_continue && !parser_.is_done()) {
       output_ = "HTTP/1.1 100 Continue\r\n\r\n";
       send_at_once();
@@ -212,7 +212,7 @@ class Connection {
 
   void dispatch() {
     try {
-      hall_->router.handle(request_, *admission_, caller_, reply_);
+      shared_->router.handle(request_, *admission_, caller_, reply_);
     } catch (const std::exception& error) {
       spdlog::error("A request failed inside rollcall");
       response_ = Outgoing::refusal(fail(Code::kInternal, "Internal error: {}", error.what()));
@@ -228,7 +228,7 @@ class Connection {
   }
 
   bool send_response(bool keep_alive) {
-    if (hall_->held_bytes > kMaxHeldBytes && response_->body.size() > 64 * limits::kKiB &&
+    if (shared_->held_bytes > kMaxHeldBytes && response_->body.size() > 64 * limits::kKiB &&
         request_.method == "GET") {
       response_ = Outgoing::refusal(
           fail(Code::kOverloaded, "Too many large replies are unread; try again shortly"));
@@ -267,12 +267,12 @@ class Connection {
   void fetch_page() {
     enter(Phase::kWorking);
     page_.reset();
-    hall_->context.reader.run([replay = response_->replay,
-                               time = hall_->context.now()] { return replay->next_page(time); },
-                              [this](Result<Replay::Page> page) {
-                                page_ = std::move(page);
-                                if (phase_ == Phase::kWorking) resume();
-                              });
+    shared_->context.reader.run([replay = response_->replay,
+                                 time = shared_->context.now()] { return replay->next_page(time); },
+                                [this](Result<Replay::Page> page) {
+                                  page_ = std::move(page);
+                                  if (phase_ == Phase::kWorking) resume();
+                                });
   }
 
   void add_chunk(std::string_view text) {
@@ -293,7 +293,7 @@ class Connection {
   // False if it broke off. The final chunk is then left out, so that the reader can tell.
   Coroutine<bool> stream(bool keep_alive) {
     const bool live = response_->replay->is_live();
-    size_t& streams = live ? hall_->tails : hall_->replays;
+    size_t& streams = live ? shared_->tails : shared_->replays;
     Tally seat(streams);
     seat.set(1);
     if (streams > kMaxStreams) {
@@ -323,13 +323,13 @@ class Connection {
       enter(Phase::kWorking);
       if (reading_ahead && !page_) co_await suspend();
       if (!sent || page.finished) co_return sent;
-      if (reading_ahead && (hall_->stopping || peer_is_gone(live))) break;
+      if (reading_ahead && (shared_->stopping || peer_is_gone(live))) break;
       if (reading_ahead) continue;
       if (page.caught_up) {
         enter(Phase::kTailing);
-        if (!hall_->stopping) co_await suspend();
+        if (!shared_->stopping) co_await suspend();
       }
-      if (hall_->stopping || peer_is_gone(live)) break;
+      if (shared_->stopping || peer_is_gone(live)) break;
       fetch_page();
       co_await suspend();
     }
@@ -337,7 +337,7 @@ class Connection {
   }
 
   Socket socket_;
-  const std::shared_ptr<Hall> hall_;
+  const std::shared_ptr<Shared> shared_;
   const Caller caller_;
   Tally held_;
   Phase phase_ = Phase::kIdle;
@@ -360,7 +360,7 @@ class Connection {
   std::string output_;
 };
 
-struct Door {
+struct Listener {
   Acceptor acceptor;
   bool is_unix = false;
   size_t capacity = 0;
@@ -369,19 +369,20 @@ struct Door {
   bool is_full() const { return open >= capacity; }
 };
 
-Caller caller_on(Socket& socket, const Door& door) {
-  if (!door.is_unix) return {};
+Caller caller_on(Socket& socket, const Listener& listener) {
+  if (!listener.is_unix) return {};
   ucred peer{};
   socklen_t length = sizeof peer;
   getsockopt(socket.native_handle(), SOL_SOCKET, SO_PEERCRED, &peer, &length);
   return {peer.pid};
 }
 
-Coroutine<> converse(Socket socket, std::shared_ptr<Hall> hall, std::shared_ptr<Door> door) {
-  Tally seat(door->open);
+Coroutine<> converse(Socket socket, std::shared_ptr<Shared> shared,
+                     std::shared_ptr<Listener> listener) {
+  Tally seat(listener->open);
   seat.set(1);
-  const Caller caller = caller_on(socket, *door);
-  Connection connection(std::move(socket), std::move(hall), caller);
+  const Caller caller = caller_on(socket, *listener);
+  Connection connection(std::move(socket), std::move(shared), caller);
   co_await connection.serve();
 }
 
@@ -396,21 +397,21 @@ void turn_away(Socket& socket) {
   ::send(socket.native_handle(), text.data(), text.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
-Coroutine<> admit_connections(std::shared_ptr<Hall> hall, std::shared_ptr<Door> door) {
-  const Executor executor = door->acceptor.get_executor();
+Coroutine<> admit_connections(std::shared_ptr<Shared> shared, std::shared_ptr<Listener> listener) {
+  const Executor executor = listener->acceptor.get_executor();
   asio::steady_timer pause(executor);
-  while (door->acceptor.is_open()) {
+  while (listener->acceptor.is_open()) {
     Failure failure;
     Socket socket(executor);
     auto token = asio::redirect_error(kAwait, failure);
-    co_await door->acceptor.async_accept(socket, token);
+    co_await listener->acceptor.async_accept(socket, token);
     if (failure) {  // Out of descriptors, most likely. Trying again at once would spin.
       pause.expires_after(200ms);
       co_await pause.async_wait(token);
-    } else if (door->is_full()) {
+    } else if (listener->is_full()) {
       turn_away(socket);
     } else {
-      asio::co_spawn(executor, converse(std::move(socket), hall, door), asio::detached);
+      asio::co_spawn(executor, converse(std::move(socket), shared, listener), asio::detached);
     }
   }
 }
@@ -432,14 +433,14 @@ class Server::Impl {
  public:
   Impl(EventLoop& loop, Service& service, Tokens tokens)
       : loop_(loop),
-        hall_(std::make_shared<Hall>(Hall{Router(service, tokens), service.context()})),
+        shared_(std::make_shared<Shared>(Shared{Router(service, tokens), service.context()})),
         pace_(loop.io()) {
     loop.every(1s, [this] { enforce_deadlines(); });
     Context& context = service.context();
     context.on_growth.emplace_back([this] { wake_tails_soon(); });
-    context.measurements.connections = [this] { return hall_->connections.size(); };
+    context.measurements.connections = [this] { return shared_->connections.size(); };
     context.probes[health::Component::kHttp] = [this, &context] {
-      const bool full = std::ranges::any_of(doors_, &Door::is_full);
+      const bool full = std::ranges::any_of(listeners_, &Listener::is_full);
       return seen_now(context, full ? health::Reason::kConnectionsFull : health::Reason::kOk);
     };
     context.probes[health::Component::kAuthentication] = [&context, tokens = std::move(tokens)] {
@@ -447,22 +448,22 @@ class Server::Impl {
     };
   }
 
-  void open_door(Descriptor socket, bool is_unix) {
+  void listen(Descriptor socket, bool is_unix) {
     const Executor executor = loop_.io().get_executor();
     Acceptor acceptor(executor, Protocol(is_unix ? AF_UNIX : AF_INET6, 0), socket.release());
-    doors_.push_back(
-        std::make_shared<Door>(Door{std::move(acceptor), is_unix, connections_allowed()}));
-    asio::co_spawn(executor, admit_connections(hall_, doors_.back()), asio::detached);
+    listeners_.push_back(
+        std::make_shared<Listener>(Listener{std::move(acceptor), is_unix, connections_allowed()}));
+    asio::co_spawn(executor, admit_connections(shared_, listeners_.back()), asio::detached);
   }
 
   void stop(Task drained) {
-    hall_->stopping = true;
-    for (const auto& door : doors_) door->acceptor.close();
-    const Clock& clock = hall_->context.surroundings.clock;
+    shared_->stopping = true;
+    for (const auto& listener : listeners_) listener->acceptor.close();
+    const Clock& clock = shared_->context.surroundings.clock;
     loop_.every(2ms, [this, &clock, give_up = clock.steady() + kStopTimeout,
                       drained = std::move(drained)]() mutable {
       enforce_deadlines();
-      if (drained && (hall_->connections.empty() || clock.steady() > give_up))
+      if (drained && (shared_->connections.empty() || clock.steady() > give_up))
         std::exchange(drained, nullptr)();
     });
   }
@@ -471,18 +472,18 @@ class Server::Impl {
   // Over a copy, because a connection that is woken may end there and then.
   template <class Visit>
   void for_each_connection(Visit visit) {
-    const std::vector<Connection*> all(hall_->connections.begin(), hall_->connections.end());
+    const std::vector<Connection*> all(shared_->connections.begin(), shared_->connections.end());
     for (Connection* connection : all) visit(*connection);
   }
 
   void enforce_deadlines() {
-    const Monotonic now = hall_->context.surroundings.clock.steady();
+    const Monotonic now = shared_->context.surroundings.clock.steady();
     for_each_connection([now](Connection& connection) { connection.enforce_deadline(now); });
   }
 
   // Twice for each burst of growth: a tail that was busy the first time may have missed its end.
   void wake_tails_soon(bool again = true) {
-    if (hall_->tails == 0) return;
+    if (shared_->tails == 0) return;
     wake_again_ = again;
     if (std::exchange(pacing_, true)) return;
     pace_.expires_after(kTailPace);
@@ -495,8 +496,8 @@ class Server::Impl {
   }
 
   EventLoop& loop_;
-  const std::shared_ptr<Hall> hall_;
-  std::vector<std::shared_ptr<Door>> doors_;
+  const std::shared_ptr<Shared> shared_;
+  std::vector<std::shared_ptr<Listener>> listeners_;
   asio::steady_timer pace_;
   bool pacing_ = false;
   bool wake_again_ = false;
@@ -505,8 +506,8 @@ class Server::Impl {
 Server::Server(EventLoop& loop, Service& service, Tokens tokens, Descriptor tcp,
                Descriptor unix_socket)
     : impl_(std::make_unique<Impl>(loop, service, std::move(tokens))) {
-  impl_->open_door(std::move(tcp), false);
-  impl_->open_door(std::move(unix_socket), true);
+  impl_->listen(std::move(tcp), false);
+  impl_->listen(std::move(unix_socket), true);
 }
 
 Server::~Server() = default;

@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "net/host/files.h"
+#include "core/os/files.h"
+#include "net/handlers/service.h"
 #include "net/http/event_loop.h"
 #include "net/http/guard.h"
-#include "net/service/service.h"
 
 namespace rollcall::http {
 

@@ -1,9 +1,9 @@
 #include "net/observers/panes.h"
 
-#include "core/text.h"
-#include "net/host/tmux.h"
-#include "projections/ending.h"
-#include "projections/seating.h"
+#include "core/base/text.h"
+#include "core/os/tmux.h"
+#include "projections/registry/ending.h"
+#include "projections/registry/seating.h"
 
 namespace rollcall {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "net/service/context.h"
+#include "net/engine/context.h"
 
 namespace rollcall {
 

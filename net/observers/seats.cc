@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/base/text.h"
 #include "core/harness/program.h"
-#include "core/text.h"
-#include "net/host/processes.h"
+#include "core/os/processes.h"
 
 namespace rollcall {
 namespace {

@@ -1,8 +1,8 @@
 // Finding, through /proc, the process that shows a conversation.
 #pragma once
 
-#include "core/redaction.h"
-#include "core/seat.h"
+#include "core/events/seat.h"
+#include "core/redaction/redactor.h"
 
 namespace rollcall {
 

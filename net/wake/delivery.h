@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "net/host/wake_config.h"
-#include "net/service/presence.h"
+#include "core/home/wake_config.h"
+#include "net/engine/presence.h"
 
 namespace rollcall {
 

@@ -3,9 +3,9 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "core/text.h"
-#include "net/host/processes.h"
-#include "net/host/spawn.h"
+#include "core/base/text.h"
+#include "core/os/processes.h"
+#include "core/os/spawn.h"
 #include "net/wake/delivery.h"
 
 namespace rollcall {

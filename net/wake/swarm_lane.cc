@@ -5,8 +5,8 @@
 #include <spdlog/spdlog.h>
 #include <sys/wait.h>
 
-#include "net/host/spawn.h"
-#include "net/service/probes.h"
+#include "core/os/spawn.h"
+#include "net/handlers/probes.h"
 
 namespace rollcall {
 namespace {
@@ -63,7 +63,7 @@ health::Finding SwarmLane::health() {
 SwarmLane::Live SwarmLane::live_by_identity() const {
   Live live;
   for (const Instance& instance : context_.ledger->state().registry.all()) {
-    const bool running = instance.standing == Standing::kActive || instance.alive() == true;
+    const bool running = instance.status == InstanceStatus::kActive || instance.alive() == true;
     if (running && !instance.profile->identity.empty())
       live[instance.profile->identity].push_back(&instance);
   }
@@ -96,7 +96,7 @@ SwarmTargets SwarmLane::resolve(const Live& live) {
 bool SwarmLane::is_due_a_nudge(const Instance& instance, const Memory& memory) const {
   // Time that the machine spent asleep is not idleness.
   const Duration awake = context_.surroundings.clock.steady() - context_.awake_since;
-  const Duration quiet = context_.now() - std::max(instance.doing_since, memory.last_nudge);
+  const Duration quiet = context_.now() - std::max(instance.state_since, memory.last_nudge);
   const bool would_pile_up = instance.profile->address_type.empty() && !instance.messages.empty();
   return std::min(awake, quiet) > config_.idle_after && memory.nudges < config_.max_nudges &&
          !instance.profile->unroutable && !would_pile_up;
@@ -116,10 +116,11 @@ SwarmLane::Finding SwarmLane::check(const std::string& identity, const Live& liv
   // One that is busy speaks for them all; otherwise the one that worked last. One that has never
   // said what it is doing comes last, or a wrapper or a helper would hide an idle agent.
   const Instance& instance = *std::ranges::max(found->second, {}, [](const Instance* one) {
-    return std::tuple(one->doing != Doing::kUnknown, one->doing != Doing::kIdle, one->doing_since);
+    return std::tuple(one->state != InstanceState::kUnknown, one->state != InstanceState::kIdle,
+                      one->state_since);
   });
-  const bool nudging = instance.doing == Doing::kIdle && is_due_a_nudge(instance, memory);
-  return {instance.doing == Doing::kUnknown ? "live" : name_of(instance.doing),
+  const bool nudging = instance.state == InstanceState::kIdle && is_due_a_nudge(instance, memory);
+  return {instance.state == InstanceState::kUnknown ? "live" : name_of(instance.state),
           nudging ? "nudge" : "none", &instance, found->second.size()};
 }
 
@@ -128,7 +129,7 @@ void SwarmLane::nudge(const Instance& instance, Memory& memory) {
   memory.last_nudge = context_.now();
   const std::string message =
       fmt::format("You have been idle for {}. Carry on if you have work left; if not, do nothing.",
-                  format_age(context_.now() - instance.doing_since));
+                  format_age(context_.now() - instance.state_since));
   waker_.wake({{"instance_id", instance.id.text()}, {"message", message}, {"source", "swarm"}},
               [](const Result<std::string>&) {});
 }
@@ -195,7 +196,7 @@ void SwarmLane::act(const std::string& identity, const Finding& finding) {
   if (finding.action == "nudge") nudge(*finding.instance, memory);
   if (!finding.instance) return;
   // The short turn that a nudge causes earns no more nudges, nor a short life a quicker recovery.
-  if (finding.instance->doing_since > memory.last_nudge + config_.idle_after) memory.nudges = 0;
+  if (finding.instance->state_since > memory.last_nudge + config_.idle_after) memory.nudges = 0;
   if (context_.surroundings.clock.steady() > memory.next_recovery) memory.recoveries = 0;
 }
 

@@ -4,7 +4,7 @@
 
 #include "net/wake/swarm_targets.h"
 #include "net/wake/waker.h"
-#include "projections/listing.h"
+#include "projections/registry/listing.h"
 
 namespace rollcall {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/id.h"
-#include "core/text.h"
+#include "core/base/id.h"
+#include "core/base/text.h"
 
 namespace rollcall {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "net/host/wake_config.h"
+#include "core/home/wake_config.h"
 
 namespace rollcall {
 

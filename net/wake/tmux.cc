@@ -1,12 +1,12 @@
-#include "net/host/tmux.h"
+#include "core/os/tmux.h"
 
 #include <algorithm>
 
 #include <sys/stat.h>
 
-#include "core/text.h"
-#include "net/host/processes.h"
-#include "net/host/spawn.h"
+#include "core/base/text.h"
+#include "core/os/processes.h"
+#include "core/os/spawn.h"
 #include "net/wake/delivery.h"
 
 namespace rollcall {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "net/service/probes.h"
+#include "net/handlers/probes.h"
 
 namespace rollcall {
 namespace {
@@ -85,7 +85,7 @@ Waker::Plan Waker::plan_for(const Instance& instance, Seq seq) const {
   if (!route) return {"no_presence"};
   const WakeConfig::Adapter* command = command_for(route->address);
   const bool types = !command && route->address.adapter == "tmux";
-  if ((types || (command && command->needs_idle)) && instance.doing != Doing::kIdle)
+  if ((types || (command && command->needs_idle)) && instance.state != InstanceState::kIdle)
     return {"not_idle"};
   if (types && (!route->owner.observable() || route->owner.shared)) return {"no_process"};
   if (types && under_way_.contains(instance.id)) return {"wake_under_way"};
@@ -99,7 +99,7 @@ void Waker::deliver(const Instance& instance, const Plan& plan, Then then) {
   const WakeConfig& config = context_.config.wake;
   Json notice = {{"instance_id", instance.id.text()},
                  {"seq", plan.message.seq.value},
-                 {"state", name_of(instance.doing)}};
+                 {"state", name_of(instance.state)}};
   if (const WakeConfig::Adapter* command = command_for(route.address)) {
     in_background([=, &config] { return run_adapter(*command, route, notice, config.timeout); },
                   std::move(then));
@@ -122,7 +122,7 @@ void Waker::type_into_pane(const InstanceId& id, const Presence::Route& route, T
   in_background(type, [this, id, route, then = std::move(then)](const Status& typed) {
     if (!typed) return then(typed);
     const Instance* instance = context_.committer.ahead().find(id);
-    if (!instance || instance->doing != Doing::kIdle) return then(undelivered("not_idle"));
+    if (!instance || instance->state != InstanceState::kIdle) return then(undelivered("not_idle"));
     in_background([route]() -> Status { return press_enter(TRY(find_pane(route))); }, then);
   });
 }
@@ -149,7 +149,8 @@ std::string Waker::reply_to_retry(const InstanceId& id, Seq seq) const {
   std::string reply = wake_reply(seq, {}, false);
   int events_left = 200;
   static_cast<void>(context_.ledger->for_each(
-      {.first = seq.next(), .instance_id = id, .skip_heartbeats = true}, [&](const Event& event) {
+      {.first = seq.next(), .instance_id = id, .skip_heartbeats = true},
+      [&](const EventLine& event) {
         const Json data = event.type.starts_with("wake_") ? parse_stored(event.data) : Json();
         if (at(data, "wake_seq") != seq.value || has(data, "message_taken"))
           return --events_left > 0;

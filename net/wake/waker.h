@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "net/service/service.h"
-#include "net/service/writes.h"
+#include "net/engine/writes.h"
+#include "net/handlers/service.h"
 #include "net/wake/delivery.h"
 
 namespace rollcall {

@@ -5,9 +5,9 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "core/deadline.h"
-#include "core/text.h"
-#include "net/host/files.h"
+#include "core/base/deadline.h"
+#include "core/base/text.h"
+#include "core/os/files.h"
 #include "net/wake/delivery.h"
 
 namespace rollcall {

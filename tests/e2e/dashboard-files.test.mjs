@@ -6,7 +6,7 @@ import test from 'node:test';
 import { withDaemon } from './support/daemon.mjs';
 import { repository } from './support/programs.mjs';
 
-const FOLDER = join(repository, 'net/http/dashboard');
+const FOLDER = join(repository, 'net/dashboard');
 const POLICY =
   "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
   "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";

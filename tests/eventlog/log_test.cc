@@ -4,7 +4,7 @@
 
 #include <gtest/gtest.h>
 
-#include "core/event.h"
+#include "core/events/line.h"
 #include "tests/support/plain_tree.h"
 #include "tests/support/results.h"
 #include "tests/support/scratch.h"
@@ -21,11 +21,11 @@ class StoredLog : public testing::Test {
   void grow(size_t count) {
     while (count-- > 0) {
       const uint64_t seq = lines.size() + 1;
-      const Event event{.seq = {seq},
-                        .time = Timestamp(Duration(seq / 2 * 10)),
-                        .type = seq % 3 == 0 ? events::kHeartbeat : "note",
-                        .instance_id = seq % 2 == 0 ? even.text() : odd.text(),
-                        .data = "{}"};
+      const EventLine event{.seq = {seq},
+                            .time = Timestamp(Duration(seq / 2 * 10)),
+                            .type = seq % 3 == 0 ? events::kHeartbeat : "note",
+                            .instance_id = seq % 2 == 0 ? even.text() : odd.text(),
+                            .data = "{}"};
       lines.push_back(event.to_line());
     }
     must(log->append(std::span(lines).subspan(log->last().value)));

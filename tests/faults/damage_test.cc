@@ -9,7 +9,7 @@
 #endif
 
 #include "eventlog/copy.h"
-#include "net/service/ledger.h"
+#include "net/engine/ledger.h"
 #include "tests/faults/faulty_disk.h"
 #include "tests/faults/sample_lines.h"
 #include "tests/support/scratch.h"

@@ -133,7 +133,7 @@ class Ordeal {
 
   void check_new(const std::string& line, Seq seq) {
     tree_.add(merkle::leaf_hash(line));
-    const Event event = Event::parse(line).value();
+    const EventLine event = EventLine::parse(line).value();
     promise(event.seq == seq, "event {} has another seq", seq.value);
     if (event.type != "numbered") return;
     const size_t number = json(event.data).at("number");

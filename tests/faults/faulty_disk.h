@@ -8,8 +8,8 @@
 
 #include <rocksdb/file_system.h>
 
+#include "core/os/files.h"
 #include "eventlog/database.h"
-#include "net/host/files.h"
 
 namespace rollcall {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/event.h"
+#include "core/events/line.h"
 #include "eventlog/log.h"
 #include "tests/support/results.h"
 
@@ -11,7 +11,7 @@ inline std::vector<std::string> sample_lines(uint64_t count) {
   std::vector<std::string> lines;
   for (uint64_t seq = 1; seq <= count; ++seq) {
     const std::string data = dump({{"text", to_hex(view(sha256({std::to_string(seq)})))}});
-    const Event event{.seq = {seq}, .type = "note", .instance_id = "a-PS-000001", .data = data};
+    const EventLine event{.seq = {seq}, .type = "note", .instance_id = "a-PS-000001", .data = data};
     lines.push_back(event.to_line());
   }
   return lines;

@@ -1,5 +1,5 @@
 # Only clang can link it, so it is built on request alone: see tools/fuzz.
 add_executable(rollcall_fuzz EXCLUDE_FROM_ALL main.cc formats.cc requests.cc)
-target_link_libraries(rollcall_fuzz PRIVATE protocol)
+target_link_libraries(rollcall_fuzz PRIVATE api)
 target_link_options(rollcall_fuzz PRIVATE -fsanitize=fuzzer)
 rollcall_warnings(rollcall_fuzz)

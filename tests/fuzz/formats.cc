@@ -1,7 +1,7 @@
 // What people type, and the files that an auditor is handed.
-#include "core/export.h"
-#include "core/text.h"
-#include "core/time_input.h"
+#include "core/audit/export.h"
+#include "core/base/text.h"
+#include "core/base/time_input.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/plain_tree.h"
 
@@ -22,7 +22,7 @@ void read_as_time(std::string_view text) {
 
 void read_as_event(std::string_view line) {
   std::ignore = LineChain().add(line);
-  const std::optional<Event> event = Event::parse(line);
+  const std::optional<EventLine> event = EventLine::parse(line);
   if (!event) return;
   insist(line.find(event->data) != std::string_view::npos, "the data is part of the line");
   GapList gaps;
@@ -87,7 +87,8 @@ class SampleLog {
 
   void add(std::string_view type, std::string_view id, std::string_view data) {
     const uint64_t seq = lines.size() + 1;
-    lines.push_back(Event{{seq}, time_of(seq), type, id, R"("a\"b")", "00", kNow, data}.to_line());
+    lines.push_back(
+        EventLine{{seq}, time_of(seq), type, id, R"("a\"b")", "00", kNow, data}.to_line());
   }
 };
 
@@ -116,7 +117,7 @@ void read_as_export(const SampleLog& log, std::string_view text) {
   const std::string& until = text_at(verdict.value(), "until");
   std::vector<std::string> expected = log.lines;
   std::erase_if(expected, [&](const std::string& line) {
-    const std::string time = format_time(Event::parse(line)->time);
+    const std::string time = format_time(EventLine::parse(line)->time);
     return time < since || (!until.empty() && time >= until);
   });
   insist(split(window, '\n') == expected, "a verified window is complete");

@@ -1,5 +1,5 @@
 // What clients send.
-#include "net/protocol/mcp.h"
+#include "net/api/mcp.h"
 #include "tests/fuzz/targets.h"
 
 namespace rollcall::fuzz {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/json.h"
-#include "core/time.h"
+#include "core/base/time.h"
+#include "core/json/json.h"
 
 namespace rollcall::fuzz {
 

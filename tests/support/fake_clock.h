@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "net/service/clock.h"
+#include "core/os/clock.h"
 
 namespace rollcall {
 

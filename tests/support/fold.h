@@ -1,6 +1,6 @@
 #pragma once
 
-#include "projections/decide.h"
+#include "projections/registry/decide.h"
 #include "tests/support/results.h"
 
 namespace rollcall {

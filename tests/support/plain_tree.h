@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "core/merkle.h"
+#include "core/audit/merkle.h"
 
 namespace rollcall {
 

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <type_traits>
 
-#include "core/json.h"
+#include "core/json/json.h"
 
 namespace rollcall {
 

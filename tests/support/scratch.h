@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "net/host/files.h"
+#include "core/os/files.h"
 
 namespace rollcall {
 

@@ -1,6 +1,6 @@
 #include "tests/support/test_service.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 namespace rollcall {
 namespace {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 
-#include "net/service/service.h"
+#include "net/handlers/service.h"
 #include "tests/support/fake_clock.h"
 #include "tests/support/results.h"
 #include "tests/support/scratch.h"

@@ -1,5 +1,5 @@
 add_executable(rollcall-bench main.cc dialects.cc load.cc probes.cc storage.cc)
-target_link_libraries(rollcall-bench PRIVATE service RocksDB::rocksdb-shared)
+target_link_libraries(rollcall-bench PRIVATE handlers RocksDB::rocksdb-shared)
 rollcall_warnings(rollcall-bench)
 
 add_library(rollcall-allocations MODULE allocations.cc)

@@ -3,9 +3,9 @@
 #include <random>
 #include <set>
 
-#include "core/event.h"
+#include "core/events/line.h"
 #include "eventlog/database.h"
-#include "net/service/log_key.h"
+#include "net/engine/log_key.h"
 #include "tools/bench/bench.h"
 
 namespace rollcall::bench {
@@ -57,14 +57,14 @@ class History {
     agents_.push_back({id});
     const std::string data =
         fmt::format(R"({{"project":"{}","type":"PS","host":"bench"}})", project);
-    return Event{seq, time, events::kRegistered, id.text(), {}, {}, {}, data}.to_line();
+    return EventLine{seq, time, events::kRegistered, id.text(), {}, {}, {}, data}.to_line();
   }
 
   std::string heartbeat(Seq seq, Timestamp time) {
     Agent& agent = agents_[seq.value % kBusyOneIn == 0 ? 0 : random_() % agents_.size()];
     agent.context_percent = (agent.context_percent + random_() % 8) % kCheckpointPercent;
     const std::string data = fmt::format(R"({{"context_percent":{}}})", agent.context_percent);
-    return Event{seq, time, events::kHeartbeat, agent.id.text(), {}, {}, {}, data}.to_line();
+    return EventLine{seq, time, events::kHeartbeat, agent.id.text(), {}, {}, {}, data}.to_line();
   }
 
   const uint64_t instances_;

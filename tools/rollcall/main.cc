@@ -3,12 +3,12 @@
 
 #include <CLI/CLI.hpp>
 
-#include "core/text.h"
-#include "core/version.h"
-#include "net/host/config.h"
-#include "tools/rollcall/command.h"
-#include "tools/rollcall/instance_view.h"
-#include "tools/rollcall/terminal.h"
+#include "core/base/text.h"
+#include "core/base/version.h"
+#include "core/home/config.h"
+#include "tools/rollcall/cli/command.h"
+#include "tools/rollcall/views/instances.h"
+#include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <spdlog/spdlog.h>
 
-#include "core/crypto.h"
-#include "core/version.h"
+#include "core/base/crypto.h"
+#include "core/base/version.h"
+#include "core/os/processes.h"
 #include "net/fleet/follower.h"
 #include "net/fleet/shipper.h"
-#include "net/host/processes.h"
 #include "net/http/listener.h"
 #include "net/http/server.h"
 #include "net/observers/panes.h"

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "net/host/config.h"
+#include "core/home/config.h"
 
 namespace rollcall {
 

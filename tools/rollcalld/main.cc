@@ -10,9 +10,9 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "core/text.h"
-#include "core/version.h"
-#include "net/host/spawn.h"
+#include "core/base/text.h"
+#include "core/base/version.h"
+#include "core/os/spawn.h"
 #include "tools/rollcalld/daemon.h"
 #include "tools/rollcalld/recovery.h"
 

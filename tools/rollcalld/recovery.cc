@@ -2,15 +2,15 @@
 
 #include <fstream>
 
-#include "core/json.h"
-#include "core/text.h"
-#include "core/time_input.h"
+#include "core/base/text.h"
+#include "core/base/time_input.h"
+#include "core/json/json.h"
+#include "core/os/clock.h"
+#include "core/os/progress.h"
 #include "eventlog/copy.h"
 #include "eventlog/head_mark.h"
+#include "net/engine/log_key.h"
 #include "net/fleet/fetch.h"
-#include "net/host/progress.h"
-#include "net/service/clock.h"
-#include "net/service/log_key.h"
 
 namespace rollcall {
 namespace {

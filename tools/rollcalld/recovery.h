@@ -3,8 +3,8 @@
 
 #include <functional>
 
+#include "core/home/config.h"
 #include "eventlog/log.h"
-#include "net/host/config.h"
 
 namespace rollcall {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/json.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/json/json.h"
 
 namespace rollcall {
 namespace {

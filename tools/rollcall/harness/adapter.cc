@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/event.h"
+#include "core/base/text.h"
+#include "core/events/line.h"
 #include "core/harness/program.h"
-#include "core/text.h"
 
 namespace rollcall {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/json.h"
-#include "net/host/files.h"
+#include "core/json/json.h"
+#include "core/os/files.h"
 
 namespace rollcall {
 

@@ -1,4 +1,4 @@
-#include "core/event.h"
+#include "core/events/line.h"
 #include "tools/rollcall/harness/adapter.h"
 
 namespace rollcall {

@@ -1,5 +1,5 @@
-#include "core/event.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/events/line.h"
 #include "tools/rollcall/harness/adapter.h"
 
 namespace rollcall {

@@ -1,0 +1,79 @@
+// An export, and the check that its window is complete. docs/audit.md has the format.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/audit/line_chain.h"
+
+namespace rollcall {
+
+namespace export_files {
+
+inline constexpr std::string_view kEvents = "events.ndjson";
+inline constexpr std::string_view kHead = "head";
+inline constexpr std::string_view kProof = "proof.json";
+inline constexpr std::string_view kFingerprints = "fingerprints";
+
+}  // namespace export_files
+
+// The start of each line's leaf hash. They prove nothing, but they show which line was changed.
+inline constexpr size_t kFingerprintBytes = 4;
+
+struct ProvedLine {
+  std::string line;
+  merkle::Proof inclusion;
+};
+
+struct ExportProof {
+  std::optional<Timestamp> since;
+  std::optional<Timestamp> until;  // Absent if the window runs to the head.
+  Seq first;
+  Seq last;                 // One before `first` if the window is empty.
+  std::string line_before;  // Empty at the log's start,
+  std::string line_after;   // and at its end.
+  merkle::Proof left;       // The subtrees before line_before,
+  merkle::Proof right;      // and after line_after.
+  std::optional<ProvedLine> seal;
+  std::vector<ProvedLine> registrations;
+  std::string earlier_head;
+  merkle::Proof consistency;
+
+  std::string to_text() const;
+  // Accepts only what to_text writes, so that no byte of it can change unnoticed.
+  static Result<ExportProof> parse(std::string_view text);
+};
+
+// Checks an export line by line, in constant memory but for the set of instances.
+class ExportCheck {
+ public:
+  static Result<ExportCheck> begin(const VerifierKey& key, std::string_view head,
+                                   std::string_view proof, std::string_view fingerprints,
+                                   const std::string& earlier_head);
+
+  uint64_t expected_lines() const { return proof_.last.value + 1 - proof_.first.value; }
+  Status add(std::string_view line);
+  // What was proved.
+  Result<Json> finish();
+
+ private:
+  Result<EventLine> check_included(const ProvedLine& proved, std::string_view what) const;
+  Status check_bounds() const;
+  Status check_earlier_head(const VerifierKey& key, const std::string& note);
+  Status enter_window();
+
+  Head head_;
+  ExportProof proof_;
+  std::string_view fingerprints_;
+  std::optional<Head> earlier_;
+  bool earlier_is_proved_ = false;
+  LineChain chain_;
+  GapList gaps_;
+  std::map<std::string, bool, std::less<>> registered_;
+  std::optional<Seq> first_misfit_;
+  uint64_t lines_ = 0;
+};
+
+}  // namespace rollcall

@@ -1,0 +1,7 @@
+#include "core/base/version.h"
+
+namespace rollcall {
+
+std::string_view version() { return ROLLCALL_VERSION; }
+
+}  // namespace rollcall

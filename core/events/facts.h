@@ -1,0 +1,74 @@
+// What is known of an instance, and how events change that.
+#pragma once
+
+#include "core/events/seat.h"
+
+namespace rollcall {
+
+// What it is doing.
+BOOST_DEFINE_ENUM_CLASS(InstanceState, kUnknown, kWorking, kWaiting, kIdle)
+// What a model that has come back is still to be told.
+BOOST_DEFINE_ENUM_CLASS(BriefForm, kNone, kShort, kFull)
+
+struct HarnessFacts {
+  std::string name;
+  std::string session_id;
+  std::string cwd;
+  std::string transcript_path;
+
+  friend bool operator==(const HarnessFacts&, const HarnessFacts&) = default;
+};
+BOOST_DESCRIBE_STRUCT(HarnessFacts, (), (name, session_id, cwd, transcript_path))
+
+struct GitFacts {
+  std::string repo;
+  std::string remote;
+  std::string worktree;
+  std::string branch;
+  std::string commit;
+
+  friend bool operator==(const GitFacts&, const GitFacts&) = default;
+};
+BOOST_DESCRIBE_STRUCT(GitFacts, (), (repo, remote, worktree, branch, commit))
+
+template <template <class> class Slot>
+struct BasicFacts {
+  Slot<std::string> project{};
+  Slot<std::string> type{};
+  Slot<std::vector<std::string>> tags{};
+  Slot<std::string> identity{};
+  Slot<HarnessFacts> harness{};
+  Slot<Process> process{};
+  Slot<std::optional<GitFacts>> git{};
+  Slot<std::string> address_type{};
+  Slot<bool> unroutable{};  // Its boot envelope was unusable, so no wake may reach it.
+  Slot<Process> bridge{};
+  Slot<bool> hooked{};   // A harness hook has reported for it.
+  Slot<bool> claimed{};  // The agent has called register_instance.
+  Slot<InstanceId> parent_id{};
+  Slot<InstanceId> previous_id{};
+  Slot<std::string> agent_id{};  // Set for a harness's sub-agent.
+  Slot<Seat> seat{};
+  Slot<std::optional<HarnessLaunch>> launch{};
+  Slot<std::optional<Terminal>> terminal{};  // Where it last was, once it has ended.
+  Slot<BriefForm> owed_brief{};
+  Slot<bool> handover{};    // It is held for a harness that is starting,
+  Slot<Ending> ended_as{};  // and has this ending again if that fails.
+  Slot<std::string> taken_from{};
+  Slot<std::string> host{};
+
+  BOOST_DESCRIBE_CLASS(BasicFacts, (),
+                       (project, type, tags, identity, harness, process, git, address_type,
+                        unroutable, bridge, hooked, claimed, parent_id, previous_id, agent_id, seat,
+                        launch, terminal, owed_brief, handover, ended_as, taken_from, host),
+                       (), ())
+};
+
+using Facts = BasicFacts<std::type_identity_t>;
+using FactChanges = BasicFacts<Change>;
+
+// Adds to `changes` whatever turns `before` into `after`.
+void note_changes(FactChanges& changes, const Facts& before, const Facts& after);
+void apply_changes(Facts& facts, const FactChanges& changes);
+
+}  // namespace rollcall

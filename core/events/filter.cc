@@ -1,0 +1,81 @@
+#include "core/events/filter.h"
+
+#include <algorithm>
+
+#include "core/base/text.h"
+
+namespace rollcall {
+namespace {
+
+constexpr size_t kRememberedInstances = 50'000;
+
+bool mentions(const Json& value, const std::string& folded) {
+  if (value.is_string())
+    return fold_case(value.get<std::string>()).find(folded) != std::string::npos;
+  if (value.is_primitive()) return dump(value).find(folded) != std::string::npos;
+  return std::ranges::any_of(value, [&](const Json& inner) { return mentions(inner, folded); });
+}
+
+}  // namespace
+
+bool same_file(std::string_view recorded, std::string_view asked) {
+  while (asked.starts_with("./")) asked.remove_prefix(2);
+  const auto ends_with = [](std::string_view path, std::string_view tail) {
+    return path.ends_with(tail) &&
+           (path.size() == tail.size() || path[path.size() - tail.size() - 1] == '/');
+  };
+  if (recorded.empty()) return false;
+  return ends_with(recorded, asked) || (asked.starts_with('/') && ends_with(asked, recorded));
+}
+
+EventFilter::EventFilter(const Json& args, ProjectOf project_of)
+    : since_(read_time(text_at(args, "since"))),
+      until_(read_time(text_at(args, "until"))),
+      instance_id_(text_at(args, "instance_id")),
+      types_(split(ascii_lower(text_at(args, "event_type")), ',')),
+      excluded_types_(split(ascii_lower(text_at(args, "exclude_event_type")), ',')),
+      project_(fold_case(text_at(args, "project"))),
+      file_(text_at(args, "file")),
+      contains_(fold_case(text_at(args, "contains"))),
+      project_of_(std::move(project_of)) {}
+
+bool EventFilter::selects() const {
+  return !instance_id_.empty() || !types_.empty() || !excluded_types_.empty() ||
+         !project_.empty() || !file_.empty() || !contains_.empty();
+}
+
+bool EventFilter::wants_type(std::string_view type) const {
+  return (types_.empty() || std::ranges::count(types_, type) > 0) &&
+         std::ranges::count(excluded_types_, type) == 0;
+}
+
+bool EventFilter::accepts(const EventLine& event) {
+  if ((since_ && event.time < *since_) || (until_ && event.time >= *until_)) return false;
+  if (!instance_id_.empty() && event.instance_id != instance_id_.text()) return false;
+  if (!wants_type(event.type)) return false;
+  if (!project_.empty() && !in_project(event.instance_id)) return false;
+  return (file_.empty() && contains_.empty()) || data_matches(event);
+}
+
+bool EventFilter::in_project(std::string_view instance_id) {
+  if (instance_id.empty()) return false;
+  if (const auto known = in_project_.find(instance_id); known != in_project_.end())
+    return known->second;
+  if (in_project_.size() == kRememberedInstances) in_project_.clear();
+  const bool inside = fold_case(project_of_(InstanceId(instance_id))) == project_;
+  in_project_.emplace(instance_id, inside);
+  return inside;
+}
+
+bool EventFilter::data_matches(const EventLine& event) const {
+  if (!file_.empty() && event.data.find("\"files\"") == std::string_view::npos) return false;
+  const Json data = parse_stored(event.data);
+  const auto is_the_file = [&](const Json& file) {
+    return same_file(file.is_string() ? file.get<std::string>() : text_at(file, "path"), file_);
+  };
+  if (!file_.empty() && std::ranges::none_of(list_at(data, "files"), is_the_file)) return false;
+  return contains_.empty() || event.type.find(contains_) != std::string_view::npos ||
+         mentions(data, contains_);
+}
+
+}  // namespace rollcall

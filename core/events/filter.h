@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/events/line.h"
+
+namespace rollcall {
+
+// Which events a query wants, whether they come from a log or from an export.
+class EventFilter {
+ public:
+  // The project that an instance was registered in.
+  using ProjectOf = std::function<std::string(const InstanceId&)>;
+
+  EventFilter() = default;
+  // From the checked arguments of query_events, in which `instance_id` is a full id.
+  EventFilter(const Json& args, ProjectOf project_of);
+
+  // False if the window alone decides, so that lines need not be looked into.
+  bool selects() const;
+  bool wants_type(std::string_view type) const;
+  bool accepts(const EventLine& event);
+
+  const InstanceId& instance_id() const { return instance_id_; }
+  const std::optional<Timestamp>& since() const { return since_; }
+  const std::optional<Timestamp>& until() const { return until_; }
+
+ private:
+  bool in_project(std::string_view instance_id);
+  bool data_matches(const EventLine& event) const;
+
+  std::optional<Timestamp> since_;
+  std::optional<Timestamp> until_;
+  InstanceId instance_id_;
+  std::vector<std::string> types_;
+  std::vector<std::string> excluded_types_;
+  std::string project_;
+  std::string file_;
+  std::string contains_;
+  ProjectOf project_of_;
+  std::map<std::string, bool, std::less<>> in_project_;
+};
+
+// Whether one path ends with the other in whole components. Recorded paths are relative to their
+// worktree, while people ask with a bare name or an absolute path.
+bool same_file(std::string_view recorded, std::string_view asked);
+
+}  // namespace rollcall

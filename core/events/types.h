@@ -1,0 +1,237 @@
+// The event types: a struct for the `data` of each, and `Body`, which lists them. Stored events are
+// never rewritten, so a field may be added but not renamed, and their order is the stored order.
+#pragma once
+
+#include <variant>
+
+#include "core/events/facts.h"
+
+namespace rollcall::events {
+
+// An instance's life.
+
+struct News : FactChanges {
+  Json initial_context;
+  std::optional<InstanceState> state;
+  std::optional<Timestamp> created_at;  // These three come with one that is archived or from
+  std::optional<int> context_percent;   // another host.
+  std::optional<std::string> current_epic;
+  Ending ending = Ending::kUnknown;
+  bool observed = false;  // The daemon saw this for itself, so it is no sign of life.
+};
+BOOST_DESCRIBE_STRUCT(News, (FactChanges),
+                      (initial_context, state, created_at, context_percent, current_epic, ending,
+                       observed))
+
+struct Registered : News {
+  static constexpr std::string_view kType = "instance_registered";
+};
+BOOST_DESCRIBE_STRUCT(Registered, (News), ())
+
+struct Linked : News {
+  static constexpr std::string_view kType = "instance_linked";
+};
+BOOST_DESCRIBE_STRUCT(Linked, (News), ())
+
+struct Resumed : News {
+  static constexpr std::string_view kType = "instance_resumed";
+};
+BOOST_DESCRIBE_STRUCT(Resumed, (News), ())
+
+// What is absent stays as it was.
+struct Heartbeat {
+  static constexpr std::string_view kType = "instance_heartbeat";
+  std::optional<int> context_percent;
+  std::optional<std::string> current_epic;
+  std::optional<InstanceState> state;
+};
+BOOST_DESCRIBE_STRUCT(Heartbeat, (), (context_percent, current_epic, state))
+
+struct Stale {
+  static constexpr std::string_view kType = "instance_stale";
+  std::string reason;
+  Ending ending = Ending::kUnknown;
+};
+BOOST_DESCRIBE_STRUCT(Stale, (), (reason, ending))
+
+struct Closed {
+  static constexpr std::string_view kType = "instance_closed";
+  std::string reason;
+  Ending ending = Ending::kUnknown;
+};
+BOOST_DESCRIBE_STRUCT(Closed, (), (reason, ending))
+
+struct Archived {
+  static constexpr std::string_view kType = "instance_archived";
+};
+BOOST_DESCRIBE_STRUCT(Archived, (), ())
+
+BOOST_DEFINE_ENUM_CLASS(Trigger, kUnknown, kAgent, kContextThreshold, kCompaction, kEpicCompleted)
+
+struct Checkpoint {
+  static constexpr std::string_view kType = "checkpoint_created";
+  Trigger trigger = Trigger::kUnknown;
+  std::string summary;
+  std::optional<std::vector<std::string>> next_steps;
+  Json work_state;
+};
+BOOST_DESCRIBE_STRUCT(Checkpoint, (), (trigger, summary, next_steps, work_state))
+
+// Its work. Any program may send these, and what it sends is stored as given.
+
+struct Prompt {
+  static constexpr std::string_view kType = "prompt_submitted";
+  std::optional<std::string> prompt;  // Absent if prompts are not recorded.
+  std::optional<int64_t> chars;
+  bool automatic = false;  // No person wrote it.
+};
+BOOST_DESCRIBE_STRUCT(Prompt, (), (prompt, chars, automatic))
+
+struct File {
+  std::string path;
+  std::string op;
+
+  static constexpr auto kShortForm = &File::path;  // A bare string will do.
+  friend bool operator==(const File&, const File&) = default;
+};
+BOOST_DESCRIBE_STRUCT(File, (), (path, op))
+
+struct Work {
+  std::string tool;
+  std::string call_id;
+  std::string command;
+  std::optional<bool> ok;
+  std::optional<int64_t> duration_ms;
+  std::vector<File> files;
+};
+BOOST_DESCRIBE_STRUCT(Work, (), (tool, call_id, command, ok, duration_ms, files))
+
+struct ToolStarted : Work {
+  static constexpr std::string_view kType = "tool_started";
+};
+BOOST_DESCRIBE_STRUCT(ToolStarted, (Work), ())
+
+struct ToolFinished : Work {
+  static constexpr std::string_view kType = "tool_finished";
+};
+BOOST_DESCRIBE_STRUCT(ToolFinished, (Work), ())
+
+struct InputRequested {
+  static constexpr std::string_view kType = "input_requested";
+  std::string reason;
+  std::string tool;
+  std::string command;
+};
+BOOST_DESCRIBE_STRUCT(InputRequested, (), (reason, tool, command))
+
+struct TurnEnded {
+  static constexpr std::string_view kType = "turn_ended";
+  std::string outcome;
+};
+BOOST_DESCRIBE_STRUCT(TurnEnded, (), (outcome))
+
+struct Compacted {
+  static constexpr std::string_view kType = "context_compacted";
+  std::string trigger;
+};
+BOOST_DESCRIBE_STRUCT(Compacted, (), (trigger))
+
+// Of any other type. If it names a command, an outcome or files, those are understood.
+struct Own : Work {
+  static constexpr std::string_view kType = {};
+};
+BOOST_DESCRIBE_STRUCT(Own, (Work), ())
+
+// Wakes.
+
+BOOST_DEFINE_ENUM_CLASS(WakePolicy, kImmediate, kNextTurn)
+
+struct WakeRequested {
+  static constexpr std::string_view kType = "wake_requested";
+  std::string message;
+  std::optional<WakePolicy> policy;
+  std::string source;
+};
+BOOST_DESCRIBE_STRUCT(WakeRequested, (), (message, policy, source))
+
+struct WakeDelivered {
+  static constexpr std::string_view kType = "wake_delivered";
+  Seq wake_seq;
+  std::string via;
+  bool message_taken = false;  // The agent has the message itself, not just a nudge.
+};
+BOOST_DESCRIBE_STRUCT(WakeDelivered, (), (wake_seq, via, message_taken))
+
+struct WakeFailed {
+  static constexpr std::string_view kType = "wake_failed";
+  Seq wake_seq;
+  std::string via;
+  std::string reason;
+  // If the hook that took the message had given up, so that it waits again.
+  std::optional<bool> message_taken;
+  std::string message;
+  std::optional<Timestamp> left_at;
+};
+BOOST_DESCRIBE_STRUCT(WakeFailed, (), (wake_seq, via, reason, message_taken, message, left_at))
+
+struct WakeRecovery {
+  static constexpr std::string_view kType = "wake_recovery";
+  std::string identity;
+  int64_t attempt = 0;
+  std::optional<bool> started;
+};
+BOOST_DESCRIBE_STRUCT(WakeRecovery, (), (identity, attempt, started))
+
+// The log itself.
+
+struct LogStarted {
+  static constexpr std::string_view kType = "log_started";
+  std::string version;
+  int format = 0;
+  std::string host;
+  std::string origin;
+  std::optional<bool> clean;
+};
+BOOST_DESCRIBE_STRUCT(LogStarted, (), (version, format, host, origin, clean))
+
+struct LogStopped {
+  static constexpr std::string_view kType = "log_stopped";
+};
+BOOST_DESCRIBE_STRUCT(LogStopped, (), ())
+
+struct LogSealed {
+  static constexpr std::string_view kType = "log_sealed";
+  std::optional<Timestamp> since;
+  std::optional<Timestamp> until;
+};
+BOOST_DESCRIBE_STRUCT(LogSealed, (), (since, until))
+
+struct LogRestored {
+  static constexpr std::string_view kType = "log_restored";
+  std::string cause;
+  std::string old_origin;
+  std::optional<uint64_t> lost_events;
+  std::optional<uint64_t> old_size;
+  std::string old_root;
+};
+BOOST_DESCRIBE_STRUCT(LogRestored, (), (cause, old_origin, lost_events, old_size, old_root))
+
+struct LogGap {
+  static constexpr std::string_view kType = "log_gap";
+  std::string reason;
+  uint64_t lost_events = 0;
+};
+BOOST_DESCRIBE_STRUCT(LogGap, (), (reason, lost_events))
+
+// The commonest come first, since a line's type is looked for in this order.
+using Body = std::variant<Own, Heartbeat, ToolStarted, ToolFinished, Prompt, TurnEnded,
+                          InputRequested, Compacted, Registered, Linked, Resumed, Stale, Closed,
+                          Archived, Checkpoint, WakeRequested, WakeDelivered, WakeFailed,
+                          WakeRecovery, LogStarted, LogStopped, LogSealed, LogRestored, LogGap>;
+
+// Empty for Own.
+std::string_view type_of(const Body& body);
+// Its `data`.
+std::string render(const Body& body);
+
+}  // namespace rollcall::events

@@ -1,0 +1,59 @@
+// Settings: flags first, then ROLLCALL_* variables, then config.toml.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/home/home.h"
+#include "core/home/wake_config.h"
+#include "core/json/fields.h"
+#include "core/redaction/redactor.h"
+
+namespace rollcall {
+
+struct FleetConfig {
+  std::string urls;  // Separated by commas. Empty if this daemon works alone.
+  int64_t replicas = 1;
+  bool ship_only = false;
+  std::string credentials_file;
+  std::string ca_file;
+  std::string cert_file;
+  std::string key_file;
+};
+
+struct Config {
+  std::string listen;  // Empty for the default.
+  Duration stale_after = std::chrono::seconds(120);
+  Duration archive_after = std::chrono::days(30);
+  std::string host_name;
+  bool record_prompts = true;
+  std::vector<std::string> redact_patterns;
+  WakeConfig wake;
+  SwarmConfig swarm;
+  FleetConfig fleet;
+  bool prometheus = false;
+
+  // For one start only.
+  bool rebuild = false;
+  bool accept_clock = false;
+
+  // What came from flags and variables, as typed, so that a restart can give it again.
+  Json overrides = Json::object();
+
+  // `flags` holds the typed text of each flag that was given, under its key.
+  static Result<Config> load(const Home& home, const Json& flags = Json::object());
+
+  // Succeeds for a config that has loaded.
+  Result<Redactor> redactor() const { return Redactor::create(redact_patterns); }
+};
+
+// The settings that are also flags and variables: `stale_after`, `--stale-after` and
+// ROLLCALL_STALE_AFTER.
+std::span<const Field> lasting_flags();
+std::string flag_name(std::string_view key);
+
+// Who this process works as, as typed; empty if no variable says.
+std::string identity_variable();
+
+}  // namespace rollcall

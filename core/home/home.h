@@ -1,0 +1,67 @@
+// The folder that holds everything rollcall stores. docs/storage.md describes each entry.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/os/files.h"
+
+namespace rollcall {
+
+class Home {
+ public:
+  // `flag`, else $ROLLCALL_HOME, else $XDG_STATE_HOME/rollcall, else ~/.local/state/rollcall.
+  static Result<Home> locate(const std::string& flag);
+  explicit Home(Path root) : root_(std::move(root)) {}
+
+  const Path& root() const { return root_; }
+  Path log() const { return root_ / "log"; }
+  Path head_mark() const { return root_ / "head-mark"; }
+  Path snapshots() const { return root_ / "snapshots"; }
+  Path signing_key() const { return root_ / "signing-key"; }
+  Path socket() const { return root_ / "socket"; }
+  Path endpoint() const { return root_ / "endpoint"; }
+  Path token() const { return root_ / "token"; }
+  Path read_token() const { return root_ / "read-token"; }
+  Path lock() const { return root_ / "lock"; }
+  Path config() const { return root_ / "config.toml"; }
+  Path spool() const { return root_ / "spool"; }
+  Path backup_head() const { return root_ / "backup-head"; }  // Only in a backup.
+  Path hosts() const { return root_ / "hosts"; }
+  Path daemon_log() const { return root_ / "daemon.log"; }
+  Path dashboard_link() const { return root_ / "dashboard.html"; }
+  Path launch() const { return root_ / "launch"; }    // The last daemon's flags, for a restart.
+  Path stopped() const { return root_ / "stopped"; }  // While it exists, clients start no daemon.
+
+  // Creates the folder if need be, for its owner alone.
+  Status prepare() const;
+  // The first of the things that a daemon needs to which permissions bar the way, if any.
+  std::optional<Path> barred_path() const;
+  // On its disk. Nothing if that cannot be found out.
+  std::optional<uintmax_t> free_bytes() const;
+
+  // Held for as long as the descriptor is open. If another process has it, the error says which,
+  // and has the detail "pid".
+  Result<Descriptor> take_lock() const;
+  // The pid of the daemon that holds the lock: 0 if it has yet to write it, nothing if none does.
+  std::optional<int> lock_holder() const;
+
+  // The token in that file, which is made if there is none.
+  static Result<std::string> token_in(const Path& file);
+
+ private:
+  Path root_;
+};
+
+// A name for the home's socket that fits in a sockaddr_un, however long the home's path is.
+class SocketName {
+ public:
+  explicit SocketName(const Home& home);
+  const std::string& text() const { return text_; }
+
+ private:
+  Descriptor folder_;
+  std::string text_;
+};
+
+}  // namespace rollcall

@@ -1,0 +1,71 @@
+#include "core/home/spool.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "core/base/text.h"
+
+namespace rollcall {
+namespace {
+
+constexpr size_t kStampDigits = 20;
+
+}  // namespace
+
+std::vector<std::string> Spool::names(std::string_view extension) const {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (std::filesystem::directory_iterator file(folder_, error), end; !error && file != end;
+       file.increment(error)) {
+    if (file->path().extension() == extension) names.push_back(file->path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+Status Spool::add(const Entry& entry) const {
+  mkdir(folder_.c_str(), 0700);
+  const std::vector<std::string> waiting = names();
+  if (waiting.size() >= kCapacity) {  // A byte for each loss, since appends need no lock.
+    return write_all(Descriptor(open((folder_ / "overflow").c_str(),
+                                     O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600))
+                         .get(),
+                     ".");
+  }
+  // After the newest, even if the clock has stepped back.
+  const uint64_t newest =
+      waiting.empty() ? 0 : parse_count(waiting.back().substr(0, kStampDigits)).value_or(0);
+  const auto now_ns = static_cast<uint64_t>(std::chrono::system_clock::now().time_since_epoch() /
+                                            std::chrono::nanoseconds(1));
+  const std::string name = fmt::format("{:0{}}-{}.json", std::max(now_ns, newest + 1), kStampDigits,
+                                       text_at(entry.report, "request_id"));
+  return write_file(folder_ / name,
+                    dump({{"report", entry.report},
+                          {"process", entry.process ? as_json(entry.process) : Json()}}) +
+                        '\n');
+}
+
+Result<Spool::Entry> Spool::read(const std::string& name) const {
+  const Json stored = TRY(parse_json(TRY(read_file(folder_ / name))));
+  return Entry{at(stored, "report"), json_as<Process>(at(stored, "process"))};
+}
+
+void Spool::remove(const std::string& name) const { remove_quietly(folder_ / name); }
+
+void Spool::set_aside(const std::string& name) const {
+  rename((folder_ / name).c_str(), (folder_ / name).concat(kUnusable).c_str());
+}
+
+uint64_t Spool::freeze_losses() const {
+  const Path frozen = folder_ / "overflow.frozen";
+  if (!is_present(frozen)) rename((folder_ / "overflow").c_str(), frozen.c_str());
+  struct stat facts{};
+  return stat(frozen.c_str(), &facts) == 0 ? static_cast<uint64_t>(facts.st_size) : 0;
+}
+
+void Spool::forget_losses() const { remove_quietly(folder_ / "overflow.frozen"); }
+
+}  // namespace rollcall

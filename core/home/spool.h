@@ -1,0 +1,42 @@
+// Reports that wait for the daemon: one file each, named so that they sort in order.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/events/process.h"
+#include "core/home/home.h"
+
+namespace rollcall {
+
+class Spool {
+ public:
+  static constexpr size_t kCapacity = 10'000;
+  static constexpr std::string_view kUnusable = ".unusable";
+
+  struct Entry {
+    Json report;      // Scrubbed, with its request_id and occurred_at.
+    Process process;  // As it was then: by now its pid may be another's.
+  };
+
+  explicit Spool(const Home& home) : folder_(home.spool()) {}
+
+  // Oldest first.
+  std::vector<std::string> names(std::string_view extension = ".json") const;
+  // Past the capacity, it only counts the loss.
+  Status add(const Entry& entry) const;
+  Result<Entry> read(const std::string& name) const;
+  void remove(const std::string& name) const;
+  // Takes an unusable file out of the queue, and keeps it for a person to look at.
+  void set_aside(const std::string& name) const;
+
+  // How many were lost to overflow. The count is frozen until it is forgotten, and later losses
+  // start a new one.
+  uint64_t freeze_losses() const;
+  void forget_losses() const;
+
+ private:
+  Path folder_;
+};
+
+}  // namespace rollcall

@@ -1,0 +1,63 @@
+// Declared fields, and the one check that requests and settings both go through.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/time.h"
+#include "core/json/json.h"
+
+namespace rollcall {
+
+enum class Kind {
+  kText,      // Trimmed. Empty counts as absent.
+  kVerbatim,  // Text kept as it is, even when empty.
+  kWord,      // Like kText, but a whole number will do too.
+  kChoice,    // One of `choices`, in any letter case.
+  kInteger,   // From `min` to `max`.
+  kPercent,   // From 0 to 100; a fraction is rounded.
+  kBoolean,
+  kTime,      // Any spelling that parse_time reads; comes out as RFC 3339.
+  kDuration,  // Comes out in milliseconds, at least `min`.
+  kTexts,     // A list of texts.
+  kData,      // Any object that fits in an event.
+  kRecord,    // An object of `fields`.
+  kRecords,   // A list of such objects.
+};
+
+struct Field {
+  std::string_view name;
+  Kind kind = Kind::kText;
+  std::string_view description;
+  bool required = false;
+  size_t max_chars = 4096;
+  int64_t min = 0;
+  int64_t max = std::numeric_limits<int64_t>::max();
+  std::vector<std::string_view> choices;
+  std::vector<Field> fields;
+  bool for_models = true;  // Whether MCP tools show it.
+
+  Field needed() const;
+};
+
+inline constexpr size_t kMaxListItems = 100;
+
+// Gives the object with each value in its declared type and normal form, or an error that names
+// the field. Values sent as strings are read by their type, and null means absent. A time without
+// a zone is in the zone that the field `tz` names, if any.
+Result<Json> check_fields(std::span<const Field> fields, Json object, Timestamp now);
+
+// A checked field of the kind kDuration.
+inline Duration duration_at(const Json& checked, std::string_view key, Duration otherwise) {
+  return Duration(integer_at(checked, key).value_or(otherwise.count()));
+}
+
+// The same rules as JSON Schema.
+Json schema_of(const Field& field);
+Json schema_of(std::span<const Field> fields);
+
+}  // namespace rollcall

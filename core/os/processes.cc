@@ -1,0 +1,153 @@
+#include "core/os/processes.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/base/text.h"
+#include "core/os/files.h"
+
+namespace rollcall {
+namespace {
+
+const std::string& boot_id() {
+  static const std::string id = read_trimmed("/proc/sys/kernel/random/boot_id");
+  return id;
+}
+
+std::string pid_namespace_of(std::string_view process) {
+  std::error_code ignored;
+  return std::filesystem::read_symlink(fmt::format("/proc/{}/ns/pid", process), ignored);
+}
+
+const std::string& own_pid_namespace() {
+  static const std::string name = pid_namespace_of("self");
+  return name;
+}
+
+// Exactly as they are, the empty ones too.
+std::vector<std::string> words_in(int64_t pid, std::string_view file) {
+  const Result<std::string> text = read_file(fmt::format("/proc/{}/{}", pid, file));
+  std::vector<std::string> words;
+  for (std::string_view rest = text ? text.value() : std::string_view(); !rest.empty();) {
+    words.emplace_back(rest.substr(0, rest.find('\0')));
+    rest.remove_prefix(std::min(words.back().size() + 1, rest.size()));
+  }
+  // What is left over when a program gives itself a shorter title.
+  while (words.size() > 1 && words.back().empty() && !words[words.size() - 2].starts_with('-'))
+    words.pop_back();
+  return words;
+}
+
+Timestamp time_of(const timespec& time) {
+  return Timestamp(std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec / 1'000'000));
+}
+
+}  // namespace
+
+std::optional<ProcessFacts> inspect_process(int64_t pid) {
+  const std::string stat = read_trimmed(fmt::format("/proc/{}/stat", pid));
+  // The name is in brackets, and may hold brackets and spaces itself.
+  const size_t name_start = stat.find('(') + 1;
+  const size_t name_end = stat.rfind(')');
+  if (name_end == std::string::npos) return std::nullopt;
+  const std::vector<std::string> fields = split(std::string_view(stat).substr(name_end + 1), ' ');
+  if (fields.size() < 20) return std::nullopt;
+  const auto field = [&](size_t number_in_proc_5) {
+    return std::strtoll(fields[number_in_proc_5 - 3].c_str(), nullptr, 10);
+  };
+  // A killed process closes its pipes before it turns into a zombie, but after this flag is set.
+  constexpr int64_t kExitingFlag = 4;
+  if (fields[0] == "Z" || fields[0] == "X" || (field(9) & kExitingFlag) != 0) return std::nullopt;
+  return ProcessFacts{stat.substr(name_start, name_end - name_start),
+                      field(4),
+                      field(5),
+                      field(7),
+                      field(8),
+                      field(22),
+                      fields[0] == "T",
+                      field(6)};
+}
+
+std::vector<std::string> command_line_of(int64_t pid) { return words_in(pid, "cmdline"); }
+
+Environment environment_of(int64_t pid) {
+  Environment environment;
+  for (const std::string& assignment : words_in(pid, "environ")) {
+    const size_t equals = assignment.find('=');
+    environment.emplace(assignment.substr(0, equals), assignment.substr(equals + 1));
+  }
+  return environment;
+}
+
+Path folder_of(int64_t pid) {
+  std::error_code gone;
+  return std::filesystem::read_symlink(fmt::format("/proc/{}/cwd", pid), gone);
+}
+
+Timestamp start_of(const ProcessFacts& facts) {
+  timespec now{};
+  timespec since_boot{};
+  clock_gettime(CLOCK_REALTIME, &now);
+  clock_gettime(CLOCK_BOOTTIME, &since_boot);
+  return time_of(now) - time_of(since_boot).time_since_epoch() +
+         Duration(facts.start_time * 1000 / sysconf(_SC_CLK_TCK));
+}
+
+std::optional<TerminalFacts> terminal_of(int64_t pid, const ProcessFacts& facts) {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO}) {
+    const Path link = fmt::format("/proc/{}/fd/{}", pid, descriptor);
+    struct stat device{};
+    std::error_code gone;
+    if (facts.terminal != 0 && stat(link.c_str(), &device) == 0 &&
+        std::cmp_equal(device.st_rdev, facts.terminal)) {
+      return TerminalFacts{std::filesystem::read_symlink(link, gone), time_of(device.st_atim),
+                           time_of(device.st_mtim)};
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<int64_t> own_processes() {
+  std::vector<int64_t> pids;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry("/proc", error), end; !error && entry != end;
+       entry.increment(error)) {
+    const std::optional<uint64_t> pid = parse_count(entry->path().filename().string());
+    struct stat facts{};
+    if (pid && stat(entry->path().c_str(), &facts) == 0 && facts.st_uid == geteuid())
+      pids.push_back(static_cast<int64_t>(*pid));
+  }
+  return pids;
+}
+
+bool is_shell(const ProcessFacts& facts) {
+  constexpr auto kShells =
+      std::to_array<std::string_view>({"sh", "dash", "bash", "zsh", "ksh", "ash", "fish"});
+  return std::ranges::count(kShells, facts.name) > 0;
+}
+
+Process identify_process(int64_t pid) {
+  const auto facts = inspect_process(pid);
+  return {pid, facts ? facts->start_time : 0, boot_id(), own_pid_namespace()};
+}
+
+Liveness liveness_of(const Process& process) {
+  if (!process.observable() || boot_id().empty()) return Liveness::kUnknown;
+  if (process.boot_id != boot_id()) return Liveness::kRebooted;
+  if (process.pid_namespace != own_pid_namespace()) return Liveness::kUnknown;
+  const auto facts = inspect_process(process.pid);
+  return facts && facts->start_time == process.start_time ? Liveness::kRunning : Liveness::kGone;
+}
+
+bool shares_pid_namespace(int64_t pid) {
+  if (pid == 0) return false;  // What the kernel gives for a peer that is out of sight.
+  // A caller that has gone already cannot be asked, and is rarely from another namespace.
+  const std::string name = pid_namespace_of(std::to_string(pid));
+  return name.empty() || name == own_pid_namespace();
+}
+
+}  // namespace rollcall

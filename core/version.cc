@@ -1,7 +1,0 @@
-#include "core/version.h"
-
-namespace rollcall {
-
-std::string_view version() { return ROLLCALL_VERSION; }
-
-}  // namespace rollcall

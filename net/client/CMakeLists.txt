@@ -1,1 +1,0 @@
-rollcall_library(client PUBLIC core)

@@ -1,0 +1,221 @@
+#include "net/engine/committer.h"
+
+#include <spdlog/spdlog.h>
+
+namespace rollcall {
+namespace {
+
+constexpr size_t kMaxQueuedWrites = 10'000;
+constexpr size_t kMaxQueuedBytes = 8 * limits::kMiB;
+constexpr std::chrono::days kLargestBelievableJump(366);
+
+}  // namespace
+
+Committer::Committer(Ledger& ledger, const Home& home, const Clock& clock, Post post)
+    : ledger_(ledger),
+      home_(home),
+      clock_(clock),
+      post_(post),
+      writer_("writer", Worker::Priority::kNormal, std::move(post)) {
+  rewind();
+}
+
+bool Committer::knows_request(const std::string& request_id) const {
+  return queued_requests_.contains(request_id) || ledger_.state().request_ids.find(request_id);
+}
+
+Committer::ClockView Committer::view_of(Timestamp wall) const {
+  // A seal may put the log one millisecond ahead.
+  if (wall + Duration(1) < last_time_) return ClockView::kBehind;
+  if (last_queued_ != Seq{} && wall - last_time_ > kLargestBelievableJump)
+    return ClockView::kJumped;
+  return ClockView::kAgrees;
+}
+
+Committer::ClockView Committer::clock_view() const { return view_of(clock_.wall()); }
+
+Timestamp Committer::now() const {
+  const Timestamp wall = clock_.wall();
+  return view_of(wall) == ClockView::kAgrees ? std::max(wall, last_time_) : last_time_;
+}
+
+bool Committer::is_overloaded() const {
+  return open_.waiters.size() >= kMaxQueuedWrites || open_.bytes >= kMaxQueuedBytes;
+}
+
+Status Committer::admits() const {
+  if (disk_full_) {
+    return fail(
+        Code::kUnavailable,
+        "The disk is full, so nothing was written. Free some space; writes resume by themselves");
+  }
+  if (failed_)
+    return fail(Code::kUnavailable,
+                "The log is being reopened after a failed write; try again shortly")
+        .with("transient", true);
+  if (is_overloaded()) {
+    return fail(Code::kOverloaded, "Too many writes are waiting for the disk; try again shortly");
+  }
+  return ok();
+}
+
+void Committer::commit(const Commit& commit, Synced synced) {
+  const Seq main{last_queued_.value + 1 + commit.main};
+  if (commit.drafts.empty()) {
+    if (!busy_) return synced(last_queued_);
+  } else if (Status queued = queue(commit); !queued) {
+    return synced(std::move(queued).error());
+  }
+  if (open_.waiters.empty()) open_.waiting = {};
+  open_.waiters.push_back({open_.lines.size(), std::min(main, last_queued_), std::move(synced)});
+  // Posted, so that requests that have arrived already join this batch.
+  if (!std::exchange(busy_, true)) post_([this] { write_next(); });
+}
+
+Status Committer::queue(const Commit& commit) {
+  if (ended_) return stopping();
+  TRY(admits());
+  std::vector<std::string> data;
+  for (const Draft& draft : commit.drafts) {
+    if (data.emplace_back(dump(draft.data)).size() > limits::kEventDataBytes) {
+      return fail(Code::kTooLarge, "The event's data is too large; the limit is 64 KiB of JSON");
+    }
+  }
+  EventLine event;
+  if (const Timestamp wall = clock_.wall(); view_of(wall) == ClockView::kAgrees) {
+    event.time = std::max(wall, last_time_);
+  } else {
+    event.time = last_time_;
+    event.wall_time = wall;
+  }
+  if (commit.in_new_millisecond) event.time = std::max(event.time, last_time_ + Duration(1));
+  last_time_ = event.time;
+
+  for (size_t i = 0; i < data.size(); ++i) {
+    event.seq = last_queued_ = last_queued_.next();
+    event.type = commit.drafts[i].type;
+    event.instance_id = commit.drafts[i].instance_id.text();
+    event.request_id = i == commit.main ? commit.request_id : std::string_view();
+    event.request_hash = i == commit.main ? commit.request_hash : std::string_view();
+    event.data = data[i];
+    ahead_.apply(event);
+    ended_ = event.type == events::kLogStopped;
+    open_.bytes += open_.lines.emplace_back(event.to_line()).size();
+  }
+  if (!commit.request_id.empty()) queued_requests_.insert(commit.request_id);
+  if (on_queued) on_queued();
+  return ok();
+}
+
+void Committer::write_next() {
+  const auto batch = std::make_shared<Batch>(std::exchange(open_, {}));
+  if (batch->lines.empty()) {
+    post_([this, batch] { finish(*batch, ok()); });
+    return;
+  }
+  measurements_.wait_seconds.add(batch->waiting.seconds());
+  const auto append = [this, batch] {
+    const Stopwatch syncing;
+    Status appended = ledger_.log().append(batch->lines);
+    batch->sync_seconds = syncing.seconds();
+    return appended;
+  };
+  writer_.run(append, [this, batch](const Status& written) { finish(*batch, written); });
+}
+
+void Committer::finish(Batch& batch, const Status& written) {
+  if (!written) return abandon(batch, written.error());
+  // The disk works on the next batch while this one is answered.
+  const bool overlapping = !open_.lines.empty();
+  if (overlapping) write_next();
+  if (!batch.lines.empty()) {
+    writer_seen_ = clock_.steady();
+    measurements_.sync_seconds.add(batch.sync_seconds);
+    measurements_.batch_events.add(static_cast<double>(batch.lines.size()));
+  }
+
+  size_t applied = 0;
+  for (Waiter& waiter : batch.waiters) {
+    for (; applied < waiter.lines_before; ++applied) {
+      const EventLine event = *EventLine::parse(batch.lines[applied]);
+      ledger_.apply(event);
+      if (!event.request_id.empty()) queued_requests_.erase(std::string(event.request_id));
+    }
+    waiter.synced(waiter.seq);
+  }
+  bytes_since_disk_check_ += batch.bytes;
+  if (bytes_since_disk_check_ > limits::kMiB) check_disk();
+  if (on_synced && applied > 0) on_synced();
+
+  if (overlapping) return;
+  busy_ = !open_.waiters.empty();
+  if (busy_) write_next();
+}
+
+void Committer::abandon(Batch& batch, const Error& cause) {
+  spdlog::error("A write failed, so writes stop until the log reopens. {}", cause.message);
+  failed_ = true;
+  busy_ = false;
+  Batch next = std::exchange(open_, {});
+  rewind();
+  check_disk();
+  const Error unknown =
+      fail(Code::kUnavailable,
+           "The write may or may not be stored; retry it with the same request_id. {}",
+           cause.message)
+          .with("outcome", "unknown");
+  for (Batch* abandoned : {&batch, &next}) {
+    for (Waiter& waiter : abandoned->waiters) waiter.synced(unknown);
+  }
+}
+
+void Committer::rewind() {
+  ahead_ = ledger_.state().registry;
+  queued_requests_.clear();
+  last_queued_ = ledger_.state().last;
+  last_time_ = std::max(last_time_, ledger_.state().last_time);
+}
+
+void Committer::check_disk() {
+  bytes_since_disk_check_ = 0;
+  const bool full = home_.free_bytes().value_or(UINTMAX_MAX) < limits::kDiskReserveBytes;
+  if (std::exchange(disk_full_, full) == full) return;
+  spdlog::warn(full ? "The disk is full: writes are refused" : "The disk has room again");
+}
+
+void Committer::mark(Synced marked) {
+  writer_.run(
+      [this]() -> Result<Seq> {
+        static_cast<void>(ledger_.log().write_mark());  // On a full disk, reads go on all the same.
+        return ledger_.log().last();
+      },
+      std::move(marked));
+}
+
+void Committer::tick() {
+  check_disk();
+  if (tending_ || (failed_ && disk_full_)) return;
+  tending_ = true;
+  if (!failed_) {
+    writer_.run([this] { return ledger_.log().write_mark(); },
+                [this](const Status&) {
+                  tending_ = false;
+                  writer_seen_ = clock_.steady();
+                });
+    return;
+  }
+  writer_.run([this] { return ledger_.log().reopen(); },
+              [this](const Status& reopened) {
+                tending_ = false;
+                // The write that failed may have been stored after all.
+                if (!reopened || !ledger_.catch_up()) return;
+                spdlog::info("The log is open again");
+                failed_ = false;
+                writer_seen_ = clock_.steady();
+                rewind();
+                if (on_queued) on_queued();
+                if (on_synced) on_synced();
+              });
+}
+
+}  // namespace rollcall

@@ -1,0 +1,112 @@
+// Group commit. Events are stamped and queued on the state's thread; one writer syncs a batch at a
+// time; then they are applied and acknowledged, in order.
+#pragma once
+
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "core/home/home.h"
+#include "core/os/clock.h"
+#include "net/engine/ledger.h"
+#include "net/engine/measurements.h"
+#include "net/engine/worker.h"
+
+namespace rollcall {
+
+struct Commit {
+  std::vector<Draft> drafts;
+  size_t main = 0;
+  std::string request_id;  // As in EventLine. Stored on the main draft.
+  std::string request_hash;
+  bool in_new_millisecond = false;  // Later than every event before it, not just no earlier.
+};
+
+class Committer {
+ public:
+  // Gets the main event's seq. It runs once the events are synced and applied, and before any later
+  // ones are applied, so the state it sees is the one that they made.
+  using Synced = std::function<void(Result<Seq>)>;
+
+  enum class ClockView { kAgrees, kBehind, kJumped };
+
+  Committer(Ledger& ledger, const Home& home, const Clock& clock, Post post);
+
+  // The synced state plus the events on their way: what a decision must be made against.
+  const Registry& ahead() const { return ahead_; }
+  Seq last_queued() const { return last_queued_; }
+  bool knows_request(const std::string& request_id) const;
+
+  // The time that an event would get now: the wall clock's, unless that cannot be believed.
+  Timestamp now() const;
+  ClockView clock_view() const;
+  // Believes the wall clock's present reading, however far ahead of the log it is.
+  void accept_clock() { last_time_ = std::max(last_time_, clock_.wall()); }
+
+  // With no drafts it only waits for what is queued, as a refusal or a no-op must: that may rest on
+  // an event that a crash could still take back.
+  void commit(const Commit& commit, Synced synced);
+
+  // Why writes are refused at present, if they are.
+  Status admits() const;
+  bool has_failed() const { return failed_; }
+  bool disk_is_full() const { return disk_full_; }
+  bool is_overloaded() const;
+  // When the writer last finished a job.
+  std::optional<Monotonic> writer_seen() const { return writer_seen_; }
+  const CommitMeasurements& measurements() const { return measurements_; }
+
+  // Looks at the disk, moves the head mark, and reopens a log that has failed.
+  void tick();
+  // Moves the head mark now, and gives a seq that it covers. What is signed must be marked first,
+  // or a cut write-ahead log could lead the same key to sign another history.
+  void mark(Synced marked);
+
+  Task on_queued;  // After each commit that added events.
+  Task on_synced;  // After each batch.
+
+ private:
+  struct Waiter {
+    size_t lines_before;  // How many of the batch's lines precede its reply.
+    Seq seq;
+    Synced synced;
+  };
+
+  struct Batch {
+    std::vector<std::string> lines;
+    std::vector<Waiter> waiters;
+    size_t bytes = 0;
+    Stopwatch waiting;
+    double sync_seconds = 0;
+  };
+
+  ClockView view_of(Timestamp wall) const;
+  Status queue(const Commit& commit);
+  void write_next();
+  void finish(Batch& batch, const Status& written);
+  void abandon(Batch& batch, const Error& cause);
+  void rewind();
+  void check_disk();
+
+  Ledger& ledger_;
+  const Home& home_;
+  const Clock& clock_;
+  const Post post_;
+
+  Registry ahead_;
+  std::unordered_set<std::string> queued_requests_;
+  Seq last_queued_;
+  Timestamp last_time_;
+  Batch open_;
+  bool busy_ = false;  // A batch is about to be written, being written, or being answered.
+  bool failed_ = false;
+  bool ended_ = false;  // log_stopped is queued, and nothing may follow it.
+  bool disk_full_ = false;
+  bool tending_ = false;  // The writer has a mark or a reopen to do.
+  size_t bytes_since_disk_check_ = 0;
+  std::optional<Monotonic> writer_seen_;
+  CommitMeasurements measurements_;
+  Worker writer_;
+};
+
+}  // namespace rollcall

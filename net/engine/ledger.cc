@@ -1,0 +1,152 @@
+#include "net/engine/ledger.h"
+
+#include "core/os/files.h"
+#include "core/os/progress.h"
+#include "projections/registry/decide.h"
+
+namespace rollcall {
+
+Error stopping() {
+  return fail(Code::kUnavailable, "The daemon is stopping; try again shortly")
+      .with("transient", true);
+}
+
+Ledger::Ledger(const Options& options, std::unique_ptr<Log> log)
+    : log_(std::move(log)),
+      snapshot_interval_(options.snapshot_interval),
+      latest_(options.snapshots / "latest", *log_, State::kFoldVersion),
+      history_(options.snapshots / "history", *log_, State::kFoldVersion) {}
+
+Result<std::shared_ptr<Ledger>> Ledger::open(const Options& options) {
+  // Read-only until the fold is done, so that a log found damaged on the way is left untouched.
+  LogOptions log = options.log;
+  if (log.mode == LogOptions::Mode::kWrite && is_present(log.mark))
+    log.mode = LogOptions::Mode::kRead;
+  auto ledger = std::make_shared<Ledger>(options, TRY(Log::open(log)));
+  if (options.rebuild) {
+    ledger->latest_.keep_only(0);
+    ledger->history_.keep_only(0);
+  } else if (const auto snapshot = ledger->latest_.newest()) {
+    ledger->state_ = State::load(snapshot->content);
+    ledger->saved_ = snapshot->last;
+  }
+  TRY(ledger->catch_up());
+  if (log.mode != options.log.mode) {
+    TRY(ledger->log().reopen());
+    TRY(ledger->log().write_mark());
+  }
+  const auto newest = ledger->history_.newest();
+  const Seq covered = newest ? newest->last : Seq();
+  ledger->history_has_gap_ =
+      ledger->state_.last.value - covered.value > 2 * options.snapshot_interval;
+  return ledger;
+}
+
+// In pages, since a log that has to be reopened waits for the scans that are under way.
+Status Ledger::for_each(const Range& range,
+                        const std::function<bool(const EventLine&)>& visit) const {
+  constexpr size_t kPageEvents = 20'000;
+  Range rest = range;
+  rest.last = std::min(range.last, log_->last());
+  Status stopped = ok();
+  for (bool more = true; std::exchange(more, false);) {
+    size_t count = 0;
+    TRY(log_->scan(Range(rest), [&](Seq seq, std::string_view line) {
+      const std::optional<EventLine> event = EventLine::parse(line);
+      if (!event || event->seq != seq) {
+        stopped = unreadable(seq);
+      } else if (closing_) {
+        stopped = stopping();
+      }
+      if (!stopped || !visit(*event)) return false;
+      range.descending ? rest.last = seq.previous() : rest.first = seq.next();
+      more = ++count == kPageEvents;
+      return !more;
+    }));
+  }
+  return stopped;
+}
+
+Status Ledger::catch_up() {
+  Progress progress("Reading the log", log_->last().value);
+  return for_each({state_.last.next()}, [&](const EventLine& event) {
+    state_.apply(event);
+    if (event.seq.value % 4096 == 0) progress.reach(event.seq.value);
+    return true;
+  });
+}
+
+Status Ledger::save_latest(const State& state) const {
+  TRY(latest_.save(state.last, state.save()));
+  latest_.keep_only(2);
+  return ok();
+}
+
+void Ledger::tend_snapshots(Worker& worker) {
+  const bool is_due = state_.last.value / snapshot_interval_ != saved_.value / snapshot_interval_;
+  if (saving_ || !(is_due || history_has_gap_)) return;
+  saving_ = true;
+  saved_ = state_.last;
+  const auto self = shared_from_this();
+  worker.run(
+      [self, state = std::make_shared<State>(state_),
+       gap = std::exchange(history_has_gap_, false)]() -> Status {
+        TRY(self->save_latest(*state));
+        if (gap) TRY(self->registry_after(state->last));
+        return self->history_.save(state->last, state->registry.save());
+      },
+      [self](const Status& saved) {
+        self->saving_ = false;
+        self->snapshot_failed_ = !saved;
+      });
+}
+
+void Ledger::close() {
+  closing_ = true;
+  constexpr uint64_t kWorthSaving = 1000;
+  if (state_.last.value - saved_.value >= std::min(kWorthSaving, snapshot_interval_ / 10))
+    static_cast<void>(save_latest(state_));
+}
+
+// A long fold leaves snapshots behind it, so that ones that were deleted come back.
+Result<Registry> Ledger::registry_after(Seq last) const {
+  Registry registry;
+  Seq start;
+  if (const auto snapshot = history_.newest(last)) {
+    registry = Registry::load(snapshot->content);
+    start = snapshot->last;
+  }
+  const bool is_long = last.value - start.value > 2 * snapshot_interval_;
+  TRY(for_each({start.next(), last}, [&](const EventLine& event) {
+    registry.apply(event);
+    if (is_long && event.seq.value % snapshot_interval_ == 0)
+      static_cast<void>(history_.save(event.seq, registry.save()));
+    return true;
+  }));
+  return registry;
+}
+
+Result<Registry> Ledger::registry_at(Timestamp time) const {
+  return registry_after(TRY(log_->seek(time + Duration(1))).previous());
+}
+
+Result<Instance> Ledger::recall(const InstanceId& id, Seq last) const {
+  Registry registry;
+  TRY(for_each({.last = last, .instance_id = id}, [&](const EventLine& event) {
+    if (event.type != events::kArchived) registry.apply(event);
+    return true;
+  }));
+  if (const Instance* instance = registry.find(id)) return *instance;
+  return instance_not_found(id.text());
+}
+
+std::string Ledger::project_of(const InstanceId& id) const {
+  std::string project;
+  const Status read = for_each({.instance_id = id}, [&](const EventLine& first) {
+    project = text_at(parse_stored(first.data), "project");
+    return false;
+  });
+  return read ? project : std::string();
+}
+
+}  // namespace rollcall

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+
+#include "eventlog/snapshots.h"
+#include "net/engine/worker.h"
+#include "projections/state.h"
+
+namespace rollcall {
+
+// The refusal of whatever comes once a stop has begun.
+Error stopping();
+
+// One host's log, and the state folded from it.
+class Ledger : public std::enable_shared_from_this<Ledger> {
+ public:
+  struct Options {
+    LogOptions log;
+    std::filesystem::path snapshots;
+    bool rebuild = false;  // Discard the snapshots, and fold the whole log.
+    uint64_t snapshot_interval = 250'000;
+  };
+
+  static Result<std::shared_ptr<Ledger>> open(const Options& options);
+  Ledger(const Options& options, std::unique_ptr<Log> log);
+
+  Log& log() const { return *log_; }
+
+  // On the state's thread only.
+
+  const State& state() const { return state_; }
+  void apply(const EventLine& event) { state_.apply(event); }
+  // Applies whatever the log holds beyond the state.
+  Status catch_up();
+  // Has `worker` write the snapshots that are due, if any are.
+  void tend_snapshots(Worker& worker);
+  bool snapshot_has_failed() const { return snapshot_failed_; }
+  // Makes long reads give up, and saves the state so that the next start is quick.
+  void close();
+
+  // On any thread: these read only the log and its snapshots.
+
+  bool is_closing() const { return closing_; }
+  // Calls `visit` with each event of the range, until it returns false.
+  Status for_each(const Range& range, const std::function<bool(const EventLine&)>& visit) const;
+  // The registry as it stood after every event up to and including `time`.
+  Result<Registry> registry_at(Timestamp time) const;
+  // An instance from its own events alone, which works for one that is archived too.
+  Result<Instance> recall(const InstanceId& id, Seq last = Range().last) const;
+  std::string project_of(const InstanceId& id) const;
+
+ private:
+  Result<Registry> registry_after(Seq last) const;
+  Status save_latest(const State& state) const;
+
+  const std::unique_ptr<Log> log_;
+  const uint64_t snapshot_interval_;
+  const Snapshots latest_;   // The whole state, for starting from.
+  const Snapshots history_;  // The registry at each interval, for as_of.
+  State state_;
+  Seq saved_;
+  bool saving_ = false;
+  bool snapshot_failed_ = false;
+  bool history_has_gap_ = false;
+  std::atomic<bool> closing_ = false;
+};
+
+}  // namespace rollcall

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "core/base/error.h"
+
+namespace rollcall {
+
+using Task = std::function<void()>;
+// Runs a task on the one thread that owns the daemon's state. May be called from any thread.
+using Post = std::function<void(Task)>;
+
+// A thread that takes slow work off the state's thread, one job at a time and in order.
+class Worker {
+ public:
+  enum class Priority { kNormal, kLow };
+
+  Worker(const char* name, Priority priority, Post post);
+  // Finishes the job in hand, and drops the rest.
+  ~Worker();
+
+  // Runs `job` here, then `then` with its Result on the state's thread.
+  template <class Job, class Then>
+  void run(Job job, Then then) {
+    submit([this, job = std::move(job), then = std::move(then)]() mutable {
+      auto result = std::make_shared<decltype(job())>(guarded(job));
+      post_([then = std::move(then), result]() mutable { then(std::move(*result)); });
+    });
+  }
+
+  void submit(Task task);
+
+ private:
+  template <class Job>
+  static auto guarded(Job& job) -> decltype(job()) {
+    try {
+      return job();
+    } catch (const std::exception& error) {
+      return fail(Code::kInternal, "Internal error: {}", error.what());
+    }
+  }
+
+  void serve(const std::stop_token& stop);
+
+  const Post post_;
+  std::mutex mutex_;
+  std::condition_variable_any wake_;
+  std::deque<Task> tasks_;
+  std::jthread thread_;
+};
+
+}  // namespace rollcall

@@ -1,0 +1,49 @@
+#include "net/handlers/spool_drain.h"
+
+#include "net/handlers/reports.h"
+
+namespace rollcall {
+namespace {
+
+constexpr size_t kFilesPerDrain = 2000;
+constexpr const char* kOverflow = "overflow";
+
+}  // namespace
+
+bool SpoolDrain::drain() {
+  for (const std::string& name : spool_.names()) {
+    if (in_flight_.contains(name)) continue;
+    if (in_flight_.size() >= kFilesPerDrain || !context_.committer.admits()) return false;
+    submit(name);
+  }
+  if (const uint64_t lost = spool_.freeze_losses();
+      lost > 0 && in_flight_.insert(kOverflow).second) {
+    const Draft gap(events::kLogGap, {}, {{"reason", "spool_overflow"}, {"lost_events", lost}});
+    context_.committer.commit({{gap}}, [this](const Result<Seq>& logged) {
+      if (logged) spool_.forget_losses();
+      in_flight_.erase(kOverflow);
+    });
+  }
+  return true;
+}
+
+void SpoolDrain::submit(const std::string& name) {
+  const auto settle = [this, name](const Result<Written>& written) {
+    in_flight_.erase(name);
+    // A conflict means that the hook's own try got through, in a slightly different form.
+    if (written || written.error().code == Code::kRequestConflict) return spool_.remove(name);
+    if (http_status(written.error().code) == 503) return;
+    spool_.set_aside(name);
+    const Draft gap(events::kLogGap, {}, {{"reason", "spool_unusable"}, {"lost_events", 1}});
+    context_.committer.commit({{gap}}, [](const Result<Seq>&) {});
+  };
+  in_flight_.insert(name);
+  const Operation& report = operation_named("report");
+  const Result<Spool::Entry> entry = spool_.read(name);
+  Result<Json> args = entry ? check_fields(report.arguments, entry.value().report, context_.now())
+                            : invalid("Unreadable");
+  if (!args) return settle(args.error());
+  perform_report(context_, std::move(args).value(), {.process = entry.value().process}, settle);
+}
+
+}  // namespace rollcall

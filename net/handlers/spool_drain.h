@@ -1,0 +1,28 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "core/home/spool.h"
+#include "net/engine/context.h"
+
+namespace rollcall {
+
+// Moves spooled reports into the log, in order. A file is deleted only once its event is synced,
+// and its request id makes it harmless to read one twice.
+class SpoolDrain {
+ public:
+  explicit SpoolDrain(Context& context) : context_(context), spool_(context.home) {}
+
+  // Queues a bounded number. True if none is left behind, so that a newer report may follow.
+  bool drain();
+
+ private:
+  void submit(const std::string& name);
+
+  Context& context_;
+  const Spool spool_;
+  std::set<std::string> in_flight_;
+};
+
+}  // namespace rollcall

@@ -1,1 +1,0 @@
-rollcall_library(host PUBLIC core PRIVATE tomlplusplus::tomlplusplus)

@@ -1,1 +1,0 @@
-rollcall_library(observers PUBLIC service)

@@ -1,2 +1,0 @@
-rollcall_library(protocol PUBLIC core)
-rollcall_embed(protocol schemas.json)

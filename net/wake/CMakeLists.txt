@@ -1,1 +1,0 @@
-rollcall_library(wake PUBLIC service PRIVATE OpenSSL::SSL)

@@ -1,0 +1,140 @@
+#include "tools/rollcall/agent/bridge_session.h"
+
+#include <unistd.h>
+
+#include "core/base/text.h"
+#include "tools/rollcall/agent/reporter.h"
+
+namespace rollcall {
+namespace {
+
+constexpr size_t kRememberedConversations = 1000;
+
+// Codex serves many conversations through one bridge, and names the caller in each call.
+std::string codex_conversation(const Json& meta) {
+  const Json& turn = at(meta, "x-codex-turn-metadata");
+  for (const Json* id : {&at(meta, "threadId"), &at(turn, "thread_id"), &at(meta, "sessionId"),
+                         &at(turn, "session_id")}) {
+    if (id->is_string()) return shorten(id->get<std::string>(), 256);
+  }
+  return {};
+}
+
+Path folder_of_call(const Json& meta) {
+  Path own = current_folder();
+  const Json& workspaces = at(at(meta, "x-codex-turn-metadata"), "workspaces");
+  if (!workspaces.is_object() || workspaces.empty()) return own;
+  const std::string& root = workspaces.begin().key();
+  return (own.string() + '/').starts_with(root + '/') ? own : Path(root);
+}
+
+}  // namespace
+
+BridgeSession::BridgeSession(const Home& home, int64_t harness_pid, bool presence)
+    : daemon_(home),
+      harness_pid_(harness_pid),
+      presence_(presence),
+      envelope_(envelope_fields(home)) {
+  daemon_.set_patience(std::chrono::seconds(20));
+}
+
+// By the client's own word first: variables are inherited by whatever an agent runs.
+void BridgeSession::meet(std::string_view client_name) {
+  const std::string name = ascii_lower(trim(client_name));
+  const std::string claude_session = variable("CLAUDE_CODE_SESSION_ID");
+  harness_ = name.empty() ? "mcp" : shorten(name, 64);
+  if (!variable("GEMINI_CLI").empty()) harness_ = "gemini";
+  if (!claude_session.empty()) harness_ = "claude";
+  for (const char* known : {"claude", "codex", "gemini", "cursor"}) {
+    if (name.starts_with(known)) harness_ = known;
+  }
+  session_guess_ = harness_ == "claude" ? shorten(claude_session, 256) : "";
+}
+
+Json BridgeSession::report(std::string_view kind, const Json& meta) const {
+  const std::string conversation = codex_conversation(meta);
+  const bool shared = !conversation.empty();
+  const Path folder = folder_of_call(meta);
+  Json harness = {{"name", shared ? "codex" : harness_}};
+  put(harness, "session_id", shared ? conversation : session_guess_);
+  put(harness, "cwd", folder);
+  Json args = base_report("bridge", std::move(harness), workplace_of(folder), harness_pid_, shared);
+  args["kind"] = kind;
+  if (shared) return args;
+  args.update(envelope_);
+  args["bridge"] = {{"pid", getpid()}};
+  put(args, "instance_id", instance_id_);
+  put(args, "call_id", shorten(text_at(meta, "claudecode/toolUseId"), 256));
+  return args;
+}
+
+Result<std::string> BridgeSession::send(const Json& report) {
+  std::string body = TRY(daemon_.call("report", report));
+  const Json reply = parse_stored(body);
+  warned_ = warned_ || warn_if_refused(report, reply);
+  stale_after_ = Duration(integer_at(reply, "stale_after_ms").value_or(stale_after_.count()));
+  // A child or a sub-agent is not the conversation.
+  if (!has(reply, "parent_id") || instance_id_.empty())
+    instance_id_ = text_at(reply, "instance_id");
+  if (conversations_.size() == kRememberedConversations)
+    conversations_.erase(conversations_.begin());
+  conversations_[text_at(at(report, "harness"), "session_id")] =
+      pick(report, {"source", "harness", "process", "bridge"});
+  return body;
+}
+
+Result<std::string> BridgeSession::register_caller(const mcp::Call& call) {
+  Json args = report("register", call.meta);
+  args.update(without(TRY(check_fields(call.operation->arguments, call.arguments, {})),
+                      {"harness", "process"}));
+  return dump(without(parse_stored(TRY(send(args))), {"stale_after_ms"}));
+}
+
+Result<std::string> BridgeSession::serve(const mcp::Call& call) {
+  const Operation& operation = *call.operation;
+  Json args = call.arguments;
+  const bool means_itself =
+      operation.has_id_in_path() && (!has(args, "instance_id") || args["instance_id"] == Json(""));
+  if (!presence_) {
+    // The first instance that the agent registers is its own.
+    if (means_itself) args["instance_id"] = instance_id_;
+    const bool own =
+        operation.has_id_in_path() ? args["instance_id"] == instance_id_ : instance_id_.empty();
+    for (const auto& [key, value] : envelope_.items()) {
+      if (own && operation.takes(key)) args.emplace(key, Json(value));
+    }
+    Result<std::string> outcome = daemon_.call(operation.name, std::move(args));
+    const bool adopts = operation.name == "resume_instance" ||
+                        (operation.name == "register_instance" && instance_id_.empty());
+    if (outcome && adopts) {
+      const Json reply = parse_stored(outcome.value());
+      instance_id_ = text_at(has(reply, "instance") ? reply["instance"] : reply, "instance_id");
+    }
+    return outcome;
+  }
+  if (operation.name == "register_instance") return register_caller(call);
+
+  const Json joining = report("join", call.meta);
+  const Result<std::string> joined = send(joining);
+  if (means_itself || operation.name == "resume_instance")
+    args["instance_id"] = text_at(parse_stored(TRY(joined)), "instance_id");
+  return daemon_.call(operation.name, std::move(args));
+}
+
+Duration BridgeSession::keep_present() {
+  // These two share a bridge among conversations, so its life says nothing of any one.
+  if (!presence_ || harness_ == "codex" || harness_ == "cursor") return std::chrono::hours(24);
+  const Result<std::string> sent = send(report("heartbeat"));
+  return sent ? stale_after_ / 4 : std::min<Duration>(stale_after_ / 4, std::chrono::seconds(5));
+}
+
+void BridgeSession::leave() {
+  daemon_.set_patience(std::chrono::seconds(1));
+  for (auto& [session, last] : conversations_) {
+    last["kind"] = "end";
+    if (has(last, "bridge")) put(last, "instance_id", instance_id_);
+    if (!daemon_.call("report", last)) return;
+  }
+}
+
+}  // namespace rollcall

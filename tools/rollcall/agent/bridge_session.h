@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "net/api/mcp.h"
+#include "tools/rollcall/cli/daemon_link.h"
+
+namespace rollcall {
+
+// What a bridge does with the daemon: it serves tool calls on behalf of its harness's conversation,
+// and keeps that conversation on the roll. For one thread.
+class BridgeSession {
+ public:
+  BridgeSession(const Home& home, int64_t harness_pid, bool presence);
+
+  // The name that the MCP client gave for itself.
+  void meet(std::string_view client_name);
+
+  Result<std::string> serve(const mcp::Call& call);
+
+  // Sends a heartbeat, if this bridge has a presence, and says when the next is due.
+  Duration keep_present();
+
+  // The harness is done with this bridge, and lives on.
+  void leave();
+
+ private:
+  Json report(std::string_view kind, const Json& meta = {}) const;
+  Result<std::string> send(const Json& report);
+  Result<std::string> register_caller(const mcp::Call& call);
+
+  DaemonLink daemon_;
+  const int64_t harness_pid_;
+  const bool presence_;
+  const Json envelope_;
+  std::string harness_ = "mcp";
+  std::string session_guess_;
+  bool warned_ = false;
+  std::string instance_id_;  // The last that the daemon named as this conversation's.
+  Duration stale_after_ = std::chrono::seconds(120);
+  std::map<std::string, Json> conversations_;  // Each one's last report, to end it with.
+};
+
+}  // namespace rollcall

@@ -1,0 +1,116 @@
+#include "tools/rollcall/agent/hook.h"
+
+#include <array>
+#include <csignal>
+
+#include <poll.h>
+#include <unistd.h>
+
+#include "core/base/text.h"
+#include "core/home/spool.h"
+#include "core/json/skim.h"
+#include "core/os/processes.h"
+#include "tools/rollcall/agent/hook_report.h"
+#include "tools/rollcall/agent/reporter.h"
+#include "tools/rollcall/views/terminal.h"
+
+namespace rollcall {
+namespace {
+
+// If reports are waiting already, the daemon has just let another hook down.
+constexpr Duration kPatienceBehindOthers(100);
+constexpr int kInputSilenceMs = 400;
+
+// The daemon has just answered, and a model without its brief works blind.
+constexpr Duration kPatienceForBrief(1500);
+
+Status spool_report(const Home& home, const Json& scrubbed, Timestamp occurred_at) {
+  Spool::Entry entry{without(scrubbed, {"take_messages", "address"})};
+  entry.report["occurred_at"] = format_time(occurred_at);
+  if (const auto pid = integer_at(at(entry.report, "process"), "pid"))
+    entry.process = identify_process(*pid);
+  TRY(home.prepare());
+  return Spool(home).add(entry);
+}
+
+// Empty if none is owed, or it cannot be had now. Then it stays owed, for the next hook.
+std::string owed_brief(DaemonLink& daemon, const Json& reply) {
+  if (!has(reply, "owed_brief")) return {};
+  daemon.set_patience(kPatienceForBrief);
+  const Result<Json> brief = daemon.call_for_json(
+      "get_brief",
+      {{"instance_id", at(reply, "instance_id")}, {"short", at(reply, "owed_brief") == "short"}});
+  return brief ? text_at(brief.value(), "brief") : "";
+}
+
+Status confirm_brief(Invocation& invocation, HookReport& report) {
+  Json confirmation = pick(report.args(), {"source", "harness", "process"});
+  confirmation.update({{"kind", "briefed"}, {"request_id", new_request_id()}});
+  invocation.daemon.set_patience(kPatienceBehindOthers);
+  if (invocation.daemon.call("report", confirmation)) return ok();
+  return spool_report(invocation.home, report.scrubbed(confirmation), wall_time());
+}
+
+// What the model is told: its id at each start, its brief when it has been away, and messages.
+std::string context_for(const Json& report, const Json& reply, const std::string& brief) {
+  std::vector<std::string> paragraphs;
+  if (has(reply, "instance_id") && (text_at(report, "kind") == "start" || !brief.empty())) {
+    paragraphs.push_back(
+        fmt::format("rollcall: you are instance {}. Your work is recorded automatically.",
+                    text_at(reply, "instance_id")));
+  }
+  if (!brief.empty()) paragraphs.push_back(brief);
+  for (const Json& message : list_at(reply, "messages")) {
+    paragraphs.push_back(fmt::format("rollcall: a message was left for you at {}:\n{}",
+                                     text_at(message, "time"),
+                                     without_tags(text_at(message, "message"))));
+  }
+  return join(paragraphs, "\n\n");
+}
+
+}  // namespace
+
+Json read_payload(std::string* copy) {
+  JsonSkimmer skimmer;
+  std::array<char, 65536> buffer;
+  pollfd input{STDIN_FILENO, POLLIN, 0};
+  for (const Deadline give_up = deadline_in(std::chrono::seconds(2)); !has_passed(give_up);) {
+    if (poll(&input, 1, skimmer.is_complete() ? 0 : kInputSilenceMs) <= 0) break;
+    const ssize_t count = read(STDIN_FILENO, buffer.data(), buffer.size());
+    if (count <= 0) break;
+    skimmer.feed({buffer.data(), static_cast<size_t>(count)});
+    if (copy && copy->size() < limits::kBodyBytes)
+      copy->append(buffer.data(), static_cast<size_t>(count));
+  }
+  return skimmer.result();
+}
+
+Result<int> run_hook(Invocation& invocation) {
+  // A closing terminal hangs up on the very hook that reports it.
+  for (const int number : {SIGPIPE, SIGHUP, SIGINT, SIGXFSZ}) std::signal(number, SIG_IGN);
+  const Timestamp occurred_at = wall_time();
+  const Json payload = read_payload();
+  const Adapter* adapter = find_adapter(text_at(invocation.args, "harness"));
+  if (!adapter) return bad_usage("--harness must be claude, codex, gemini or cursor");
+  if (!payload.is_object()) return invalid("The hook's input is not a JSON object");
+  HookReport report(invocation.home, *adapter, payload);
+  if (report.args().is_null()) return 0;
+
+  DaemonLink& daemon = invocation.daemon;
+  const bool behind_others =
+      text_at(report.args(), "kind") != "start" && !Spool(invocation.home).names().empty();
+  daemon.set_patience(behind_others ? kPatienceBehindOthers : kHookPatience);
+  const Result<Json> reply = daemon.call_for_json("report", report.args());
+  if (!reply) {
+    TRY(spool_report(invocation.home, report.scrubbed(report.args()), occurred_at));
+    return 0;
+  }
+  warn_if_refused(report.args(), reply.value());
+  const std::string brief = owed_brief(daemon, reply.value());
+  const std::string context = context_for(report.args(), reply.value(), brief);
+  if (!context.empty()) print_json(dump(adapter->context_output(payload, context)));
+  if (!brief.empty() && std::fflush(stdout) == 0) TRY(confirm_brief(invocation, report));
+  return 0;
+}
+
+}  // namespace rollcall

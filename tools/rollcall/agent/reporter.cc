@@ -1,0 +1,74 @@
+#include "tools/rollcall/agent/reporter.h"
+
+#include <unistd.h>
+
+#include "core/base/text.h"
+#include "core/home/config.h"
+#include "core/os/processes.h"
+#include "net/api/address.h"
+#include "tools/rollcall/views/terminal.h"
+
+namespace rollcall {
+namespace {
+
+bool is_go_between(int64_t pid, const ProcessFacts& facts) {
+  if (facts.name == "timeout") return true;
+  if (!is_shell(facts)) return false;
+  const std::vector<std::string> words = command_line_of(pid);
+  return words.size() >= 3 && words[1].starts_with('-') && words[1].ends_with('c') &&
+         words[2].find_first_of(";&\n") == std::string::npos;
+}
+
+}  // namespace
+
+int64_t harness_pid() {
+  int64_t pid = getppid();
+  for (auto facts = inspect_process(pid); facts && facts->parent > 1 && is_go_between(pid, *facts);
+       facts = inspect_process(pid)) {
+    pid = facts->parent;
+  }
+  return pid;
+}
+
+Path current_folder() {
+  std::error_code deleted;
+  return std::filesystem::current_path(deleted);
+}
+
+Json envelope_fields(const Home& home) {
+  const auto read = [](const char* name) { return variable(name); };
+  Result<std::optional<Address>> address = read_envelope(read, {});
+  // Most agents need nothing from config.toml, so it is read only if the built-in ways will not do.
+  if (const Result<Config> config = address ? Config() : Config::load(home); !address && config) {
+    address = read_envelope(
+        read, {config.value().wake.adapter_names(), config.value().wake.allowed_hosts});
+  }
+  if (address)
+    return address.value() ? Json{{"address", address.value()->to_json()}} : Json::object();
+  warn(address.error().message + ". This instance is recorded, but cannot be woken.");
+  return {{"unroutable", true}};
+}
+
+bool warn_if_refused(const Json& report, const Json& reply) {
+  if (!has(report, "address") || !flag_at(reply, "unroutable")) return false;
+  warn(
+      "The daemon cannot deliver to ROLLCALL_INSTANCE_ADDRESS, so this instance cannot be woken. "
+      "If config.toml has changed, run `rollcall restart`.");
+  return true;
+}
+
+Json base_report(std::string_view source, Json harness, const Workplace& workplace, int64_t pid,
+                 bool shared_process) {
+  Json report = {
+      {"source", source}, {"harness", std::move(harness)}, {"project", workplace.project}};
+  put(report, "git", workplace.git);
+  if (pid > 0) report["process"] = {{"pid", pid}};
+  if (pid > 0 && shared_process) report["process"]["shared"] = true;
+  // A shared process hands every conversation the environment of the first.
+  if (shared_process) return report;
+  put(report, "identity", shorten(identity_variable(), 128));
+  if (source != "statusline") put(report, "resumes", shorten(variable("ROLLCALL_RESUME"), 256));
+  return report;
+}
+
+}  // namespace rollcall

@@ -1,0 +1,26 @@
+// What every report from a bridge, hook or status line starts from.
+#pragma once
+
+#include "core/home/home.h"
+#include "tools/rollcall/agent/git.h"
+
+namespace rollcall {
+
+// The process that started this one, past any shell that is there only to run one command.
+int64_t harness_pid();
+
+Path current_folder();
+
+// The boot envelope, as fields of a report: `address`, or `unroutable` and a line on stderr, or
+// none.
+Json envelope_fields(const Home& home);
+
+// The daemon goes by the settings that it started with, so it may refuse an address that the
+// present ones allow. True if it did, and that was said on stderr.
+bool warn_if_refused(const Json& report, const Json& reply);
+
+// Arguments for POST /v1/reports, but for `kind`. `harness` is as in an instance.
+Json base_report(std::string_view source, Json harness, const Workplace& workplace, int64_t pid,
+                 bool shared_process);
+
+}  // namespace rollcall

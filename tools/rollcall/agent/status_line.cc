@@ -1,0 +1,60 @@
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/text.h"
+#include "tools/rollcall/agent/hook.h"
+#include "tools/rollcall/agent/hook_report.h"
+#include "tools/rollcall/agent/reporter.h"
+#include "tools/rollcall/views/terminal.h"
+
+namespace rollcall {
+namespace {
+
+std::string status_text(const Json& instance, const Json& percent) {
+  const std::string context = percent.is_number() ? dump(percent) + "%" : "-";
+  const std::optional<Timestamp> created = read_time(text_at(instance, "created_at"));
+  if (!created) return "Instance: unknown | Context: " + context;
+  const std::chrono::duration<double, std::ratio<3600>> active =
+      std::max(wall_time() - *created, Duration(0));
+  return fmt::format(
+      "Instance: {} | Epic: {} | Context: {} | Active: {:.1f}h", text_at(instance, "instance_id"),
+      has(instance, "current_epic") ? shorten(text_at(instance, "current_epic"), 40) : "-", context,
+      active.count());
+}
+
+}  // namespace
+
+Result<int> run_status_line(Invocation& invocation) {
+  std::string input;
+  const Json payload = read_payload(&input);
+  const Path cwd = has(at(payload, "workspace"), "project_dir")
+                       ? text_at(at(payload, "workspace"), "project_dir")
+                       : text_at(payload, "cwd");
+  Json harness = pick(payload, {"session_id", "transcript_path"});
+  harness.update({{"name", "claude"}, {"cwd", cwd}});
+  Json report =
+      base_report("statusline", harness, workplace_of(cwd.empty() ? current_folder() : cwd),
+                  hooking_pid(*find_adapter("claude")), false);
+  report["kind"] = "heartbeat";
+  report.update(envelope_fields(invocation.home));
+  if (const Json& used = at(at(payload, "context_window"), "used_percentage"); used.is_number()) {
+    report["context_percent"] = std::llround(std::clamp(used.get<double>(), 0.0, 100.0));
+  }
+  invocation.daemon.set_patience(kHookPatience);
+  const Result<Json> reply =
+      has(payload, "session_id") ? invocation.daemon.call_for_json("report", report) : Json();
+  const Json instance = reply ? reply.value() : Json();
+
+  // The user's own status line is their program's output, colours and all.
+  if (const std::string& own = text_at(invocation.args, "chain"); !own.empty()) {
+    const Result<Finished> ran =
+        run_command({"/bin/sh", "-c", own}, std::chrono::seconds(10), input);
+    if (const std::string output = ran ? ran.value().output : ""; !output.empty())
+      print_raw(output.ends_with('\n') ? output : output + '\n');
+  }
+  say(status_text(instance,
+                  at(has(instance, "context_percent") ? instance : report, "context_percent")));
+  return 0;
+}
+
+}  // namespace rollcall

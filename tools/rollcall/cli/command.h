@@ -1,0 +1,87 @@
+// Commands as data, so that parsing, help and shell completion come from one description.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/os/spawn.h"
+#include "net/api/operation.h"
+#include "tools/rollcall/cli/daemon_link.h"
+
+namespace rollcall {
+
+struct Option {
+  enum class Shape { kValue, kSwitch, kRepeated };
+
+  std::string key;  // In the arguments. The flag is the same, with hyphens.
+  std::string description;
+  Shape shape = Shape::kValue;
+  bool required = false;
+  std::string positional;  // If it may also be given without its flag, its name in the help.
+  std::string alias;       // Another flag for it, such as "--type".
+  Words choices;           // For shells to complete.
+};
+
+struct Invocation {
+  Home home;
+  bool json = false;
+  Json args = Json::object();  // Strings, as typed; true for a switch; a list if repeated.
+  Words rest;                  // What follows "--", for a command that runs another.
+  DaemonLink daemon{home};
+
+  // Removes an argument that the command handles itself, and gives it.
+  Json take(const std::string& key);
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string examples;
+  std::vector<Option> options;
+  std::function<Result<int>(Invocation&)> run;  // Gives the exit code.
+  bool takes_rest = false;
+  bool never_fails =
+      false;  // A harness runs it, and would take another exit code than 0 for an order.
+
+  Command& with(Option option);
+  Option& option(std::string_view key);
+};
+
+// An error for which the exit code is 2.
+Error bad_usage(std::string message);
+
+// A command with an option for each argument of the operation. Its id is positional.
+Command command_for(std::string_view operation, std::string name, std::string summary,
+                    std::string examples);
+
+// Calls the operation with the invocation's arguments, and prints the reply: as it is with --json,
+// and otherwise through `show`.
+Result<int> call_and_show(Invocation& invocation, std::string_view operation,
+                          const std::function<void(const Json&)>& show);
+// The same, as the whole of a command.
+std::function<Result<int>(Invocation&)> showing(std::string_view operation,
+                                                std::function<void(const Json&)> show);
+
+// Makes each time among the arguments absolute, so that it is in the caller's zone and not the
+// daemon's.
+Status resolve_times(Json& args);
+Timestamp wall_time();
+
+std::vector<Command> all_commands();
+
+// The parts of all_commands.
+std::vector<Command> instance_commands();
+std::vector<Command> history_commands();
+Command wait_command();
+Command setup_command();
+Command resume_command();
+Command hosts_command();
+Command completion_command();
+std::vector<Command> status_commands();
+std::vector<Command> proof_commands();
+std::vector<Command> wake_commands();
+std::vector<Command> harness_commands();
+std::vector<Command> daemon_commands();
+
+}  // namespace rollcall

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "core/base/time.h"
+#include "core/home/home.h"
+#include "core/json/json.h"
+#include "net/client/http_client.h"
+
+namespace rollcall {
+
+// Calls the daemon over the home's socket. Starts it if need be, and rides through its restarts: a
+// write gets a request id, so that it can be sent again.
+class DaemonLink {
+ public:
+  // Takes one event's line. False stops the stream.
+  using LineSink = std::function<bool(std::string_view)>;
+
+  static constexpr std::chrono::seconds kUsualPatience{30};
+
+  explicit DaemonLink(Home home) : home_(std::move(home)) {}
+
+  // How long a call may take, starting the daemon included.
+  void set_patience(Duration patience) { patience_ = patience; }
+  void never_start() { may_start_ = false; }
+
+  // The reply's body.
+  Result<std::string> call(std::string_view operation, Json args = Json::object());
+  Result<Json> call_for_json(std::string_view operation, Json args = Json::object());
+
+  // query_events, line by line. After a break it goes on from the last event it gave.
+  Status stream(Json args, const LineSink& sink);
+  // The same as a live tail, which ends at `deadline` if not before.
+  Status follow(Json args, const LineSink& sink, Deadline deadline = Deadline::max());
+
+  Status connect(Deadline deadline);
+
+ private:
+  static constexpr int kLaunchesPerCall = 3;
+
+  Status read_events(Json args, bool live, const LineSink& sink, Deadline deadline);
+
+  const Home home_;
+  HttpClient client_;
+  Duration patience_ = kUsualPatience;
+  bool may_start_ = true;
+  int launches_left_ = kLaunchesPerCall;
+};
+
+// `rollcall restart` writes this and its pid into the home's `stopped` file. While that process
+// lives, clients wait and start nothing.
+inline constexpr std::string_view kRestarting = "restarting";
+
+std::string new_request_id();
+
+}  // namespace rollcall

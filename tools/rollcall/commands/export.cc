@@ -1,0 +1,147 @@
+#include "core/audit/export.h"
+
+#include <fstream>
+#include <set>
+
+#include "core/base/text.h"
+#include "core/os/progress.h"
+#include "tools/rollcall/commands/proof_commands.h"
+#include "tools/rollcall/views/terminal.h"
+
+namespace rollcall {
+namespace {
+
+class Exporter {
+ public:
+  Exporter(DaemonLink& daemon, Json host, Path folder)
+      : daemon_(daemon), host_(std::move(host)), folder_(std::move(folder)) {}
+
+  Result<Json> write(const Json& window, const std::string& earlier_head) {
+    const Json sealed = TRY(daemon_.call_for_json("export", window));
+    head_ = TRY(Head::claimed_in(text_at(sealed, "head")));
+    proof_ = TRY(ExportProof::parse(text_at(sealed, "proof")));
+    if (!earlier_head.empty()) TRY(link_to(earlier_head));
+    std::filesystem::create_directories(folder_);
+    for (const std::string& id : TRY(write_events())) TRY(add_registration(id));
+    const auto mode = std::filesystem::status(folder_ / export_files::kEvents).permissions();
+    TRY(write_file(folder_ / export_files::kProof, proof_.to_text(), mode));
+    TRY(write_file(folder_ / export_files::kHead, text_at(sealed, "head"), mode));
+    return Json{{"dir", folder_},
+                {"events", proof_.last.value + 1 - proof_.first.value},
+                {"first_seq", proof_.first.value},
+                {"last_seq", proof_.last.value},
+                {"origin", head_.origin},
+                {"size", head_.size},
+                {"sealed", proof_.seal.has_value()}};
+  }
+
+ private:
+  Json on_host(Json args) const {
+    put(args, "host", host_);
+    return args;
+  }
+
+  Result<merkle::Proof> fetch_proof(std::string_view operation, const char* name, uint64_t value) {
+    return merkle::from_json(
+        at(TRY(daemon_.call_for_json(operation, on_host({{name, value}, {"size", head_.size}}))),
+           "hashes"));
+  }
+
+  Status link_to(const std::string& note) {
+    const Head earlier = TRY(Head::claimed_in(note));
+    if (earlier.origin != head_.origin) {
+      return invalid(
+          "The earlier head is of the log '{}', and this is '{}': it was restored since, or is "
+          "another",
+          earlier.origin, head_.origin);
+    }
+    if (earlier.size <= head_.size)
+      proof_.consistency = TRY(fetch_proof("consistency_proof", "old_size", earlier.size));
+    if (!merkle::check_consistency(proof_.consistency, earlier.size, earlier.root, head_.size,
+                                   head_.root)) {
+      return invalid("The log does not extend the earlier head of size {}: history was rewritten",
+                     earlier.size);
+    }
+    proof_.earlier_head = note;
+    return ok();
+  }
+
+  // Gives the instances that the window mentions without registering them.
+  Result<std::vector<std::string>> write_events() {
+    std::ofstream events(folder_ / export_files::kEvents, std::ios::binary);
+    std::ofstream fingerprints(folder_ / export_files::kFingerprints, std::ios::binary);
+    std::set<std::string, std::less<>> seen;
+    std::vector<std::string> earlier;
+    Progress progress("Exporting events", proof_.last.value + 1 - proof_.first.value);
+    uint64_t count = 0;
+    TRY(daemon_.stream(
+        on_host({{"after", proof_.first.value - 1}, {"before", proof_.last.value + 1}}),
+        [&](std::string_view line) {
+          events << line << '\n';
+          fingerprints << view(merkle::leaf_hash(line)).substr(0, kFingerprintBytes);
+          const EventLine event = EventLine::parse(line).value_or(EventLine());
+          if (!event.instance_id.empty() && !seen.contains(event.instance_id)) {
+            seen.emplace(event.instance_id);
+            if (event.type != events::kRegistered) earlier.emplace_back(event.instance_id);
+          }
+          progress.reach(++count);
+          return events.good();
+        }));
+    if (!events.flush() || !fingerprints.flush())
+      return system_failure("write into " + folder_.string());
+    return earlier;
+  }
+
+  Status add_registration(const std::string& id) {
+    const std::string line(
+        trim(TRY(daemon_.call("query_events", on_host({{"instance_id", id}, {"limit", 1}})))));
+    const Seq seq = EventLine::parse(line).value_or(EventLine()).seq;
+    if (seq >= proof_.first) return ok();
+    merkle::Proof inclusion = TRY(fetch_proof("inclusion_proof", "seq", seq.value));
+    proof_.registrations.push_back({line, std::move(inclusion)});
+    return ok();
+  }
+
+  DaemonLink& daemon_;
+  const Json host_;
+  const Path folder_;
+  Head head_;
+  ExportProof proof_;
+};
+
+}  // namespace
+
+Result<std::string> take_earlier_head(Invocation& invocation) {
+  const Json file = invocation.take("head");
+  if (file.is_null()) return std::string();
+  return tidy_note(TRY(read_file(file.get<std::string>())));
+}
+
+Result<int> export_window(Invocation& invocation) {
+  const Path folder = invocation.take("out").get<std::string>();
+  std::error_code absent;
+  if (is_present(folder) && !std::filesystem::is_empty(folder, absent))
+    return invalid("{} is not empty; name a new folder", folder.string());
+  const std::string earlier_head = TRY(take_earlier_head(invocation));
+  TRY(resolve_times(invocation.args));
+  const Json done = TRY(Exporter(invocation.daemon, at(invocation.args, "host"), folder)
+                            .write(invocation.args, earlier_head));
+  if (invocation.json) {
+    print_json(dump(done));
+    return 0;
+  }
+  say(fmt::format("Exported {} events to {}.", dump(at(done, "events")), folder.string()));
+  if (!flag_at(done, "sealed"))
+    say("A followed host's log cannot be sealed: this is proved up to that host's last signed "
+        "head.");
+  const std::string host = has(invocation.args, "host")
+                               ? " --host " + shell_quote(text_at(invocation.args, "host"))
+                               : "";
+  say(
+      fmt::format("Check it anywhere with: rollcall verify {} --key KEY, where KEY is what "
+                  "`rollcall key{}` prints.",
+                  shell_quote(folder.string()), host));
+  return 0;
+}
+
+}  // namespace rollcall

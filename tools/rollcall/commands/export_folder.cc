@@ -1,0 +1,118 @@
+#include "tools/rollcall/commands/export_folder.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "core/audit/export.h"
+#include "core/base/text.h"
+#include "projections/brief/narration.h"
+#include "projections/registry/decide.h"
+#include "tools/rollcall/cli/command.h"
+#include "tools/rollcall/views/terminal.h"
+
+namespace rollcall {
+
+Result<std::shared_ptr<MappedFile>> MappedFile::open(const Path& path) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat facts{};
+  if (!file || fstat(file.get(), &facts) != 0) return system_failure("read " + path.string());
+  auto mapped = std::make_shared<MappedFile>();
+  const auto size = static_cast<size_t>(facts.st_size);
+  if (size == 0) return mapped;
+  const void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  if (start == MAP_FAILED) return system_failure("read " + path.string());
+  mapped->bytes_ = {static_cast<const char*>(start), size};
+  return mapped;
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+void for_each_line(std::string_view text, bool backwards,
+                   const std::function<bool(std::string_view)>& visit) {
+  if (text.empty()) return;
+  if (text.ends_with('\n')) text.remove_suffix(1);
+  while (true) {
+    const size_t cut = backwards ? text.rfind('\n') : text.find('\n');
+    const bool go_on = visit(backwards ? text.substr(cut + 1) : text.substr(0, cut));
+    if (!go_on || cut == std::string_view::npos) return;
+    text = backwards ? text.substr(0, cut) : text.substr(cut + 1);
+  }
+}
+
+Result<ExportFolder> ExportFolder::open(const Path& folder) {
+  ExportFolder opened;
+  opened.events_ = TRY(MappedFile::open(folder / export_files::kEvents));
+  uint64_t number = 0;
+  const auto note_project = [&](std::string_view line) {
+    ++number;
+    const std::optional<EventLine> event = EventLine::parse(trim(line));
+    if (event && (event->type == events::kRegistered || event->type == events::kResumed)) {
+      opened.projects_.emplace(InstanceId(event->instance_id),
+                               text_at(parse_stored(event->data), "project"));
+    }
+    return event || trim(line).empty();
+  };
+  const Json proof = TRY(parse_json(TRY(read_file(folder / export_files::kProof))));
+  opened.window_ = pick(proof, {"since", "until"});
+  for (const Json& registration : list_at(proof, "registrations"))
+    note_project(text_at(registration, "line"));
+  number = 0;
+  bool readable = true;
+  for_each_line(skip_bom(opened.events_->bytes()), false,
+                [&](std::string_view line) { return readable = note_project(line); });
+  if (!readable)
+    return invalid("Line {} of {} is not an event as rollcall writes them", number,
+                   export_files::kEvents);
+  return opened;
+}
+
+std::string ExportFolder::project_of(const InstanceId& id) const {
+  const auto found = projects_.find(id);
+  return found == projects_.end() ? std::string() : found->second;
+}
+
+Result<InstanceId> ExportFolder::resolve(const std::string& typed) const {
+  if (const auto full = InstanceId::parse(typed); full && projects_.contains(*full)) return *full;
+  std::vector<std::string> matches;
+  for (const auto& [id, project] : projects_) {
+    if (InstanceId::parse(id.text()) && id.has_prefix(ascii_lower(typed)))
+      matches.push_back(id.text());
+  }
+  if (matches.empty()) return instance_not_found(typed);
+  if (matches.size() == 1) return InstanceId(matches[0]);
+  return fail(Code::kAmbiguous, "Multiple matches found. Specify full ID: {}",
+              shorten(join(matches, ", "), 500));
+}
+
+Status ExportFolder::query(
+    Json args, const std::function<bool(std::string_view, const EventLine&)>& visit) const {
+  args = TRY(check_fields(operation_named("query_events").arguments, std::move(args), wall_time()));
+  if (has(args, "instance_id"))
+    args["instance_id"] = TRY(resolve(text_at(args, "instance_id"))).text();
+  const bool starts_earlier =
+      has(args, "since") && text_at(args, "since") < text_at(window_, "since");
+  const bool ends_later =
+      has(window_, "until") &&
+      std::max(text_at(args, "since"), text_at(args, "until")) > text_at(window_, "until");
+  if (starts_earlier || ends_later)
+    warn("The export covers only " + narrate("window", window_) +
+         ", which is less than was asked for.");
+  EventFilter filter(args, [this](const InstanceId& id) { return project_of(id); });
+  const int64_t after = integer_at(args, "after").value_or(0);
+  const int64_t before = integer_at(args, "before").value_or(INT64_MAX);
+  int64_t wanted = integer_at(args, "limit").value_or(INT64_MAX);
+  for_each_line(skip_bom(events_->bytes()), text_at(args, "order") == "desc",
+                [&](std::string_view line) {
+                  const std::optional<EventLine> event = EventLine::parse(line = trim(line));
+                  if (!event || std::cmp_less_equal(event->seq.value, after) ||
+                      std::cmp_greater_equal(event->seq.value, before))
+                    return true;
+                  return !filter.accepts(*event) || (visit(line, *event) && --wanted > 0);
+                });
+  return ok();
+}
+
+}  // namespace rollcall

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "core/events/filter.h"
+#include "core/os/files.h"
+
+namespace rollcall {
+
+// A file as one piece of memory, which the kernel pages in and out.
+class MappedFile {
+ public:
+  static Result<std::shared_ptr<MappedFile>> open(const Path& path);
+  MappedFile() = default;
+  MappedFile(const MappedFile&) = delete;
+  ~MappedFile();
+
+  std::string_view bytes() const { return bytes_; }
+
+ private:
+  std::string_view bytes_;
+};
+
+// Calls `visit` with each line, without its newline, until it returns false.
+void for_each_line(std::string_view text, bool backwards,
+                   const std::function<bool(std::string_view)>& visit);
+
+// Queries on an export, with no daemon. They take it on trust: `verify` is what checks it.
+class ExportFolder {
+ public:
+  static Result<ExportFolder> open(const Path& folder);
+
+  // `args` are as typed for query_events.
+  Status query(Json args,
+               const std::function<bool(std::string_view line, const EventLine&)>& visit) const;
+  std::string project_of(const InstanceId& id) const;
+
+ private:
+  Result<InstanceId> resolve(const std::string& typed) const;
+
+  std::shared_ptr<MappedFile> events_;
+  Json window_;
+  std::map<InstanceId, std::string> projects_;
+};
+
+}  // namespace rollcall

@@ -1,0 +1,102 @@
+#include <cstdio>
+
+#include "core/events/line.h"
+#include "projections/brief/activity.h"
+#include "tools/rollcall/cli/command.h"
+#include "tools/rollcall/commands/export_folder.h"
+#include "tools/rollcall/views/activity.h"
+#include "tools/rollcall/views/events.h"
+#include "tools/rollcall/views/terminal.h"
+
+namespace rollcall {
+namespace {
+
+using Format = EventPrinter::Format;
+
+Result<int> log(Invocation& invocation) {
+  Json& args = invocation.args;
+  const bool follow = invocation.take("follow") == true;
+  const bool csv = invocation.take("csv") == true;
+  const Json from = invocation.take("from");
+  if (follow && !from.is_null())
+    return bad_usage("An export does not grow, so --follow does not go with --from");
+  const bool heartbeats = invocation.take("heartbeats") == true;
+  if (csv && invocation.json) return bad_usage("Choose --csv or --json, not both");
+  const Format format = csv ? Format::kCsv : invocation.json ? Format::kJson : Format::kTimeline;
+  const bool hides_heartbeats =
+      format == Format::kTimeline && !heartbeats && !has(args, "event_type");
+  if (hides_heartbeats) {
+    args["exclude_event_type"] =
+        fmt::format("{},{}", events::kHeartbeat, text_at(args, "exclude_event_type"));
+  }
+  TRY(resolve_times(args));
+
+  EventPrinter printer(format);
+  const auto print = [&](std::string_view line) {
+    printer.print(line);
+    return !follow || std::fflush(stdout) == 0;
+  };
+  if (from.is_null()) {
+    TRY(follow ? invocation.daemon.follow(args, print) : invocation.daemon.stream(args, print));
+  } else {
+    TRY(TRY(ExportFolder::open(from.get<std::string>()))
+            .query(args, [&](std::string_view line, const EventLine&) { return print(line); }));
+  }
+  if (printer.count() == 0 && format == Format::kTimeline) say("No events.");
+  if (hides_heartbeats && stdout_is_terminal())
+    say("Heartbeats are left out; --heartbeats shows them.", Style::kFaint);
+  return 0;
+}
+
+Result<int> activity(Invocation& invocation) {
+  const Json from = invocation.take("from");
+  if (from.is_null()) return call_and_show(invocation, "get_activity", show_activity);
+  const ExportFolder folder = TRY(ExportFolder::open(from.get<std::string>()));
+  Activity digests(text_at(invocation.args, "file"),
+                   [&](const InstanceId& id) { return folder.project_of(id); });
+  TRY(folder.query(invocation.args, [&](std::string_view, const EventLine& event) {
+    digests.add(event);
+    return true;
+  }));
+  invocation.json ? print_json(dump(digests.to_json())) : show_activity(digests.to_json());
+  return 0;
+}
+
+Option from_export() { return {"from", "Read this export instead, with no daemon."}; }
+
+Command activity_command() {
+  Command command =
+      command_for("get_activity", "activity", "Sum up what agents did, or who touched a file",
+                  "  rollcall activity 8f4a2b --since 2h\n  rollcall activity --file src/login.ts");
+  command.with(from_export()).run = activity;
+  return command;
+}
+
+Command log_command() {
+  Command command =
+      command_for("query_events", "log", "Show what happened",
+                  "  rollcall log --since 2h\n  rollcall log 8f4a2b --order desc --limit 20\n  "
+                  "rollcall log --since now --follow\n"
+                  "  rollcall log --since yesterday --until today --csv > yesterday.csv");
+  command.option("event_type").alias = "--type";
+  command.option("limit").alias = "-n";
+  command
+      .with({.key = "follow",
+             .description = "Go on printing events as they happen.",
+             .shape = Option::Shape::kSwitch,
+             .alias = "-f"})
+      .with({"heartbeats", "Show heartbeats too, as --json and --csv always do.",
+             Option::Shape::kSwitch})
+      .with({"csv", "Print CSV for a spreadsheet.", Option::Shape::kSwitch})
+      .with(from_export())
+      .run = log;
+  return command;
+}
+
+}  // namespace
+
+std::vector<Command> history_commands() {
+  return {log_command(), activity_command(), wait_command()};
+}
+
+}  // namespace rollcall

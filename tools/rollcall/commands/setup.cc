@@ -1,0 +1,74 @@
+#include "tools/rollcall/setup/setup.h"
+
+#include "tools/rollcall/cli/command.h"
+#include "tools/rollcall/views/terminal.h"
+
+namespace rollcall {
+namespace {
+
+void show_outcome(const Json& outcome, const Json& args) {
+  say(text_at(outcome, "title"), Style::kBold);
+  for (const Json& file : list_at(outcome, "files")) {
+    const std::string& result = text_at(file, "result");
+    if (result != "left_alone") {
+      say(fmt::format("  {}: {}{}", text_at(file, "path"),
+                      flag_at(args, "dry_run") && result != "unchanged" ? "would be " : "",
+                      result));
+      say_lines(text_at(file, "difference"));
+      continue;
+    }
+    say(fmt::format("  {}: left alone, because {}", text_at(file, "path"), text_at(file, "reason")),
+        Style::kAttention);
+    say(flag_at(args, "remove") ? "  Take these entries out by hand:"
+                                : "  Merge this into it by hand:");
+    say_lines(text_at(file, "snippet"));
+  }
+  if (has(outcome, "warning")) say("  " + text_at(outcome, "warning"), Style::kAttention);
+  if (has(outcome, "left_to_do")) say("  Left to do: " + text_at(outcome, "left_to_do"));
+}
+
+Result<int> setup(Invocation& invocation) {
+  const Path user_home = variable("HOME");
+  const std::string& name = text_at(invocation.args, "harness");
+  const Adapter* named = name.empty() ? nullptr : find_adapter(name);
+  if (!name.empty() && !named)
+    return bad_usage("The harness must be claude, codex, gemini or cursor");
+  if (user_home.empty())
+    return invalid("HOME is not set, so the harnesses' settings cannot be found");
+
+  const SetupMode mode{flag_at(invocation.args, "remove"), flag_at(invocation.args, "dry_run")};
+  Json outcomes = Json::array();
+  for (const Adapter& adapter : adapters()) {
+    if (named ? &adapter == named : is_installed(adapter, user_home))
+      outcomes.push_back(set_up(adapter, user_home, invocation.home, mode));
+  }
+  if (outcomes.empty() && mode.removing)
+    warn("No harness was found, so there is nothing to remove.");
+  if (outcomes.empty() && !mode.removing)
+    return fail(Code::kNotFound,
+                "No harness was found. Name one: rollcall setup claude, codex, gemini or cursor");
+  bool complete = true;
+  for (const Json& outcome : outcomes) {
+    if (!invocation.json) show_outcome(outcome, invocation.args);
+    for (const Json& file : list_at(outcome, "files")) complete = complete && !has(file, "reason");
+  }
+  if (invocation.json) print_json(dump({{"harnesses", outcomes}}));
+  return complete ? 0 : 1;
+}
+
+}  // namespace
+
+Command setup_command() {
+  return {"setup",
+          "Put a harness's agents on the roll: add the bridge, hooks and status line",
+          "  rollcall setup\n  rollcall setup claude --dry-run\n  rollcall setup codex --remove",
+          {{.key = "harness",
+            .description = "claude, codex, gemini or cursor. By default, all that are installed.",
+            .positional = "HARNESS",
+            .choices = {"claude", "codex", "gemini", "cursor"}},
+           {"dry_run", "Show the change, and make none.", Option::Shape::kSwitch},
+           {"remove", "Undo it.", Option::Shape::kSwitch}},
+          setup};
+}
+
+}  // namespace rollcall

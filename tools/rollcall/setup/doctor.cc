@@ -1,0 +1,125 @@
+#include "tools/rollcall/setup/doctor.h"
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/base/version.h"
+#include "core/home/config.h"
+#include "core/home/spool.h"
+#include "core/os/spawn.h"
+#include "net/api/health.h"
+#include "tools/rollcall/cli/daemon_control.h"
+#include "tools/rollcall/setup/setup.h"
+
+namespace rollcall {
+namespace {
+
+class Examination {
+ public:
+  explicit Examination(const Home& home) : home_(home) {}
+
+  void check_permissions() {
+    if (!is_present(home_.root()))
+      return pass("permissions", "The home is made at the first start");
+    if (const std::optional<Path> barred = home_.barred_path()) {
+      return object("permissions", "You have no permission to use " + barred->string(),
+                    "If it is yours: chmod -R u+rwX " + shell_quote(home_.root().string()));
+    }
+    Words open;
+    for (const Path& path :
+         {home_.root(), home_.token(), home_.read_token(), home_.signing_key()}) {
+      if (!is_private(path)) open.push_back(shell_quote(path.string()));
+    }
+    if (open.empty()) return pass("permissions", "The home, its tokens and its key are private");
+    object("permissions", "Others have rights to the home, or to a secret in it",
+           "chmod go= " + join(open, " "));
+  }
+
+  void check_config() {
+    const Result<Config> config = Config::load(home_);
+    if (config) return pass("config", "The settings are valid");
+    object("config", config.error().message,
+           "Correct it. Until then the daemon cannot start, and hooks leave out prompts and "
+           "commands.");
+  }
+
+  void check_versions(const Json& health) {
+    const Path daemon = daemon_program();
+    const Result<Finished> ran = run_command({daemon, "--version"}, std::chrono::seconds(10));
+    if (!ran || trim(ran.value().output) != fmt::format("rollcalld {}", version())) {
+      return object("version",
+                    fmt::format("{} is missing, or is not {}", daemon.string(), version()),
+                    "Install rollcall and rollcalld together.");
+    }
+    if (const std::string& running = text_at(health, "version"); running != version()) {
+      return object("version", fmt::format("The daemon is {}, and this is {}", running, version()),
+                    "rollcall restart");
+    }
+    pass("version", fmt::format("Both programs are {}", version()));
+  }
+
+  // What the daemon would have said itself, and why it may be away.
+  void check_without_daemon() {
+    if (home_.free_bytes().value_or(UINTMAX_MAX) < limits::kDiskReserveBytes)
+      object("disk", "The home's disk is full", std::string(health::fix_for("disk_full")));
+    if (const size_t waiting = Spool(home_).names().size(); waiting > 0)
+      add("spool", "advice", fmt::format("Events waiting for the daemon: {}", waiting),
+          "rollcall start");
+    if (const std::string last = last_daemon_line(home_); last.starts_with("rollcalld: "))
+      object("last_start", "The last start failed: " + last.substr(last.find(' ') + 1),
+             "Once that is mended, run `rollcall start`.");
+  }
+
+  void check_harness(const Adapter& adapter, const Path& user_home) {
+    const auto all_files = [&](SetupMode mode, const char* result) {
+      const Json outcome = set_up(adapter, user_home, home_, mode);
+      return std::ranges::all_of(list_at(outcome, "files"), [&](const Json& file) {
+        return text_at(file, "result") == result;
+      });
+    };
+    const std::string title(adapter.title);
+    const std::string fix = fmt::format("rollcall setup {}", adapter.name);
+    if (const Json outcome = set_up(adapter, user_home, home_, {.dry_run = true});
+        has(outcome, "warning"))
+      return add(adapter.name, "advice", text_at(outcome, "warning"),
+                 "Switch them on again there.");
+    if (all_files({.dry_run = true}, "unchanged")) return pass(adapter.name, title + " is set up");
+    if (all_files({.removing = true, .dry_run = true}, "unchanged"))
+      return add(adapter.name, "advice", title + " is not set up, so its agents are not seen", fix);
+    add(adapter.name, "advice",
+        title + " is set up in part, by hand, or for another program or home", fix);
+  }
+
+  Json findings = Json::array();
+
+ private:
+  void add(std::string_view check, const char* severity, const std::string& message,
+           const std::string& fix) {
+    findings.push_back({{"check", check}, {"severity", severity}, {"message", message}});
+    put(findings.back(), "fix", fix);
+  }
+  void pass(std::string_view check, const std::string& message) { add(check, "ok", message, ""); }
+  void object(std::string_view check, const std::string& message, const std::string& fix) {
+    add(check, "problem", message, fix);
+  }
+
+  const Home& home_;
+};
+
+}  // namespace
+
+Json examine_installation(const Home& home, const Json& health) {
+  Examination examination(home);
+  examination.check_permissions();
+  examination.check_config();
+  examination.check_versions(health);
+  if (text_at(health, "reason") == "daemon_down") examination.check_without_daemon();
+  const Path user_home = variable("HOME");
+  for (const Adapter& adapter : adapters()) {
+    if (!user_home.empty() && is_installed(adapter, user_home))
+      examination.check_harness(adapter, user_home);
+  }
+  return std::move(examination.findings);
+}
+
+}  // namespace rollcall

@@ -1,0 +1,232 @@
+#include "tools/rollcall/setup/settings_edits.h"
+
+#include <algorithm>
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include "core/base/text.h"
+#include "core/home/toml.h"
+
+namespace rollcall {
+namespace {
+
+constexpr std::string_view kChainFlag = " --chain ";
+
+std::string command_line(const Installation& installation, std::string_view words) {
+  return fmt::format("{} {} --home {}", shell_quote(installation.program.string()), words,
+                     shell_quote(installation.home.string()));
+}
+
+// Wherever rollcall was installed at the time.
+bool runs_rollcall(const Json& handler, std::string_view subcommand) {
+  const std::string& command = text_at(handler, "command");
+  return command.find(fmt::format("rollcall {}", subcommand)) != std::string::npos ||
+         command.find(fmt::format("rollcall' {}", subcommand)) != std::string::npos;
+}
+
+bool is_our_hook(const Json& handler) { return runs_rollcall(handler, "hook --h"); }
+
+Json server_entry(const Installation& installation) {
+  return {{"command", installation.program}, {"args", {"mcp", "--home", installation.home}}};
+}
+
+// Any other entry of that name was written by the user, and stays as it is.
+bool is_our_server(const Json& server) {
+  const Json::array_t& args = list_at(server, "args");
+  return args.size() == 3 && args[0] == "mcp" && args[1] == "--home";
+}
+
+bool is_users_bridge(const Json& server) {
+  return has(server, "command") && !is_our_server(server);
+}
+
+// The member, made if it is missing.
+Result<Json*> member(Json& object, const std::string& key, const Json& empty) {
+  Json& value = object[key];
+  if (value.is_null()) value = empty;
+  if (value.type() != empty.type())
+    return invalid("its '{}' is not {}", key, empty.is_array() ? "a list" : "an object");
+  return &value;
+}
+
+Json* find_our_hook(Json& entries) {
+  for (Json& entry : entries) {
+    if (is_our_hook(entry)) return &entry;
+    if (Json* inner = at(entry, "hooks").is_array() ? find_our_hook(entry["hooks"]) : nullptr)
+      return inner;
+  }
+  return nullptr;
+}
+
+Status add_hooks(Json& settings, const Installation& installation) {
+  const Adapter& adapter = installation.adapter;
+  const std::string command =
+      command_line(installation, fmt::format("hook --harness {}", adapter.name)) +
+      std::string(adapter.hook_suffix);
+  const Json handler = {
+      {"type", "command"}, {"command", command}, {"timeout", adapter.hook_timeout}};
+  if (adapter.flat_hooks) settings.emplace("version", 1);
+  Json& hooks = *TRY(member(settings, "hooks", Json::object()));
+  for (const std::string_view event : adapter.hook_events) {
+    Json& entries = *TRY(member(hooks, std::string(event), Json::array()));
+    if (Json* ours = find_our_hook(entries)) {
+      (*ours)["command"] = command;
+    } else {
+      entries.push_back(adapter.flat_hooks ? without(handler, {"type"})
+                                           : Json{{"hooks", Json::array({handler})}});
+    }
+  }
+  return ok();
+}
+
+// The user's own status line, out of the command that chains it.
+std::string chained_in(const std::string& command) {
+  const size_t flag = command.find(kChainFlag);
+  if (flag == std::string::npos) return {};
+  std::string word = command.substr(flag + kChainFlag.size());
+  if (word.starts_with('\''))
+    word = boost::replace_all_copy(word.substr(1, word.size() - 2), "'\\''", "'");
+  return word;
+}
+
+Status add_status_line(Json& settings, const Installation& installation) {
+  // While idle the status line is the only thing that runs, which makes it a free heartbeat.
+  Json& line = *TRY(member(settings, "statusLine",
+                           {{"type", "command"}, {"command", ""}, {"refreshInterval", 30}}));
+  const std::string own = runs_rollcall(line, "statusline") ? chained_in(text_at(line, "command"))
+                                                            : text_at(line, "command");
+  line["command"] = command_line(installation, "statusline") +
+                    (own.empty() ? "" : std::string(kChainFlag) + shell_quote(own));
+  return ok();
+}
+
+// True if that left the list empty.
+bool remove_hooks_from(Json& entries) {
+  if (!entries.is_array()) return false;
+  for (size_t i = entries.size(); i-- > 0;) {
+    const bool emptied =
+        !list_at(entries[i], "hooks").empty() && remove_hooks_from(entries[i]["hooks"]);
+    if (emptied || is_our_hook(entries[i])) entries.erase(i);
+  }
+  return entries.empty();
+}
+
+void drop_if_empty(Json& settings, const char* key) {
+  if (at(settings, key).empty()) settings.erase(key);
+}
+
+// The text without rollcall's table. With `subtables`, also without those under it.
+std::string cut_table(std::string_view text, bool subtables) {
+  std::string kept;
+  std::string comments;  // Those at a table's end belong to what follows.
+  bool inside = false;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+    text.remove_prefix(line.size());
+    std::string bare(line);
+    std::erase_if(bare, [](char c) {
+      return std::string_view(" \t\n\"'").find(c) != std::string_view::npos;
+    });
+    if (bare.starts_with('[')) {
+      const bool was_inside = inside;
+      inside = bare.starts_with("[mcp_servers.rollcall]") ||
+               (subtables && bare.starts_with("[mcp_servers.rollcall."));
+      if (inside && !was_inside && comments.ends_with('\n') &&
+          (comments == "\n" || comments.ends_with("\n\n")))
+        comments.pop_back();
+      if (!inside || !was_inside) kept += comments;
+      comments.clear();
+    }
+    if (bare.empty() || bare.starts_with('#')) {
+      comments += line;
+    } else if (const std::string before = std::exchange(comments, {}); !inside) {
+      kept += before + std::string(line);
+    }
+  }
+  return kept + comments;
+}
+
+// The edit is by text, so the result is read back to see that it changed nothing else.
+Result<std::string> checked_toml(const Json& before, std::string edited, const Json& wanted_entry) {
+  const auto others = [](Json settings) {
+    settings["mcp_servers"] = without(at(settings, "mcp_servers"), {"rollcall"});
+    return nlohmann::json(settings);
+  };
+  const Result<Json> after = parse_toml(edited);
+  if (after && others(after.value()) == others(before) &&
+      nlohmann::json(without(at(at(after.value(), "mcp_servers"), "rollcall"), {})) ==
+          nlohmann::json(wanted_entry)) {
+    return edited;
+  }
+  return invalid(
+      "its mcp_servers cannot be edited safely; first write each as a table, [mcp_servers.NAME]");
+}
+
+Result<Json> read_toml(const std::string& text) {
+  Result<Json> settings = parse_toml(text);
+  return settings ? settings : invalid("it cannot be read: {}", settings.error().message);
+}
+
+}  // namespace
+
+Status add_entries(Json& settings, const Installation& installation) {
+  if (installation.hooks) TRY(add_hooks(settings, installation));
+  if (installation.hooks && installation.adapter.has_status_line)
+    TRY(add_status_line(settings, installation));
+  if (!installation.servers) return ok();
+  Json& server = *TRY(
+      member(*TRY(member(settings, "mcpServers", Json::object())), "rollcall", Json::object()));
+  if (has(server, "url") || has(server, "httpUrl"))
+    return invalid("it has a server named rollcall already, which is not the bridge");
+  if (is_users_bridge(server)) return ok();
+  if (installation.adapter.name == "claude") server["type"] = "stdio";
+  server.update(server_entry(installation));
+  return ok();
+}
+
+void remove_entries(Json& settings, const Installation& installation) {
+  if (installation.hooks && at(settings, "hooks").is_object()) {
+    Json& hooks = settings["hooks"];
+    for (auto event = hooks.begin(); event != hooks.end();)
+      event = remove_hooks_from(*event) ? hooks.erase(event) : std::next(event);
+    drop_if_empty(settings, "hooks");
+  }
+  if (installation.hooks && runs_rollcall(at(settings, "statusLine"), "statusline")) {
+    const std::string own = chained_in(text_at(settings["statusLine"], "command"));
+    settings["statusLine"]["command"] = own;
+    if (own.empty()) settings.erase("statusLine");
+  }
+  if (installation.servers && at(settings, "mcpServers").is_object()) {
+    if (is_our_server(at(settings["mcpServers"], "rollcall")))
+      settings["mcpServers"].erase("rollcall");
+    drop_if_empty(settings, "mcpServers");
+  }
+}
+
+Result<std::string> add_toml_entry(const std::string& text, const Installation& installation) {
+  const Json before = TRY(read_toml(text));
+  const Json entry = server_entry(installation);
+  Json existing = at(at(before, "mcp_servers"), "rollcall");
+  if (is_users_bridge(existing) || pick(existing, {"command", "args"}) == entry) return text;
+  if (has(existing, "url"))
+    return invalid("it has a server named rollcall already, which is not the bridge");
+  std::string edited = cut_table(text, false);
+  if (!edited.empty()) edited += edited.ends_with('\n') ? "\n" : "\n\n";
+  edited += "[mcp_servers.rollcall]\n";
+  Json table = entry;
+  table.update(without(existing, {"command", "args"}));
+  for (const auto& [key, value] : table.items()) {
+    if (!value.is_object())
+      edited +=
+          fmt::format("{} = {}\n", key, dump(value));  // JSON's strings and lists are TOML's too.
+  }
+  return checked_toml(before, std::move(edited), table);
+}
+
+Result<std::string> remove_toml_entry(const std::string& text) {
+  const Json before = TRY(read_toml(text));
+  if (!is_our_server(at(at(before, "mcp_servers"), "rollcall"))) return text;
+  return checked_toml(before, cut_table(text, true), Json::object());
+}
+
+}  // namespace rollcall

@@ -1,0 +1,19 @@
+// Bringing one harness's settings files to what they should be.
+#pragma once
+
+#include "core/home/home.h"
+#include "tools/rollcall/harness/adapter.h"
+
+namespace rollcall {
+
+struct SetupMode {
+  bool removing = false;
+  bool dry_run = false;
+};
+
+bool is_installed(const Adapter& adapter, const Path& user_home);
+
+// {harness, title, files: [{path, result, difference?, reason?, snippet?}], left_to_do?, warning?}
+Json set_up(const Adapter& adapter, const Path& user_home, const Home& home, SetupMode mode);
+
+}  // namespace rollcall

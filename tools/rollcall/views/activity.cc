@@ -1,0 +1,67 @@
+#include "tools/rollcall/views/activity.h"
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/base/time_input.h"
+#include "tools/rollcall/views/terminal.h"
+
+namespace rollcall {
+namespace {
+
+std::string when(const Json& object, std::string_view key,
+                 const std::string& format = "%m-%d %H:%M") {
+  return format_local(read_time(text_at(object, key)).value_or(Timestamp()), format);
+}
+
+template <class Describe>
+void show_section(std::string_view heading, const Json::array_t& items, Describe describe) {
+  if (!items.empty()) say(fmt::format("  {}", heading), Style::kFaint);
+  for (const Json& item : items)
+    say(fmt::format("    {}  {}", when(item, "time"), shorten(describe(item), 160)));
+}
+
+void show_digest(const Json& digest, bool with_host) {
+  const std::string format = "%Y-%m-%d %H:%M";
+  say(fmt::format("{}  {}{}  {} to {}", text_at(digest, "instance_id"), text_at(digest, "project"),
+                  with_host ? " on " + text_at(digest, "host") : "",
+                  when(digest, "first_time", format), when(digest, "last_time", format)),
+      Style::kBold);
+  std::vector<std::string> counts;
+  for (const auto& [type, count] : at(digest, "event_counts").items())
+    counts.push_back(dump(count) + " " + type);
+  say("  " + join(counts, ", "));
+  show_section("Prompts", list_at(digest, "prompts"),
+               [](const Json& item) { return text_at(item, "prompt"); });
+  show_section("Commands", list_at(digest, "commands"), [](const Json& item) {
+    return (at(item, "ok") == false       ? "(failed) "
+            : flag_at(item, "unfinished") ? "(unfinished) "
+                                          : "") +
+           text_at(item, "command");
+  });
+  show_section("Files", list_at(digest, "files"), [](const Json& item) {
+    return fmt::format("{:<6} {}{}", text_at(item, "op"), text_at(item, "path"),
+                       at(item, "count") == 1 ? "" : " (" + dump(at(item, "count")) + " times)");
+  });
+  show_section("Failures", list_at(digest, "failures"), [](const Json& item) {
+    return text_at(item, "type") + " " + text_at(item, "summary");
+  });
+  say("");
+}
+
+}  // namespace
+
+void show_activity(const Json& reply) {
+  const Json::array_t& digests = list_at(reply, "instances");
+  if (digests.empty()) say("No activity.");
+  const bool many_hosts = std::ranges::any_of(digests, [&](const Json& digest) {
+    return text_at(digest, "host") != text_at(digests[0], "host");
+  });
+  for (const Json& digest : digests) show_digest(digest, many_hosts);
+  if (flag_at(reply, "truncated"))
+    say("Only the most recently active instances are shown; narrow the window for the rest.");
+  say("Each list has the latest few; `rollcall log` has everything. " + text_at(reply, "note"),
+      Style::kFaint);
+}
+
+}  // namespace rollcall
