@@ -1,7 +1,6 @@
 #include "core/harness/program.h"
 
 #include <algorithm>
-#include <array>
 
 #include "core/base/text.h"
 
@@ -56,13 +55,13 @@ std::vector<std::string> take_values(const Setting& setting, const std::string& 
   return values;
 }
 
-std::vector<std::string> allowed_args(const Program& program, std::span<const std::string> rest,
+std::vector<std::string> allowed_args(const Harness& harness, std::span<const std::string> rest,
                                       const Locate& locate) {
   std::vector<std::string> kept;
   for (size_t bytes = 0; !rest.empty() && bytes < kLaunchBytes;) {
     const std::string& word = rest[0];
     rest = rest.subspan(1);
-    const Setting* setting = find_setting(program.flags, flag_in(word));
+    const Setting* setting = find_setting(harness.flags, flag_in(word));
     if (!setting) continue;
     bytes += word.size();
     if (setting->takes == Setting::Takes::kNothing) {
@@ -82,29 +81,22 @@ std::vector<std::string> allowed_args(const Program& program, std::span<const st
 
 }  // namespace
 
-const Program* find_program(std::string_view harness) {
-  static const std::array all = {claude_program(), codex_program(), gemini_program(),
-                                 cursor_program()};
-  const auto* const found = std::ranges::find(all, harness, &Program::harness);
-  return found == all.end() ? nullptr : found;
-}
-
-HarnessLaunch allowed_of(const Program& program, const HarnessLaunch& launch,
+HarnessLaunch allowed_of(const Harness& harness, const HarnessLaunch& launch,
                          const Locate& locate) {
-  HarnessLaunch kept{allowed_args(program, before_dashes(launch.args), locate)};
+  HarnessLaunch kept{allowed_args(harness, before_dashes(launch.args), locate)};
   for (const auto& [name, typed] : launch.env) {
-    const Setting* setting = find_setting(program.variables, name);
+    const Setting* setting = find_setting(harness.variables, name);
     if (const auto value = setting ? allowed_value(*setting, typed, locate) : std::nullopt)
       kept.env[name] = *value;
   }
   return kept;
 }
 
-std::vector<std::string> bypasses_in(const Program& program, const HarnessLaunch& launch) {
+std::vector<std::string> bypasses_in(const Harness& harness, const HarnessLaunch& launch) {
   std::string line = ' ' + join(launch.args, " ") + ' ';
   std::erase_if(line, [](char c) { return c == '"' || c == '\''; });  // A value may be TOML.
   std::vector<std::string> found;
-  for (const std::string_view bypass : program.bypasses) {
+  for (const std::string_view bypass : harness.bypasses) {
     if (line.find(fmt::format(" {} ", bypass)) != std::string::npos) found.emplace_back(bypass);
   }
   return found;

@@ -19,7 +19,7 @@ std::string quote_visibly(std::string_view word) {
 
 }  // namespace
 
-std::string resume_command(const Program& program, const ResumePlan& plan) {
+std::string resume_command(const Harness& harness, const ResumePlan& plan) {
   std::vector<std::string> words;
   if (!plan.folder.empty()) words = {"cd", quote_visibly(plan.folder), "&&"};
   for (const auto& [name, value] : plan.launch.env)
@@ -28,11 +28,11 @@ std::string resume_command(const Program& program, const ResumePlan& plan) {
   // Quoting would not keep an id that starts with a dash from being read as a flag.
   const bool reopens = !plan.session_id.empty() && !plan.session_id.starts_with('-');
   if (!reopens) words.push_back("ROLLCALL_RESUME=" + quote_visibly(plan.instance_id.text()));
-  words.emplace_back(program.name);
+  words.emplace_back(harness.program);
   if (reopens) {
-    words.insert(words.end(), {std::string(program.resume_word), quote_visibly(plan.session_id)});
+    words.insert(words.end(), {std::string(harness.resume_word), quote_visibly(plan.session_id)});
   } else if (plan.has_work) {
-    if (!program.prompt_flag.empty()) words.emplace_back(program.prompt_flag);
+    if (!harness.prompt_flag.empty()) words.emplace_back(harness.prompt_flag);
     // The hooks find the variable, and supply the brief. The prompt is for when they do not.
     words.push_back(quote_visibly(
         fmt::format("{}{}. If you have not been given its brief, call mcp_meta_resume_instance "

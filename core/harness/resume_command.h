@@ -11,10 +11,10 @@ struct ResumePlan {
   std::string folder;      // Empty to stay where the user is.
   std::string session_id;  // Empty for a new conversation, which goes on from the brief.
   bool has_work = true;    // If not, a new conversation is given no prompt.
-  HarnessLaunch launch;    // Allowed for the program.
+  HarnessLaunch launch;    // Allowed for the harness.
 };
 
 // For a POSIX shell.
-std::string resume_command(const Program& program, const ResumePlan& plan);
+std::string resume_command(const Harness& harness, const ResumePlan& plan);
 
 }  // namespace rollcall

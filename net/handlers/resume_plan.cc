@@ -7,7 +7,7 @@
 namespace rollcall {
 namespace {
 
-bool can_reopen(const Path& transcript, const Program* program) {
+bool can_reopen(const Path& transcript, const Harness* program) {
   std::error_code missing;
   const uintmax_t size = std::filesystem::file_size(transcript, missing);
   if (missing || !program || !program->holds_conversation || size > limits::kMiB) return !missing;
@@ -34,7 +34,7 @@ std::string find_folder(const Json& facts, std::vector<Warning>& warnings) {
 }
 
 // What was stored may come from another host, or another release.
-HarnessLaunch check_launch(const Program& program, const Json& facts,
+HarnessLaunch check_launch(const Harness& program, const Json& facts,
                            std::vector<Warning>& warnings) {
   const HarnessLaunch stored = json_as<HarnessLaunch>(at(facts, "launch"));
   HarnessLaunch launch = allowed_of(program, stored, [](const std::string& path) {
@@ -60,8 +60,8 @@ std::string plan_resume(const Instance& instance, const std::string& harness,
                         std::vector<Warning>& warnings) {
   const Profile& profile = *instance.profile;
   const Json facts = profile.facts();
-  const Program* own = find_program(profile.harness);
-  const Program* program = harness.empty() ? own : find_program(ascii_lower(harness));
+  const Harness* own = find_harness(profile.harness);
+  const Harness* program = harness.empty() ? own : find_harness(ascii_lower(harness));
   // One that a person opened, and never gave anything to do.
   const bool blank = profile.terminal && profile.hooked && !instance.has_worked;
   ResumePlan plan{.instance_id = instance.id, .has_work = !blank};

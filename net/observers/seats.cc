@@ -21,7 +21,7 @@ std::optional<TmuxPane> pane_in(Environment& environment, const Process& owner) 
   return TmuxPane{tmux.substr(0, pid), shorten(environment["TMUX_PANE"], 16)};
 }
 
-HarnessLaunch launch_of(const Program& program, int64_t pid, HarnessLaunch whole,
+HarnessLaunch launch_of(const Harness& program, int64_t pid, HarnessLaunch whole,
                         const Redactor& redactor) {
   const auto has_secret = [&](const std::string& text) { return redactor.redact(text) != text; };
   const Path folder = folder_of(pid);
@@ -39,7 +39,7 @@ HarnessLaunch launch_of(const Program& program, int64_t pid, HarnessLaunch whole
   return allowed_of(program, launch, locate);
 }
 
-std::optional<Sighting> sight(const Program& program, int64_t pid, const Redactor& redactor) {
+std::optional<Sighting> sight(const Harness& program, int64_t pid, const Redactor& redactor) {
   const std::optional<ProcessFacts> facts = inspect_process(pid);
   if (!facts) return std::nullopt;
   const std::vector<std::string> words = command_line_of(pid);
@@ -62,13 +62,13 @@ std::optional<Sighting> sight(const Program& program, int64_t pid, const Redacto
   return sighting;
 }
 
-bool names_session(const Program& program, std::span<const std::string> words,
+bool names_session(const Harness& program, std::span<const std::string> words,
                    const std::string& session_id) {
   return std::ranges::count(words, program.resume_word) > 0 && !session_id.empty() &&
          std::ranges::count(words, session_id) > 0;
 }
 
-bool is_at_work_in(const Program& program, int64_t pid, const ProcessFacts& facts,
+bool is_at_work_in(const Harness& program, int64_t pid, const ProcessFacts& facts,
                    const Path& folder) {
   const std::optional<TerminalFacts> tty = terminal_of(pid, facts);
   const Path own = folder_of(pid) / value_of_flag(command_line_of(pid), program.folder_flags);
@@ -78,13 +78,13 @@ bool is_at_work_in(const Program& program, int64_t pid, const ProcessFacts& fact
              kLongestQuiet;
 }
 
-std::vector<Sighting> sight_clients(const Program& program, const SeatSearch& search,
+std::vector<Sighting> sight_clients(const Harness& program, const SeatSearch& search,
                                     const std::optional<Sighting>& server,
                                     const Redactor& redactor) {
   std::vector<Sighting> clients;
   for (const int64_t pid : own_processes()) {
     const std::optional<ProcessFacts> facts = inspect_process(pid);
-    if (!facts || !facts->name.starts_with(program.name) || facts->terminal == 0) continue;
+    if (!facts || !facts->name.starts_with(program.program) || facts->terminal == 0) continue;
     const bool named = names_session(program, command_line_of(pid), search.session_id);
     if (!named && !(server && is_at_work_in(program, pid, *facts, search.cwd))) continue;
     std::optional<Sighting> client = sight(program, pid, redactor);
@@ -99,7 +99,7 @@ std::vector<Sighting> sight_clients(const Program& program, const SeatSearch& se
 }  // namespace
 
 std::vector<Sighting> sight_conversation(const SeatSearch& search, const Redactor& redactor) {
-  const Program* program = find_program(search.harness);
+  const Harness* program = find_harness(search.harness);
   if (!program) return {};
   std::optional<Sighting> reporter = liveness_of(search.process) == Liveness::kRunning
                                          ? sight(*program, search.process.pid, redactor)

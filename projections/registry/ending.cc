@@ -60,7 +60,7 @@ Ending ending_of(const Instance& instance, const World& world) {
 
 Ending ending_at_goodbye(const Instance& instance, std::string_view reason, const World& world) {
   const Profile& profile = *instance.profile;
-  const Program* program = find_program(profile.harness);
+  const Harness* program = find_harness(profile.harness);
   if (!program) return Ending::kUnknown;
   if (has_answered(instance) || (profile.seat.one_shot && !profile.seat.owner))
     return Ending::kFinished;

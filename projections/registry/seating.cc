@@ -20,7 +20,7 @@ std::optional<Sighting> find_seat(const Registry& registry, const SeatSearch& se
   std::vector<Sighting> sightings = world.sightings(search);
   if (sightings.empty()) return std::nullopt;
   if (sightings.size() == 1) return std::move(sightings[0]);
-  const Program* program = find_program(search.harness);
+  const Harness* program = find_harness(search.harness);
   const std::optional<Timestamp> birth =
       program->birth_of ? program->birth_of(search.session_id) : std::nullopt;
   return std::ranges::max(sightings, {}, [&](const Sighting& sighting) {

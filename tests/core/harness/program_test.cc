@@ -10,7 +10,7 @@ namespace {
 using Words = std::vector<std::string>;
 
 HarnessLaunch allowed(std::string_view harness, const HarnessLaunch& launch) {
-  return allowed_of(*find_program(harness), launch, [](const std::string& path) {
+  return allowed_of(*find_harness(harness), launch, [](const std::string& path) {
     return path.ends_with("lib") ? std::optional<std::string>("/src/lib") : std::nullopt;
   });
 }
@@ -50,7 +50,7 @@ TEST(Programs, KeepNoPromptAndNothingUnknown) {
 }
 
 TEST(Programs, NameWhatBypassesPermissions) {
-  const Program& codex = *find_program("codex");
+  const Harness& codex = *find_harness("codex");
   EXPECT_EQ(bypasses_in(codex, {{"-a", "never", "-c", "sandbox_mode=\"danger-full-access\""}}),
             (Words{"-a never", "sandbox_mode=danger-full-access"}));
   EXPECT_EQ(bypasses_in(codex, {{"-a", "on-request", "-m", "never"}}), Words());
@@ -58,11 +58,11 @@ TEST(Programs, NameWhatBypassesPermissions) {
 
 TEST(Programs, PutAPromptBeforeFlagsThatWouldTakeIt) {
   ResumePlan plan{InstanceId("odin-PS-8f4a2b"), {}, {}, true, {{"--add-dir", "/a b"}}};
-  const std::string command = resume_command(*find_program("claude"), plan);
+  const std::string command = resume_command(*find_harness("claude"), plan);
   EXPECT_TRUE(command.starts_with("ROLLCALL_RESUME=odin-PS-8f4a2b claude 'Carry on")) << command;
   EXPECT_TRUE(command.ends_with("' --add-dir '/a b'")) << command;
   plan.has_work = false;
-  EXPECT_EQ(resume_command(*find_program("claude"), plan),
+  EXPECT_EQ(resume_command(*find_harness("claude"), plan),
             "ROLLCALL_RESUME=odin-PS-8f4a2b claude --add-dir '/a b'");
 }
 

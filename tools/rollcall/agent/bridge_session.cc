@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "core/base/text.h"
+#include "core/harness/harness.h"
 #include "tools/rollcall/agent/reporter.h"
 
 namespace rollcall {
@@ -10,22 +11,9 @@ namespace {
 
 constexpr size_t kRememberedConversations = 1000;
 
-// Codex serves many conversations through one bridge, and names the caller in each call.
-std::string codex_conversation(const Json& meta) {
-  const Json& turn = at(meta, "x-codex-turn-metadata");
-  for (const Json* id : {&at(meta, "threadId"), &at(turn, "thread_id"), &at(meta, "sessionId"),
-                         &at(turn, "session_id")}) {
-    if (id->is_string()) return shorten(id->get<std::string>(), 256);
-  }
-  return {};
-}
-
-Path folder_of_call(const Json& meta) {
-  Path own = current_folder();
-  const Json& workspaces = at(at(meta, "x-codex-turn-metadata"), "workspaces");
-  if (!workspaces.is_object() || workspaces.empty()) return own;
-  const std::string& root = workspaces.begin().key();
-  return (own.string() + '/').starts_with(root + '/') ? own : Path(root);
+Path folder_of_call(const std::optional<std::string>& workspace) {
+  const Path own = current_folder();
+  return !workspace || (own.string() + '/').starts_with(*workspace + '/') ? own : Path(*workspace);
 }
 
 }  // namespace
@@ -38,25 +26,20 @@ BridgeSession::BridgeSession(const Home& home, int64_t harness_pid, bool presenc
   daemon_.set_patience(std::chrono::seconds(20));
 }
 
-// By the client's own word first: variables are inherited by whatever an agent runs.
 void BridgeSession::meet(std::string_view client_name) {
   const std::string name = ascii_lower(trim(client_name));
-  const std::string claude_session = variable("CLAUDE_CODE_SESSION_ID");
-  harness_ = name.empty() ? "mcp" : shorten(name, 64);
-  if (!variable("GEMINI_CLI").empty()) harness_ = "gemini";
-  if (!claude_session.empty()) harness_ = "claude";
-  for (const char* known : {"claude", "codex", "gemini", "cursor"}) {
-    if (name.starts_with(known)) harness_ = known;
-  }
-  session_guess_ = harness_ == "claude" ? shorten(claude_session, 256) : "";
+  const Harness* known = harness_of_client(name, variable);
+  harness_ = known ? std::string(known->name) : name.empty() ? "mcp" : shorten(name, 64);
+  session_guess_ =
+      known && known->marker_is_session_id ? shorten(variable(known->marker_variable), 256) : "";
 }
 
 Json BridgeSession::report(std::string_view kind, const Json& meta) const {
-  const std::string conversation = codex_conversation(meta);
-  const bool shared = !conversation.empty();
-  const Path folder = folder_of_call(meta);
-  Json harness = {{"name", shared ? "codex" : harness_}};
-  put(harness, "session_id", shared ? conversation : session_guess_);
+  const CallOrigin origin = origin_of_call(meta);
+  const bool shared = !origin.session_id.empty();
+  const Path folder = folder_of_call(origin.workspace);
+  Json harness = {{"name", shared ? origin.harness : harness_}};
+  put(harness, "session_id", shared ? shorten(origin.session_id, 256) : session_guess_);
   put(harness, "cwd", folder);
   Json args = base_report("bridge", std::move(harness), workplace_of(folder), harness_pid_, shared);
   args["kind"] = kind;
@@ -64,7 +47,7 @@ Json BridgeSession::report(std::string_view kind, const Json& meta) const {
   args.update(envelope_);
   args["bridge"] = {{"pid", getpid()}};
   put(args, "instance_id", instance_id_);
-  put(args, "call_id", shorten(text_at(meta, "claudecode/toolUseId"), 256));
+  put(args, "call_id", shorten(origin.call_id, 256));
   return args;
 }
 
@@ -122,8 +105,9 @@ Result<std::string> BridgeSession::serve(const mcp::Call& call) {
 }
 
 Duration BridgeSession::keep_present() {
-  // These two share a bridge among conversations, so its life says nothing of any one.
-  if (!presence_ || harness_ == "codex" || harness_ == "cursor") return std::chrono::hours(24);
+  // The life of a bridge that conversations share says nothing of any one.
+  const Harness* known = find_harness(harness_);
+  if (!presence_ || (known && known->shares_process)) return std::chrono::hours(24);
   const Result<std::string> sent = send(report("heartbeat"));
   return sent ? stale_after_ / 4 : std::min<Duration>(stale_after_ / 4, std::chrono::seconds(5));
 }

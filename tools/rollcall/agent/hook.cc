@@ -90,11 +90,12 @@ Result<int> run_hook(Invocation& invocation) {
   for (const int number : {SIGPIPE, SIGHUP, SIGINT, SIGXFSZ}) std::signal(number, SIG_IGN);
   const Timestamp occurred_at = wall_time();
   const Json payload = read_payload();
-  const Adapter* adapter = find_adapter(text_at(invocation.args, "harness"));
-  if (!adapter) return bad_usage("--harness must be claude, codex, gemini or cursor");
+  const Harness* harness = harness_meant_by(text_at(invocation.args, "harness"));
+  if (!harness) return bad_usage("--harness must be " + harness_choices());
   if (!payload.is_object()) return invalid("The hook's input is not a JSON object");
-  HookReport report(invocation.home, *adapter, payload);
-  if (report.args().is_null()) return 0;
+  std::optional<HookCall> call = harness->read_hook(payload);
+  if (!call || trim(call->conversation.session_id).empty()) return 0;
+  HookReport report(invocation.home, *harness, std::move(*call));
 
   DaemonLink& daemon = invocation.daemon;
   const bool behind_others =
@@ -108,7 +109,7 @@ Result<int> run_hook(Invocation& invocation) {
   warn_if_refused(report.args(), reply.value());
   const std::string brief = owed_brief(daemon, reply.value());
   const std::string context = context_for(report.args(), reply.value(), brief);
-  if (!context.empty()) print_json(dump(adapter->context_output(payload, context)));
+  if (!context.empty()) print_json(dump(harness->context_output(payload, context)));
   if (!brief.empty() && std::fflush(stdout) == 0) TRY(confirm_brief(invocation, report));
   return 0;
 }

@@ -12,13 +12,6 @@ constexpr size_t kTextChars = 4000;
 constexpr size_t kPathChars = 1000;
 constexpr size_t kFilesBytes = 16 * limits::kKiB;
 
-Path folder_in(const Json& payload) {
-  const Json::array_t& roots = list_at(payload, "workspace_roots");
-  if (!text_at(payload, "cwd").empty()) return text_at(payload, "cwd");
-  return !roots.empty() && roots[0].is_string() ? Path(roots[0].get<std::string>())
-                                                : current_folder();
-}
-
 // Relative to the worktree, so that one file has one name in every checkout.
 std::string shown_path(const Path& given, const Path& cwd, const Path& root) {
   const Path full = (cwd / given).lexically_normal();
@@ -30,34 +23,49 @@ std::string shown_path(const Path& given, const Path& cwd, const Path& root) {
   return full;
 }
 
+Json event_data(const events::Body& event) {
+  Json data = Json::object();
+  // These are stored even when they are blank.
+  if (std::holds_alternative<events::ToolStarted>(event) ||
+      std::holds_alternative<events::ToolFinished>(event))
+    data["tool"] = "";
+  if (std::holds_alternative<events::Compacted>(event)) data["trigger"] = "";
+  data.update(parse_stored(events::render(event)));
+  return data;
+}
+
 }  // namespace
 
-int64_t hooking_pid(const Adapter& adapter) {
+int64_t hooking_pid(const Harness& harness) {
   const std::optional<uint64_t> told =
-      adapter.name == "claude" ? parse_count(variable("CLAUDE_PID")) : std::nullopt;
+      harness.pid_variable ? parse_count(variable(harness.pid_variable)) : std::nullopt;
   return told && *told > 0 && *told <= INT32_MAX ? static_cast<int64_t>(*told) : harness_pid();
 }
 
-HookReport::HookReport(const Home& home, const Adapter& adapter, const Json& payload) {
-  const Json translated = adapter.translate(payload);
-  const std::string& session_id =
-      text_at(payload, has(payload, "conversation_id") ? "conversation_id" : "session_id");
-  if (translated.is_null() || trim(session_id).empty()) return;
+HookReport::HookReport(const Home& home, const Harness& harness, HookCall call) {
   if (Result<Config> config = Config::load(home)) config_ = std::move(config).value();
-
-  const Path cwd = shorten(folder_in(payload).string(), 4096);
+  const HarnessFacts& told = call.conversation;
+  const Path cwd = shorten(told.cwd.empty() ? current_folder().string() : told.cwd, 4096);
   const Workplace workplace = workplace_of(cwd);
-  Json harness = {{"name", adapter.name}, {"session_id", shorten(session_id, 256)}, {"cwd", cwd}};
-  put(harness, "transcript_path", shorten(text_at(payload, "transcript_path"), 4096));
-  args_ = base_report("hook", std::move(harness), workplace, hooking_pid(adapter),
-                      adapter.shares_process);
-  args_.update(translated);
-  if (!adapter.shares_process && !has(args_, "agent_id")) args_.update(envelope_fields(home));
+  const HarnessFacts conversation{std::string(harness.name), shorten(told.session_id, 256), cwd,
+                                  shorten(told.transcript_path, 4096)};
+  args_ = base_report("hook", as_json(conversation), workplace, hooking_pid(harness),
+                      harness.shares_process);
+  args_["kind"] = name_of(call.kind);
+  put(args_, "cause", fit(call.cause, 50));
+  put(args_, "reason", fit(call.reason, 200));
+  if (call.state) args_["state"] = name_of(*call.state);
+  if (call.kind == HookCall::Kind::kEvent) {
+    std::visit([&](auto& event) { fit_event(event, cwd, workplace.root); }, call.event);
+    args_["event_type"] = events::type_of(call.event);
+    args_["event_data"] = event_data(call.event);
+  }
+  if (call.take_messages) args_["take_messages"] = true;
+  put(args_, "agent_id", fit(call.agent_id, 200));
+  put(args_, "agent_type", fit(call.agent_type, 50));
+  if (!harness.shares_process && call.agent_id.empty()) args_.update(envelope_fields(home));
   args_["request_id"] = new_request_id();
-  if (text_at(args_, "cause") != "startup") args_.erase("resumes");
-  for (const char* key : {"agent_type", "cause"}) fit(args_, key, 50);
-  for (const char* key : {"agent_id", "reason"}) fit(args_, key, 200);
-  if (has(args_, "event_data")) fit_event(args_["event_data"], cwd, workplace.root);
+  if (call.cause != "startup") args_.erase("resumes");
   // The daemon scrubs too, but by the settings that it started with.
   if (!config_ || !config_->record_prompts || !config_->redact_patterns.empty())
     args_ = scrubbed(args_);
@@ -69,28 +77,30 @@ const Redactor& HookReport::redactor() {
   return *redactor_;
 }
 
-void HookReport::fit(Json& object, const char* key, size_t max_chars) {
-  if (text_at(object, key).size() > max_chars)
-    object[key] = shorten(redactor().redact(text_at(object, key), max_chars), max_chars + 14);
+std::string HookReport::fit(const std::string& text, size_t max_chars) {
+  return text.size() > max_chars ? shorten(redactor().redact(text, max_chars), max_chars + 14)
+                                 : text;
 }
 
-void HookReport::fit_event(Json& data, const Path& cwd, const Path& root) {
-  for (const char* key : {"prompt", "command"}) {
-    if (!config_) data.erase(key);  // What the user wants kept out is not known.
-    fit(data, key, kTextChars);
+// With no settings, what the user wants kept out is not known, so no prompt or command is kept.
+template <class Event>
+void HookReport::fit_event(Event& event, const Path& cwd, const Path& root) {
+  if constexpr (std::same_as<Event, events::Prompt>)
+    event.prompt =
+        config_ && event.prompt ? std::optional(fit(*event.prompt, kTextChars)) : std::nullopt;
+  if constexpr (requires { event.tool; }) {
+    event.tool = fit(event.tool, 200);
+    event.command = config_ ? fit(event.command, kTextChars) : "";
   }
-  for (const char* key : {"tool", "call_id"}) fit(data, key, 200);
-  Json files = Json::array();
-  size_t bytes = 0;
-  for (Json file : list_at(data, "files")) {
-    fit(file, "path", kPathChars);
-    file["path"] = mend_utf8(shown_path(text_at(file, "path"), cwd, root));
-    bytes += dump(file).size();
-    if (bytes > kFilesBytes) break;
-    files.push_back(std::move(file));
+  if constexpr (std::derived_from<Event, events::Work>) {
+    event.call_id = fit(event.call_id, 200);
+    size_t bytes = 0;
+    for (events::File& file : std::exchange(event.files, {})) {
+      file.path = mend_utf8(shown_path(fit(file.path, kPathChars), cwd, root));
+      if ((bytes += encode(file).size()) > kFilesBytes) break;
+      event.files.push_back(std::move(file));
+    }
   }
-  data.erase("files");
-  put(data, "files", std::move(files));
 }
 
 Json HookReport::scrubbed(Json report) {

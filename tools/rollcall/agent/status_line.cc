@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "core/base/text.h"
 #include "tools/rollcall/agent/hook.h"
@@ -27,22 +26,20 @@ std::string status_text(const Json& instance, const Json& percent) {
 Result<int> run_status_line(Invocation& invocation) {
   std::string input;
   const Json payload = read_payload(&input);
-  const Path cwd = has(at(payload, "workspace"), "project_dir")
-                       ? text_at(at(payload, "workspace"), "project_dir")
-                       : text_at(payload, "cwd");
-  Json harness = pick(payload, {"session_id", "transcript_path"});
-  harness.update({{"name", "claude"}, {"cwd", cwd}});
-  Json report =
-      base_report("statusline", harness, workplace_of(cwd.empty() ? current_folder() : cwd),
-                  hooking_pid(*find_adapter("claude")), false);
+  const Harness& harness = *std::ranges::find_if(harnesses(), &Harness::read_status_line);
+  const auto [told, context_percent] = harness.read_status_line(payload);
+  Json conversation = {{"session_id", told.session_id}};
+  put(conversation, "transcript_path", told.transcript_path);
+  conversation.update({{"name", harness.name}, {"cwd", told.cwd}});
+  Json report = base_report("statusline", conversation,
+                            workplace_of(told.cwd.empty() ? current_folder() : Path(told.cwd)),
+                            hooking_pid(harness), false);
   report["kind"] = "heartbeat";
   report.update(envelope_fields(invocation.home));
-  if (const Json& used = at(at(payload, "context_window"), "used_percentage"); used.is_number()) {
-    report["context_percent"] = std::llround(std::clamp(used.get<double>(), 0.0, 100.0));
-  }
+  if (context_percent) report["context_percent"] = *context_percent;
   invocation.daemon.set_patience(kHookPatience);
   const Result<Json> reply =
-      has(payload, "session_id") ? invocation.daemon.call_for_json("report", report) : Json();
+      told.session_id.empty() ? Json() : invocation.daemon.call_for_json("report", report);
   const Json instance = reply ? reply.value() : Json();
 
   // The user's own status line is their program's output, colours and all.

@@ -1,3 +1,4 @@
+#include "core/harness/harness.h"
 #include "tools/rollcall/agent/bridge.h"
 #include "tools/rollcall/agent/hook.h"
 #include "tools/rollcall/cli/command.h"
@@ -31,7 +32,7 @@ std::vector<Command> harness_commands() {
       {.name = "hook",
        .summary = "Record one hook payload from stdin, for a harness",
        .examples = "  rollcall hook --harness claude < payload.json",
-       .options = {{"harness", "claude, codex, gemini or cursor."}},
+       .options = {{"harness", harness_choices() + "."}},
        .run = run_hook,
        .never_fails = true},
       {.name = "statusline",

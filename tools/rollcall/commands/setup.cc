@@ -30,23 +30,22 @@ void show_outcome(const Json& outcome, const Json& args) {
 Result<int> setup(Invocation& invocation) {
   const Path user_home = variable("HOME");
   const std::string& name = text_at(invocation.args, "harness");
-  const Adapter* named = name.empty() ? nullptr : find_adapter(name);
-  if (!name.empty() && !named)
-    return bad_usage("The harness must be claude, codex, gemini or cursor");
+  const Harness* named = name.empty() ? nullptr : harness_meant_by(name);
+  if (!name.empty() && !named) return bad_usage("The harness must be " + harness_choices());
   if (user_home.empty())
     return invalid("HOME is not set, so the harnesses' settings cannot be found");
 
   const SetupMode mode{flag_at(invocation.args, "remove"), flag_at(invocation.args, "dry_run")};
   Json outcomes = Json::array();
-  for (const Adapter& adapter : adapters()) {
-    if (named ? &adapter == named : is_installed(adapter, user_home))
-      outcomes.push_back(set_up(adapter, user_home, invocation.home, mode));
+  for (const Harness& harness : harnesses()) {
+    if (named ? &harness == named : is_installed(harness, user_home))
+      outcomes.push_back(set_up(harness, user_home, invocation.home, mode));
   }
   if (outcomes.empty() && mode.removing)
     warn("No harness was found, so there is nothing to remove.");
   if (outcomes.empty() && !mode.removing)
-    return fail(Code::kNotFound,
-                "No harness was found. Name one: rollcall setup claude, codex, gemini or cursor");
+    return fail(Code::kNotFound, "No harness was found. Name one: rollcall setup {}",
+                harness_choices());
   bool complete = true;
   for (const Json& outcome : outcomes) {
     if (!invocation.json) show_outcome(outcome, invocation.args);
@@ -63,9 +62,9 @@ Command setup_command() {
           "Put a harness's agents on the roll: add the bridge, hooks and status line",
           "  rollcall setup\n  rollcall setup claude --dry-run\n  rollcall setup codex --remove",
           {{.key = "harness",
-            .description = "claude, codex, gemini or cursor. By default, all that are installed.",
+            .description = harness_choices() + ". By default, all that are installed.",
             .positional = "HARNESS",
-            .choices = {"claude", "codex", "gemini", "cursor"}},
+            .choices = harness_names()},
            {"dry_run", "Show the change, and make none.", Option::Shape::kSwitch},
            {"remove", "Undo it.", Option::Shape::kSwitch}},
           setup};

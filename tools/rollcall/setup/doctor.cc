@@ -70,23 +70,23 @@ class Examination {
              "Once that is mended, run `rollcall start`.");
   }
 
-  void check_harness(const Adapter& adapter, const Path& user_home) {
+  void check_harness(const Harness& harness, const Path& user_home) {
     const auto all_files = [&](SetupMode mode, const char* result) {
-      const Json outcome = set_up(adapter, user_home, home_, mode);
+      const Json outcome = set_up(harness, user_home, home_, mode);
       return std::ranges::all_of(list_at(outcome, "files"), [&](const Json& file) {
         return text_at(file, "result") == result;
       });
     };
-    const std::string title(adapter.title);
-    const std::string fix = fmt::format("rollcall setup {}", adapter.name);
-    if (const Json outcome = set_up(adapter, user_home, home_, {.dry_run = true});
+    const std::string title(harness.title);
+    const std::string fix = fmt::format("rollcall setup {}", harness.name);
+    if (const Json outcome = set_up(harness, user_home, home_, {.dry_run = true});
         has(outcome, "warning"))
-      return add(adapter.name, "advice", text_at(outcome, "warning"),
+      return add(harness.name, "advice", text_at(outcome, "warning"),
                  "Switch them on again there.");
-    if (all_files({.dry_run = true}, "unchanged")) return pass(adapter.name, title + " is set up");
+    if (all_files({.dry_run = true}, "unchanged")) return pass(harness.name, title + " is set up");
     if (all_files({.removing = true, .dry_run = true}, "unchanged"))
-      return add(adapter.name, "advice", title + " is not set up, so its agents are not seen", fix);
-    add(adapter.name, "advice",
+      return add(harness.name, "advice", title + " is not set up, so its agents are not seen", fix);
+    add(harness.name, "advice",
         title + " is set up in part, by hand, or for another program or home", fix);
   }
 
@@ -115,9 +115,9 @@ Json examine_installation(const Home& home, const Json& health) {
   examination.check_versions(health);
   if (text_at(health, "reason") == "daemon_down") examination.check_without_daemon();
   const Path user_home = variable("HOME");
-  for (const Adapter& adapter : adapters()) {
-    if (!user_home.empty() && is_installed(adapter, user_home))
-      examination.check_harness(adapter, user_home);
+  for (const Harness& harness : harnesses()) {
+    if (!user_home.empty() && is_installed(harness, user_home))
+      examination.check_harness(harness, user_home);
   }
   return std::move(examination.findings);
 }

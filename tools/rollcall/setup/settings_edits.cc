@@ -59,20 +59,20 @@ Json* find_our_hook(Json& entries) {
 }
 
 Status add_hooks(Json& settings, const Installation& installation) {
-  const Adapter& adapter = installation.adapter;
+  const Harness& harness = installation.harness;
   const std::string command =
-      command_line(installation, fmt::format("hook --harness {}", adapter.name)) +
-      std::string(adapter.hook_suffix);
+      command_line(installation, fmt::format("hook --harness {}", harness.name)) +
+      std::string(harness.hook_suffix);
   const Json handler = {
-      {"type", "command"}, {"command", command}, {"timeout", adapter.hook_timeout}};
-  if (adapter.flat_hooks) settings.emplace("version", 1);
+      {"type", "command"}, {"command", command}, {"timeout", harness.hook_timeout}};
+  if (harness.flat_hooks) settings.emplace("version", 1);
   Json& hooks = *TRY(member(settings, "hooks", Json::object()));
-  for (const std::string_view event : adapter.hook_events) {
+  for (const std::string_view event : harness.hook_events) {
     Json& entries = *TRY(member(hooks, std::string(event), Json::array()));
     if (Json* ours = find_our_hook(entries)) {
       (*ours)["command"] = command;
     } else {
-      entries.push_back(adapter.flat_hooks ? without(handler, {"type"})
+      entries.push_back(harness.flat_hooks ? without(handler, {"type"})
                                            : Json{{"hooks", Json::array({handler})}});
     }
   }
@@ -171,7 +171,7 @@ Result<Json> read_toml(const std::string& text) {
 
 Status add_entries(Json& settings, const Installation& installation) {
   if (installation.hooks) TRY(add_hooks(settings, installation));
-  if (installation.hooks && installation.adapter.has_status_line)
+  if (installation.hooks && installation.harness.read_status_line)
     TRY(add_status_line(settings, installation));
   if (!installation.servers) return ok();
   Json& server = *TRY(
@@ -179,7 +179,7 @@ Status add_entries(Json& settings, const Installation& installation) {
   if (has(server, "url") || has(server, "httpUrl"))
     return invalid("it has a server named rollcall already, which is not the bridge");
   if (is_users_bridge(server)) return ok();
-  if (installation.adapter.name == "claude") server["type"] = "stdio";
+  put(server, "type", installation.harness.server_type);
   server.update(server_entry(installation));
   return ok();
 }

@@ -1,13 +1,13 @@
 // rollcall's entries in a harness's settings: putting them in, and taking them out. No I/O.
 #pragma once
 
+#include "core/harness/harness.h"
 #include "core/os/spawn.h"
-#include "tools/rollcall/harness/adapter.h"
 
 namespace rollcall {
 
 struct Installation {
-  const Adapter& adapter;
+  const Harness& harness;
   Path program;
   Path home;
   bool hooks = false;    // Whether the file in hand holds the hooks,

@@ -81,7 +81,7 @@ class FileChange {
     if (is_toml()) return trim(text);
     Json settings = without(parse_stored(text), {});
     remove_entries(settings, installation_);
-    if (installation_.adapter.flat_hooks && at(settings, "version") == 1) settings.erase("version");
+    if (installation_.harness.flat_hooks && at(settings, "version") == 1) settings.erase("version");
     return settings;
   }
 
@@ -113,24 +113,24 @@ class FileChange {
   std::string difference_;
 };
 
-bool has_hooks_off(const Adapter& adapter, const Path& hooks) {
+bool has_hooks_off(const Harness& harness, const Path& hooks) {
   const Result<SettingsFile> file = SettingsFile::read(hooks);
-  return file && adapter.hooks_are_off && adapter.hooks_are_off(file.value().meaning());
+  return file && harness.hooks_are_off && harness.hooks_are_off(file.value().meaning());
 }
 
 }  // namespace
 
-bool is_installed(const Adapter& adapter, const Path& user_home) {
-  return is_present(adapter.files(user_home).folder) || is_on_path(adapter.program);
+bool is_installed(const Harness& harness, const Path& user_home) {
+  return is_present(harness.files(user_home, variable).folder) || is_on_path(harness.program);
 }
 
-Json set_up(const Adapter& adapter, const Path& user_home, const Home& home, SetupMode mode) {
-  const HarnessFiles files = adapter.files(user_home);
-  Json outcome = {{"harness", adapter.name}, {"title", adapter.title}};
+Json set_up(const Harness& harness, const Path& user_home, const Home& home, SetupMode mode) {
+  const HarnessFiles files = harness.files(user_home, variable);
+  Json outcome = {{"harness", harness.name}, {"title", harness.title}};
   for (const Path& path : files.hooks == files.servers ? std::vector{files.hooks}
                                                        : std::vector{files.hooks, files.servers}) {
     FileChange change(
-        path, {adapter, own_program(), home.root(), path == files.hooks, path == files.servers});
+        path, {harness, own_program(), home.root(), path == files.hooks, path == files.servers});
     const Result<std::string> result = change.apply(mode.removing, mode.dry_run);
     Json file = {{"path", path}, {"result", result ? result.value() : "left_alone"}};
     put(file, "difference", change.difference());
@@ -138,8 +138,8 @@ Json set_up(const Adapter& adapter, const Path& user_home, const Home& home, Set
     outcome["files"].push_back(std::move(file));
   }
   if (mode.removing) return outcome;
-  outcome["left_to_do"] = adapter.left_to_do;
-  if (has_hooks_off(adapter, files.hooks))
+  outcome["left_to_do"] = harness.left_to_do;
+  if (has_hooks_off(harness, files.hooks))
     outcome["warning"] = fmt::format(
         "{} switches all hooks off, so no prompt or command is recorded", files.hooks.string());
   return outcome;

@@ -1,8 +1,8 @@
 // Bringing one harness's settings files to what they should be.
 #pragma once
 
+#include "core/harness/harness.h"
 #include "core/home/home.h"
-#include "tools/rollcall/harness/adapter.h"
 
 namespace rollcall {
 
@@ -11,9 +11,9 @@ struct SetupMode {
   bool dry_run = false;
 };
 
-bool is_installed(const Adapter& adapter, const Path& user_home);
+bool is_installed(const Harness& harness, const Path& user_home);
 
 // {harness, title, files: [{path, result, difference?, reason?, snippet?}], left_to_do?, warning?}
-Json set_up(const Adapter& adapter, const Path& user_home, const Home& home, SetupMode mode);
+Json set_up(const Harness& harness, const Path& user_home, const Home& home, SetupMode mode);
 
 }  // namespace rollcall

@@ -4,9 +4,9 @@
 #include <sys/file.h>
 
 #include "core/base/text.h"
+#include "core/harness/harness.h"
 #include "tools/rollcall/commands/resume/choice.h"
 #include "tools/rollcall/commands/resume/start.h"
-#include "tools/rollcall/harness/adapter.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
@@ -59,9 +59,9 @@ class Resumer {
     if (!all_ && has(args_, "project"))
       args_.emplace("instance_id_hint", invocation_.take("project"));
     if (has(args_, "harness") && !text_at(args_, "harness").starts_with('{')) {
-      const Adapter* adapter = find_adapter(text_at(args_, "harness"));
-      if (!adapter) return bad_usage("--harness must be claude, codex, gemini or cursor");
-      args_["harness"] = {{"name", adapter->name}};
+      const Harness* harness = harness_meant_by(text_at(args_, "harness"));
+      if (!harness) return bad_usage("--harness must be " + harness_choices());
+      args_["harness"] = {{"name", harness->name}};
     }
     return ok();
   }
@@ -181,7 +181,7 @@ Command resume_command() {
        {"as_of", "Everything that was open at this time."},
        {"project", "Only this project."},
        {"host", "With --all: take over the lost and stale agents of this host."},
-       {"harness", "Go on in this harness, from the brief: claude, codex, gemini or cursor."},
+       {"harness", "Go on in this harness, from the brief: " + harness_choices() + "."},
        {"exec", "Run the command here.", Shape::kSwitch},
        {"tmux", "Run each command in tmux, in the session, window and split that it had.",
         Shape::kSwitch},

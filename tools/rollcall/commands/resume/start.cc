@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "core/events/line.h"
-#include "core/harness/program.h"
+#include "core/harness/harness.h"
 #include "core/home/config.h"
 #include "core/os/processes.h"
 #include "tools/rollcall/cli/supervise.h"
@@ -23,8 +23,8 @@ const std::string& id_in(const Json& reply) {
   return text_at(at(reply, "instance"), "instance_id");
 }
 
-const Program* destination(const Json& preview, const Json& args) {
-  return find_program(
+const Harness* destination(const Json& preview, const Json& args) {
+  return find_harness(
       text_at(at(has(args, "harness") ? args : at(preview, "instance"), "harness"), "name"));
 }
 
@@ -82,10 +82,10 @@ Status check_startable(const Json& preview, const Json& args) {
     return invalid("{} did not run in a harness that rollcall can start; name one with --harness",
                    id_in(preview));
   }
-  const Program* program = destination(preview, args);
-  if (!program || is_on_path(program->name)) return ok();
+  const Harness* harness = destination(preview, args);
+  if (!harness || is_on_path(harness->program)) return ok();
   return fail(Code::kNotFound, "{} is not on PATH. Install it, or name another with --harness",
-              program->name);
+              harness->program);
 }
 
 Result<int> start_here(Invocation& invocation, const Json& preview) {
@@ -97,9 +97,9 @@ Result<int> start_here(Invocation& invocation, const Json& preview) {
 
   // The command sets those that it was launched with. This shell's would lead to another account.
   const Json& instance = at(preview, "instance");
-  const Program* program = destination(preview, claim);
-  if (has(instance, "launch") && program && program == destination(preview, {})) {
-    for (const Setting& setting : program->variables)
+  const Harness* harness = destination(preview, claim);
+  if (has(instance, "launch") && harness && harness == destination(preview, {})) {
+    for (const Setting& setting : harness->variables)
       unsetenv(std::string(setting.names[0]).c_str());
   }
   std::fflush(stdout);

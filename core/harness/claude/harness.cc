@@ -1,3 +1,6 @@
+#include <cmath>
+
+#include "core/harness/claude/hooks.h"
 #include "core/harness/program.h"
 
 namespace rollcall {
@@ -21,13 +24,23 @@ bool is_list_of_tools(std::string_view value) {
   return depth == 0;
 }
 
+StatusLine read_claude_status_line(const Json& payload) {
+  StatusLine line{hooks::conversation_in(payload)};
+  if (const Json& workspace = at(payload, "workspace"); has(workspace, "project_dir"))
+    line.conversation.cwd = text_at(workspace, "project_dir");
+  if (const Json& used = at(at(payload, "context_window"), "used_percentage"); used.is_number())
+    line.context_percent = std::lround(std::clamp(used.get<double>(), 0.0, 100.0));
+  return line;
+}
+
 }  // namespace
 
-Program claude_program() {
+Harness claude_harness() {
   using enum Setting::Takes;
   return {
-      .harness = "claude",
       .name = "claude",
+      .title = "Claude Code",
+      .program = "claude",
       .resume_word = "--resume",
       .flags = {{{"--model", "--fallback-model", "--effort", "--agent", "--permission-mode",
                   "--setting-sources", "--autocompact"},
@@ -56,6 +69,43 @@ Program claude_program() {
             return transcript.find(R"("sessionId")") == std::string_view::npos ||
                    transcript.find(R"("type":"user")") != std::string_view::npos;
           },
+
+      .tools = {{"Bash", hooks::runs},
+                {"PowerShell", hooks::runs},
+                {"Read", hooks::reads},
+                {"Write", hooks::writes},
+                {"Edit", hooks::edits},
+                {"MultiEdit", hooks::edits},
+                {"NotebookEdit", hooks::edits}},
+      // Cursor runs Claude Code's hooks as well as its own.
+      .read_hook =
+          [](const Json& payload) {
+            return has(payload, "cursor_version") ? std::nullopt : read_claude_hook(payload);
+          },
+      .context_output = claude_context_output,
+      .read_status_line = read_claude_status_line,
+      .read_meta =
+          [](const Json& meta, CallOrigin& origin) {
+            origin.call_id = text_at(meta, "claudecode/toolUseId");
+          },
+      .pid_variable = "CLAUDE_PID",
+      .marker_variable = "CLAUDE_CODE_SESSION_ID",
+      .marker_is_session_id = true,
+
+      .files =
+          [](const std::filesystem::path& user_home, Variables variable) {
+            const std::filesystem::path moved = variable("CLAUDE_CONFIG_DIR");
+            const auto folder = moved.empty() ? user_home / ".claude" : moved;
+            return HarnessFiles{folder, folder / "settings.json",
+                                (moved.empty() ? user_home : moved) / ".claude.json"};
+          },
+      .hook_events = {"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUse",
+                      "PostToolUseFailure", "PermissionRequest", "PermissionDenied", "Notification",
+                      "Stop", "StopFailure", "SubagentStart", "SubagentStop", "PreCompact",
+                      "PostCompact"},
+      .server_type = "stdio",
+      .hooks_are_off = [](const Json& settings) { return flag_at(settings, "disableAllHooks"); },
+      .left_to_do = "Restart any Claude Code sessions that are open.",
   };
 }
 

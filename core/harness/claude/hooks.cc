@@ -1,0 +1,63 @@
+#include "core/harness/claude/hooks.h"
+
+#include "core/base/text.h"
+
+namespace rollcall {
+namespace {
+
+std::optional<HookCall> from_claude_notification(const Json& payload) {
+  const std::string& type = text_at(payload, "notification_type");
+  if (type == "permission_prompt") return hooks::input_requested("permission", payload);
+  if (type == "elicitation_dialog" || type == "agent_needs_input")
+    return hooks::input_requested("question", payload);
+  // The only sign that a turn is over when the user has interrupted it.
+  if (type == "idle_prompt")
+    return HookCall{.kind = HookCall::Kind::kHeartbeat, .state = InstanceState::kIdle};
+  return std::nullopt;
+}
+
+std::optional<HookCall> from_claude(const Json& payload) {
+  using namespace hooks;
+  const std::string& name = text_at(payload, "hook_event_name");
+  if (name == "SessionStart") return taking_messages(start(text_at(payload, "source")));
+  if (name == "SessionEnd") return end(text_at(payload, "reason"));
+  if (name == "UserPromptSubmit") return taking_messages(prompt(text_at(payload, "prompt")));
+  if (name == "PreToolUse") return tool_started(payload);
+  if (name == "PostToolUse") {
+    return taking_messages(tool_finished(
+        payload, integer_at(at(payload, "tool_response"), "exit_code").value_or(0) == 0));
+  }
+  if (name == "PostToolUseFailure" || name == "PermissionDenied")
+    return tool_finished(payload, false);
+  if (name == "PermissionRequest") return input_requested("permission", payload);
+  if (name == "Elicitation") return input_requested("question", payload);
+  if (name == "Notification") return from_claude_notification(payload);
+  if (name == "Stop") return turn_ended("completed");
+  if (name == "StopFailure") return turn_ended("failed");
+  if (name == "Interrupt") return turn_ended("interrupted");
+  if (name == "PreCompact") return HookCall{HookCall::Kind::kCompacting};
+  if (name == "PostCompact")
+    return HookCall{.event = events::Compacted{shorten(text_at(payload, "trigger"), 64)}};
+  if (text_at(payload, "agent_id").empty()) return std::nullopt;
+  if (name == "SubagentStart") return HookCall{HookCall::Kind::kJoin};
+  if (name == "SubagentStop") return end("finished");
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<HookCall> read_claude_hook(const Json& payload) {
+  std::optional<HookCall> call = from_claude(payload);
+  if (call && !text_at(payload, "agent_id").empty()) {
+    call->agent_id = text_at(payload, "agent_id");
+    call->agent_type = text_at(payload, "agent_type");
+  }
+  return hooks::in_conversation(std::move(call), hooks::conversation_in(payload));
+}
+
+Json claude_context_output(const Json& payload, const std::string& text) {
+  return {{"hookSpecificOutput",
+           {{"hookEventName", at(payload, "hook_event_name")}, {"additionalContext", text}}}};
+}
+
+}  // namespace rollcall

@@ -1,0 +1,11 @@
+// Claude Code's hook vocabulary, which others have taken up.
+#pragma once
+
+#include "core/harness/hook_call.h"
+
+namespace rollcall {
+
+std::optional<HookCall> read_claude_hook(const Json& payload);
+Json claude_context_output(const Json& payload, const std::string& text);
+
+}  // namespace rollcall

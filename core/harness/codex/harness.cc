@@ -1,0 +1,114 @@
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "core/base/text.h"
+#include "core/harness/claude/hooks.h"
+#include "core/harness/program.h"
+
+namespace rollcall {
+namespace {
+
+// Other keys can hold instructions, commands to run, or tokens.
+bool is_plain_override(std::string_view value) {
+  constexpr auto kKeys = std::to_array<std::string_view>(
+      {"model", "model_provider", "model_reasoning_effort", "model_reasoning_summary",
+       "model_verbosity", "service_tier", "approval_policy", "sandbox_mode", "web_search",
+       "sandbox_workspace_write.network_access"});
+  return std::ranges::count(kKeys, value.substr(0, value.find('='))) > 0 &&
+         value.find(' ') == std::string_view::npos;
+}
+
+// Its ids are version 7 UUIDs, which begin with the time in milliseconds.
+std::optional<Timestamp> birth_of_thread(std::string_view id) {
+  if (id.size() != 36 || id[14] != '7') return std::nullopt;
+  const std::string digits = fmt::format("{}{}", id.substr(0, 8), id.substr(9, 4));
+  int64_t milliseconds = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), milliseconds, 16);
+  return Timestamp(Duration(milliseconds));
+}
+
+void applies_patch(const Json& input, events::Work& work) {
+  constexpr auto kMarks =
+      std::to_array<std::pair<std::string_view, const char*>>({{"*** Add File: ", "write"},
+                                                               {"*** Update File: ", "edit"},
+                                                               {"*** Delete File: ", "delete"},
+                                                               {"*** Move to: ", "write"}});
+  const std::string patch = input.is_string() ? input.get<std::string>() : hooks::command_in(input);
+  for (const std::string& line : split(patch, '\n')) {
+    for (const auto& [mark, op] : kMarks) {
+      if (line.starts_with(mark)) work.files.push_back({line.substr(mark.size()), op});
+    }
+  }
+}
+
+// It serves many conversations through one bridge, and names the caller in each call.
+void read_codex_meta(const Json& meta, CallOrigin& origin) {
+  const Json& turn = at(meta, "x-codex-turn-metadata");
+  if (const Json& workspaces = at(turn, "workspaces");
+      workspaces.is_object() && !workspaces.empty())
+    origin.workspace = workspaces.begin().key();
+  for (const Json* id : {&at(meta, "threadId"), &at(turn, "thread_id"), &at(meta, "sessionId"),
+                         &at(turn, "session_id")}) {
+    if (!id->is_string()) continue;
+    origin.harness = "codex";
+    origin.session_id = id->get<std::string>();
+    return;
+  }
+}
+
+}  // namespace
+
+Harness codex_harness() {
+  using enum Setting::Takes;
+  return {
+      .name = "codex",
+      .title = "Codex",
+      .program = "codex",
+      .resume_word = "resume",
+      .flags = {{{"-m", "--model", "-p", "--profile", "-s", "--sandbox", "-a", "--ask-for-approval",
+                  "--local-provider", "--enable", "--disable"},
+                 kName},
+                {{"-c", "--config"}, kOther, false, is_plain_override},
+                {{"--add-dir"}, kPath},
+                {{"--dangerously-bypass-approvals-and-sandbox", "--yolo", "--approve-for-me",
+                  "--dangerously-bypass-hook-trust", "--full-auto", "--oss", "--search",
+                  "--no-alt-screen", "--no-daemon", "--strict-config"}}},
+      .variables = {{{"CODEX_HOME"}, kPath}},
+      .bypasses = {"--dangerously-bypass-approvals-and-sandbox", "--yolo", "--approve-for-me",
+                   "--dangerously-bypass-hook-trust", "--full-auto", "-a never",
+                   "--ask-for-approval never", "approval_policy=never", "-s danger-full-access",
+                   "--sandbox danger-full-access", "sandbox_mode=danger-full-access"},
+      .is_one_shot = [](std::span<const std::string> words,
+                        bool) { return has_flag(words, {"exec", "e", "review"}); },
+      .has_clients = true,
+      .folder_flags = {"-C", "--cd"},
+      .birth_of = birth_of_thread,
+
+      .shares_process = true,
+      .tools = {{"shell", hooks::runs},
+                {"exec_command", hooks::runs},
+                {"local_shell", hooks::runs},
+                {"apply_patch", applies_patch}},
+      .read_hook = read_claude_hook,
+      .context_output = claude_context_output,
+      .read_meta = read_codex_meta,
+
+      .files =
+          [](const std::filesystem::path& user_home, Variables variable) {
+            const std::filesystem::path moved = variable("CODEX_HOME");
+            const auto folder = moved.empty() ? user_home / ".codex" : moved;
+            return HarnessFiles{folder, folder / "hooks.json", folder / "config.toml"};
+          },
+      .hook_events = {"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUse",
+                      "PermissionRequest", "Stop", "Interrupt", "SubagentStart", "SubagentStop",
+                      "PreCompact", "PostCompact"},
+      .hook_timeout = 3,  // The most that it allows at a session's end.
+      .left_to_do =
+          "Open Codex, run /hooks, and trust rollcall's hooks. Until then Codex skips them "
+          "silently, and a conversation is on the "
+          "roll only from its first rollcall tool call.",
+  };
+}
+
+}  // namespace rollcall

@@ -1,0 +1,139 @@
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/harness/claude/hooks.h"
+#include "core/harness/program.h"
+
+namespace rollcall {
+namespace {
+
+// Such as "run_shell_command(git status),write_file".
+bool is_list_of_rules(std::string_view value) {
+  const std::string_view names = value.substr(0, value.find('('));
+  return !names.empty() && names.find(' ') == std::string_view::npos &&
+         (names.size() == value.size() || value.rfind(')') != std::string_view::npos);
+}
+
+// With no terminal it reads one prompt from its input, unless an editor drives it.
+bool is_headless(std::span<const std::string> words, bool has_terminal) {
+  const auto is_gemini = [](const std::string& word) {
+    return word == "gemini" || word.ends_with("/gemini") || word.ends_with("/gemini.js");
+  };
+  return has_flag(words, {"-p", "--prompt"}) ||
+         (!has_terminal &&
+          std::ranges::any_of(words.first(std::min<size_t>(words.size(), 4)), is_gemini) &&
+          !has_flag(words, {"--acp", "--experimental-acp"}));
+}
+
+// It opens each transcript with messages of its own, and will not resume one that has no other.
+bool holds_a_prompt(std::string_view transcript) {
+  if (transcript.find(R"("sessionId":")") == std::string_view::npos) return true;
+  while (!transcript.empty()) {
+    const Json row = parse_stored(take_line(transcript));
+    if (text_at(row, "type") == "gemini") return true;
+    if (text_at(row, "type") != "user") continue;
+    for (const Json& part : list_at(row, "content")) {
+      const std::string& text = text_at(part, "text");
+      if (!text.starts_with("<session_context>") && !text.ends_with("</hook_context>")) return true;
+    }
+  }
+  return false;
+}
+
+// Headless, what the start hook said comes back at the front of the prompt.
+std::string_view without_hook_context(std::string_view prompt) {
+  constexpr std::string_view kEnd = "</hook_context>";
+  const size_t end = prompt.find(kEnd);
+  return prompt.starts_with("<hook_context>") && end != std::string_view::npos
+             ? trim(prompt.substr(end + kEnd.size()))
+             : prompt;
+}
+
+// A shell command that fails is no error to Gemini; it only says so in the text for the model.
+bool gemini_tool_succeeded(const Json& payload) {
+  const Json& response = at(payload, "tool_response");
+  const std::string& text = text_at(response, "llmContent");
+  const size_t code = text_at(payload, "tool_name") == "run_shell_command"
+                          ? text.rfind("\nExit Code: ")
+                          : std::string::npos;
+  return !has(response, "error") &&
+         (code == std::string::npos || text.substr(code).starts_with("\nExit Code: 0"));
+}
+
+std::optional<HookCall> from_gemini(const Json& payload) {
+  using namespace hooks;
+  const std::string& name = text_at(payload, "hook_event_name");
+  if (name == "SessionStart") {
+    // In a terminal it drops what this hook says to a conversation that is resumed.
+    const std::string& source = text_at(payload, "source");
+    return source == "resume" ? start(source) : taking_messages(start(source));
+  }
+  if (name == "SessionEnd") return end(text_at(payload, "reason"));
+  if (name == "BeforeAgent")
+    return taking_messages(prompt(without_hook_context(text_at(payload, "prompt"))));
+  if (name == "AfterAgent") return turn_ended("completed");
+  if (name == "BeforeTool") return tool_started(payload);
+  if (name == "AfterTool")
+    return taking_messages(tool_finished(payload, gemini_tool_succeeded(payload)));
+  if (name == "Notification" && text_at(payload, "notification_type") == "ToolPermission")
+    return input_requested("permission", payload);
+  // With the trigger "auto" it fires before every request to the model, whether or not anything is
+  // compressed.
+  if (name == "PreCompress" && text_at(payload, "trigger") != "auto")
+    return HookCall{HookCall::Kind::kCompacting};
+  return std::nullopt;
+}
+
+}  // namespace
+
+Harness gemini_harness() {
+  using enum Setting::Takes;
+  return {
+      .name = "gemini",
+      .title = "Gemini CLI",
+      .program = "gemini",
+      .resume_word = "--resume",
+      .prompt_flag = "--prompt-interactive",
+      .flags = {{{"-m", "--model", "--approval-mode", "-e", "--extensions",
+                  "--allowed-mcp-server-names"},
+                 kName},
+                {{"--allowed-tools"}, kOther, false, is_list_of_rules},
+                {{"--include-directories", "--policy", "--admin-policy"}, kPaths},
+                {{"-y", "--yolo", "-s", "--sandbox", "--skip-trust", "--screen-reader"}}},
+      .variables = {{{"GEMINI_CLI_HOME"}, kPath}, {{"GEMINI_MODEL"}, kName}},
+      .bypasses = {"-y", "--yolo", "--approval-mode yolo", "--skip-trust"},
+      .quit_reasons = {"prompt_input_exit", "logout", "clear"},
+      .is_one_shot = is_headless,
+      .holds_conversation = holds_a_prompt,
+
+      .tools = {{"run_shell_command", hooks::runs},
+                {"read_file", hooks::reads},
+                {"write_file", hooks::writes},
+                {"replace", hooks::edits}},
+      .read_hook =
+          [](const Json& payload) {
+            return hooks::in_conversation(from_gemini(payload), hooks::conversation_in(payload));
+          },
+      .context_output = claude_context_output,
+      .marker_variable = "GEMINI_CLI",
+
+      .files =
+          [](const std::filesystem::path& user_home, Variables variable) {
+            const std::filesystem::path moved = variable("GEMINI_CLI_HOME");
+            const auto folder = (moved.empty() ? user_home : moved) / ".gemini";
+            return HarnessFiles{folder, folder / "settings.json", folder / "settings.json"};
+          },
+      .hook_events = {"SessionStart", "SessionEnd", "BeforeAgent", "AfterAgent", "BeforeTool",
+                      "AfterTool", "Notification", "PreCompress"},
+      .hook_timeout = 5000,
+      // Gemini takes exit code 127 for a denial, so a deleted rollcall would block every tool.
+      .hook_suffix = " || true",
+      .hooks_are_off =
+          [](const Json& settings) { return at(at(settings, "hooksConfig"), "enabled") == false; },
+      .left_to_do =
+          "Restart any Gemini CLI sessions that are open. It starts MCP servers only in folders "
+          "that you trust.",
+  };
+}
+
+}  // namespace rollcall

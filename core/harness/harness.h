@@ -1,0 +1,113 @@
+// All that is known of a harness. Each is described in its own folder, with no I/O. To add one,
+// define NAME_harness() in NAME/harness.cc, and list it in harnesses().
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <span>
+
+#include "core/harness/hook_call.h"
+
+namespace rollcall {
+
+// An entry of an allow-list: a flag or a variable.
+struct Setting {
+  enum class Takes {
+    kNothing,
+    kName,   // One word without spaces, such as a model.
+    kPath,   // Of a file or folder that exists.
+    kPaths,  // Several of those, with commas.
+    kOther,  // Whatever `accepts` does.
+  };
+
+  std::vector<std::string_view> names;
+  Takes takes = Takes::kNothing;
+  bool many = false;  // It takes every word up to the next flag.
+  bool (*accepts)(std::string_view value) = nullptr;
+};
+
+// Gives an environment variable's value, or empty.
+using Variables = std::string (*)(const char* name);
+
+struct HarnessFiles {
+  std::filesystem::path folder;  // If it exists, the harness is taken to be installed.
+  std::filesystem::path hooks;
+  std::filesystem::path servers;  // Where MCP servers are listed: JSON, or TOML if it ends so.
+};
+
+// What an MCP call's _meta says of who makes it.
+struct CallOrigin {
+  std::string_view harness;  // These two are set if one bridge serves many conversations.
+  std::string session_id;
+  std::optional<std::string> workspace;
+  std::string call_id;
+};
+
+struct StatusLine {
+  HarnessFacts conversation;
+  std::optional<int> context_percent;
+};
+
+struct Harness {
+  std::string_view name;
+  std::string_view title;
+
+  // How it is started and resumed.
+  std::string_view program;
+  std::string_view resume_word;  // Followed by a session id.
+  std::string_view prompt_flag;  // What comes before a first prompt, if anything.
+  std::vector<Setting> flags;
+  std::vector<Setting> variables;
+  // Flags, or flags and their values, with which it no longer asks before it acts.
+  std::vector<std::string_view> bypasses;
+  // Reasons for a conversation's end that only a person can have caused.
+  std::vector<std::string_view> quit_reasons;
+  // Whether it ends by itself once it has answered. `words` is its whole command line.
+  bool (*is_one_shot)(std::span<const std::string> words, bool has_terminal) = nullptr;
+  // Whether it could resume from a transcript that has only this.
+  bool (*holds_conversation)(std::string_view transcript) = nullptr;
+
+  // For one whose terminals are clients of a server, which runs the hooks of them all.
+  bool has_clients = false;
+  std::vector<std::string_view> folder_flags;
+  std::optional<Timestamp> (*birth_of)(std::string_view session_id) = nullptr;
+
+  // What it sends to hooks, the status line and the bridge. `read_hook`, `context_output`, `files`
+  // and `is_one_shot` are needed; any other function may be left out.
+  bool shares_process = false;  // One process, and one bridge, serve all its conversations.
+  std::vector<HarnessTool> tools;
+  // Nothing if there is nothing to report.
+  std::optional<HookCall> (*read_hook)(const Json& payload) = nullptr;
+  // What the hook prints to put `text` before the model.
+  Json (*context_output)(const Json& payload, const std::string& text) = nullptr;
+  StatusLine (*read_status_line)(const Json& payload) = nullptr;
+  void (*read_meta)(const Json& meta, CallOrigin& origin) = nullptr;
+  const char* pid_variable = nullptr;
+  const char* marker_variable = nullptr;  // It sets this for the programs that it starts.
+  bool marker_is_session_id = false;
+
+  // Its settings.
+  HarnessFiles (*files)(const std::filesystem::path& user_home, Variables variable) = nullptr;
+  std::vector<std::string_view> hook_events;
+  int hook_timeout = 5;     // In the harness's own unit.
+  bool flat_hooks = false;  // Handlers stand directly under their event, not in groups.
+  std::string_view hook_suffix;
+  std::string_view server_type;  // Of the bridge's entry, if that needs one.
+  bool (*hooks_are_off)(const Json& settings) = nullptr;
+  std::string_view left_to_do;
+};
+
+std::span<const Harness> harnesses();
+// By its exact name. Null if there is none.
+const Harness* find_harness(std::string_view name);
+// By name, title or program, in any letter case.
+const Harness* harness_meant_by(std::string_view typed);
+// The one whose bridge this is. `client_name` is in lower case.
+const Harness* harness_of_client(std::string_view client_name, Variables variable);
+CallOrigin origin_of_call(const Json& meta);
+
+std::vector<std::string> harness_names();
+// Such as "claude, codex or gemini".
+std::string harness_choices();
+
+}  // namespace rollcall

@@ -1,0 +1,98 @@
+#include "core/harness/hook_call.h"
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/harness/program.h"
+
+namespace rollcall::hooks {
+namespace {
+
+void note_file(const Json& input, const char* op, events::Work& work) {
+  for (const char* key : {"file_path", "notebook_path", "absolute_path", "path"}) {
+    if (!text_at(input, key).empty()) return work.files.push_back({text_at(input, key), op});
+  }
+}
+
+// Harnesses borrow one another's tools, so a name means the same in all of them.
+events::Work work_in(const Json& payload) {
+  events::Work work{text_at(payload, "tool_name"), text_at(payload, "tool_use_id")};
+  for (const Harness& harness : harnesses()) {
+    const auto tool = std::ranges::find(harness.tools, work.tool, &HarnessTool::name);
+    if (tool == harness.tools.end()) continue;
+    tool->read(at(payload, "tool_input"), work);
+    break;
+  }
+  return work;
+}
+
+}  // namespace
+
+HookCall start(const std::string& cause) {
+  HookCall call{.kind = HookCall::Kind::kStart, .cause = cause.empty() ? "startup" : cause};
+  // Compaction may come in the middle of a turn.
+  if (cause != "compact") call.state = InstanceState::kIdle;
+  return call;
+}
+
+HookCall end(const std::string& reason) { return {.kind = HookCall::Kind::kEnd, .reason = reason}; }
+
+HookCall prompt(std::string_view text) {
+  const bool automatic = text.starts_with("<task-notification>") || text.starts_with(kCarryOn);
+  return {.event = events::Prompt{std::string(text), count_chars(text), automatic}};
+}
+
+HookCall turn_ended(std::string outcome) {
+  return {.event = events::TurnEnded{std::move(outcome)}};
+}
+HookCall tool_started(const Json& payload) {
+  return {.event = events::ToolStarted{work_in(payload)}};
+}
+
+HookCall tool_finished(const Json& payload, bool ok) {
+  events::ToolFinished finished{work_in(payload)};
+  finished.ok = ok;
+  const Json& duration = at(payload, has(payload, "duration_ms") ? "duration_ms" : "duration");
+  if (duration.is_number() && duration >= 0 && duration < 1e12)
+    finished.duration_ms = duration.get<int64_t>();
+  return {.event = std::move(finished)};
+}
+
+HookCall input_requested(std::string reason, const Json& payload) {
+  const events::Work work = work_in(payload);
+  return {.event = events::InputRequested{std::move(reason), work.tool, work.command}};
+}
+
+HookCall taking_messages(HookCall call) {
+  call.take_messages = true;
+  return call;
+}
+
+HarnessFacts conversation_in(const Json& payload) {
+  return {.session_id = text_at(payload, "session_id"),
+          .cwd = text_at(payload, "cwd"),
+          .transcript_path = text_at(payload, "transcript_path")};
+}
+
+std::optional<HookCall> in_conversation(std::optional<HookCall> call, HarnessFacts conversation) {
+  if (call) call->conversation = std::move(conversation);
+  return call;
+}
+
+std::string command_in(const Json& input) {
+  const Json& command = has(input, "command") ? at(input, "command") : at(input, "cmd");
+  if (command.is_string()) return command;
+  std::vector<std::string> words;
+  for (const Json& word : command) {
+    if (word.is_string()) words.push_back(shell_quote(word.get<std::string>()));
+  }
+  return join(words, " ");
+}
+
+void runs(const Json& input, events::Work& work) { work.command = command_in(input); }
+void reads(const Json& input, events::Work& work) { note_file(input, "read", work); }
+void writes(const Json& input, events::Work& work) { note_file(input, "write", work); }
+void edits(const Json& input, events::Work& work) { note_file(input, "edit", work); }
+void deletes(const Json& input, events::Work& work) { note_file(input, "delete", work); }
+
+}  // namespace rollcall::hooks

@@ -1,0 +1,57 @@
+// What a hook's payload says, and the pieces that each harness's decoder is made of. Decoders
+// forgive: what is missing, or has another type, is left blank.
+#pragma once
+
+#include "core/events/types.h"
+
+namespace rollcall {
+
+// Texts are untrimmed, and paths are as sent.
+struct HookCall {
+  enum class Kind { kEvent, kStart, kEnd, kJoin, kHeartbeat, kCompacting };
+  BOOST_DESCRIBE_NESTED_ENUM(Kind, kEvent, kStart, kEnd, kJoin, kHeartbeat, kCompacting)
+
+  Kind kind = Kind::kEvent;
+  events::Body event;
+  std::string cause;   // Of a start.
+  std::string reason;  // For an end.
+  std::optional<InstanceState> state;
+  bool take_messages = false;  // The harness will show the model what this hook prints.
+  std::string agent_id;        // Set for a sub-agent.
+  std::string agent_type;
+  HarnessFacts conversation;  // But for its name.
+};
+
+struct HarnessTool {
+  std::string_view name;
+  // Notes a call's command or files: never contents, and never output.
+  void (*read)(const Json& input, events::Work& work);
+};
+
+namespace hooks {
+
+HookCall start(const std::string& cause);
+HookCall end(const std::string& reason);
+HookCall prompt(std::string_view text);
+HookCall turn_ended(std::string outcome);
+HookCall tool_started(const Json& payload);
+HookCall tool_finished(const Json& payload, bool ok);
+HookCall input_requested(std::string reason, const Json& payload);
+HookCall taking_messages(HookCall call);
+
+// From the fields that most harnesses name alike.
+HarnessFacts conversation_in(const Json& payload);
+std::optional<HookCall> in_conversation(std::optional<HookCall> call, HarnessFacts conversation);
+
+std::string command_in(const Json& input);
+
+// For HarnessTool::read.
+void runs(const Json& input, events::Work& work);
+void reads(const Json& input, events::Work& work);
+void writes(const Json& input, events::Work& work);
+void edits(const Json& input, events::Work& work);
+void deletes(const Json& input, events::Work& work);
+
+}  // namespace hooks
+
+}  // namespace rollcall
