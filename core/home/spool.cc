@@ -29,12 +29,7 @@ std::vector<std::string> Spool::names(std::string_view extension) const {
 Status Spool::add(const Entry& entry) const {
   mkdir(folder_.c_str(), 0700);
   const std::vector<std::string> waiting = names();
-  if (waiting.size() >= kCapacity) {  // A byte for each loss, since appends need no lock.
-    return write_all(Descriptor(open((folder_ / "overflow").c_str(),
-                                     O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600))
-                         .get(),
-                     ".");
-  }
+  if (waiting.size() >= kCapacity) return count_loss(Loss::kOverflow);
   // After the newest, even if the clock has stepped back.
   const uint64_t newest =
       waiting.empty() ? 0 : parse_count(waiting.back().substr(0, kStampDigits)).value_or(0);
@@ -59,13 +54,39 @@ void Spool::set_aside(const std::string& name) const {
   rename((folder_ / name).c_str(), (folder_ / name).concat(kUnusable).c_str());
 }
 
-uint64_t Spool::freeze_losses() const {
+// A byte for each loss, since appends need no lock.
+Status Spool::count_loss(Loss loss) const {
+  mkdir(folder_.c_str(), 0700);
+  const Descriptor tally(
+      open((folder_ / "overflow").c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  return write_all(tally.get(), std::string(1, static_cast<char>(loss)));
+}
+
+std::vector<events::LogGap> Spool::freeze_losses() const {
   const Path frozen = folder_ / "overflow.frozen";
-  if (!is_present(frozen)) rename((folder_ / "overflow").c_str(), frozen.c_str());
-  struct stat facts{};
-  return stat(frozen.c_str(), &facts) == 0 ? static_cast<uint64_t>(facts.st_size) : 0;
+  if (!is_present(frozen) && rename((folder_ / "overflow").c_str(), frozen.c_str()) != 0) return {};
+  const Result<std::string> tally = read_file(frozen);
+  if (!tally) return {};
+  const uint64_t refused = std::ranges::count(tally.value(), static_cast<char>(Loss::kRefused));
+  std::vector<events::LogGap> gaps = {{"spool_overflow", tally.value().size() - refused},
+                                      {"report_refused", refused}};
+  std::erase_if(gaps, [](const events::LogGap& gap) { return gap.lost_events == 0; });
+  if (gaps.empty()) forget_losses();  // Or it would stand in the way of the next count.
+  return gaps;
 }
 
 void Spool::forget_losses() const { remove_quietly(folder_ / "overflow.frozen"); }
+
+bool drop_refused_field(Json& report, const Error& refusal) {
+  const std::string& path = text_at(refusal.details, "field");
+  const size_t dot = path.find('.');
+  const std::string name = path.substr(0, dot);
+  // Without these it would be another agent's, or of another time, or be appended twice.
+  if (!report.contains(name) || name == "agent_id" || name == "occurred_at" || name == "request_id")
+    return false;
+  const std::string inner = dot == std::string::npos ? "" : path.substr(dot + 1);
+  report[name].contains(inner) ? report[name].erase(inner) : report.erase(name);
+  return true;
+}
 
 }  // namespace rollcall

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/events/process.h"
+#include "core/events/types.h"
 #include "core/home/home.h"
 
 namespace rollcall {
@@ -30,13 +30,19 @@ class Spool {
   // Takes an unusable file out of the queue, and keeps it for a person to look at.
   void set_aside(const std::string& name) const;
 
-  // How many were lost to overflow. The count is frozen until it is forgotten, and later losses
-  // start a new one.
-  uint64_t freeze_losses() const;
+  enum class Loss : char { kOverflow = '.', kRefused = 'r' };
+  Status count_loss(Loss loss) const;
+  // What has been lost, by cause. The count is frozen until it is forgotten, and later losses start
+  // a new one.
+  std::vector<events::LogGap> freeze_losses() const;
   void forget_losses() const;
 
  private:
   Path folder_;
 };
+
+// Takes out of a report the field that it was refused for, so that a daemon older than the hook can
+// record the rest. False if the report would mean something else without it, or has no such field.
+bool drop_refused_field(Json& report, const Error& refusal);
 
 }  // namespace rollcall

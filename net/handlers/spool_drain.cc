@@ -16,10 +16,12 @@ bool SpoolDrain::drain() {
     if (in_flight_.size() >= kFilesPerDrain || !context_.committer.admits()) return false;
     submit(name);
   }
-  if (const uint64_t lost = spool_.freeze_losses();
-      lost > 0 && in_flight_.insert(kOverflow).second) {
-    const Draft gap(events::kLogGap, {}, {{"reason", "spool_overflow"}, {"lost_events", lost}});
-    context_.committer.commit({{gap}}, [this](const Result<Seq>& logged) {
+  if (const auto gaps = spool_.freeze_losses();
+      !gaps.empty() && in_flight_.insert(kOverflow).second) {
+    Commit commit;
+    for (const events::LogGap& gap : gaps)
+      commit.drafts.push_back(Draft(events::kLogGap, {}, as_json(gap)));
+    context_.committer.commit(commit, [this](const Result<Seq>& logged) {
       if (logged) spool_.forget_losses();
       in_flight_.erase(kOverflow);
     });
@@ -39,9 +41,11 @@ void SpoolDrain::submit(const std::string& name) {
   };
   in_flight_.insert(name);
   const Operation& report = operation_named("report");
-  const Result<Spool::Entry> entry = spool_.read(name);
+  Result<Spool::Entry> entry = spool_.read(name);
   Result<Json> args = entry ? check_fields(report.arguments, entry.value().report, context_.now())
                             : invalid("Unreadable");
+  while (!args && entry && drop_refused_field(entry.value().report, args.error()))
+    args = check_fields(report.arguments, entry.value().report, context_.now());
   if (!args) return settle(args.error());
   perform_report(context_, std::move(args).value(), {.process = entry.value().process}, settle);
 }

@@ -33,6 +33,28 @@ Status spool_report(const Home& home, const Json& scrubbed, Timestamp occurred_a
   return Spool(home).add(entry);
 }
 
+// Gives the reply, or null if the report was spooled instead. What the daemon refuses it would
+// refuse again, so that is left out, and if nothing can be recorded the loss is counted.
+Result<Json> send_report(Invocation& invocation, HookReport& report, Json args, Duration patience,
+                         Timestamp occurred_at) {
+  for (const Deadline deadline = deadline_in(patience); !has_passed(deadline);) {
+    invocation.daemon.set_patience(
+        std::chrono::ceil<Duration>(deadline - std::chrono::steady_clock::now()));
+    Result<Json> reply = invocation.daemon.call_for_json("report", args);
+    if (reply) return reply;
+    const Error& error = reply.error();
+    if (!has(error.details, "field") && error.code != Code::kTooLarge) break;
+    if (drop_refused_field(args, error)) continue;
+    TRY(Spool(invocation.home).count_loss(Spool::Loss::kRefused));
+    return fail(error.code,
+                "The daemon refused this event, so it is counted as a gap. {}. After an upgrade, "
+                "run `rollcall restart`",
+                error.message);
+  }
+  TRY(spool_report(invocation.home, report.scrubbed(args), occurred_at));
+  return Json();
+}
+
 // Empty if none is owed, or it cannot be had now. Then it stays owed, for the next hook.
 std::string owed_brief(DaemonLink& daemon, const Json& reply) {
   if (!has(reply, "owed_brief")) return {};
@@ -46,9 +68,8 @@ std::string owed_brief(DaemonLink& daemon, const Json& reply) {
 Status confirm_brief(Invocation& invocation, HookReport& report) {
   Json confirmation = pick(report.args(), {"source", "harness", "process"});
   confirmation.update({{"kind", "briefed"}, {"request_id", new_request_id()}});
-  invocation.daemon.set_patience(kPatienceBehindOthers);
-  if (invocation.daemon.call("report", confirmation)) return ok();
-  return spool_report(invocation.home, report.scrubbed(confirmation), wall_time());
+  TRY(send_report(invocation, report, confirmation, kPatienceBehindOthers, wall_time()));
+  return ok();
 }
 
 // What the model is told: its id at each start, its brief when it has been away, and messages.
@@ -97,18 +118,14 @@ Result<int> run_hook(Invocation& invocation) {
   if (!call || trim(call->conversation.session_id).empty()) return 0;
   HookReport report(invocation.home, *harness, std::move(*call));
 
-  DaemonLink& daemon = invocation.daemon;
   const bool behind_others =
       text_at(report.args(), "kind") != "start" && !Spool(invocation.home).names().empty();
-  daemon.set_patience(behind_others ? kPatienceBehindOthers : kHookPatience);
-  const Result<Json> reply = daemon.call_for_json("report", report.args());
-  if (!reply) {
-    TRY(spool_report(invocation.home, report.scrubbed(report.args()), occurred_at));
-    return 0;
-  }
-  warn_if_refused(report.args(), reply.value());
-  const std::string brief = owed_brief(daemon, reply.value());
-  const std::string context = context_for(report.args(), reply.value(), brief);
+  const Json reply =
+      TRY(send_report(invocation, report, report.args(),
+                      behind_others ? kPatienceBehindOthers : kHookPatience, occurred_at));
+  warn_if_refused(report.args(), reply);
+  const std::string brief = owed_brief(invocation.daemon, reply);
+  const std::string context = context_for(report.args(), reply, brief);
   if (!context.empty()) print_json(dump(harness->context_output(payload, context)));
   if (!brief.empty() && std::fflush(stdout) == 0) TRY(confirm_brief(invocation, report));
   return 0;
