@@ -31,8 +31,12 @@ Error bad_usage(std::string message) {
 }
 
 Command command_for(std::string_view operation, std::string name, std::string summary,
-                    std::string examples) {
+                    std::string examples, void (*show)(const Json&)) {
   Command command{std::move(name), std::move(summary), std::move(examples)};
+  if (show)
+    command.run = [=](Invocation& invocation) {
+      return call_and_show(invocation, operation, show);
+    };
   for (const Field& field : operation_named(operation).arguments) {
     Option option{std::string(field.name), std::string(field.description), Option::Shape::kValue,
                   field.required};
@@ -69,20 +73,22 @@ Result<int> call_and_show(Invocation& invocation, std::string_view operation,
   return 0;
 }
 
-std::function<Result<int>(Invocation&)> showing(std::string_view operation,
-                                                std::function<void(const Json&)> show) {
-  return [operation, show = std::move(show)](Invocation& invocation) {
-    return call_and_show(invocation, operation, show);
-  };
-}
+// Declares and calls the function that a file in commands/ defines.
+#define COMMAND(name)               \
+  [] {                              \
+    extern Command define_##name(); \
+    return define_##name();         \
+  }()
 
 std::vector<Command> all_commands() {
-  std::vector<Command> commands;
-  for (const auto part : {instance_commands, history_commands, harness_commands, wake_commands,
-                          proof_commands, status_commands, daemon_commands}) {
-    std::ranges::move(part(), std::back_inserter(commands));
-  }
-  return commands;
+  return {COMMAND(ls),         COMMAND(show),     COMMAND(brief),      COMMAND(register),
+          COMMAND(heartbeat),  COMMAND(emit),     COMMAND(checkpoint), COMMAND(close),
+          COMMAND(log),        COMMAND(activity), COMMAND(wait),       COMMAND(setup),
+          COMMAND(resume),     COMMAND(run),      COMMAND(mcp),        COMMAND(hook),
+          COMMAND(statusline), COMMAND(wake),     COMMAND(swarm),      COMMAND(head),
+          COMMAND(key),        COMMAND(export),   COMMAND(verify),     COMMAND(backup),
+          COMMAND(status),     COMMAND(doctor),   COMMAND(ui),         COMMAND(hosts),
+          COMMAND(start),      COMMAND(stop),     COMMAND(restart),    COMMAND(completion)};
 }
 
 }  // namespace rollcall

@@ -41,8 +41,7 @@ struct Command {
   std::vector<Option> options;
   std::function<Result<int>(Invocation&)> run;  // Gives the exit code.
   bool takes_rest = false;
-  bool never_fails =
-      false;  // A harness runs it, and would take another exit code than 0 for an order.
+  bool never_fails = false;  // A harness runs it, and would take any exit code but 0 for an order.
 
   Command& with(Option option);
   Option& option(std::string_view key);
@@ -51,37 +50,22 @@ struct Command {
 // An error for which the exit code is 2.
 Error bad_usage(std::string message);
 
-// A command with an option for each argument of the operation. Its id is positional.
+// A command with an option for each argument of the operation. Its id is positional. Given
+// `show`, it is whole: it runs as call_and_show.
 Command command_for(std::string_view operation, std::string name, std::string summary,
-                    std::string examples);
+                    std::string examples, void (*show)(const Json&) = nullptr);
 
 // Calls the operation with the invocation's arguments, and prints the reply: as it is with --json,
 // and otherwise through `show`.
 Result<int> call_and_show(Invocation& invocation, std::string_view operation,
                           const std::function<void(const Json&)>& show);
-// The same, as the whole of a command.
-std::function<Result<int>(Invocation&)> showing(std::string_view operation,
-                                                std::function<void(const Json&)> show);
 
 // Makes each time among the arguments absolute, so that it is in the caller's zone and not the
 // daemon's.
 Status resolve_times(Json& args);
 Timestamp wall_time();
 
+// In the order of the help. To add one, write define_NAME() in commands/NAME.cc, and list it.
 std::vector<Command> all_commands();
-
-// The parts of all_commands.
-std::vector<Command> instance_commands();
-std::vector<Command> history_commands();
-Command wait_command();
-Command setup_command();
-Command resume_command();
-Command hosts_command();
-Command completion_command();
-std::vector<Command> status_commands();
-std::vector<Command> proof_commands();
-std::vector<Command> wake_commands();
-std::vector<Command> harness_commands();
-std::vector<Command> daemon_commands();
 
 }  // namespace rollcall

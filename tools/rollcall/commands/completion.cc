@@ -174,7 +174,7 @@ Result<int> print_completion(Invocation& invocation) {
 
 }  // namespace
 
-Command completion_command() {
+Command define_completion() {
   return {"completion",
           "Print a shell's completion script",
           "  source <(rollcall completion bash)\n  source <(rollcall completion zsh)\n"

@@ -5,7 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/os/progress.h"
-#include "tools/rollcall/commands/proof_commands.h"
+#include "tools/rollcall/cli/export_folder.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
@@ -109,14 +109,6 @@ class Exporter {
   ExportProof proof_;
 };
 
-}  // namespace
-
-Result<std::string> take_earlier_head(Invocation& invocation) {
-  const Json file = invocation.take("head");
-  if (file.is_null()) return std::string();
-  return tidy_note(TRY(read_file(file.get<std::string>())));
-}
-
 Result<int> export_window(Invocation& invocation) {
   const Path folder = invocation.take("out").get<std::string>();
   std::error_code absent;
@@ -142,6 +134,19 @@ Result<int> export_window(Invocation& invocation) {
                   "`rollcall key{}` prints.",
                   shell_quote(folder.string()), host));
   return 0;
+}
+
+}  // namespace
+
+Command define_export() {
+  Command command =
+      command_for("export", "export", "Write a window of the log, with a proof that it is complete",
+                  "  rollcall export --since yesterday --until today --out audit\n  rollcall "
+                  "export --since 2h --head last-week.head --out audit");
+  command.with({.key = "out", .description = "A new folder to write into.", .required = true})
+      .with(head_option())
+      .run = export_window;
+  return command;
 }
 
 }  // namespace rollcall

@@ -43,7 +43,7 @@ Result<int> hosts(Invocation& invocation) {
 
 }  // namespace
 
-Command hosts_command() {
+Command define_hosts() {
   return {"hosts",
           "Show the fleet's hosts, with their lag and last contact",
           "  rollcall hosts\n  rollcall hosts --accept build-7",

@@ -1,5 +1,3 @@
-#include "tools/rollcall/commands/run.h"
-
 #include <cstdlib>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -8,6 +6,7 @@
 #include "core/base/text.h"
 #include "net/api/address.h"
 #include "tools/rollcall/agent/reporter.h"
+#include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/cli/supervise.h"
 #include "tools/rollcall/views/terminal.h"
 
@@ -66,8 +65,6 @@ class Presence {
   Duration interval_ = std::chrono::seconds(5);
 };
 
-}  // namespace
-
 Result<int> run_with_presence(Invocation& invocation) {
   invocation.daemon.set_patience(std::chrono::seconds(2));
   Presence presence(invocation);
@@ -87,6 +84,22 @@ Result<int> run_with_presence(Invocation& invocation) {
   const int code = supervise(invocation.rest, presence.interval(), pulse).exit_code;
   presence.end(code);
   return code;
+}
+
+}  // namespace
+
+Command define_run() {
+  return {"run",
+          "Keep any program on the roll while it runs",
+          "  rollcall run -- ./my-agent --task nightly\n  rollcall run --project odin -- make test",
+          {{"project", "By default the git repository's name, or else the folder's."},
+           {"instance_type", "PS (the default) or MS."},
+           {.key = "tags",
+            .description = "Labels to find it by.",
+            .shape = Option::Shape::kRepeated,
+            .alias = "--tag"}},
+          run_with_presence,
+          true};
 }
 
 }  // namespace rollcall

@@ -57,7 +57,7 @@ Result<int> setup(Invocation& invocation) {
 
 }  // namespace
 
-Command setup_command() {
+Command define_setup() {
   return {"setup",
           "Put a harness's agents on the roll: add the bridge, hooks and status line",
           "  rollcall setup\n  rollcall setup claude --dry-run\n  rollcall setup codex --remove",

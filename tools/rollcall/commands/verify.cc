@@ -1,8 +1,7 @@
 #include "core/audit/export.h"
 #include "core/base/text.h"
 #include "core/os/progress.h"
-#include "tools/rollcall/commands/export_folder.h"
-#include "tools/rollcall/commands/proof_commands.h"
+#include "tools/rollcall/cli/export_folder.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
@@ -118,8 +117,6 @@ void show_verdict(const Json& verdict) {
   }
 }
 
-}  // namespace
-
 Result<int> verify(Invocation& invocation) {
   const std::string earlier_head = TRY(take_earlier_head(invocation));
   const Json& args = invocation.args;
@@ -137,6 +134,21 @@ Result<int> verify(Invocation& invocation) {
   }
   invocation.json ? print_json(dump(verdict.value())) : show_verdict(verdict.value());
   return 0;
+}
+
+}  // namespace
+
+Command define_verify() {
+  return {"verify",
+          "Check an export, or the whole live log",
+          "  rollcall verify audit --key \"$key\"\n  rollcall verify --head last-week.head",
+          {{.key = "dir",
+            .description = "An export. Without it, the live log is checked.",
+            .positional = "DIR"},
+           {"key", "The text that `rollcall key` printed."},
+           {"host", "Check this followed host's log instead."},
+           head_option()},
+          verify};
 }
 
 }  // namespace rollcall

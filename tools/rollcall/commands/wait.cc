@@ -69,7 +69,7 @@ Result<int> wait(Invocation& invocation) {
 
 }  // namespace
 
-Command wait_command() {
+Command define_wait() {
   return {
       "wait",
       "Block until an instance is idle, waiting, closed or stale",

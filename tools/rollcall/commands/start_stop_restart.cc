@@ -17,7 +17,7 @@ Words as_flags(const Json& settings) {
   return flags;
 }
 
-Result<int> tell(Invocation& invocation, std::string_view news) {
+Result<int> announce(Invocation& invocation, std::string_view news) {
   const Home& home = invocation.home;
   invocation.daemon.never_start();
   invocation.daemon.set_patience(kLongestWait);
@@ -32,7 +32,8 @@ Result<int> tell(Invocation& invocation, std::string_view news) {
   return 0;
 }
 
-Result<int> launch_and_tell(Invocation& invocation, const Json& settings, std::string_view news) {
+Result<int> launch_and_announce(Invocation& invocation, const Json& settings,
+                                std::string_view news) {
   const Home& home = invocation.home;
   const Deadline deadline = deadline_in(kLongestWait);
   if (!home.lock_holder()) {
@@ -42,15 +43,15 @@ Result<int> launch_and_tell(Invocation& invocation, const Json& settings, std::s
   } else {
     news = "is running";
   }
-  return tell(invocation, news);
+  return announce(invocation, news);
 }
 
-Result<int> start_command(Invocation& invocation) {
+Result<int> start_daemon(Invocation& invocation) {
   if (!invocation.args.empty() && invocation.home.lock_holder()) {
     return fail(Code::kUnavailable,
                 "The daemon is running already; `rollcall restart` takes new flags");
   }
-  return launch_and_tell(invocation, invocation.args, "started");
+  return launch_and_announce(invocation, invocation.args, "started");
 }
 
 Result<int> stop(Invocation& invocation) {
@@ -75,7 +76,7 @@ Result<int> restart_through_systemd(Invocation& invocation) {
   }
   TRY(Config::load(invocation.home, Json::object()));
   TRY(restart_unit(kLongestWait));
-  return tell(invocation, "restarted");
+  return announce(invocation, "restarted");
 }
 
 Result<int> restart(Invocation& invocation) {
@@ -91,7 +92,7 @@ Result<int> restart(Invocation& invocation) {
     remove_quietly(home.stopped());
     return stopped.error();
   }
-  return launch_and_tell(invocation, settings, "restarted");
+  return launch_and_announce(invocation, settings, "restarted");
 }
 
 Command with_daemon_flags(Command command) {
@@ -107,25 +108,28 @@ Command with_daemon_flags(Command command) {
 
 }  // namespace
 
-std::vector<Command> daemon_commands() {
-  return {
-      with_daemon_flags({"start",
-                         "Start the daemon in the background",
-                         "  rollcall start\n  rollcall start --stale-after 5m",
-                         {},
-                         start_command}),
-      {"stop",
-       "Stop the daemon, and keep other commands from starting it",
-       "  rollcall stop",
-       {},
-       stop},
-      with_daemon_flags({"restart",
-                         "Restart the daemon with the same flags, port and tokens",
-                         "  rollcall restart",
-                         {},
-                         restart}),
-      completion_command(),
-  };
+Command define_start() {
+  return with_daemon_flags({"start",
+                            "Start the daemon in the background",
+                            "  rollcall start\n  rollcall start --stale-after 5m",
+                            {},
+                            start_daemon});
+}
+
+Command define_stop() {
+  return {"stop",
+          "Stop the daemon, and keep other commands from starting it",
+          "  rollcall stop",
+          {},
+          stop};
+}
+
+Command define_restart() {
+  return with_daemon_flags({"restart",
+                            "Restart the daemon with the same flags, port and tokens",
+                            "  rollcall restart",
+                            {},
+                            restart});
 }
 
 }  // namespace rollcall

@@ -1,4 +1,4 @@
-#include "tools/rollcall/commands/export_folder.h"
+#include "tools/rollcall/cli/export_folder.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -8,7 +8,6 @@
 #include "core/base/text.h"
 #include "projections/brief/narration.h"
 #include "projections/registry/decide.h"
-#include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
@@ -113,6 +112,17 @@ Status ExportFolder::query(
                   return !filter.accepts(*event) || (visit(line, *event) && --wanted > 0);
                 });
   return ok();
+}
+
+Option from_option() { return {"from", "Read this export instead, with no daemon."}; }
+Option head_option() {
+  return {"head", "A file with a head saved earlier, which the log must extend."};
+}
+
+Result<std::string> take_earlier_head(Invocation& invocation) {
+  const Json file = invocation.take("head");
+  if (file.is_null()) return std::string();
+  return tidy_note(TRY(read_file(file.get<std::string>())));
 }
 
 }  // namespace rollcall

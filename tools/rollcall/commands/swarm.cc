@@ -6,12 +6,6 @@
 namespace rollcall {
 namespace {
 
-void show_wake(const Json& reply) {
-  if (text_at(reply, "delivery") == "immediate") return say("Woken.", Style::kGood);
-  say(fmt::format("It gets the message on its next turn{}.",
-                  has(reply, "reason") ? " (" + text_at(reply, "reason") + ")" : ""));
-}
-
 void show_swarm(const Json& reply) {
   say(flag_at(reply, "enabled")
           ? fmt::format("The swarm lane is on, with {} targets.", text_at(reply, "source"))
@@ -38,26 +32,18 @@ Result<int> swarm(Invocation& invocation) {
   const Json reply = TRY(invocation.daemon.call_for_json("swarm", invocation.args));
   invocation.json ? print_json(dump(reply)) : show_swarm(reply);
   const auto is_refused = [](const Json& target) { return has(target, "error"); };
-  return has(invocation.args, "identity") &&
-                 std::ranges::any_of(list_at(reply, "targets"), is_refused)
-             ? 1
-             : 0;
+  if (!has(invocation.args, "identity")) return 0;
+  return std::ranges::any_of(list_at(reply, "targets"), is_refused) ? 1 : 0;
 }
 
 }  // namespace
 
-std::vector<Command> wake_commands() {
-  Command wake = command_for("wake_instance", "wake",
-                             "Leave a message for one agent, and nudge it if that is safe",
-                             "  rollcall wake odin-PS-8f4a2b --message 'CI is green; merge it'\n  "
-                             "rollcall wake odin-PS-8f4a2b 'Rebase first' --policy next_turn");
-  wake.option("message").positional = "MESSAGE";
-  wake.run = showing("wake_instance", show_wake);
-  Command lane =
+Command define_swarm() {
+  Command command =
       command_for("swarm", "swarm", "Show whom the swarm lane watches, and what it finds",
                   "  rollcall swarm\n  rollcall swarm --identity @reviewer");
-  lane.run = swarm;
-  return {wake, lane};
+  command.run = swarm;
+  return command;
 }
 
 }  // namespace rollcall

@@ -1,9 +1,10 @@
-#include "tools/rollcall/views/activity.h"
+#include "projections/brief/activity.h"
 
 #include <algorithm>
 
 #include "core/base/text.h"
 #include "core/base/time_input.h"
+#include "tools/rollcall/cli/export_folder.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
@@ -49,8 +50,6 @@ void show_digest(const Json& digest, bool with_host) {
   say("");
 }
 
-}  // namespace
-
 void show_activity(const Json& reply) {
   const Json::array_t& digests = list_at(reply, "instances");
   if (digests.empty()) say("No activity.");
@@ -62,6 +61,30 @@ void show_activity(const Json& reply) {
     say("Only the most recently active instances are shown; narrow the window for the rest.");
   say("Each list has the latest few; `rollcall log` has everything. " + text_at(reply, "note"),
       Style::kFaint);
+}
+
+Result<int> activity(Invocation& invocation) {
+  const Json from = invocation.take("from");
+  if (from.is_null()) return call_and_show(invocation, "get_activity", show_activity);
+  const ExportFolder folder = TRY(ExportFolder::open(from.get<std::string>()));
+  Activity digests(text_at(invocation.args, "file"),
+                   [&](const InstanceId& id) { return folder.project_of(id); });
+  TRY(folder.query(invocation.args, [&](std::string_view, const EventLine& event) {
+    digests.add(event);
+    return true;
+  }));
+  invocation.json ? print_json(dump(digests.to_json())) : show_activity(digests.to_json());
+  return 0;
+}
+
+}  // namespace
+
+Command define_activity() {
+  Command command =
+      command_for("get_activity", "activity", "Sum up what agents did, or who touched a file",
+                  "  rollcall activity 8f4a2b --since 2h\n  rollcall activity --file src/login.ts");
+  command.with(from_option()).run = activity;
+  return command;
 }
 
 }  // namespace rollcall

@@ -1,5 +1,3 @@
-#include "tools/rollcall/commands/watch.h"
-
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
@@ -8,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "core/events/seat.h"
+#include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/views/instances.h"
 #include "tools/rollcall/views/terminal.h"
 
@@ -61,8 +60,7 @@ void show_frame(const Result<std::string>& reply, bool json) {
   stdout_is_terminal() ? Screen::draw(frame) : print_raw(frame + '\n');
 }
 
-}  // namespace
-
+// It goes on until it is interrupted, and outwaits a daemon that is away.
 Result<int> watch_instances(Invocation& invocation) {
   if (has(invocation.args, "as_of") || has(invocation.args, "cursor"))
     return bad_usage("--watch shows the present from the top, so it takes no --as-of or --cursor");
@@ -80,6 +78,23 @@ Result<int> watch_instances(Invocation& invocation) {
     if (watch_interrupted != 0) return 0;
     reply = invocation.daemon.call("list_instances", invocation.args);
   }
+}
+
+}  // namespace
+
+Command define_ls() {
+  Command command = command_for(
+      "list_instances", "ls", "List instances",
+      "  rollcall ls --active-only\n  rollcall ls --watch\n  rollcall ls --state waiting\n  "
+      "rollcall ls --project odin --as-of 'yesterday 18:00'");
+  command.with({"watch", "Keep the list on the screen, with those waiting for you first.",
+                Option::Shape::kSwitch});
+  command.run = [](Invocation& invocation) {
+    if (invocation.take("watch") == true) return watch_instances(invocation);
+    return call_and_show(invocation, "list_instances",
+                         [](const Json& reply) { print_raw(instance_list(reply)); });
+  };
+  return command;
 }
 
 }  // namespace rollcall

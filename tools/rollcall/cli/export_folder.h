@@ -1,3 +1,4 @@
+// What the commands that write, check and read exports have in common.
 #pragma once
 
 #include <functional>
@@ -5,7 +6,7 @@
 #include <string>
 
 #include "core/events/filter.h"
-#include "core/os/files.h"
+#include "tools/rollcall/cli/command.h"
 
 namespace rollcall {
 
@@ -44,5 +45,10 @@ class ExportFolder {
   Json window_;
   std::map<InstanceId, std::string> projects_;
 };
+
+Option from_option();
+Option head_option();
+// The note in the file that --head names, or empty.
+Result<std::string> take_earlier_head(Invocation& invocation);
 
 }  // namespace rollcall

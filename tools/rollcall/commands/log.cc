@@ -1,10 +1,7 @@
 #include <cstdio>
 
 #include "core/events/line.h"
-#include "projections/brief/activity.h"
-#include "tools/rollcall/cli/command.h"
-#include "tools/rollcall/commands/export_folder.h"
-#include "tools/rollcall/views/activity.h"
+#include "tools/rollcall/cli/export_folder.h"
 #include "tools/rollcall/views/events.h"
 #include "tools/rollcall/views/terminal.h"
 
@@ -48,31 +45,9 @@ Result<int> log(Invocation& invocation) {
   return 0;
 }
 
-Result<int> activity(Invocation& invocation) {
-  const Json from = invocation.take("from");
-  if (from.is_null()) return call_and_show(invocation, "get_activity", show_activity);
-  const ExportFolder folder = TRY(ExportFolder::open(from.get<std::string>()));
-  Activity digests(text_at(invocation.args, "file"),
-                   [&](const InstanceId& id) { return folder.project_of(id); });
-  TRY(folder.query(invocation.args, [&](std::string_view, const EventLine& event) {
-    digests.add(event);
-    return true;
-  }));
-  invocation.json ? print_json(dump(digests.to_json())) : show_activity(digests.to_json());
-  return 0;
-}
+}  // namespace
 
-Option from_export() { return {"from", "Read this export instead, with no daemon."}; }
-
-Command activity_command() {
-  Command command =
-      command_for("get_activity", "activity", "Sum up what agents did, or who touched a file",
-                  "  rollcall activity 8f4a2b --since 2h\n  rollcall activity --file src/login.ts");
-  command.with(from_export()).run = activity;
-  return command;
-}
-
-Command log_command() {
+Command define_log() {
   Command command =
       command_for("query_events", "log", "Show what happened",
                   "  rollcall log --since 2h\n  rollcall log 8f4a2b --order desc --limit 20\n  "
@@ -88,15 +63,9 @@ Command log_command() {
       .with({"heartbeats", "Show heartbeats too, as --json and --csv always do.",
              Option::Shape::kSwitch})
       .with({"csv", "Print CSV for a spreadsheet.", Option::Shape::kSwitch})
-      .with(from_export())
+      .with(from_option())
       .run = log;
   return command;
-}
-
-}  // namespace
-
-std::vector<Command> history_commands() {
-  return {log_command(), activity_command(), wait_command()};
 }
 
 }  // namespace rollcall

@@ -165,7 +165,7 @@ class Resumer {
 
 }  // namespace
 
-Command resume_command() {
+Command define_resume() {
   using Shape = Option::Shape;
   return {
       "resume",

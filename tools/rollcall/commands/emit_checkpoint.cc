@@ -1,0 +1,35 @@
+#include "tools/rollcall/cli/command.h"
+#include "tools/rollcall/views/terminal.h"
+
+namespace rollcall {
+namespace {
+
+void show_recorded(const Json& reply) {
+  say(fmt::format("Recorded for {} as event {}", text_at(reply, "instance_id"),
+                  dump(at(reply, "seq"))));
+}
+
+}  // namespace
+
+Command define_emit() {
+  Command command =
+      command_for("emit_event", "emit", "Record an event",
+                  "  rollcall emit odin-PS-8f4a2b --event-type test_failed --event-data "
+                  "'{\"test\":\"login\"}'\n  rollcall emit odin-PS-8f4a2b epic_completed",
+                  show_recorded);
+  command.option("event_type").positional = "TYPE";
+  command.option("event_data").alias = "--data";
+  return command;
+}
+
+Command define_checkpoint() {
+  Command command =
+      command_for("create_checkpoint", "checkpoint", "Write down where the work stands",
+                  "  rollcall checkpoint odin-PS-8f4a2b --summary 'Schema done' --next-steps "
+                  "'Migrate' --next-steps 'Test'",
+                  show_recorded);
+  command.option("next_steps").alias = "--next-step";
+  return command;
+}
+
+}  // namespace rollcall

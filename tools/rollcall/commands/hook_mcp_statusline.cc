@@ -1,0 +1,36 @@
+#include "core/harness/harness.h"
+#include "tools/rollcall/agent/bridge.h"
+#include "tools/rollcall/agent/hook.h"
+
+namespace rollcall {
+
+Command define_hook() {
+  return {.name = "hook",
+          .summary = "Record one hook payload from stdin, for a harness",
+          .examples = "  rollcall hook --harness claude < payload.json",
+          .options = {{"harness", harness_choices() + "."}},
+          .run = run_hook,
+          .never_fails = true};
+}
+
+Command define_mcp() {
+  return {"mcp",
+          "Serve MCP on stdin and stdout, for a harness",
+          "  claude mcp add -s user rollcall -- rollcall mcp",
+          {{"no_presence", "Do not register, heartbeat and close for the agent.",
+            Option::Shape::kSwitch}},
+          [](Invocation& invocation) {
+            return run_bridge(invocation.home, !flag_at(invocation.args, "no_presence"));
+          }};
+}
+
+Command define_statusline() {
+  return {.name = "statusline",
+          .summary = "Print Claude Code's status line, and report its context",
+          .examples = "  rollcall statusline --chain '~/bin/my-status'",
+          .options = {{"chain", "Another status line's command, whose output comes first."}},
+          .run = run_status_line,
+          .never_fails = true};
+}
+
+}  // namespace rollcall

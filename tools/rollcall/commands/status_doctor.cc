@@ -1,0 +1,212 @@
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/base/version.h"
+#include "core/home/config.h"
+#include "core/home/spool.h"
+#include "net/api/health.h"
+#include "tools/rollcall/cli/command.h"
+#include "tools/rollcall/cli/daemon_control.h"
+#include "tools/rollcall/setup/setup.h"
+#include "tools/rollcall/views/terminal.h"
+
+namespace rollcall {
+namespace {
+
+class Examination {
+ public:
+  explicit Examination(const Home& home) : home_(home) {}
+
+  void check_permissions() {
+    if (!is_present(home_.root()))
+      return pass("permissions", "The home is made at the first start");
+    if (const std::optional<Path> barred = home_.barred_path()) {
+      return fault("permissions", "You have no permission to use " + barred->string(),
+                   "If it is yours: chmod -R u+rwX " + shell_quote(home_.root().string()));
+    }
+    Words open;
+    for (const Path& path :
+         {home_.root(), home_.token(), home_.read_token(), home_.signing_key()}) {
+      if (!is_private(path)) open.push_back(shell_quote(path.string()));
+    }
+    if (open.empty()) return pass("permissions", "The home, its tokens and its key are private");
+    fault("permissions", "Others have rights to the home, or to a secret in it",
+          "chmod go= " + join(open, " "));
+  }
+
+  void check_config() {
+    const Result<Config> config = Config::load(home_);
+    if (config) return pass("config", "The settings are valid");
+    fault("config", config.error().message,
+          "Correct it. Until then the daemon cannot start, and hooks leave out prompts and "
+          "commands.");
+  }
+
+  void check_versions(const Json& health) {
+    const Path daemon = daemon_program();
+    const Result<Finished> ran = run_command({daemon, "--version"}, std::chrono::seconds(10));
+    if (!ran || trim(ran.value().output) != fmt::format("rollcalld {}", version())) {
+      return fault("version",
+                   fmt::format("{} is missing, or is not {}", daemon.string(), version()),
+                   "Install rollcall and rollcalld together.");
+    }
+    if (const std::string& running = text_at(health, "version"); running != version()) {
+      return fault("version", fmt::format("The daemon is {}, and this is {}", running, version()),
+                   "rollcall restart");
+    }
+    pass("version", fmt::format("Both programs are {}", version()));
+  }
+
+  // What the daemon would have said itself, and why it may be away.
+  void check_without_daemon() {
+    if (home_.free_bytes().value_or(UINTMAX_MAX) < limits::kDiskReserveBytes)
+      fault("disk", "The home's disk is full", std::string(health::fix_for("disk_full")));
+    if (const size_t waiting = Spool(home_).names().size(); waiting > 0)
+      add("spool", "advice", fmt::format("Events waiting for the daemon: {}", waiting),
+          "rollcall start");
+    if (const std::string last = last_daemon_line(home_); last.starts_with("rollcalld: "))
+      fault("last_start", "The last start failed: " + last.substr(last.find(' ') + 1),
+            "Once that is mended, run `rollcall start`.");
+  }
+
+  void check_harness(const Harness& harness, const Path& user_home) {
+    const auto all_files = [&](SetupMode mode, const char* result) {
+      const Json outcome = set_up(harness, user_home, home_, mode);
+      return std::ranges::all_of(list_at(outcome, "files"), [&](const Json& file) {
+        return text_at(file, "result") == result;
+      });
+    };
+    const std::string title(harness.title);
+    const std::string fix = fmt::format("rollcall setup {}", harness.name);
+    if (const Json outcome = set_up(harness, user_home, home_, {.dry_run = true});
+        has(outcome, "warning"))
+      return add(harness.name, "advice", text_at(outcome, "warning"),
+                 "Switch them on again there.");
+    if (all_files({.dry_run = true}, "unchanged")) return pass(harness.name, title + " is set up");
+    if (all_files({.removing = true, .dry_run = true}, "unchanged"))
+      return add(harness.name, "advice", title + " is not set up, so its agents are not seen", fix);
+    add(harness.name, "advice",
+        title + " is set up in part, by hand, or for another program or home", fix);
+  }
+
+  Json findings = Json::array();
+
+ private:
+  void add(std::string_view check, const char* severity, const std::string& message,
+           const std::string& fix) {
+    findings.push_back({{"check", check}, {"severity", severity}, {"message", message}});
+    put(findings.back(), "fix", fix);
+  }
+  void pass(std::string_view check, const std::string& message) { add(check, "ok", message, ""); }
+  void fault(std::string_view check, const std::string& message, const std::string& fix) {
+    add(check, "problem", message, fix);
+  }
+
+  const Home& home_;
+};
+
+// The checks that need no daemon, as a list of {check, severity, message, fix?}, where severity is
+// "ok", "advice" or "problem". They only look.
+Json examine_installation(const Home& home, const Json& health) {
+  Examination examination(home);
+  examination.check_permissions();
+  examination.check_config();
+  examination.check_versions(health);
+  if (text_at(health, "reason") == "daemon_down") examination.check_without_daemon();
+  const Path user_home = variable("HOME");
+  for (const Harness& harness : harnesses()) {
+    if (!user_home.empty() && is_installed(harness, user_home))
+      examination.check_harness(harness, user_home);
+  }
+  return std::move(examination.findings);
+}
+
+// If the daemon does not answer, that is the one thing observed.
+Json fetch_health(Invocation& invocation) {
+  invocation.daemon.never_start();
+  invocation.daemon.set_patience(std::chrono::seconds(3));
+  if (Result<Json> reply = invocation.daemon.call_for_json("health")) return reply.value();
+  const health::Reason reason = invocation.home.lock_holder() ? health::Reason::kDaemonUnresponsive
+                                                              : health::Reason::kDaemonDown;
+  const Timestamp now = wall_time();
+  return health::report({{health::Component::kHttp, health::Finding::observed(reason, now)}}, now);
+}
+
+Style style_of_state(const std::string& state) {
+  if (state == "unknown") return Style::kFaint;
+  return state == "healthy" ? Style::kGood : state == "degraded" ? Style::kAttention : Style::kBad;
+}
+
+void show_health(const Json& report) {
+  const std::string& state = text_at(report, "state");
+  say(fmt::format("rollcall is {}{}", state,
+                  state == "healthy" ? "" : " (" + text_at(report, "reason") + ")"),
+      style_of_state(state));
+  Table table({"COMPONENT", "STATE", "REASON"});
+  std::string fixes;
+  for (const Json& component : list_at(report, "components")) {
+    const std::string& key = text_at(component, "key");
+    const std::string& reason = text_at(component, "reason");
+    const std::string& mode = text_at(component, "mode");
+    const std::string& own = text_at(component, "state");
+    table.add({key,
+               {mode == "enabled" ? own : mode, style_of_state(own)},
+               mode == "enabled" && reason != "ok" ? reason : ""});
+    if (const std::string_view fix = health::fix_for(reason); !fix.empty())
+      fixes += fmt::format("{}: {}\n", printable(key), fix);
+  }
+  print_raw('\n' + table.render() + (fixes.empty() ? "" : '\n' + fixes));
+}
+
+Result<int> show_status(Invocation& invocation) {
+  const Json report = fetch_health(invocation);
+  invocation.json ? print_json(dump(report)) : show_health(health::as_known(report));
+  return text_at(report, "state") == "healthy" ? 0 : 1;
+}
+
+void show_findings(const Json& findings) {
+  Table table({"CHECK", "RESULT", "DETAIL"});
+  for (const Json& finding : findings) {
+    const std::string& severity = text_at(finding, "severity");
+    const Style style = severity == "ok"       ? Style::kGood
+                        : severity == "advice" ? Style::kAttention
+                                               : Style::kBad;
+    table.add({text_at(finding, "check"), {severity, style}, text_at(finding, "message")});
+    if (has(finding, "fix")) table.add({"", "", "Fix: " + text_at(finding, "fix")});
+  }
+  print_raw('\n' + table.render());
+}
+
+Result<int> run_doctor(Invocation& invocation) {
+  Json report = fetch_health(invocation);
+  const Json findings = examine_installation(invocation.home, report);
+  const auto problems = std::ranges::count_if(
+      findings, [](const Json& finding) { return text_at(finding, "severity") == "problem"; });
+  if (invocation.json) {
+    put(report, "fix", health::fix_for(text_at(report, "reason")));
+    report["findings"] = findings;
+    print_json(dump(report));
+  } else {
+    show_health(health::as_known(report));
+    show_findings(findings);
+    if (problems > 0)
+      print_raw('\n' + styled(fmt::format("Problems to mend: {}", problems), Style::kBad) + '\n');
+  }
+  return text_at(report, "state") == "healthy" && problems == 0 ? 0 : 1;
+}
+
+}  // namespace
+
+Command define_status() {
+  return {"status", "Say whether the daemon is healthy", "  rollcall status", {}, show_status};
+}
+
+Command define_doctor() {
+  return {"doctor",
+          "Check the daemon, the home and the harnesses, and say how to mend them",
+          "  rollcall doctor",
+          {},
+          run_doctor};
+}
+
+}  // namespace rollcall
