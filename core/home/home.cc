@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "core/base/crypto.h"
@@ -113,12 +112,6 @@ Result<std::string> Home::token_in(const Path& file) {
   if (token.size() < 16)
     return invalid("{} holds no usable token; delete it to get a new one", file.string());
   return token;
-}
-
-SocketName::SocketName(const Home& home) : text_(home.socket()) {
-  if (text_.size() < sizeof(sockaddr_un::sun_path)) return;
-  folder_ = Descriptor(open(home.root().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-  text_ = fmt::format("/proc/self/fd/{}/socket", folder_.get());
 }
 
 }  // namespace rollcall

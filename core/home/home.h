@@ -53,15 +53,4 @@ class Home {
   Path root_;
 };
 
-// A name for the home's socket that fits in a sockaddr_un, however long the home's path is.
-class SocketName {
- public:
-  explicit SocketName(const Home& home);
-  const std::string& text() const { return text_; }
-
- private:
-  Descriptor folder_;
-  std::string text_;
-};
-
 }  // namespace rollcall

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "core/base/text.h"
@@ -15,6 +16,12 @@ namespace rollcall {
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
+}
+
+SocketName::SocketName(const Path& socket) : text_(socket) {
+  if (text_.size() < sizeof(sockaddr_un::sun_path)) return;
+  folder_ = Descriptor(open(socket.parent_path().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  text_ = fmt::format("/proc/self/fd/{}/{}", folder_.get(), socket.filename().string());
 }
 
 Result<std::string> read_file(const Path& path) {

@@ -30,6 +30,17 @@ class Descriptor {
   int number_;
 };
 
+// A name for a socket that fits in a sockaddr_un, however long its folder's path is.
+class SocketName {
+ public:
+  explicit SocketName(const Path& socket);
+  const std::string& text() const { return text_; }
+
+ private:
+  Descriptor folder_;
+  std::string text_;
+};
+
 // not_found if there is no such file.
 Result<std::string> read_file(const Path& path);
 // Its content without surrounding space, or empty if it cannot be read.

@@ -58,7 +58,7 @@ Result<TcpListener> listen_on_loopback(const std::string& address) {
 }
 
 Result<Descriptor> listen_in_home(const Home& home) {
-  const SocketName name(home);
+  const SocketName name(home.socket());
   sockaddr_un address{.sun_family = AF_UNIX};
   name.text().copy(address.sun_path, sizeof address.sun_path - 1);
   remove_quietly(home.socket());  // Left by a daemon that was killed.

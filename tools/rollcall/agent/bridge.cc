@@ -9,11 +9,11 @@
 #include <mutex>
 
 #include <poll.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "core/base/text.h"
 #include "core/os/processes.h"
+#include "core/os/signals.h"
 #include "tools/rollcall/agent/bridge_session.h"
 #include "tools/rollcall/agent/reporter.h"
 
@@ -189,12 +189,7 @@ class Bridge {
 
 Result<int> run_bridge(const Home& home, bool presence) {
   std::signal(SIGPIPE, SIG_IGN);
-  sigset_t endings;
-  sigemptyset(&endings);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&endings, number);
-  pthread_sigmask(SIG_BLOCK, &endings, nullptr);
-  const Descriptor signals(signalfd(-1, &endings, SFD_CLOEXEC));
-  if (!signals) return system_failure("watch for signals");
+  const Descriptor signals = TRY(watch_ending_signals());
   Bridge(home, presence).run(signals.get());
 }
 

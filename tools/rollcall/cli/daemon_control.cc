@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #include "core/base/text.h"
+#include "core/os/processes.h"
 
 namespace rollcall {
 namespace {
@@ -81,9 +82,7 @@ Result<bool> stop_daemon(const Home& home, Deadline deadline) {
   int signalled = 0;
   while (const std::optional<int> pid = home.lock_holder()) {
     // Until a daemon is ready, the lock may still hold the pid of the one before it.
-    const bool is_daemon = *pid > 0 && *pid != signalled &&
-                           read_trimmed(fmt::format("/proc/{}/comm", *pid)) == "rollcalld";
-    if (is_daemon) {
+    if (*pid != signalled && inspect_process(*pid).value_or(ProcessFacts()).name == "rollcalld") {
       signalled = *pid;
       if (kill(signalled, SIGTERM) != 0 && errno != ESRCH) return system_failure("stop the daemon");
     }

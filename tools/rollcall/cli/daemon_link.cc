@@ -81,7 +81,7 @@ std::string new_request_id() { return to_hex(random_bytes(10)); }
 
 Status DaemonLink::connect(Deadline deadline) {
   while (!client_.is_connected()) {
-    Status connected = client_.connect(SocketName(home_).text());
+    Status connected = client_.connect(SocketName(home_.socket()).text());
     if (connected) return connected;
     if (has_passed(deadline)) return connected;
     if (!home_.lock_holder()) {

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "core/base/text.h"
+#include "core/os/signals.h"
 #include "net/api/address.h"
 #include "tools/rollcall/agent/reporter.h"
 #include "tools/rollcall/cli/command.h"
-#include "tools/rollcall/cli/supervise.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
@@ -81,7 +81,9 @@ Result<int> run_with_presence(Invocation& invocation) {
     static_cast<void>(presence.report());
     return presence.interval();
   };
-  const int code = supervise(invocation.rest, presence.interval(), pulse).exit_code;
+  const Result<Supervised> ran = supervise(invocation.rest, presence.interval(), pulse);
+  if (!ran) warn(ran.error().message);
+  const int code = ran ? ran.value().exit_code : 127;  // As a shell would say.
   presence.end(code);
   return code;
 }

@@ -10,7 +10,7 @@
 #include "core/harness/harness.h"
 #include "core/home/config.h"
 #include "core/os/processes.h"
-#include "tools/rollcall/cli/supervise.h"
+#include "core/os/signals.h"
 
 namespace rollcall {
 namespace {
@@ -103,7 +103,7 @@ Result<int> start_here(Invocation& invocation, const Json& preview) {
       unsetenv(std::string(setting.names[0]).c_str());
   }
   std::fflush(stdout);
-  const Supervised ran = supervise({"/bin/sh", "-c", text_at(preview, "resume_command")});
+  const Supervised ran = TRY(supervise({"/bin/sh", "-c", text_at(preview, "resume_command")}));
 
   // Codex runs no hook until its first prompt, so nothing else can tell that it was quit.
   if (ran.exit_code == 0 && !ran.was_told_to_end &&
