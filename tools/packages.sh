@@ -33,7 +33,7 @@ build_packages() {
   echo g++ cmake ninja-build ccache pkg-config librocksdb-dev "$(boost_packages)" \
     libsimdjson-dev nlohmann-json3-dev libfmt-dev libssl-dev libcli11-dev libtomlplusplus-dev \
     libspdlog-dev libcctz-dev libre2-dev libutf8proc-dev libzstd-dev libnats-dev \
-    prometheus-cpp-dev zlib1g-dev tzdata
+    libcurl4-openssl-dev prometheus-cpp-dev zlib1g-dev tzdata
 }
 
 # Node often comes from elsewhere, and the system's package would conflict with it.
@@ -81,6 +81,7 @@ is_present_without_apt() {
     libre2-dev) header=re2/re2.h ;;
     libutf8proc-dev) header=utf8proc.h ;;
     libzstd-dev) header=zstd.h ;;
+    libcurl4-openssl-dev) header=curl/curl.h ;;
     libgtest-dev) header=gtest/gtest.h ;;
     prometheus-cpp-dev) header=prometheus/text_serializer.h ;;
     zlib1g-dev) header=zlib.h ;;

@@ -7,6 +7,8 @@ import { assertFields, assertRefused } from './support/checks.mjs';
 import { isRunning } from './support/child.mjs';
 import { startDaemon } from './support/daemon.mjs';
 import { eventually } from './support/eventually.mjs';
+import { rollcall, rollcalld } from './support/programs.mjs';
+import { Sandbox } from './support/sandbox.mjs';
 import { numberIn } from './support/tmux.mjs';
 import { PHRASE, envelope, hookedAgent, startReceiver, takeMessages } from './support/wakes.mjs';
 import { tryWake, wake, wakeSandbox, webhook, withWakes } from './support/wakes.mjs';
@@ -52,6 +54,19 @@ test('a webhook gets its own wakes as JSON, once each, whatever the agent is doi
   await wake(api, id, { policy: 'next_turn' });
   assert.deepEqual(own.requests.slice(1).map(({ body }) => body.message).sort(), messages);
   assert.equal(other.connections, 0);
+});
+
+test('a webhook is called directly and as written, and only its status is awaited', async (t) => {
+  const box = wakeSandbox(t, PATIENT);
+  const proxy = await startReceiver(box);
+  const endless = await startReceiver(box, (reply) => reply.writeHead(202).write('and so on'));
+  const { api } = await startDaemon(box, [], { env: { http_proxy: proxy.url } });
+  const id = await addressed(api, webhook(`${endless.url}a/../b?c=%7e#d`));
+  assert.equal(await wake(api, id), 'immediate');
+  assertFields(endless.requests[0], { url: '/a/../b?c=%7e' });
+  const headers = ['connection', 'content-length', 'content-type', 'host', 'user-agent'];
+  assert.deepEqual(Object.keys(endless.requests[0].headers).sort(), headers);
+  assert.equal(proxy.connections, 0);
 });
 
 test('a webhook that fails or redirects is recorded, and the message waits', async (t) => {
@@ -141,6 +156,31 @@ test('TLS is verified, by issuer and by name', async (t) => {
   box.writeConfig(PATIENT);
   assert.equal(await outcome((await startDaemon(box)).api, trusted.url), 'tls_failed');
   assert.deepEqual([trusted.requests.length, untrusted.requests.length], [2, 0]);
+});
+
+test("SSL_CERT_FILE names the system's certificates, which wake.ca_file replaces", async (t) => {
+  const box = wakeSandbox(t, PATIENT);
+  const receiver = await startReceiver(box, undefined, await selfSigned(box, 'ours', 'IP:127.0.0.1'));
+  const plain = await startReceiver(box);
+  await selfSigned(box, 'other', 'IP:127.0.0.1');
+  for (const [setting, url, outcome] of [
+    ['', receiver.url, 'immediate'],
+    ['', plain.url.replace('http:', 'https:'), 'tls_failed'],
+    ['wake.ca_file = "other.pem"', receiver.url, 'tls_failed'],
+    ['wake.ca_file = "missing.pem"', receiver.url, 'tls_failed'],
+  ]) {
+    box.writeConfig(PATIENT + setting);
+    const env = { SSL_CERT_FILE: join(box.home, 'ours.pem') };
+    const { api, stop } = await startDaemon(box, [], { env });
+    assert.equal(await wake(api, await addressed(api, webhook(url))), outcome, setting);
+    await stop();
+  }
+});
+
+test('the client, which starts for every hook, does not load libcurl', async (t) => {
+  const loads = async (program) => (await new Sandbox(t).run('ldd', [program])).stdout;
+  assert.match(await loads(rollcalld), /libcurl/);
+  assert.doesNotMatch(await loads(rollcall), /libcurl/);
 });
 
 test('a configured command gets the address on its input, and never the message', async (t) => {
