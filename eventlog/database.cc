@@ -2,6 +2,7 @@
 
 #include <boost/endian/conversion.hpp>
 #include <rocksdb/cache.h>
+#include <rocksdb/convenience.h>
 #include <rocksdb/table.h>
 #include <rocksdb/version.h>
 
@@ -108,12 +109,16 @@ Status replace_file(rocksdb::Env* env, const std::filesystem::path& path,
   return to_status(status, "write " + path.filename().string());
 }
 
-Result<std::unique_ptr<Database>> Database::open(const LogOptions& options, LogOptions::Mode mode) {
+Result<std::unique_ptr<Database>> Database::open(const LogOptions& options, LogOptions::Mode mode,
+                                                 Compaction compaction) {
   auto database = std::make_unique<Database>();
   rocksdb::DBOptions settings = database_options(options, mode);
   if (mode != LogOptions::Mode::kSalvage)
     database->without_torn_tails_ = TRY(hide_torn_tails(settings.env, options.folder));
   if (database->without_torn_tails_) settings.env = database->without_torn_tails_.get();
+  std::vector<rocksdb::ColumnFamilyDescriptor> families = family_options();
+  for (auto& family : families)
+    family.options.disable_auto_compactions = compaction == Compaction::kHeld;
 #if ROCKSDB_MAJOR >= 11
   std::unique_ptr<rocksdb::DB> db;
 #else
@@ -121,9 +126,9 @@ Result<std::unique_ptr<Database>> Database::open(const LogOptions& options, LogO
 #endif
   const rocksdb::Status status =
       mode == LogOptions::Mode::kWrite
-          ? rocksdb::DB::Open(settings, options.folder, family_options(), &database->families_, &db)
-          : rocksdb::DB::OpenForReadOnly(settings, options.folder, family_options(),
-                                         &database->families_, &db);
+          ? rocksdb::DB::Open(settings, options.folder, families, &database->families_, &db)
+          : rocksdb::DB::OpenForReadOnly(settings, options.folder, families, &database->families_,
+                                         &db);
   // NOLINTNEXTLINE(performance-move-const-arg): in newer releases it is a unique_ptr.
   database->db_ = std::unique_ptr<rocksdb::DB>(std::move(db));
   TRY(to_status(status, "open the log"));
@@ -151,6 +156,11 @@ std::unique_ptr<rocksdb::Iterator> Database::iterate(rocksdb::ColumnFamilyHandle
 }
 
 void Database::flush() const { db_->Flush({}, families_); }
+void Database::freeze() const { rocksdb::CancelAllBackgroundWork(db_.get(), true); }
+
+Status Database::release_compaction() const {
+  return to_status(db_->EnableAutoCompaction(families_), "open the log");
+}
 
 std::string event_key(Seq seq) {
   std::string key;

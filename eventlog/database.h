@@ -24,7 +24,11 @@ Status replace_file(rocksdb::Env* env, const std::filesystem::path& path, std::s
 
 class Database {
  public:
-  static Result<std::unique_ptr<Database>> open(const LogOptions& options, LogOptions::Mode mode);
+  // Compaction deletes tables, so it must be held while a read-only database has the same folder.
+  enum class Compaction { kRunning, kHeld };
+
+  static Result<std::unique_ptr<Database>> open(const LogOptions& options, LogOptions::Mode mode,
+                                                Compaction compaction = Compaction::kRunning);
   ~Database();
   static Status repair(const LogOptions& options);
 
@@ -38,6 +42,9 @@ class Database {
 
   // Moves what is in memory into tables, so that the next open has nothing to replay.
   void flush() const;
+  Status release_compaction() const;
+  // Ends its flushes and compactions for good. It can still be read.
+  void freeze() const;
 
  private:
   std::unique_ptr<rocksdb::Env> without_torn_tails_;  // If there were any. It must outlive db_.

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <cassert>
 #include <mutex>
-#include <thread>
 
+#include "core/base/lent.h"
 #include "core/base/text.h"
 #include "core/events/line.h"
 #include "eventlog/head_mark.h"
@@ -85,7 +85,7 @@ class Log::Impl {
   Status open() {
     TRY(check_format(options_));
     if (options_.mode == Mode::kSalvage) {
-      database_ = TRY(Database::open(options_, Mode::kSalvage));
+      serve_from(TRY(Database::open(options_, Mode::kSalvage)));
       // If even the last event is unreadable, a scan finds out how far the log goes.
       const auto last = read_last_seq(*database_);
       last_ = last ? last.value() : Range().last;
@@ -94,27 +94,40 @@ class Log::Impl {
     // Read-only first: a writable open would make a loss permanent.
     const std::optional<HeadMark> mark = TRY(read_head_mark(options_));
     if (mark || options_.mode == Mode::kRead || has_stored_events(options_)) {
-      database_ = TRY(Database::open(options_, Mode::kRead));
+      serve_from(TRY(Database::open(options_, Mode::kRead)));
       if (mark) TRY(check_extends(*database_, *mark));
       last_ = TRY(read_last_seq(*database_));
+      TRY(index_.catch_up(*database_, last_));
     }
-    if (database_) TRY(index_.catch_up(*database_, last_));
     if (options_.mode == Mode::kRead) return ok();
     TRY(reopen());
     return write_mark();
   }
 
+  // A folder has one writable database at a time, so a read-only one stands in between the two.
   Status reopen() {
-    // Readers wait at the lock meanwhile. Those already inside finish their page first.
-    const std::scoped_lock no_new_readers(mutex_);
-    while (database_.use_count() > 1) std::this_thread::sleep_for(Duration(1));
-    database_.reset();
-    Status status = open_writable();
-    if (!status) {
-      auto readable = Database::open(options_, Mode::kRead);
-      if (readable) database_ = std::move(readable).value();
+    writable_ = false;
+    if (serving_ == Serving::kWriter) {
+      database_->freeze();
+      serve_from(TRY(Database::open(options_, Mode::kRead)));
+      serving_ = Serving::kStandIn;
     }
-    return status;
+    using enum Database::Compaction;
+    const auto compaction = serving_ == Serving::kStandIn ? kHeld : kRunning;
+    std::unique_ptr<Database> database = TRY(Database::open(options_, Mode::kWrite, compaction));
+    const Seq found = TRY(read_last_seq(*database));
+    if (found < last()) return damage(fmt::format("it ends at event {}", found.value));
+    // Before the index and the size move on, since the stand-in may lack the write that failed.
+    serve_from(std::move(database));
+    serving_ = Serving::kWriter;
+    if (compaction == kHeld) TRY(database_->release_compaction());
+    TRY(index_.catch_up(*database_, found));
+    frontier_ = {};
+    frontier_.add_cover(found.value,
+                        TRY(merkle::cover_hashes(0, found.value, nodes_in(*database_))));
+    last_ = found;
+    writable_ = true;
+    return ok();
   }
 
   Status append(std::span<const std::string> lines) {
@@ -145,15 +158,11 @@ class Log::Impl {
   const InstanceIndex& index() const { return index_; }
   Seq marked() const { return marked_; }
 
-  // Runs `read` on the database. A read within a read shares the outer one's hold on it.
   template <class Read>
-  auto reading(Read read) const -> decltype(read(std::declval<const Database&>())) {
-    if (held.first == this) return read(*held.second);
+  auto reading(Read read) const {
     std::unique_lock lock(mutex_);
-    const std::shared_ptr<Database> database = database_;
+    const std::shared_ptr<Database> database = database_.share();
     lock.unlock();
-    if (!database) return fail(Code::kUnavailable, "The log cannot be opened at present");
-    const Hold hold(this, database.get());
     auto result = read(*database);
     if (!result && flag_at(result.error().details, "damaged")) met_damage = true;
     return result;
@@ -162,28 +171,15 @@ class Log::Impl {
   mutable std::atomic<bool> met_damage = false;
 
  private:
-  using Held = std::pair<const Impl*, const Database*>;
-  static inline thread_local Held held;
+  // The first look is read-only like the stand-in, but has no readers while it is replaced.
+  enum class Serving { kFirstLook, kWriter, kStandIn };
 
-  struct Hold {
-    Hold(const Impl* log, const Database* database) : outer(std::exchange(held, {log, database})) {}
-    ~Hold() { held = outer; }
-    Held outer;
-  };
-
-  Status open_writable() {
-    writable_ = false;
-    std::unique_ptr<Database> database = TRY(Database::open(options_, Mode::kWrite));
-    const Seq found = TRY(read_last_seq(*database));
-    if (found < last()) return damage(fmt::format("it ends at event {}", found.value));
-    TRY(index_.catch_up(*database, found));
-    frontier_ = {};
-    frontier_.add_cover(found.value,
-                        TRY(merkle::cover_hashes(0, found.value, nodes_in(*database))));
-    database_ = std::move(database);
-    last_ = found;
-    writable_ = true;
-    return ok();
+  // New reads go to `next` at once. The one before is closed when those under way have ended.
+  void serve_from(std::unique_ptr<Database> next) {
+    std::unique_lock lock(mutex_);
+    Lent<Database> former = std::exchange(database_, Lent(std::move(next)));
+    lock.unlock();
+    former.destroy();
   }
 
   Status write_batch() {
@@ -207,12 +203,13 @@ class Log::Impl {
 
   const LogOptions options_;
   mutable std::mutex mutex_;  // Guards the pointer below, which only the writer changes.
-  std::shared_ptr<Database> database_;
+  Lent<Database> database_;
   std::atomic<Seq> last_{Seq{}};
   InstanceIndex index_;
   std::atomic<Seq> marked_{Seq{}};
 
   // The writer's alone.
+  Serving serving_ = Serving::kFirstLook;
   bool writable_ = false;
   bool has_mark_ = false;
   merkle::Frontier frontier_;

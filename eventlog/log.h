@@ -60,6 +60,7 @@ class Log {
 
   // Stores all the lines or none, and returns once they are synced. They must continue the log.
   Status append(std::span<const std::string> lines);
+  // Waits for the reads that are under way, and holds up none.
   Status reopen();
   // Records the size and root outside the database, if they have changed.
   Status write_mark();

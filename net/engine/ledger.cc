@@ -17,12 +17,12 @@ Ledger::Ledger(const Options& options, std::unique_ptr<Log> log)
       latest_(options.snapshots / "latest", *log_, State::kFoldVersion),
       history_(options.snapshots / "history", *log_, State::kFoldVersion) {}
 
-Result<std::shared_ptr<Ledger>> Ledger::open(const Options& options) {
+Result<std::unique_ptr<Ledger>> Ledger::open(const Options& options) {
   // Read-only until the fold is done, so that a log found damaged on the way is left untouched.
   LogOptions log = options.log;
   if (log.mode == LogOptions::Mode::kWrite && is_present(log.mark))
     log.mode = LogOptions::Mode::kRead;
-  auto ledger = std::make_shared<Ledger>(options, TRY(Log::open(log)));
+  auto ledger = std::make_unique<Ledger>(options, TRY(Log::open(log)));
   if (options.rebuild) {
     ledger->latest_.keep_only(0);
     ledger->history_.keep_only(0);

@@ -23,7 +23,7 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
     uint64_t snapshot_interval = 250'000;
   };
 
-  static Result<std::shared_ptr<Ledger>> open(const Options& options);
+  static Result<std::unique_ptr<Ledger>> open(const Options& options);
   Ledger(const Options& options, std::unique_ptr<Log> log);
 
   Log& log() const { return *log_; }

@@ -13,7 +13,7 @@ Path folder_of(const Home& home, std::string_view host) {
 
 }  // namespace
 
-Copy::Copy(Home folder, std::shared_ptr<Ledger> ledger, VerifierKey key)
+Copy::Copy(Home folder, std::unique_ptr<Ledger> ledger, VerifierKey key)
     : folder_(std::move(folder)),
       ledger_(std::move(ledger)),
       reader_(std::move(key), ledger_->log()) {
@@ -31,8 +31,7 @@ Result<std::unique_ptr<Copy>> Copy::open(const Home& home, const Pin& pin) {
             '\n'));
   }
   VerifierKey key = TRY(VerifierKey::parse(pin.key));
-  std::shared_ptr<Ledger> ledger =
-      TRY(Ledger::open({{folder.log(), folder.head_mark()}, folder.snapshots()}));
+  auto ledger = TRY(Ledger::open({{folder.log(), folder.head_mark()}, folder.snapshots()}));
   return std::make_unique<Copy>(folder, std::move(ledger), std::move(key));
 }
 

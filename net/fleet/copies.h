@@ -1,6 +1,7 @@
 // Other hosts' logs as they are kept here: a folder each under hosts/, laid out like a home.
 #pragma once
 
+#include "core/base/lent.h"
 #include "net/engine/ledger.h"
 #include "net/fleet/stream_reader.h"
 
@@ -21,19 +22,20 @@ class Copy {
   // Moves the host's copy out of the way, pin and all. It must not be open.
   static Status retire(const Home& home, std::string_view host);
 
-  Copy(Home folder, std::shared_ptr<Ledger> ledger, VerifierKey key);
+  Copy(Home folder, std::unique_ptr<Ledger> ledger, VerifierKey key);
 
   // Takes in some of what its stream has. True if there is more.
   Result<bool> pull(JetStream& nats);
+  // False if others go on reading it. After true, the copy may only be destroyed.
+  bool close_within(Duration patience) { return ledger_.destroy_within(patience); }
 
-  const std::shared_ptr<Ledger>& ledger() const { return ledger_; }
+  const std::shared_ptr<Ledger>& ledger() const { return ledger_.share(); }
   const StreamReader& reader() const { return reader_; }
   const std::string& head() const { return head_; }
 
  private:
   const Home folder_;
-
-  const std::shared_ptr<Ledger> ledger_;
+  Lent<Ledger> ledger_;
   StreamReader reader_;
   std::string head_;
 };

@@ -217,10 +217,7 @@ bool Follower::release_readers(Host& host) {
   if (!host.copy) return true;
   std::unique_ptr<Copy> copy = std::move(host.copy);
   publish(host);
-  const Deadline give_up = deadline_in(std::chrono::seconds(3));
-  while (copy->ledger().use_count() > 1 && !has_passed(give_up))
-    std::this_thread::sleep_for(Duration(10));
-  if (copy->ledger().use_count() == 1) return true;
+  if (copy->close_within(std::chrono::seconds(3))) return true;
   host.copy = std::move(copy);
   publish(host);
   return false;

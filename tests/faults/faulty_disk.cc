@@ -155,6 +155,12 @@ class FaultyDisk::Files : public rocksdb::FileSystemWrapper {
     });
   }
 
+  IOStatus LockFile(const std::string& name, const IOOptions& options, rocksdb::FileLock** lock,
+                    IODebugContext* debug) override {
+    disk_.on_writable_open();
+    return target()->LockFile(name, options, lock, debug);
+  }
+
  private:
   // RocksDB doubles some slashes.
   static Path tidy(const Path& name) { return name.lexically_normal(); }

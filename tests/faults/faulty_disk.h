@@ -35,6 +35,8 @@ class FaultyDisk {
   // From now on the write-ahead log is as durable as if nobody asked for it to be synced.
   void ignore_syncs();
 
+  std::function<void()> on_writable_open = [] {};  // Called as such an open begins.
+
  private:
   class Files;
   class Writer;
