@@ -9,6 +9,7 @@ import { connect, startDaemon, withDaemon } from './support/daemon.mjs';
 import { eventually } from './support/eventually.mjs';
 import { rollcalld } from './support/programs.mjs';
 import { Sandbox } from './support/sandbox.mjs';
+import { openTail } from './support/tail.mjs';
 import { openWire } from './support/wire.mjs';
 
 const assertNoDaemon = (box) => eventually(() => assert.deepEqual(box.daemonPids(), []));
@@ -40,6 +41,21 @@ for (const signal of ['SIGTERM', 'SIGINT']) {
     assertFields(next, { token: daemon.token, readToken: daemon.readToken });
   });
 }
+
+test('the lock is freed only once the database is closed', async (t) => {
+  const { box, daemon, api } = await withDaemon(t);
+  const { instance_id } = await api.register();
+  // A reply that nobody reads keeps its hold on the log to the very end.
+  for (let i = 0; i < 20; i++) await api.emit(instance_id, 'note', { text: 'so on '.repeat(10_000) });
+  await openTail(box, daemon, { after: 0 });
+
+  const files = `/proc/${daemon.child.pid}/fd`;
+  const successor = box.run('flock', [join(box.home, 'lock'), 'ls', '-l', files, box.home]);
+  await daemon.stop();
+  const { stdout } = await successor;
+  assert.match(stdout, /head-mark/);
+  assert.doesNotMatch(stdout, /\/log\//);
+});
 
 test('a home too long for a socket address works', async (t) => {
   const box = new Sandbox(t);

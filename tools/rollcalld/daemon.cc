@@ -64,7 +64,8 @@ Status announce(const Home& home, const Config& config, const std::string& autho
 }  // namespace
 
 Status run_daemon(const Home& home, const Launch& launch) {
-  EventLoop loop;  // First, so that a signal during start-up waits for a clean stop.
+  Descriptor lock;  // Outlives the loop, whose unfinished tasks may keep a log open.
+  EventLoop loop;   // Early, so that a signal during start-up waits for a clean stop.
   Config config = TRY(Config::load(home, launch.flags));
   config.rebuild = launch.rebuild;
   config.accept_clock = launch.accept_clock;
@@ -72,7 +73,7 @@ Status run_daemon(const Home& home, const Launch& launch) {
   if (in_fleet) TRY(JetStream::check(config.fleet));
   TRY(home.prepare());
   const Stopwatch locking;
-  const Descriptor lock = TRY(home.take_lock());
+  lock = TRY(home.take_lock());
   const double lock_seconds = locking.seconds();
   if (launch.started_by != 0 && is_present(home.stopped()))
     return fail(Code::kUnavailable, "rollcall was stopped");
