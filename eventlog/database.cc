@@ -104,6 +104,7 @@ Status replace_file(rocksdb::Env* env, const std::filesystem::path& path,
   std::unique_ptr<rocksdb::Directory> folder;
   rocksdb::Status status = rocksdb::WriteStringToFile(env, content, draft, true);
   if (status.ok()) status = env->RenameFile(draft, path);
+  if (!status.ok()) env->DeleteFile(draft);
   if (status.ok()) status = env->NewDirectory(path.parent_path(), &folder);
   if (status.ok()) status = folder->Fsync();
   return to_status(status, "write " + path.filename().string());

@@ -1,7 +1,6 @@
 #include "eventlog/snapshots.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include <zstd.h>
 
@@ -22,7 +21,20 @@ std::optional<std::string> unpack(std::string_view file, std::string_view bindin
   return content;
 }
 
+std::vector<std::string> names_in(const std::filesystem::path& folder) {
+  std::vector<std::string> names;
+  rocksdb::Env::Default()->GetChildren(folder, &names);
+  return names;
+}
+
 }  // namespace
+
+Snapshots::Snapshots(std::filesystem::path folder, const Log& log, int fold_version)
+    : folder_(std::move(folder)), log_(log), fold_version_(fold_version) {
+  for (const std::string& name : names_in(folder_)) {
+    if (name.ends_with(".new")) rocksdb::Env::Default()->DeleteFile(folder_ / name);
+  }
+}
 
 std::filesystem::path Snapshots::path_of(Seq last) const {
   return folder_ / std::to_string(last.value);
@@ -46,10 +58,8 @@ Status Snapshots::save(Seq last, std::string_view content) const {
 }
 
 std::vector<Seq> Snapshots::newest_first() const {
-  std::vector<std::string> names;
-  rocksdb::Env::Default()->GetChildren(folder_, &names);
   std::vector<Seq> seqs;
-  for (const std::string& name : names) {
+  for (const std::string& name : names_in(folder_)) {
     if (const auto number = parse_count(name)) seqs.push_back({*number});
   }
   std::ranges::sort(seqs, std::greater());

@@ -18,8 +18,8 @@ class Snapshots {
     std::string content;
   };
 
-  Snapshots(std::filesystem::path folder, const Log& log, int fold_version)
-      : folder_(std::move(folder)), log_(log), fold_version_(fold_version) {}
+  // Deletes the drafts that a crash has left in the folder.
+  Snapshots(std::filesystem::path folder, const Log& log, int fold_version);
 
   Status save(Seq last, std::string_view content) const;
   std::optional<Snapshot> newest(Seq at_most = Range().last) const;

@@ -75,4 +75,15 @@ describe('the spool', { concurrency: true }, () => {
     assert.deepEqual(await commandsIn(api), ['step 2']);
     assert.deepEqual(await dataOf(api, 'log_gap'), [{ reason: 'spool_unusable', lost_events: 1 }]);
   });
+
+  test('only the newest 100 files that were set aside are kept', async (t) => {
+    const box = await withStoppedDaemon(t);
+    await runAll(box, ['kept']);
+    const names = range(101, 230).map((n) => `${n}.json`);
+    for (const name of names) writeFileSync(join(box.home, 'spool', name), '{"report":');
+    const { api } = await startDaemon(box);
+    const newest = names.slice(-100).map((name) => `${name}.unusable`);
+    await eventually(() => assert.deepEqual(spooled(box).sort(), newest));
+    assert.equal((await dataOf(api, 'log_gap')).length, names.length);
+  });
 });

@@ -4,6 +4,7 @@
 
 #include "core/base/crypto.h"
 #include "core/base/version.h"
+#include "core/home/spool.h"
 #include "core/os/processes.h"
 #include "net/fleet/follower.h"
 #include "net/fleet/shipper.h"
@@ -40,6 +41,12 @@ void bound_own_log(const Home& home) {
   std::filesystem::copy_file(home.daemon_log(), home.daemon_log().concat(".1"),
                              std::filesystem::copy_options::overwrite_existing, error);
   std::filesystem::resize_file(home.daemon_log(), 0, error);
+}
+
+void bound_unusable_reports(const Spool& spool) {
+  constexpr size_t kKept = 100;
+  const std::vector<std::string> oldest_first = spool.names(Spool::kUnusable);
+  for (size_t i = 0; i + kKept < oldest_first.size(); ++i) spool.remove(oldest_first[i]);
 }
 
 Status start_service(EventLoop& loop, Service& service) {
@@ -88,6 +95,7 @@ Status run_daemon(const Home& home, const Launch& launch) {
   const std::string token = TRY(Home::token_in(home.token()));
   const std::string read_token = TRY(Home::token_in(home.read_token()));
   TRY(start_service(loop, *service));
+  bound_unusable_reports(Spool(home));
 
   PaneObserver panes(service->context());
   Waker waker(*service);
@@ -102,6 +110,7 @@ Status run_daemon(const Home& home, const Launch& launch) {
   loop.every(service->tick_interval(), [&] { panes.tick(); });
   loop.every(config.swarm.interval, [&] { swarm.pulse(); });
   loop.every(std::chrono::minutes(1), [&] { bound_own_log(home); });
+  loop.every(std::chrono::minutes(1), [&] { bound_unusable_reports(Spool(home)); });
   loop.on_stop_signal([&] {
     spdlog::info("Stopping");
     remove_quietly(home.endpoint());

@@ -158,6 +158,16 @@ TEST_F(Snapshotted, StartsFromAnOldOneAndFoldsTheRest) {
   EXPECT_EQ(open()->state().save(), state);
 }
 
+TEST_F(Snapshotted, LeaveNoDraftAfterACrashOrAFailure) {
+  const Path latest = options.snapshots / "latest";
+  std::filesystem::create_directories(latest / "2");  // No file can take a folder's place.
+  must(write_file(latest / "1.new", "half"));
+  const auto ledger = open();
+  EXPECT_FALSE(is_present(latest / "1.new"));
+  EXPECT_FALSE(Snapshots(latest, ledger->log(), State::kFoldVersion).save({2}, "whole"));
+  EXPECT_FALSE(is_present(latest / "2.new"));
+}
+
 TEST_F(Snapshotted, AreWrittenAsTheLogGrows) {
   std::filesystem::remove_all(options.snapshots);
   must(service.start());
