@@ -96,6 +96,13 @@ std::string flag_name(std::string_view key) {
   return name;
 }
 
+Status check_flags(const Json& flags) {
+  for (const auto& [key, typed] : flags.items()) {
+    if (typed != "") TRY(check_settings(lasting_flags(), {{key, typed}}, flag_name(key)));
+  }
+  return ok();
+}
+
 std::string identity_variable() {
   return variable("ROLLCALL_AGENT_IDENTITY", "NEO_AGENT_IDENTITY");
 }

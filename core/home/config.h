@@ -52,6 +52,8 @@ struct Config {
 // ROLLCALL_STALE_AFTER.
 std::span<const Field> lasting_flags();
 std::string flag_name(std::string_view key);
+// Refuses a lasting flag whose value, as typed, is of the wrong kind or out of range.
+Status check_flags(const Json& flags);
 
 // Who this process works as, as typed; empty if no variable says.
 std::string identity_variable();

@@ -75,3 +75,17 @@ test('an explicit port that is taken is an error', async (t) => {
   const args = ['--listen', `127.0.0.1:${port}`];
   await assertWillNotStart(new Sandbox(t), args, {}, new RegExp(port));
 });
+
+test('the daemon exits with 2 for a bad flag, and with 1 for any other failure', async (t) => {
+  const box = new Sandbox(t);
+  for (const [args, env, expected, said] of [
+    [['--stale-after', 'soon'], {}, 2, /^rollcalld: --stale-after: /],
+    [['repair', '--stale-after', '1ms'], {}, 2, /^rollcalld: --stale-after: /],
+    [[], { ROLLCALL_STALE_AFTER: 'soon' }, 1, /^rollcalld: ROLLCALL_STALE_AFTER: /],
+    [['restore', '--', '--odd'], {}, 1, /^rollcalld: --odd is not a whole backup/],
+  ]) {
+    const { code, stderr } = await box.run(rollcalld, args, { env });
+    assert.match(stderr, said);
+    assert.equal(code, expected, stderr);
+  }
+});

@@ -67,7 +67,14 @@ void add_lasting_flags(CLI::App& app, Json& flags) {
   }
 }
 
-int run(int argc, char** argv) {
+enum ExitCode { kSuccess, kFailure, kBadUsage };
+
+ExitCode complain(const Error& error, ExitCode code) {
+  fmt::print(stderr, "rollcalld: {}\n", printable(error.message));
+  return code;
+}
+
+ExitCode run(int argc, char** argv) {
   CLI::App app("The rollcall daemon: a durable record of which agents are here, and what they did.",
                "rollcalld");
   app.footer(
@@ -97,10 +104,12 @@ int run(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
+    return app.exit(error) == 0 ? kSuccess : kBadUsage;
   }
 
   launch.on_ready = detached ? detach() : notify_systemd;
+  if (const Status usable = check_flags(launch.flags); !usable)
+    return complain(usable.error(), kBadUsage);
   const Status status = [&]() -> Status {
     const Home home = TRY(Home::locate(home_flag));
     if (!*restoring && !*repairing) return run_daemon(home, launch);
@@ -109,10 +118,7 @@ int run(int argc, char** argv) {
     return *repairing ? repair(home, config.host_name)
                       : restore_backup(home, config.host_name, Home(backup));
   }();
-  if (status) return 0;
-  fmt::print(stderr, "rollcalld: {}\n", printable(status.error().message));
-  const bool bad_flag = status.error().message.starts_with("--");
-  return bad_flag ? 2 : 1;
+  return status ? kSuccess : complain(status.error(), kFailure);
 }
 
 }  // namespace
@@ -128,6 +134,6 @@ int main(int argc, char** argv) {
     return rollcall::run(argc, argv);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "rollcalld: %s\n", error.what());
-    return 1;
+    return rollcall::kFailure;
   }
 }
