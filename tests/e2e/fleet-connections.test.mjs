@@ -9,13 +9,24 @@ import { Host, startFleet } from './support/fleet.mjs';
 import { assertFailed } from './support/history.mjs';
 import { newAuthority } from './support/nats-credentials.mjs';
 import { startNats } from './support/nats.mjs';
-import { rollcalld } from './support/programs.mjs';
+import { repository, rollcalld } from './support/programs.mjs';
 import { Sandbox } from './support/sandbox.mjs';
 
 /** Starts a host with these keys under [fleet]. */
 function startHost(t, name, url, fleet = {}) {
   const lines = Object.entries(fleet).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
-  return new Host(t, name, url, { config: `[fleet]\n${lines.join('')}` }).start();
+  const host = new Host(t, name, url, { config: `[fleet]\n${lines.join('')}` });
+  if (url.startsWith('tls:')) forgiveRaceInLibnats(host.box);
+  return host.start();
+}
+
+// A real fault of Debian 12's libnats, whose own thread reads a TLS connection without the lock
+// that writers hold. docs/fleet.md tells users. Some of its stacks end inside OpenSSL.
+function forgiveRaceInLibnats(box) {
+  const races = 'race:natsThread_Create\nrace:libssl.so\nrace:OSSL_PARAM_set_octet_string\n';
+  const file = join(box.root, 'tsan.supp'); // The sanitizer reads only the last that is named.
+  writeFileSync(file, readFileSync(join(repository, 'tests/tsan.supp')) + races);
+  box.env.TSAN_OPTIONS = `${box.env.TSAN_OPTIONS ?? ''} suppressions='${file}'`;
 }
 
 async function assertShutOut(host, reason) {
