@@ -44,6 +44,7 @@ node_packages() {
 
 test_packages() {
   echo libgtest-dev git curl openssl tmux nats-server prometheus faketime
+  echo zsh fish python3 systemd
   echo golang-go golang-golang-x-mod-dev # An outside verifier of our proofs.
   PATH=$PATH:/usr/sbin:/sbin has ip || echo iproute2 # Gives the harnesses their own loopback.
   # Only Debian packages it; Ubuntu's is a snap. Elsewhere the dashboard's tests skip, and say so.
@@ -90,7 +91,7 @@ is_present_without_apt() {
     libclang-rt-19-dev) has clang-19; return ;;
     ninja-build) has ninja; return ;;
     golang-go) has go; return ;;
-    golang-golang-x-mod-dev) return ;; # Its test skips, and says so, where it is missing.
+    golang-golang-x-mod-dev | zsh | fish | systemd) return ;; # Their tests skip, and say so.
     *) has "$1"; return ;;
   esac
   printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$header" | g++ -E -x c++ - &>/dev/null

@@ -7,10 +7,11 @@ import test from 'node:test';
 import { withDaemon } from './support/daemon.mjs';
 import { assertFailed, range, writeNotes } from './support/history.mjs';
 import { repository } from './support/programs.mjs';
+import { skipFor } from './support/skips.mjs';
 
 const GOPATH = '/usr/share/gocode';
 const hasGo = !spawnSync('go', ['version']).error && existsSync(`${GOPATH}/src/golang.org/x/mod`);
-const skip = !hasGo && 'NOT CHECKED: install golang-go and golang-golang-x-mod-dev';
+const skip = skipFor(!hasGo && 'install golang-go and golang-golang-x-mod-dev');
 
 // On both sides of powers of two, where a tree changes shape.
 const SIZES = [2, 3, 7, 8, 9, 16, 17, 31, 64, 65, 130];

@@ -5,6 +5,7 @@ import { basename, delimiter, join } from 'node:path';
 import test from 'node:test';
 import { PATIENCE_MS, eventually } from './eventually.mjs';
 import { apart } from './history.mjs';
+import { skipFor } from './skips.mjs';
 
 const executablePath = process.env.PATH.split(delimiter)
   .map((folder) => join(folder, 'chromium'))
@@ -15,8 +16,7 @@ function whySkipped() {
   return parseInt(process.versions.node) < 20 && 'Playwright needs Node.js 20 or later';
 }
 
-const skip = whySkipped();
-if (skip) console.error(`SKIPPED the dashboard's tests in a browser: ${skip}`);
+const skip = skipFor(whySkipped());
 
 export const browserTest = (name, body) => test(name, { skip }, body);
 
