@@ -4,6 +4,8 @@
 
 #include <boost/endian/conversion.hpp>
 
+#include "core/events/event.h"
+
 namespace rollcall {
 namespace {
 
@@ -62,7 +64,7 @@ void InstanceIndex::add(std::span<const EventLine> events) {
     if (event.instance_id.empty()) continue;
     auto run = recent_.find(event.instance_id);
     if (run == recent_.end()) run = recent_.emplace(event.instance_id, Run()).first;
-    run->second.push_back({event.seq.value, event.type == events::kHeartbeat});
+    run->second.push_back({event.seq.value, event.type == events::Heartbeat::kType});
   }
 }
 

@@ -2,34 +2,29 @@
 
 namespace rollcall {
 
-void State::apply(const EventLine& event) {
+void State::apply(const Event& event) {
   registry.apply(event);
   request_ids.apply(event);
-  counters.apply(event);
+  for_each_member(*this, [&](const char*, auto& part) {
+    if constexpr (requires { part.apply(event); }) part.apply(event);
+  });
   last = event.seq;
   last_time = event.time;
-  stopped = event.type == events::kLogStopped;
+  stopped = event.is<events::LogStopped>();
 }
 
 // A line for the small parts, a line of request ids, then the registry's lines.
 std::string State::save() const {
-  const Json small = {{"last", last.value},
-                      {"last_time", format_time(last_time)},
-                      {"stopped", stopped},
-                      {"counters", counters.save()}};
-  return dump(small) + '\n' + request_ids.save() + '\n' + registry.save();
+  return encode(*this) + '\n' + request_ids.save() + '\n' + registry.save();
 }
 
 State State::load(std::string_view saved) {
   const size_t first = saved.find('\n');
   const size_t second = saved.find('\n', first + 1);
-  const Json small = parse_stored(saved.substr(0, first));
-  return {Registry::load(saved.substr(second + 1)),
-          RequestIds::load(saved.substr(first + 1, second - first - 1)),
-          Counters::load(small.at("counters")),
-          {small.at("last")},
-          *read_time(text_at(small, "last_time")),
-          flag_at(small, "stopped")};
+  auto state = decode<State>(saved.substr(0, first));
+  state.request_ids = RequestIds::load(saved.substr(first + 1, second - first - 1));
+  state.registry = Registry::load(saved.substr(second + 1));
+  return state;
 }
 
 }  // namespace rollcall

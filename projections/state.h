@@ -9,7 +9,7 @@ namespace rollcall {
 // Every fold that the daemon keeps, up to one position in a log.
 struct State {
   // Raise it whenever `apply` or `save` changes, so that older snapshots are passed over.
-  static constexpr int kFoldVersion = 3;
+  static constexpr int kFoldVersion = 4;
 
   Registry registry;
   RequestIds request_ids;
@@ -18,10 +18,13 @@ struct State {
   Timestamp last_time;
   bool stopped = true;  // Whether the last event, if any, is log_stopped.
 
-  void apply(const EventLine& event);
+  void apply(const Event& event);
 
   std::string save() const;
   static State load(std::string_view saved);
+  static constexpr bool kKeepsBlanks = true;
 };
+// These are saved as JSON, and each that has an `apply` is given every event.
+BOOST_DESCRIBE_STRUCT(State, (), (counters, last, last_time, stopped))
 
 }  // namespace rollcall

@@ -1,5 +1,7 @@
 #include "core/audit/export.h"
 
+#include "core/events/event.h"
+
 namespace rollcall {
 namespace {
 
@@ -37,7 +39,7 @@ Result<ExportProof> proof_from_json(const Json& object) {
 }
 
 bool introduces_instance(const EventLine& event) {
-  return event.type == events::kRegistered || event.type == events::kResumed;
+  return event.type == events::Registered::kType || event.type == events::Resumed::kType;
 }
 
 }  // namespace
@@ -116,7 +118,8 @@ Status ExportCheck::check_bounds() const {
   if (!proof_.seal) return ok();
   const EventLine seal = TRY(check_included(*proof_.seal, "a seal"));
   const Json sealed = parse_stored(seal.data);
-  if (seal.type != events::kLogSealed || read_time(text_at(sealed, "since")) != proof_.since ||
+  if (seal.type != events::LogSealed::kType ||
+      read_time(text_at(sealed, "since")) != proof_.since ||
       read_time(text_at(sealed, "until")).value_or(seal.time) != proof_.until) {
     return invalid("The window's bounds are not the ones that were sealed: they were changed");
   }
@@ -157,7 +160,7 @@ Status ExportCheck::check_earlier_head(const VerifierKey& key, const std::string
 Status ExportCheck::enter_window() {
   if (proof_.line_before.empty()) return ok();
   const EventLine before = TRY(chain_.add(proof_.line_before));
-  if (before.type == events::kLogStopped) gaps_.add(before);  // The window opens in a gap.
+  if (before.type == events::LogStopped::kType) gaps_.add(before);  // The window opens in a gap.
   if (!proof_.since || before.time >= *proof_.since)
     return flaw_at(before.seq, "this event is in the window, and missing from the export");
   return ok();
@@ -186,7 +189,7 @@ Result<Json> ExportCheck::finish() {
     return flaw_at({proof_.first.value + lines_}, "the file ends here: this event is missing");
   if (!proof_.line_after.empty()) {
     const EventLine after = TRY(chain_.add(proof_.line_after));
-    if (after.type == events::kLogStarted) gaps_.add(after);  // It closes in one.
+    if (after.type == events::LogStarted::kType) gaps_.add(after);  // It closes in one.
     if (after.time < *proof_.until)
       return flaw_at(after.seq, "this event is in the window, and missing from the export");
   }

@@ -1,5 +1,7 @@
 #include "core/audit/line_chain.h"
 
+#include "core/events/event.h"
+
 namespace rollcall {
 
 Error flaw_at(Seq seq, std::string_view what) {
@@ -40,8 +42,8 @@ Result<EventLine> LineChain::add(std::string_view line) {
 void GapList::add(const EventLine& event) {
   constexpr size_t kGapsListed = 1000;
   // A seal marks an export, and the first start has nothing before it.
-  if (!event.type.starts_with("log_") || event.type == events::kLogSealed ||
-      (event.seq == Seq{1} && event.type == events::kLogStarted))
+  if (!event.type.starts_with("log_") || event.type == events::LogSealed::kType ||
+      (event.seq == Seq{1} && event.type == events::LogStarted::kType))
     return;
   if (++count_ <= kGapsListed) gaps_.push_back(parse_stored(event.to_line()));
 }

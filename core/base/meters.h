@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include <boost/describe/class.hpp>
+
 namespace rollcall {
 
 struct Counter {
@@ -18,6 +20,7 @@ struct Counter {
   std::span<const std::string_view> labels;
   std::vector<uint64_t> counts;
 };
+BOOST_DESCRIBE_STRUCT(Counter, (), (counts))
 
 struct Histogram {
   // `bounds` must outlive it, and rise.
@@ -30,5 +33,6 @@ struct Histogram {
       counts;  // Of values up to each bound and over the one before; then the rest.
   double sum = 0;
 };
+BOOST_DESCRIBE_STRUCT(Histogram, (), (counts, sum))
 
 }  // namespace rollcall

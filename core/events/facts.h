@@ -69,6 +69,12 @@ using FactChanges = BasicFacts<Change>;
 
 // Adds to `changes` whatever turns `before` into `after`.
 void note_changes(FactChanges& changes, const Facts& before, const Facts& after);
+template <class News>
+News changes_between(const Facts& before, const Facts& after) {
+  News news;
+  note_changes(news, before, after);
+  return news;
+}
 void apply_changes(Facts& facts, const FactChanges& changes);
 
 }  // namespace rollcall

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/events/types.h"
 
 namespace rollcall {
 namespace {
@@ -28,15 +29,15 @@ bool same_file(std::string_view recorded, std::string_view asked) {
   return ends_with(recorded, asked) || (asked.starts_with('/') && ends_with(asked, recorded));
 }
 
-EventFilter::EventFilter(const Json& args, ProjectOf project_of)
-    : since_(read_time(text_at(args, "since"))),
-      until_(read_time(text_at(args, "until"))),
-      instance_id_(text_at(args, "instance_id")),
-      types_(split(ascii_lower(text_at(args, "event_type")), ',')),
-      excluded_types_(split(ascii_lower(text_at(args, "exclude_event_type")), ',')),
-      project_(fold_case(text_at(args, "project"))),
-      file_(text_at(args, "file")),
-      contains_(fold_case(text_at(args, "contains"))),
+EventFilter::EventFilter(const EventQuery& query, ProjectOf project_of)
+    : since_(query.since),
+      until_(query.until),
+      instance_id_(query.instance_id),
+      types_(split(ascii_lower(query.event_type), ',')),
+      excluded_types_(split(ascii_lower(query.exclude_event_type), ',')),
+      project_(fold_case(query.project)),
+      file_(query.file),
+      contains_(fold_case(query.contains)),
       project_of_(std::move(project_of)) {}
 
 bool EventFilter::selects() const {
@@ -69,13 +70,11 @@ bool EventFilter::in_project(std::string_view instance_id) {
 
 bool EventFilter::data_matches(const EventLine& event) const {
   if (!file_.empty() && event.data.find("\"files\"") == std::string_view::npos) return false;
-  const Json data = parse_stored(event.data);
-  const auto is_the_file = [&](const Json& file) {
-    return same_file(file.is_string() ? file.get<std::string>() : text_at(file, "path"), file_);
-  };
-  if (!file_.empty() && std::ranges::none_of(list_at(data, "files"), is_the_file)) return false;
+  const auto is_the_file = [&](const events::File& file) { return same_file(file.path, file_); };
+  if (!file_.empty() && std::ranges::none_of(decode<events::Work>(event.data).files, is_the_file))
+    return false;
   return contains_.empty() || event.type.find(contains_) != std::string_view::npos ||
-         mentions(data, contains_);
+         mentions(parse_stored(event.data), contains_);
 }
 
 }  // namespace rollcall

@@ -9,6 +9,22 @@
 
 namespace rollcall {
 
+struct EventQuery {
+  std::optional<Timestamp> since;
+  std::optional<Timestamp> until;
+  Seq after;
+  std::optional<Seq> before;
+  std::string instance_id;
+  std::string project;
+  std::string event_type;  // These two are lists, with commas.
+  std::string exclude_event_type;
+  std::string file;
+  std::string contains;
+  std::optional<uint64_t> limit;
+  std::string order;
+  std::string host;
+};
+
 // Which events a query wants, whether they come from a log or from an export.
 class EventFilter {
  public:
@@ -16,8 +32,8 @@ class EventFilter {
   using ProjectOf = std::function<std::string(const InstanceId&)>;
 
   EventFilter() = default;
-  // From the checked arguments of query_events, in which `instance_id` is a full id.
-  EventFilter(const Json& args, ProjectOf project_of);
+  // The query's `instance_id` must be a full id.
+  EventFilter(const EventQuery& query, ProjectOf project_of);
 
   // False if the window alone decides, so that lines need not be looked into.
   bool selects() const;

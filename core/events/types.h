@@ -47,19 +47,21 @@ struct Heartbeat {
 };
 BOOST_DESCRIBE_STRUCT(Heartbeat, (), (context_percent, current_epic, state))
 
-struct Stale {
-  static constexpr std::string_view kType = "instance_stale";
+struct Stop {
   std::string reason;
   Ending ending = Ending::kUnknown;
 };
-BOOST_DESCRIBE_STRUCT(Stale, (), (reason, ending))
+BOOST_DESCRIBE_STRUCT(Stop, (), (reason, ending))
 
-struct Closed {
-  static constexpr std::string_view kType = "instance_closed";
-  std::string reason;
-  Ending ending = Ending::kUnknown;
+struct Stale : Stop {
+  static constexpr std::string_view kType = "instance_stale";
 };
-BOOST_DESCRIBE_STRUCT(Closed, (), (reason, ending))
+BOOST_DESCRIBE_STRUCT(Stale, (Stop), ())
+
+struct Closed : Stop {
+  static constexpr std::string_view kType = "instance_closed";
+};
+BOOST_DESCRIBE_STRUCT(Closed, (Stop), ())
 
 struct Archived {
   static constexpr std::string_view kType = "instance_archived";
@@ -209,12 +211,12 @@ BOOST_DESCRIBE_STRUCT(LogSealed, (), (since, until))
 struct LogRestored {
   static constexpr std::string_view kType = "log_restored";
   std::string cause;
-  std::string old_origin;
   std::optional<uint64_t> lost_events;
+  std::string old_origin;
   std::optional<uint64_t> old_size;
   std::string old_root;
 };
-BOOST_DESCRIBE_STRUCT(LogRestored, (), (cause, old_origin, lost_events, old_size, old_root))
+BOOST_DESCRIBE_STRUCT(LogRestored, (), (cause, lost_events, old_origin, old_size, old_root))
 
 struct LogGap {
   static constexpr std::string_view kType = "log_gap";
@@ -229,9 +231,21 @@ using Body = std::variant<Own, Heartbeat, ToolStarted, ToolFinished, Prompt, Tur
                           Archived, Checkpoint, WakeRequested, WakeDelivered, WakeFailed,
                           WakeRecovery, LogStarted, LogStopped, LogSealed, LogRestored, LogGap>;
 
+// Null unless it is a T, or of a type that is derived from T.
+template <class T>
+const T* as(const Body& body) {
+  return std::visit(
+      []<class Type>(const Type& data) -> const T* {
+        if constexpr (std::derived_from<Type, T>) return &data;
+        return nullptr;
+      },
+      body);
+}
+
 // Empty for Own.
 std::string_view type_of(const Body& body);
-// Its `data`.
+// To and from its `data`.
 std::string render(const Body& body);
+Body read_body(std::string_view type, std::string_view data);
 
 }  // namespace rollcall::events

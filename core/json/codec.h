@@ -150,8 +150,8 @@ void write(std::string& out, const T& value) {
 }
 
 // False, and no change, if the JSON has another type.
-template <class T>
-bool read(JsonView json, T& value) {
+template <class View, class T>
+bool read(View json, T& value) {
   const auto take = [&](const auto& found) {
     if (found) value = T(*found);
     return found.has_value();
@@ -163,16 +163,17 @@ bool read(JsonView json, T& value) {
     return value.has_value();
   } else if constexpr (kIs<T, std::map>) {
     return json.for_each_field(
-        [&](std::string_view key, JsonView one) { read(one, value[std::string(key)]); });
+        [&](std::string_view key, View one) { read(one, value[std::string(key)]); });
   } else if constexpr (kIs<T, std::vector>) {
-    return json.for_each_item([&](JsonView item) {
+    value.clear();
+    return json.for_each_item([&](View item) {
       if (!read(item, value.emplace_back())) value.pop_back();
     });
   } else if constexpr (Described<T>) {
     if constexpr (requires { T::kShortForm; }) {
       if (read(json, value.*T::kShortForm)) return true;
     }
-    return json.for_each_field([&](std::string_view key, JsonView field) {
+    return json.for_each_field([&](std::string_view key, View field) {
       for_each_member(value, [&](std::string_view name, auto& member) {
         if (key == name) read(field, member);
       });
@@ -198,6 +199,14 @@ bool read(JsonView json, T& value) {
 
 }  // namespace codec
 
+// Copies the fields that are not blank.
+template <Described T>
+void overlay(T& object, const T& over) {
+  boost::mp11::mp_for_each<MembersOf<T>>([&](auto member) {
+    if (!codec::is_blank(over.*member.pointer)) object.*member.pointer = over.*member.pointer;
+  });
+}
+
 template <class T>
 std::string encode(const T& value) {
   std::string text;
@@ -220,7 +229,9 @@ Json as_json(const T& value) {
 
 template <class T>
 T json_as(const Json& json) {
-  return decode<T>(dump(json));
+  T value{};
+  codec::read(TreeView{json}, value);
+  return value;
 }
 
 }  // namespace rollcall

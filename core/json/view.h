@@ -28,4 +28,31 @@ class JsonView {
   std::array<void*, 2> handle;
 };
 
+// The same look into a tree.
+struct TreeView {
+  const Json& tree;
+
+  bool is_null() const { return tree.is_null(); }
+  std::optional<std::string_view> text() const { return as<std::string_view>(tree.is_string()); }
+  std::optional<int64_t> integer() const { return as<int64_t>(tree.is_number_integer()); }
+  std::optional<double> number() const { return as<double>(tree.is_number()); }
+  std::optional<bool> flag() const { return as<bool>(tree.is_boolean()); }
+  bool for_each_field(const auto& visit) const {
+    if (!tree.is_object()) return false;
+    for (const auto& [key, one] : tree.get_ref<const Json::object_t&>()) visit(key, TreeView{one});
+    return true;
+  }
+  bool for_each_item(const auto& visit) const {
+    if (!tree.is_array()) return false;
+    for (const Json& item : tree) visit(TreeView{item});
+    return true;
+  }
+  const Json& copy() const { return tree; }
+
+  template <class T>
+  std::optional<T> as(bool fits) const {
+    return fits ? std::optional(tree.get<T>()) : std::nullopt;
+  }
+};
+
 }  // namespace rollcall

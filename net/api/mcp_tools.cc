@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/events/line.h"
+#include "core/events/event.h"
 #include "projections/registry/list_cursor.h"
 
 namespace rollcall::mcp {
@@ -79,14 +79,22 @@ Json event_page(std::string_view lines, const Json& arguments) {
   return {{"events", std::move(events)}, {"has_more", more}};
 }
 
-void page_instances(Json& reply) {
+void page_instances(Json& reply, const Json& arguments) {
+  // A cursor from either end of the page knows when the list began.
+  const Result<ListCursor> known = ListCursor::parse(
+      has(reply, "next_cursor") ? text_at(reply, "next_cursor") : text_at(arguments, "cursor"));
+  ListCursor cursor = known ? known.value() : ListCursor();
   Json& instances = reply["instances"];
+  const auto heard = [](const Json& instance) {
+    return read_time(text_at(instance, "last_heartbeat"));
+  };
+  if (!known && !instances.empty())
+    cursor.at = heard(*std::ranges::max_element(instances, {}, heard));
   if (!keep_page(instances, kLargestPage)) return;
-  const Json& last = instances.back();
-  const std::string project_key = fold_case(text_at(last, "project"));
-  reply["next_cursor"] = ListCursor::after(
-      {project_key, read_time(text_at(last, "last_heartbeat")).value_or(Timestamp()),
-       text_at(last, "instance_id")});
+  cursor.p = fold_case(text_at(instances.back(), "project"));
+  cursor.t = heard(instances.back());
+  cursor.i = text_at(instances.back(), "instance_id");
+  reply["next_cursor"] = cursor.text();
 }
 
 Json failure_reply(const Error& error) {
@@ -154,7 +162,7 @@ Json tool_arguments(const Operation& operation, const Json& sent) {
   if (trim(text_at(arguments, "event_type")).empty() &&
       (excluded.is_null() || excluded.is_string())) {
     arguments["exclude_event_type"] =
-        fmt::format("{},{}", events::kHeartbeat, text_at(arguments, "exclude_event_type"));
+        fmt::format("{},{}", events::Heartbeat::kType, text_at(arguments, "exclude_event_type"));
   }
   return arguments;
 }
@@ -174,7 +182,7 @@ ToolResult tool_result(const Operation& operation, const Json& arguments,
     reply = event_page(outcome.value(), arguments);
   } else {
     reply = parse_stored(outcome.value());
-    if (operation.takes("cursor")) page_instances(reply);
+    if (operation.takes("cursor")) page_instances(reply, arguments);
   }
   shrink_to_fit(reply, limits::kToolReplyChars - 100);
   return {dump(reply), is_error};

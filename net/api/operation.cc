@@ -4,7 +4,6 @@
 #include <cassert>
 
 #include "core/base/text.h"
-#include "net/api/table.h"
 
 namespace rollcall {
 namespace {
@@ -27,17 +26,6 @@ std::optional<std::string_view> match(std::string_view pattern, std::string_view
 
 bool Operation::takes(std::string_view argument) const {
   return std::ranges::count(arguments, argument, &Field::name) > 0;
-}
-
-std::span<const Operation> operations() {
-  static const std::vector<Operation> all = [] {
-    std::vector<Operation> table;
-    for (const auto part : {instance_operations, log_operations, status_operations}) {
-      std::ranges::move(part(), std::back_inserter(table));
-    }
-    return table;
-  }();
-  return all;
 }
 
 const Operation& operation_named(std::string_view name) {

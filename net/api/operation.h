@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/json/fields.h"
+#include "projections/registry/decision.h"
 
 namespace rollcall {
 
@@ -22,6 +23,8 @@ inline constexpr std::string_view kLinesType = "application/x-ndjson";
 inline constexpr std::string_view kTextType = "text/plain; charset=utf-8";
 inline constexpr std::string_view kPrometheusType = "text/plain; version=0.0.4; charset=utf-8";
 
+using Decide = std::function<Result<Decision>(const Registry&, const Json& args, const World&)>;
+
 struct Operation {
   std::string_view name;
   std::string_view method;
@@ -31,12 +34,59 @@ struct Operation {
   bool is_tool = false;
   std::string_view title;
   std::string_view description;
-  std::vector<Field> arguments;
   std::string_view reply;  // A name in schemas.json.
   std::string_view media_type = kJsonType;
+  std::vector<Field> arguments;
+  Decide decide;  // Set if its request has a `decide`. Such an operation needs no handler.
 
   bool has_id_in_path() const { return path.find("{id}") != std::string_view::npos; }
   bool takes(std::string_view argument) const;
+};
+
+// A field, and the member of a request that takes its value. A few are for the edge alone.
+template <class Request>
+struct Argument {
+  Argument(Field field) : field(std::move(field)) {}
+  template <class T, class Owner>
+  Argument(T Owner::* member, Field field)
+      : field(std::move(field)), read([member](const Json& value, Request& request) {
+          codec::read(TreeView{value}, request.*member);
+        }) {}
+
+  Field field;
+  std::function<void(const Json&, Request&)> read;
+};
+
+template <class Request>
+constexpr bool kDecidable = requires(Request request) { decide(Registry(), request, World()); };
+
+template <class Request>
+Decide decider(std::function<Request(const Json&)> decode) {
+  return [decode](const Registry& registry, const Json& args, const World& world) {
+    return decide(registry, decode(args), world);
+  };
+}
+
+// An operation, and how its checked arguments become its request.
+template <class Request>
+class Declared : public Operation {
+ public:
+  Declared(Operation operation, const std::vector<Argument<Request>>& all)
+      : Operation(std::move(operation)) {
+    for (const Argument<Request>& argument : all) arguments.push_back(argument.field);
+    decode = [all](const Json& checked) {
+      Request request;
+      for (const auto& [key, value] : checked.get_ref<const Json::object_t&>()) {
+        for (const Argument<Request>& argument : all) {
+          if (argument.read && argument.field.name == key) argument.read(value, request);
+        }
+      }
+      return request;
+    };
+    if constexpr (kDecidable<Request>) decide = decider(decode);
+  }
+
+  std::function<Request(const Json& checked)> decode;
 };
 
 std::span<const Operation> operations();

@@ -4,7 +4,7 @@
 
 #include "core/base/crypto.h"
 #include "core/base/text.h"
-#include "core/events/line.h"
+#include "core/events/event.h"
 
 namespace rollcall {
 namespace {
@@ -37,7 +37,7 @@ void scrub_fields(Json& object, const Redactor& redactor) {
 }  // namespace
 
 void scrub_arguments(Json& args, const Redactor& redactor, bool record_prompts) {
-  if (!record_prompts && text_at(args, "event_type") == events::kPrompt &&
+  if (!record_prompts && text_at(args, "event_type") == events::Prompt::kType &&
       has(args, "event_data")) {
     args["event_data"] = pick(args["event_data"], {"chars", "automatic"});
   }

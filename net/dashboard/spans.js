@@ -27,10 +27,11 @@ const STATE_AFTER = new Map([
 ]);
 
 /** @param {LogEvent} event */
-function statusAfter({ type, data }) {
+function statusAfter({ type, data, request_hash }) {
   if (type === 'instance_stale') return 'stale';
   if (type === 'instance_closed' || type === 'instance_archived') return 'closed';
-  return type.startsWith('wake_') || data.spooled === true ? undefined : 'active';
+  const spooled = data.spooled === true && !request_hash?.endsWith('+own');
+  return type.startsWith('wake_') || spooled ? undefined : 'active';
 }
 
 /** @param {LogEvent} event @returns {Step['mark']} */

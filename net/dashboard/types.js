@@ -30,6 +30,7 @@
  * @property {number} seq
  * @property {string} time
  * @property {string} type
+ * @property {string} [request_hash]
  * @property {Record<string, unknown>} data Any program can emit events, so nothing in it is sure.
  */
 

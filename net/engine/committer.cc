@@ -44,6 +44,7 @@ bool Committer::is_overloaded() const {
 }
 
 Status Committer::admits() const {
+  if (ended_) return stopping();
   if (disk_full_) {
     return fail(
         Code::kUnavailable,
@@ -59,7 +60,7 @@ Status Committer::admits() const {
   return ok();
 }
 
-void Committer::commit(const Commit& commit, Synced synced) {
+void Committer::commit(Commit commit, Synced synced) {
   const Seq main{last_queued_.value + 1 + commit.main};
   if (commit.drafts.empty()) {
     if (!busy_) return synced(last_queued_);
@@ -72,12 +73,11 @@ void Committer::commit(const Commit& commit, Synced synced) {
   if (!std::exchange(busy_, true)) post_([this] { write_next(); });
 }
 
-Status Committer::queue(const Commit& commit) {
-  if (ended_) return stopping();
+Status Committer::queue(Commit& commit) {
   TRY(admits());
   std::vector<std::string> data;
   for (const Draft& draft : commit.drafts) {
-    if (data.emplace_back(dump(draft.data)).size() > limits::kEventDataBytes) {
+    if (data.emplace_back(draft.data()).size() > limits::kEventDataBytes) {
       return fail(Code::kTooLarge, "The event's data is too large; the limit is 64 KiB of JSON");
     }
   }
@@ -92,15 +92,20 @@ Status Committer::queue(const Commit& commit) {
   last_time_ = event.time;
 
   for (size_t i = 0; i < data.size(); ++i) {
+    Draft& draft = commit.drafts[i];
     event.seq = last_queued_ = last_queued_.next();
-    event.type = commit.drafts[i].type;
-    event.instance_id = commit.drafts[i].instance_id.text();
+    event.type = draft.type();
+    event.instance_id = draft.instance_id.text();
+    // Only a main event is ever a caller's own.
+    if (draft.poses_as_spooled()) commit.request_hash += kNotSpooled;
     event.request_id = i == commit.main ? commit.request_id : std::string_view();
     event.request_hash = i == commit.main ? commit.request_hash : std::string_view();
     event.data = data[i];
-    ahead_.apply(event);
-    ended_ = event.type == events::kLogStopped;
-    open_.bytes += open_.lines.emplace_back(event.to_line()).size();
+    const std::string& line = open_.lines.emplace_back(event.to_line());
+    open_.bytes += line.size();
+    ahead_.apply(open_.events.emplace_back(*EventLine::parse(line), std::move(draft.body),
+                                           draft.spooled_at));
+    ended_ = open_.events.back().is<events::LogStopped>();
   }
   if (!commit.request_id.empty()) queued_requests_.insert(commit.request_id);
   if (on_queued) on_queued();
@@ -137,7 +142,7 @@ void Committer::finish(Batch& batch, const Status& written) {
   size_t applied = 0;
   for (Waiter& waiter : batch.waiters) {
     for (; applied < waiter.lines_before; ++applied) {
-      const EventLine event = *EventLine::parse(batch.lines[applied]);
+      const Event& event = batch.events[applied];
       ledger_.apply(event);
       if (!event.request_id.empty()) queued_requests_.erase(std::string(event.request_id));
     }

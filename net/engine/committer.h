@@ -45,7 +45,7 @@ class Committer {
 
   // With no drafts it only waits for what is queued, as a refusal or a no-op must: that may rest on
   // an event that a crash could still take back.
-  void commit(const Commit& commit, Synced synced);
+  void commit(Commit commit, Synced synced = [](const Result<Seq>&) {});
 
   // Why writes are refused at present, if they are.
   Status admits() const;
@@ -74,6 +74,7 @@ class Committer {
 
   struct Batch {
     std::vector<std::string> lines;
+    std::vector<Event> events;  // With views into `lines`.
     std::vector<Waiter> waiters;
     size_t bytes = 0;
     Stopwatch waiting;
@@ -81,7 +82,7 @@ class Committer {
   };
 
   ClockView view_of(Timestamp wall) const;
-  Status queue(const Commit& commit);
+  Status queue(Commit& commit);
   void write_next();
   void finish(Batch& batch, const Status& written);
   void abandon(Batch& batch, const Error& cause);

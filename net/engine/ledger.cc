@@ -2,7 +2,7 @@
 
 #include "core/os/files.h"
 #include "core/os/progress.h"
-#include "projections/registry/decide.h"
+#include "projections/registry/decision.h"
 
 namespace rollcall {
 
@@ -70,7 +70,7 @@ Status Ledger::for_each(const Range& range,
 Status Ledger::catch_up() {
   Progress progress("Reading the log", log_->last().value);
   return for_each({state_.last.next()}, [&](const EventLine& event) {
-    state_.apply(event);
+    state_.apply(Event(event));
     if (event.seq.value % 4096 == 0) progress.reach(event.seq.value);
     return true;
   });
@@ -118,7 +118,7 @@ Result<Registry> Ledger::registry_after(Seq last) const {
   }
   const bool is_long = last.value - start.value > 2 * snapshot_interval_;
   TRY(for_each({start.next(), last}, [&](const EventLine& event) {
-    registry.apply(event);
+    registry.apply(Event(event));
     if (is_long && event.seq.value % snapshot_interval_ == 0)
       static_cast<void>(history_.save(event.seq, registry.save()));
     return true;
@@ -133,17 +133,28 @@ Result<Registry> Ledger::registry_at(Timestamp time) const {
 Result<Instance> Ledger::recall(const InstanceId& id, Seq last) const {
   Registry registry;
   TRY(for_each({.last = last, .instance_id = id}, [&](const EventLine& event) {
-    if (event.type != events::kArchived) registry.apply(event);
+    if (event.type != events::Archived::kType) registry.apply(Event(event));
     return true;
   }));
   if (const Instance* instance = registry.find(id)) return *instance;
   return instance_not_found(id.text());
 }
 
+Result<Json> Ledger::initial_context_of(const Instance& instance) const {
+  Json context;
+  if (instance.context_seq == Seq{}) return context;
+  TRY(for_each({instance.context_seq, instance.context_seq}, [&](const EventLine& event) {
+    if (event.instance_id == instance.id.text())
+      context = decode<events::News>(event.data).initial_context;
+    return false;
+  }));
+  return context;
+}
+
 std::string Ledger::project_of(const InstanceId& id) const {
   std::string project;
   const Status read = for_each({.instance_id = id}, [&](const EventLine& first) {
-    project = text_at(parse_stored(first.data), "project");
+    project = decode<events::News>(first.data).project.value;
     return false;
   });
   return read ? project : std::string();

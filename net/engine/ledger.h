@@ -31,7 +31,7 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
   // On the state's thread only.
 
   const State& state() const { return state_; }
-  void apply(const EventLine& event) { state_.apply(event); }
+  void apply(const Event& event) { state_.apply(event); }
   // Applies whatever the log holds beyond the state.
   Status catch_up();
   // Has `worker` write the snapshots that are due, if any are.
@@ -47,12 +47,14 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
   Status for_each(const Range& range, const std::function<bool(const EventLine&)>& visit) const;
   // The registry as it stood after every event up to and including `time`.
   Result<Registry> registry_at(Timestamp time) const;
+  Result<Registry> registry_after(Seq last) const;
   // An instance from its own events alone, which works for one that is archived too.
   Result<Instance> recall(const InstanceId& id, Seq last = Range().last) const;
+  // Null if it has none in this log.
+  Result<Json> initial_context_of(const Instance& instance) const;
   std::string project_of(const InstanceId& id) const;
 
  private:
-  Result<Registry> registry_after(Seq last) const;
   Status save_latest(const State& state) const;
 
   const std::unique_ptr<Log> log_;

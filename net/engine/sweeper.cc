@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "projections/registry/ending.h"
+#include "projections/registry/conversation/ending.h"
 
 namespace rollcall {
 namespace {
@@ -13,8 +13,8 @@ constexpr Duration kProcessCheckInterval(400);
 // Notes close together are merged, which bounds their number and delays a timeout by 0.01% at most.
 constexpr int kNotesPerTimeout = 10'000;
 
-Draft stale_event(const Instance& instance, std::string_view reason) {
-  return {events::kStale, instance.id, {{"reason", reason}}};
+Draft stale_event(const Instance& instance, const char* reason) {
+  return {instance.id, events::Stale{{reason}}};
 }
 
 }  // namespace
@@ -62,14 +62,12 @@ std::vector<Draft> Sweeper::check_processes(const Registry& registry) {
       continue;
     }
     const Liveness liveness = liveness_(instance.profile->process);
-    if (liveness == Liveness::kGone)
-      found.drafts.push_back(stale_event(instance, reasons::kProcessGone));
-    if (liveness == Liveness::kRebooted)
-      found.drafts.push_back(stale_event(instance, reasons::kReboot));
+    if (liveness == Liveness::kGone) found.add(stale_event(instance, reasons::kProcessGone));
+    if (liveness == Liveness::kRebooted) found.add(stale_event(instance, reasons::kReboot));
   }
   // A sub-agent that is closed with its parent needs no verdict of its own.
   std::ranges::stable_sort(found.drafts, {}, [](const Draft& draft) {
-    return std::pair(draft.instance_id, draft.type != events::kClosed);
+    return std::pair(draft.instance_id, !events::as<events::Closed>(draft.body));
   });
   const auto repeats = std::ranges::unique(found.drafts, {}, &Draft::instance_id);
   found.drafts.erase(repeats.begin(), repeats.end());
@@ -94,7 +92,7 @@ std::vector<Draft> Sweeper::sweep(const Registry& registry, Monotonic steady, Ti
                : now - std::max(instance.last_heartbeat, instance.closed_at) > archive_after_;
     if (!due || std::ranges::count(drafts, instance.id, &Draft::instance_id) > 0) continue;
     drafts.push_back(active ? stale_event(instance, reasons::kTimeout)
-                            : Draft(events::kArchived, instance.id));
+                            : Draft{instance.id, events::Archived()});
   }
   std::ranges::sort(drafts, {}, &Draft::instance_id);
   return drafts;

@@ -5,7 +5,7 @@
 #include <set>
 #include <vector>
 
-#include "projections/registry/decide.h"
+#include "projections/registry/decision.h"
 
 namespace rollcall {
 

@@ -54,4 +54,12 @@ class Worker {
   std::jthread thread_;
 };
 
+struct Workers {
+  Post post;
+  Worker reader{"reader", Worker::Priority::kLow, post};  // Short reads: a page of events, a proof.
+  Worker chores{"chores", Worker::Priority::kLow,
+                post};  // Long ones: a fold of the past, a snapshot.
+  Worker backups{"backups", Worker::Priority::kLow, post};
+};
+
 }  // namespace rollcall

@@ -5,6 +5,7 @@
 #include <spdlog/spdlog.h>
 
 #include "core/base/text.h"
+#include "net/api/operations/hosts.h"
 
 namespace rollcall {
 namespace {
@@ -19,13 +20,17 @@ constexpr size_t kMaxHosts = 1024;  // Each copy is an open database.
 }  // namespace
 
 Follower::Follower(Service& service, bool following)
-    : context_(service.context()),
-      link_(context_.config.fleet),
-      requests_("accepts", Worker::Priority::kNormal, context_.surroundings.post) {
-  for (const Pin& pin : Copy::pins_in(context_.home)) adopt(pin);
-  service.provide("accept_host", [this](Context&, Request request) {
-    requests_.run([this, name = text_at(request.args, "host")] { return accept_claimant(name); },
-                  std::move(request.respond));
+    : home_(service.home),
+      own_key_(service.key.verifier().text()),
+      post_(service.surroundings.post),
+      known_(service.hosts),
+      chores_(service.workers.chores),
+      link_(known_.config.fleet),
+      requests_("accepts", Worker::Priority::kNormal, post_) {
+  for (const Pin& pin : Copy::pins_in(home_)) adopt(pin);
+  service.provide(api::accept_host(), [this](const api::AcceptRequest& request, const Call& call) {
+    requests_.run([this, request] { return accept_claimant(request.host); }, call.respond);
+    return ok();
   });
   open_copies();
   thread_ = std::jthread([this, following](const std::stop_token& stop) { run(stop, following); });
@@ -103,8 +108,8 @@ void Follower::forget_all_but(const std::vector<StreamState>& streams) {
 void Follower::consider(const Pin& pin) {
   const std::string name = fold_case(pin.host);
   // A host that is renamed keeps its key, and is still known by its first name.
-  if (name == fold_case(context_.config.host_name) || name == "all" ||
-      pin.key == context_.key.verifier().text() || host_with(pin.key))
+  if (name == fold_case(known_.config.host_name) || name == "all" || pin.key == own_key_ ||
+      host_with(pin.key))
     return;
   const auto known = hosts_.find(name);
   if (known == hosts_.end()) {
@@ -134,7 +139,7 @@ bool Follower::open_copies() {
 void Follower::open_copy(Host& host) {
   host.awaits_opening = false;
   host.due = true;
-  Result<std::unique_ptr<Copy>> copy = Copy::open(context_.home, host.pin);
+  Result<std::unique_ptr<Copy>> copy = Copy::open(home_, host.pin);
   if (copy) {
     host.copy = std::move(copy).value();
   } else {
@@ -148,13 +153,11 @@ void Follower::open_copy(Host& host) {
 
 void Follower::hear(const std::string& beacon) {
   const Result<Batch> decoded = Batch::decode(beacon);
-  if (!decoded || decoded.value().key == context_.key.verifier().text()) return;
+  if (!decoded || decoded.value().key == own_key_) return;
   const std::string name = fold_case(decoded.value().host);
   Host* const sender = host_with(decoded.value().key);
-  if (name == fold_case(context_.config.host_name)) {
-    context_.surroundings.post([&context = context_] {
-      context.shipping.namesake_heard = context.surroundings.clock.steady();
-    });
+  if (name == fold_case(known_.config.host_name)) {
+    post_([&hosts = known_] { hosts.shipping.namesake_heard = hosts.clock.steady(); });
   } else if (!sender && !is_introduced(decoded.value().key)) {
     next_discovery_ = std::min(next_discovery_, deadline_in(kBeaconPatience));
   }
@@ -164,13 +167,12 @@ void Follower::hear(const std::string& beacon) {
   const Result<Head> head = key ? key.value().open(decoded.value().head) : key.error();
   if (!head) return;
   if (host.copy && head.value().size > host.copy->ledger()->log().last().value) host.due = true;
-  context_.surroundings.post(
-      [&context = context_, name = fold_case(host.pin.host), size = head.value().size] {
-        FollowedHost& followed = context.followed[name];
-        followed.announced_size = std::max(followed.announced_size, size);
-        followed.heard = context.surroundings.clock.steady();
-        followed.last_seen = context.surroundings.clock.wall();
-      });
+  post_([&hosts = known_, name = fold_case(host.pin.host), size = head.value().size] {
+    FollowedHost& followed = hosts.followed[name];
+    followed.announced_size = std::max(followed.announced_size, size);
+    followed.heard = hosts.clock.steady();
+    followed.last_seen = hosts.clock.wall();
+  });
 }
 
 Follower::Host* Follower::host_with(const std::string& key) {
@@ -207,8 +209,8 @@ void Follower::publish(Host& host) {
     spdlog::warn("A followed host's stream was refused ({}); `rollcall hosts` says whose",
                  news.problem);
   }
-  context_.surroundings.post([&context = context_, news = std::move(news)]() mutable {
-    context.update_followed(std::move(news));
+  post_([&hosts = known_, &chores = chores_, news = std::move(news)]() mutable {
+    hosts.update(std::move(news), chores);
   });
 }
 
@@ -236,7 +238,7 @@ Result<std::string> Follower::accept_claimant(const std::string& name) {
     return fail(Code::kOverloaded,
                 "That host's copy is being read; end any live tail of it, and try again");
   }
-  TRY(Copy::retire(context_.home, claimant.host));
+  TRY(Copy::retire(home_, claimant.host));
   open_copy(known->second = {claimant});
   return dump({{"host", claimant.host}, {"key", claimant.key}});
 }

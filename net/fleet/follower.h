@@ -41,7 +41,11 @@ class Follower {
   bool release_readers(Host& host);
   Result<std::string> accept_claimant(const std::string& name);
 
-  Context& context_;
+  const Home& home_;
+  const std::string own_key_;
+  const Post post_;
+  Hosts& known_;  // Only its config may be read on this thread.
+  Worker& chores_;
   Link link_;
   std::map<std::string, Host> hosts_;  // By name, with its case folded.
   // By stream: whose it is, or nothing if it has messages and none says.

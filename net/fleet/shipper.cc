@@ -17,11 +17,13 @@ constexpr uint64_t kStrangersPassed = 1000;
 
 }  // namespace
 
-Shipper::Shipper(Context& context)
-    : context_(context),
-      log_(context.ledger->log()),
-      stream_(stream_of(context.key.verifier().origin())),
-      link_(context.config.fleet),
+Shipper::Shipper(Hosts& hosts, const SigningKey& key, Post post)
+    : hosts_(hosts),
+      key_(key),
+      post_(std::move(post)),
+      log_(hosts.own->log()),
+      stream_(stream_of(key.verifier().origin())),
+      link_(hosts.config.fleet),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void Shipper::run(const std::stop_token& stop) {
@@ -54,15 +56,15 @@ Result<bool> Shipper::step() {
 }
 
 Status Shipper::send_beacon(JetStream& nats, Seq size) {
-  next_beacon_ = deadline_in(beacon_interval(context_.config));
+  next_beacon_ = deadline_in(beacon_interval(hosts_.config));
   Batch beacon = batch_header();
-  beacon.head = TRY(sign_head(log_, context_.key, size));
+  beacon.head = TRY(sign_head(log_, key_, size));
   nats.send_beacon(beacon.encode());
   return ok();
 }
 
 Batch Shipper::batch_header() const {
-  return {context_.config.host_name, context_.key.verifier().text(), {}, shipped_.next()};
+  return {hosts_.config.host_name, key_.verifier().text(), {}, shipped_.next()};
 }
 
 Status Shipper::compare_tails(JetStream& nats) {
@@ -79,7 +81,7 @@ Status Shipper::compare_tails(JetStream& nats) {
 
 // The end of the last message that is truly this log's.
 Result<Seq> Shipper::find_shipped(JetStream& nats, const StreamState& stream) const {
-  const VerifierKey& key = context_.key.verifier();
+  const VerifierKey& key = key_.verifier();
   for (uint64_t position = stream.last;
        position >= std::max<uint64_t>(stream.first, 1) && stream.last - position < kStrangersPassed;
        --position) {
@@ -107,7 +109,7 @@ Status Shipper::ship_batch(JetStream& nats, Seq most) {
     return (bytes += batch.lines.emplace_back(line).size() + 1) < room;
   }));
   const Seq last{shipped_.value + batch.lines.size()};
-  batch.head = TRY(sign_head(log_, context_.key, last));
+  batch.head = TRY(sign_head(log_, key_, last));
   position_ = TRY(nats.append(stream_, batch.encode(), position_));
   shipped_ = last;
   return ok();
@@ -118,14 +120,13 @@ void Shipper::publish_status(const Status& outcome) {
   const bool changed = std::exchange(last_complaint_, complaint) != complaint;
   if (changed)
     outcome ? spdlog::info("Shipping again") : spdlog::warn("Not shipping. {}", complaint);
-  context_.surroundings.post(
-      [&context = context_, shipped = shipped_, complaint, forked = forked_] {
-        Shipping& shipping = context.shipping;
-        shipping.shipped = shipped;
-        shipping.complaint = complaint;
-        shipping.forked = forked;
-        shipping.observed = context.surroundings.clock.steady();
-      });
+  post_([&hosts = hosts_, shipped = shipped_, complaint, forked = forked_] {
+    Shipping& shipping = hosts.shipping;
+    shipping.shipped = shipped;
+    shipping.complaint = complaint;
+    shipping.forked = forked;
+    shipping.observed = hosts.clock.steady();
+  });
 }
 
 }  // namespace rollcall

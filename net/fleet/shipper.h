@@ -1,7 +1,8 @@
 #pragma once
 
+#include "core/audit/signed_head.h"
 #include "core/base/deadline.h"
-#include "net/engine/context.h"
+#include "net/engine/hosts.h"
 #include "net/fleet/batch.h"
 #include "net/fleet/link.h"
 
@@ -15,7 +16,7 @@ namespace rollcall {
 // pace, because moving the mark takes the writer's time.
 class Shipper {
  public:
-  explicit Shipper(Context& context);
+  Shipper(Hosts& hosts, const SigningKey& key, Post post);
 
  private:
   void run(const std::stop_token& stop);
@@ -28,7 +29,9 @@ class Shipper {
   Batch batch_header() const;
   void publish_status(const Status& outcome);
 
-  Context& context_;
+  Hosts& hosts_;  // Only its config may be read on this thread.
+  const SigningKey& key_;
+  const Post post_;
   const Log& log_;
   const std::string stream_;
   Link link_;

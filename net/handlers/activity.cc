@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "net/engine/fleet_view.h"
-#include "net/handlers/replay.h"
 #include "projections/brief/activity.h"
 
 namespace rollcall {
@@ -12,20 +10,20 @@ namespace {
 using Replays =
     std::vector<std::pair<std::string, std::shared_ptr<Replay>>>;  // With each host's name.
 
-Result<Replays> open_replays(Context& context, Json args) {
-  args["exclude_event_type"] = events::kHeartbeat;
-  if (!asks_for_all_hosts(args)) {
-    const std::shared_ptr<Replay> replay = TRY(Replay::open(context, args, false));
-    return Replays{{has(args, "host") ? text_at(args, "host") : context.config.host_name, replay}};
+Result<Replays> open_replays(const Hosts& hosts, EventQuery query, Timestamp now) {
+  query.exclude_event_type = events::Heartbeat::kType;
+  if (!names_all_hosts(query.host)) {
+    const std::shared_ptr<Replay> replay = TRY(Replay::open(hosts, query, now, false));
+    return Replays{{query.host.empty() ? hosts.config.host_name : query.host, replay}};
   }
-  std::vector<std::string> names = {context.config.host_name};
-  for (const auto& [folded, host] : context.followed) {
+  std::vector<std::string> names = {hosts.config.host_name};
+  for (const auto& [folded, host] : hosts.followed) {
     if (host.ledger && !host.head.empty()) names.push_back(host.name);
   }
   Replays replays;
   for (const std::string& name : names) {
-    args["host"] = name;
-    const Result<std::shared_ptr<Replay>> replay = Replay::open(context, args, false);
+    query.host = name;
+    const Result<std::shared_ptr<Replay>> replay = Replay::open(hosts, query, now, false);
     if (replay) replays.emplace_back(name, replay.value());
     // An instance need be on only one of them.
     if (!replay &&
@@ -54,14 +52,11 @@ Result<std::string> activity_reply(const Replays& replays, const std::string& fi
 
 }  // namespace
 
-void handle_activity(Context& context, Request request) {
-  const Result<Replays> replays = open_replays(context, request.args);
-  if (!replays) return request.respond(replays.error());
-  context.chores.run(
-      [replays = replays.value(), file = text_at(request.args, "file")] {
-        return activity_reply(replays, file);
-      },
-      std::move(request.respond));
+Status handle_activity(const Hosts& hosts, Worker& chores, const EventQuery& query,
+                       const Call& call) {
+  const Replays replays = TRY(open_replays(hosts, query, call.now));
+  chores.run([=] { return activity_reply(replays, query.file); }, call.respond);
+  return ok();
 }
 
 }  // namespace rollcall

@@ -1,10 +1,11 @@
 // Replies that are folded from the log on request.
 #pragma once
 
-#include "net/engine/context.h"
+#include "net/handlers/replay.h"
 
 namespace rollcall {
 
-void handle_activity(Context& context, Request request);
+Status handle_activity(const Hosts& hosts, Worker& chores, const EventQuery& query,
+                       const Call& call);
 
 }  // namespace rollcall

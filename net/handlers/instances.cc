@@ -1,17 +1,12 @@
 #include "net/handlers/instances.h"
 
 #include "core/base/text.h"
-#include "net/engine/fleet_view.h"
-#include "projections/registry/listing.h"
 #include "projections/registry/takeover.h"
 
 namespace rollcall {
 namespace {
 
-std::optional<Timestamp> moment_asked(const Context& context, const Json& args) {
-  const std::optional<Timestamp> as_of = read_time(text_at(args, "as_of"));
-  return as_of ? std::optional(std::min(*as_of, context.now())) : std::nullopt;
-}
+using api::DetailsRequest;
 
 Result<std::string> details_reply(const Ledger& ledger, const Instance& instance, bool archived,
                                   Timestamp now) {
@@ -19,20 +14,17 @@ Result<std::string> details_reply(const Ledger& ledger, const Instance& instance
   ObjectWriter writer(reply);
   instance.write(writer, now);
   if (archived) writer.flag("archived", true);
-  if (instance.context_seq != Seq{}) {
-    const std::string line = TRY(ledger.log().read(instance.context_seq));
-    writer.json("initial_context", dump(at(at(parse_stored(line), "data"), "initial_context")));
-  }
+  codec::write_field(writer, "initial_context", TRY(ledger.initial_context_of(instance)));
   writer.close();
   return reply + '}';
 }
 
-Result<std::string> archived_details(const Ledger& ledger, const Json& args, Timestamp now) {
-  const std::string& typed = text_at(args, "instance_id");
+Result<std::string> archived_details(const Ledger& ledger, const DetailsRequest& request,
+                                     Timestamp now) {
+  const std::string& typed = request.instance_id;
   const Seq last = TRY(ledger.log().seek(now + Duration(1))).previous();
   const Instance instance = TRY(ledger.recall(*InstanceId::parse(typed), last));
-  if (has(args, "project") &&
-      fold_case(text_at(args, "project")) != instance.profile->project_key) {
+  if (!request.project.empty() && fold_case(request.project) != instance.profile->project_key) {
     return instance_not_found(typed);
   }
   return details_reply(ledger, instance, true, now);
@@ -43,86 +35,114 @@ bool may_be_archived(const Ledger& ledger, const Registry& registry, std::string
   return id && !registry.find(*id) && ledger.log().mentions(*id);
 }
 
-Result<const Instance*> find_in(const Registry& registry, const Json& args, Timestamp now) {
-  const std::string& typed = text_at(args, "instance_id");
-  return only_match(matching_id(registry, typed, text_at(args, "project")), typed, now);
+Result<const Instance*> find_in(const Registry& registry, const DetailsRequest& request,
+                                Timestamp now) {
+  const std::string& typed = request.instance_id;
+  return only_match(matching_id(registry, typed, request.project), typed, now);
 }
 
-Result<std::string> past_details(const Ledger& ledger, const Json& args, Timestamp as_of) {
+Result<std::string> past_details(const Ledger& ledger, const DetailsRequest& request,
+                                 Timestamp as_of) {
   const Registry past = TRY(ledger.registry_at(as_of));
-  if (may_be_archived(ledger, past, text_at(args, "instance_id")))
-    return archived_details(ledger, args, as_of);
-  return details_reply(ledger, *TRY(find_in(past, args, as_of)), false, as_of);
+  if (may_be_archived(ledger, past, request.instance_id))
+    return archived_details(ledger, request, as_of);
+  return details_reply(ledger, *TRY(find_in(past, request, as_of)), false, as_of);
 }
 
-Result<std::string> list_of(const std::vector<Instance>& instances, const Json& args,
-                            Timestamp now) {
-  Instances pointers;
-  for (const Instance& instance : instances) pointers.push_back(&instance);
-  return list_reply(std::move(pointers), args, now);
-}
-
-Result<std::string> past_list(const Context& context,
-                              const std::vector<std::shared_ptr<Ledger>>& ledgers, const Json& args,
+Result<std::string> past_page(const Hosts& hosts, const Ledgers& ledgers,
+                              const ListRequest& request, const ListCursor& cursor,
                               Timestamp as_of) {
   std::vector<Instance> all;
-  for (const auto& ledger : ledgers) {
-    if (ledger == context.ledger) {
-      const Registry past = TRY(ledger->registry_at(as_of));
-      all.insert(all.end(), past.all().begin(), past.all().end());
-    } else {
-      std::ranges::move(TRY(past_of_other_host(*ledger, as_of, context.config.stale_after)),
-                        std::back_inserter(all));
+  for (const auto& ledger : ledgers)
+    std::ranges::move(TRY(hosts.past_of(*ledger, as_of)), std::back_inserter(all));
+  return list_reply(pointers_to(merge_takeovers(std::move(all))), request, cursor, {}, as_of);
+}
+
+ListCursor before_first_page(const Ledgers& ledgers, Timestamp now) {
+  constexpr size_t kMostSizes = 64;  // A cursor has to fit in a URL.
+  ListCursor cursor{.at = now};
+  for (const auto& ledger : ledgers) cursor.sizes.push_back(ledger->state().last.value);
+  if (cursor.sizes.size() > kMostSizes) cursor.sizes.clear();
+  return cursor;
+}
+
+Result<FirstOrder> first_order(const Ledgers& ledgers, const ListCursor& cursor) {
+  FirstOrder order;
+  for (size_t i = 0; i < ledgers.size(); ++i) {
+    const Registry past =
+        TRY(cursor.sizes.size() == ledgers.size() ? ledgers[i]->registry_after({cursor.sizes[i]})
+                                                  : ledgers[i]->registry_at(*cursor.at));
+    for (const Instance& instance : past.all()) {
+      Timestamp& heard = order[instance.id.text()];
+      heard = std::max(heard, instance.last_heartbeat);
     }
   }
-  return list_of(merge_takeovers(std::move(all)), args, as_of);
+  return order;
 }
 
 }  // namespace
 
-void handle_list(Context& context, const Request& request) {
-  const Json& args = request.args;
-  const bool all = asks_for_all_hosts(args);
-  const Result<std::shared_ptr<Ledger>> ledger = all ? context.ledger : context.ledger_for(args);
-  if (!ledger) return request.respond(ledger.error());
-  const Registry& registry = ledger.value()->state().registry;
-
-  if (const std::optional<Timestamp> as_of = moment_asked(context, args)) {
-    const std::vector ledgers = all ? every_ledger(context) : std::vector{ledger.value()};
-    context.chores.run(
-        [&context, ledgers, args, as_of] { return past_list(context, ledgers, args, *as_of); },
-        request.respond);
-  } else if (all) {
-    request.respond(list_of(whole_fleet(context, registry), args, context.now()));
-  } else if (ledger.value() == context.ledger) {
-    request.respond(list_reply(instances_in(registry), args, context.now()));
-  } else {
-    std::vector<Instance> seen;
-    for (const Instance& instance : registry.all())
-      seen.push_back(seen_from_here(context, *ledger.value(), instance));
-    request.respond(list_of(seen, args, context.now()));
+Status Lists::handle(const ListRequest& request, const Call& call) {
+  Ledgers ledgers = hosts_.every_ledger();
+  if (!names_all_hosts(request.host)) ledgers.assign(1, TRY(hosts_.ledger_of(request.host)));
+  const ListCursor start = before_first_page(ledgers, call.now);
+  const ListCursor cursor = request.cursor.empty() ? start : TRY(ListCursor::parse(request.cursor));
+  if (request.as_of) {
+    chores_.run(
+        [=, &hosts = hosts_, as_of = std::min(*request.as_of, call.now)] {
+          return past_page(hosts, ledgers, request, cursor, as_of);
+        },
+        call.respond);
+    return ok();
   }
+  const bool unmoved =
+      !cursor.t || !cursor.at || (!start.sizes.empty() && cursor.sizes == start.sizes);
+  if (unmoved) return call.answer(present_page(ledgers, request, cursor, {}, call.now));
+  const std::string key =
+      encode(ListCursor{.p = request.host, .at = cursor.at, .sizes = cursor.sizes});
+  if (key == order_key_)
+    return call.answer(present_page(ledgers, request, cursor, order_, call.now));
+  chores_.run([=] { return first_order(ledgers, cursor); },
+              [=, this](Result<FirstOrder> order) {
+                if (!order) return call.respond(order.error());
+                order_key_ = key;
+                order_ = std::move(order).value();
+                call.respond(present_page(ledgers, request, cursor, order_, call.now));
+              });
+  return ok();
 }
 
-void handle_details(Context& context, const Request& request) {
-  const Json& args = request.args;
-  const Result<std::shared_ptr<Ledger>> asked = context.ledger_for(args);
-  if (!asked) return request.respond(asked.error());
-  const std::shared_ptr<Ledger>& ledger = asked.value();
-  const Registry& live = ledger->state().registry;
-  if (const std::optional<Timestamp> as_of = moment_asked(context, args)) {
-    context.chores.run([ledger, args, as_of] { return past_details(*ledger, args, *as_of); },
-                       request.respond);
-  } else if (may_be_archived(*ledger, live, text_at(args, "instance_id"))) {
-    context.chores.run(
-        [ledger, args, now = context.now()] { return archived_details(*ledger, args, now); },
-        request.respond);
-  } else if (const Result<const Instance*> found = find_in(live, args, context.now())) {
-    request.respond(details_reply(*ledger, seen_from_here(context, *ledger, *found.value()), false,
-                                  context.now()));
+std::string Lists::present_page(const Ledgers& ledgers, const ListRequest& request,
+                                const ListCursor& cursor, const FirstOrder& order,
+                                Timestamp now) const {
+  const Registry& registry = ledgers[0]->state().registry;
+  std::vector<Instance> seen;
+  if (names_all_hosts(request.host)) {
+    seen = hosts_.whole_fleet(registry);
+  } else if (ledgers[0] == hosts_.own) {
+    return list_reply(pointers_to(registry.all()), request, cursor, order, now);
   } else {
-    request.respond(found.error());
+    for (const Instance& instance : registry.all())
+      seen.push_back(hosts_.seen_from_here(*ledgers[0], instance));
   }
+  return list_reply(pointers_to(seen), request, cursor, order, now);
+}
+
+Status handle_details(const Hosts& hosts, Worker& chores, const DetailsRequest& request,
+                      const Call& call) {
+  const std::shared_ptr<Ledger> ledger = TRY(hosts.ledger_of(request.host));
+  const Registry& live = ledger->state().registry;
+  const Timestamp now = call.now;
+  if (request.as_of) {
+    chores.run([=] { return past_details(*ledger, request, std::min(*request.as_of, now)); },
+               call.respond);
+  } else if (may_be_archived(*ledger, live, request.instance_id)) {
+    chores.run([=] { return archived_details(*ledger, request, now); }, call.respond);
+  } else {
+    const Instance& found = *TRY(find_in(live, request, now));
+    call.respond(details_reply(*ledger, hosts.seen_from_here(*ledger, found), false, now));
+  }
+  return ok();
 }
 
 Result<InstanceId> resolve_id(const Ledger& ledger, std::string_view typed,

@@ -7,8 +7,6 @@
 #include <prometheus/text_serializer.h>
 
 #include "core/base/version.h"
-#include "net/engine/fleet_view.h"
-#include "net/handlers/probes.h"
 
 namespace rollcall {
 namespace {
@@ -88,10 +86,10 @@ void add_instance_metrics(Catalogue& all, const Registry& registry) {
   }
 }
 
-void add_health_metrics(Catalogue& all, const Context& context) {
-  const Timestamp now = context.surroundings.clock.wall();
+void add_health_metrics(Catalogue& all, const Probes& probes) {
+  const Timestamp now = probes.clock.wall();
   const Stopwatch probing;
-  const Json report = health::report(run_probes(context), now);
+  const Json report = health::report(probes.run(), now);
   all.metric("probes_duration_seconds", "How long the health probes took together.")
       .series(probing.seconds());
   all.metric("health_state", "1 for the overall state.");
@@ -112,9 +110,9 @@ void add_health_metrics(Catalogue& all, const Context& context) {
   }
 }
 
-void add_process_metrics(Catalogue& all, const Context& context) {
-  const Measurements& measured = context.measurements;
-  const CommitMeasurements& commits = context.committer.measurements();
+void add_process_metrics(Catalogue& all, const Metrics& from) {
+  const Measurements& measured = from.measured;
+  const CommitMeasurements& commits = from.committer.measurements();
   all.metric("build_info", "The daemon's version.").series(1, {{"version", version()}});
   all.metric("requests_total", "HTTP requests answered.");
   for (size_t i = 0; i < measured.requests.size(); ++i) {
@@ -125,7 +123,7 @@ void add_process_metrics(Catalogue& all, const Context& context) {
       .buckets(measured.request_seconds);
   all.metric("connections", "Open connections.").series(measured.connections());
   all.metric("commit_queue_depth", "Events that are decided and not yet synced.")
-      .series(context.committer.last_queued().value - context.ledger->state().last.value);
+      .series(from.committer.last_queued().value - from.hosts.own->state().last.value);
   all.metric("commit_wait_seconds", "How long each batch waited for the writer.")
       .buckets(commits.wait_seconds);
   all.metric("commit_sync_seconds", "How long each batch took to hash, write and sync.")
@@ -134,35 +132,34 @@ void add_process_metrics(Catalogue& all, const Context& context) {
   all.metric("writer_lock_seconds", "How long it took to get the home's lock.")
       .series(measured.lock_seconds);
   all.metric("disk_free_bytes", "Room on the home's disk.")
-      .series(context.home.free_bytes().value_or(0));
+      .series(from.home.free_bytes().value_or(0));
 }
 
-void add_fleet_metrics(Catalogue& all, const Context& context) {
+void add_fleet_metrics(Catalogue& all, const Hosts& hosts) {
   const auto excess = [](uint64_t size, uint64_t done) { return size - std::min(size, done); };
   uint64_t worst_lag = 0;
   size_t silent = 0;
-  for (const auto& [name, host] : context.followed) {
+  for (const auto& [name, host] : hosts.followed) {
     const uint64_t verified = host.ledger ? host.ledger->state().last.value : 0;
     worst_lag = std::max(worst_lag, excess(host.announced_size, verified));
-    silent += is_silent(context, host) ? 1 : 0;
+    silent += hosts.is_silent(host) ? 1 : 0;
   }
-  const uint64_t to_ship =
-      context.config.fleet.urls.empty() ? 0 : context.ledger->state().last.value;
+  const uint64_t to_ship = hosts.config.fleet.urls.empty() ? 0 : hosts.own->state().last.value;
   all.metric("fleet_lag_events", "Events not yet shipped; and not yet copied, for the worst host.");
-  all.series(excess(to_ship, context.shipping.shipped.value), {{"direction", "ship"}});
+  all.series(excess(to_ship, hosts.shipping.shipped.value), {{"direction", "ship"}});
   all.series(worst_lag, {{"direction", "follow"}});
   all.metric("fleet_hosts", "Followed hosts.");
-  all.series(context.followed.size() - silent, {{"status", "following"}});
+  all.series(hosts.followed.size() - silent, {{"status", "following"}});
   all.series(silent, {{"status", "silent"}});
 }
 
-std::vector<MetricFamily> collect_metrics(const Context& context) {
+std::vector<MetricFamily> collect_metrics(const Metrics& from) {
   Catalogue all;
-  add_log_metrics(all, context.ledger->state().counters);
-  add_instance_metrics(all, context.ledger->state().registry);
-  add_health_metrics(all, context);
-  add_process_metrics(all, context);
-  add_fleet_metrics(all, context);
+  add_log_metrics(all, from.hosts.own->state().counters);
+  add_instance_metrics(all, from.hosts.own->state().registry);
+  add_health_metrics(all, from.probes);
+  add_process_metrics(all, from);
+  add_fleet_metrics(all, from.hosts);
   return all.take();
 }
 
@@ -195,20 +192,19 @@ Json family_json(const MetricFamily& family) {
 
 }  // namespace
 
-void handle_metrics(Context& context, const Request& request) {
-  Json reply = {{"schema_version", 1},
-                {"observed_at", format_time(context.surroundings.clock.wall())}};
-  for (const MetricFamily& family : collect_metrics(context))
+Status Metrics::handle_json(const Call& call) const {
+  Json reply = {{"schema_version", 1}, {"observed_at", format_time(hosts.clock.wall())}};
+  for (const MetricFamily& family : collect_metrics(*this))
     reply["metrics"].push_back(family_json(family));
-  request.respond(dump(reply));
+  return call.answer(dump(reply));
 }
 
-void handle_prometheus(Context& context, const Request& request) {
-  if (!context.config.prometheus) {
-    return request.respond(fail(
-        Code::kNotFound, "Prometheus text is off; `rollcall restart --prometheus` turns it on"));
+Status Metrics::handle_prometheus(const Call& call) const {
+  if (!hosts.config.prometheus) {
+    return fail(Code::kNotFound,
+                "Prometheus text is off; `rollcall restart --prometheus` turns it on");
   }
-  request.respond(prometheus::TextSerializer().Serialize(collect_metrics(context)));
+  return call.answer(prometheus::TextSerializer().Serialize(collect_metrics(*this)));
 }
 
 }  // namespace rollcall

@@ -2,11 +2,20 @@
 // list in the source, so the set of series never changes while the daemon runs.
 #pragma once
 
-#include "net/engine/context.h"
+#include "net/engine/call.h"
+#include "net/handlers/probes.h"
 
 namespace rollcall {
 
-void handle_metrics(Context& context, const Request& request);
-void handle_prometheus(Context& context, const Request& request);
+struct Metrics {
+  Status handle_json(const Call& call) const;
+  Status handle_prometheus(const Call& call) const;
+
+  const Home& home;
+  const Hosts& hosts;
+  const Committer& committer;
+  const Probes& probes;
+  Measurements measured;
+};
 
 }  // namespace rollcall

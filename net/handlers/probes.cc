@@ -18,104 +18,85 @@ constexpr std::chrono::seconds kWriterFreshFor(5);    // It is given a job at ev
 constexpr std::chrono::seconds kShipperFreshFor(30);  // Longer than any call to NATS may take.
 constexpr size_t kSpoolBacklogFiles = 1000;
 
-Finding probe_log(const Context& context) {
-  const Committer& committer = context.committer;
-  if (committer.has_failed()) return seen_now(context, Reason::kWriteFailed);
-  if (context.ledger->log().has_met_damage()) return seen_now(context, Reason::kLogDamaged);
-  if (committer.is_overloaded()) return seen_now(context, Reason::kOverloaded);
-  return seen_at(context, Reason::kOk, committer.writer_seen(), kWriterFreshFor);
+Finding probe_log(const Probes& probes, const Log& log, const Committer& committer) {
+  if (committer.has_failed()) return probes.seen_now(Reason::kWriteFailed);
+  if (log.has_met_damage()) return probes.seen_now(Reason::kLogDamaged);
+  if (committer.is_overloaded()) return probes.seen_now(Reason::kOverloaded);
+  return probes.seen_at(Reason::kOk, committer.writer_seen(), kWriterFreshFor);
 }
 
-Finding probe_disk(const Context& context) {
-  const std::optional<uintmax_t> free = context.home.free_bytes();
-  if (!free) return seen_now(context, Reason::kProbeFailed);
-  const bool full = *free < limits::kDiskReserveBytes || context.committer.disk_is_full();
-  return seen_now(context, full ? Reason::kDiskFull : Reason::kOk);
+Reason check_disk(const Home& home, const Committer& committer) {
+  const std::optional<uintmax_t> free = home.free_bytes();
+  if (!free) return Reason::kProbeFailed;
+  return *free < limits::kDiskReserveBytes || committer.disk_is_full() ? Reason::kDiskFull
+                                                                       : Reason::kOk;
 }
 
-Finding probe_clock(const Context& context) {
-  const Committer::ClockView view = context.committer.clock_view();
-  if (view == Committer::ClockView::kAgrees) return seen_now(context, Reason::kOk);
-  return seen_now(
-      context, view == Committer::ClockView::kBehind ? Reason::kClockBehind : Reason::kClockJumped);
+Reason check_clock(Committer::ClockView view) {
+  if (view == Committer::ClockView::kAgrees) return Reason::kOk;
+  return view == Committer::ClockView::kBehind ? Reason::kClockBehind : Reason::kClockJumped;
 }
 
-Finding probe_projections(const Context& context) {
-  return seen_now(context,
-                  context.ledger->snapshot_has_failed() ? Reason::kSnapshotFailed : Reason::kOk);
-}
-
-Finding probe_mcp(const Context& context) {
+Reason check_mcp() {
   const mcp::Delivery ping = mcp::receive(R"({"jsonrpc":"2.0","id":1,"method":"ping"})", {});
-  return seen_now(
-      context, has(parse_stored(ping.response()), "result") ? Reason::kOk : Reason::kProbeFailed);
+  return has(parse_stored(ping.response()), "result") ? Reason::kOk : Reason::kProbeFailed;
 }
 
-Finding probe_spool(const Context& context) {
-  const Spool spool(context.home);
-  if (spool.names().size() > kSpoolBacklogFiles) return seen_now(context, Reason::kSpoolBacklog);
-  return seen_now(context,
-                  spool.names(Spool::kUnusable).empty() ? Reason::kOk : Reason::kSpoolUnusable);
+Reason check_spool(const Spool& spool) {
+  if (spool.names().size() > kSpoolBacklogFiles) return Reason::kSpoolBacklog;
+  return spool.names(Spool::kUnusable).empty() ? Reason::kOk : Reason::kSpoolUnusable;
 }
 
 // Tries the check on the one process that is sure to be running.
-Finding probe_process_checks(const Context& context) {
+Finding probe_process_checks(const Probes& probes, const LivenessOf& liveness) {
   const Process self = identify_process(getpid());
   if (!self.observable()) return Finding::off(Reason::kUnsupported);
-  const bool works = context.surroundings.liveness(self) == Liveness::kRunning;
-  return seen_now(context, works ? Reason::kOk : Reason::kProbeFailed);
+  return probes.seen_now(liveness(self) == Liveness::kRunning ? Reason::kOk : Reason::kProbeFailed);
 }
 
-Finding probe_fleet(const Context& context) {
-  if (context.config.fleet.urls.empty()) return Finding::off(Reason::kDisabled);
-  const Shipping& shipping = context.shipping;
+Finding probe_fleet(const Probes& probes, const Hosts& hosts) {
+  if (hosts.config.fleet.urls.empty()) return Finding::off(Reason::kDisabled);
+  const Shipping& shipping = hosts.shipping;
   const auto has_problem = [](const auto& entry) { return !entry.second.problem.empty(); };
   Reason reason = Reason::kOk;
-  if (std::ranges::any_of(context.followed, has_problem)) reason = Reason::kHostRefused;
+  if (std::ranges::any_of(hosts.followed, has_problem)) reason = Reason::kHostRefused;
   if (!shipping.complaint.empty()) reason = Reason::kNatsUnreachable;
-  if (context.has_namesake()) reason = Reason::kNameClash;
+  if (hosts.has_namesake()) reason = Reason::kNameClash;
   if (shipping.forked) reason = Reason::kLogForked;
-  return seen_at(context, reason, shipping.observed, kShipperFreshFor);
+  return probes.seen_at(reason, shipping.observed, kShipperFreshFor);
 }
 
 }  // namespace
 
-Finding seen_now(const Context& context, Reason reason) {
-  return Finding::observed(reason, context.surroundings.clock.wall());
-}
+Finding Probes::seen_now(Reason reason) const { return Finding::observed(reason, clock.wall()); }
 
-Finding seen_at(const Context& context, Reason reason, std::optional<Monotonic> when,
-                Duration fresh_for) {
+Finding Probes::seen_at(Reason reason, std::optional<Monotonic> when, Duration fresh_for) const {
   if (!when) return {};
-  const Clock& clock = context.surroundings.clock;
   const Duration age = clock.steady() - *when;
   return {reason, age > fresh_for ? health::Provenance::kStale : health::Provenance::kObserved,
           clock.wall() - age};
 }
 
-void add_service_probes(Context& context) {
-  using enum health::Component;
-  for (const auto& [component, probe] : {std::pair{kLog, &probe_log},
-                                         {kDisk, &probe_disk},
-                                         {kClock, &probe_clock},
-                                         {kProjections, &probe_projections},
-                                         {kMcp, &probe_mcp},
-                                         {kSpool, &probe_spool},
-                                         {kProcessChecks, &probe_process_checks},
-                                         {kFleet, &probe_fleet}}) {
-    context.probes[component] = std::bind_front(probe, std::cref(context));
-  }
-}
-
-health::Findings run_probes(const Context& context) {
+health::Findings Probes::run() const {
   health::Findings findings;
-  for (const auto& [component, probe] : context.probes) findings[component] = probe();
+  for (const auto& [component, probe] : of) findings[component] = probe();
   return findings;
 }
 
-void handle_health(Context& context, const Request& request) {
-  const health::Findings findings = run_probes(context);
-  request.respond(dump(health::report(findings, context.surroundings.clock.wall())));
+void add_service_probes(Probes& probes, const Home& home, const Hosts& hosts,
+                        const Committer& committer, const LivenessOf& liveness) {
+  using enum health::Component;
+  probes.of[kLog] = [&] { return probe_log(probes, hosts.own->log(), committer); };
+  probes.of[kDisk] = [&] { return probes.seen_now(check_disk(home, committer)); };
+  probes.of[kClock] = [&] { return probes.seen_now(check_clock(committer.clock_view())); };
+  probes.of[kProjections] = [&] {
+    return probes.seen_now(hosts.own->snapshot_has_failed() ? Reason::kSnapshotFailed
+                                                            : Reason::kOk);
+  };
+  probes.of[kMcp] = [&] { return probes.seen_now(check_mcp()); };
+  probes.of[kSpool] = [&] { return probes.seen_now(check_spool(Spool(home))); };
+  probes.of[kProcessChecks] = [&] { return probe_process_checks(probes, liveness); };
+  probes.of[kFleet] = [&] { return probe_fleet(probes, hosts); };
 }
 
 }  // namespace rollcall

@@ -1,23 +1,29 @@
-// Health, as the daemon sees it. A probe only looks: it repairs nothing, and never waits.
-//
-// Whoever owns a component adds its probe, as in
-//   context.probes[health::Component::kWake] = [this] { return health(); };
-// A probe that can look at once should, so that a daemon just started is not of unknown health.
+// Health, as the daemon sees it. A probe only looks: it repairs nothing, and never waits. Whoever
+// owns a component adds its probe. One that can look at once should, so that a daemon just started
+// is not of unknown health.
 #pragma once
 
-#include "net/engine/context.h"
+#include "net/api/health.h"
+#include "net/engine/committer.h"
+#include "net/engine/hosts.h"
 
 namespace rollcall {
 
-// For what is observed in this very call.
-health::Finding seen_now(const Context& context, health::Reason reason);
-// For what was observed earlier, if ever. It is stale once it is older than `fresh_for`.
-health::Finding seen_at(const Context& context, health::Reason reason,
-                        std::optional<Monotonic> when, Duration fresh_for);
+struct Probes {
+  // For what is observed in this very call.
+  health::Finding seen_now(health::Reason reason) const;
+  // For what was observed earlier, if ever. It is stale once it is older than `fresh_for`.
+  health::Finding seen_at(health::Reason reason, std::optional<Monotonic> when,
+                          Duration fresh_for) const;
 
-void add_service_probes(Context& context);
-health::Findings run_probes(const Context& context);
+  health::Findings run() const;
+  Json report() const { return health::report(run(), clock.wall()); }
 
-void handle_health(Context& context, const Request& request);
+  const Clock& clock;
+  std::map<health::Component, std::function<health::Finding()>> of;
+};
+
+void add_service_probes(Probes& probes, const Home& home, const Hosts& hosts,
+                        const Committer& committer, const LivenessOf& liveness);
 
 }  // namespace rollcall

@@ -1,16 +1,29 @@
-// Heads, proofs, the sealing of exports, and backups.
+// What an auditor asks for: heads, proofs, sealed exports and backups.
 #pragma once
 
-#include "net/engine/context.h"
+#include "core/audit/signed_head.h"
+#include "net/api/operations/backup.h"
+#include "net/api/operations/export.h"
+#include "net/api/operations/proofs.h"
+#include "net/engine/call.h"
+#include "net/engine/committer.h"
+#include "net/engine/hosts.h"
 
 namespace rollcall {
 
-void handle_head(Context& context, Request request);
-void handle_key(Context& context, const Request& request);
-void handle_inclusion(Context& context, Request request);
-void handle_consistency(Context& context, Request request);
-void handle_export(Context& context, Request request);
-void handle_backup(Context& context, Request request);
+struct Proofs {
+  Status handle_head(const api::ProofRequest& request, const Call& call) const;
+  Status handle_key(const api::ProofRequest& request, const Call& call) const;
+  Status handle_inclusion(const api::ProofRequest& request, const Call& call) const;
+  Status handle_consistency(const api::ProofRequest& request, const Call& call) const;
+  Status handle_export(const api::ExportRequest& request, const Call& call) const;
+  Status handle_backup(const Home& home, const api::BackupRequest& request, const Call& call) const;
+
+  const Hosts& hosts;
+  const SigningKey& key;
+  Committer& committer;
+  Workers& workers;
+};
 
 // The signed head of the log's first events. For any thread.
 Result<std::string> sign_head(const Log& log, const SigningKey& key, Seq last);

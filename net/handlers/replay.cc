@@ -9,51 +9,43 @@ constexpr size_t kPageBytes = 256 * limits::kKiB;
 constexpr size_t kLivePageBytes = 32 * limits::kKiB;  // Hundreds of tails may each hold one.
 constexpr size_t kEventsExaminedPerPage = 20'000;
 
-void collect(Context& context, const std::shared_ptr<Replay>& replay, std::string text,
-             Respond respond) {
-  context.reader.run([replay, now = context.now()] { return replay->next_page(now); },
-                     [&context, replay, text = std::move(text),
-                      respond = std::move(respond)](const Result<Replay::Page>& page) {
-                       if (!page) return respond(page.error());
-                       if (page.value().finished) return respond(text + page.value().text);
-                       collect(context, replay, text + page.value().text, respond);
-                     });
+void collect(Worker& reader, const std::shared_ptr<Replay>& replay, const std::string& text,
+             const Call& call) {
+  reader.run([replay, now = call.now] { return replay->next_page(now); },
+             [=, &reader](const Result<Replay::Page>& page) {
+               if (!page) return call.respond(page.error());
+               if (page.value().finished) return call.respond(text + page.value().text);
+               collect(reader, replay, text + page.value().text, call);
+             });
 }
 
 }  // namespace
 
-Result<std::shared_ptr<Replay>> Replay::open(Context& context, Json args, bool live) {
+Result<std::shared_ptr<Replay>> Replay::open(const Hosts& hosts, EventQuery query, Timestamp now,
+                                             bool live) {
   const auto replay = std::make_shared<Replay>();
-  const std::shared_ptr<const Ledger> ledger = replay->ledger_ = TRY(context.ledger_for(args));
-  if (has(args, "since") && has(args, "until") && text_at(args, "since") > text_at(args, "until")) {
+  const std::shared_ptr<const Ledger> ledger = replay->ledger_ = TRY(hosts.ledger_of(query.host));
+  if (query.until && query.since > query.until)
     return invalid("'since' is later than 'until'; swap them").with("field", "since");
-  }
-  if (has(args, "instance_id")) {
-    args["instance_id"] = TRY(resolve_id(*ledger, text_at(args, "instance_id"),
-                                         text_at(args, "project"), context.now()))
-                              .text();
-  }
+  if (!query.instance_id.empty())
+    query.instance_id = TRY(resolve_id(*ledger, query.instance_id, query.project, now)).text();
   replay->filter_ =
-      EventFilter(args, [ledger](const InstanceId& id) { return ledger->project_of(id); });
+      EventFilter(query, [ledger](const InstanceId& id) { return ledger->project_of(id); });
   replay->live_ = live;
-  if (const auto limit = integer_at(args, "limit")) replay->wanted_ = static_cast<uint64_t>(*limit);
+  replay->wanted_ = query.limit.value_or(UINT64_MAX);
 
   const Seq head = ledger->log().last();
-  const Seq after{static_cast<uint64_t>(integer_at(args, "after").value_or(0))};
   Range& range = replay->range_;
-  range = {after.next(), live ? Range().last : head, text_at(args, "order") == "desc",
-           replay->filter_.instance_id(), !replay->filter_.wants_type(events::kHeartbeat)};
-  if (const auto before = integer_at(args, "before")) {
-    range.last =
-        std::min(range.last, Seq{static_cast<uint64_t>(std::max<int64_t>(*before - 1, 0))});
-  }
+  range = {query.after.next(), live ? Range().last : head, query.order == "desc",
+           replay->filter_.instance_id(), !replay->filter_.wants_type(events::Heartbeat::kType)};
+  if (query.before) range.last = std::min(range.last, std::max(*query.before, Seq{1}).previous());
   if (live && range.descending)
     return invalid("'order' must be asc for a live tail").with("field", "order");
-  if (after > head) {
+  if (query.after > head) {
     return fail(Code::kLogChanged,
                 "The log ends at event {}, before the cursor {}: it was restored or replaced. "
                 "Start again without a cursor",
-                head.value, after.value)
+                head.value, query.after.value)
         .with("size", head.value);
   }
   return replay;
@@ -110,10 +102,9 @@ Status Replay::for_each(const std::function<void(const EventLine&)>& visit) {
   });
 }
 
-void handle_query(Context& context, Request request) {
-  const auto replay = Replay::open(context, std::move(request.args), false);
-  if (!replay) return request.respond(replay.error());
-  collect(context, replay.value(), {}, std::move(request.respond));
+Status handle_query(const Hosts& hosts, Worker& reader, const EventQuery& query, const Call& call) {
+  collect(reader, TRY(Replay::open(hosts, query, call.now, false)), {}, call);
+  return ok();
 }
 
 }  // namespace rollcall

@@ -3,7 +3,8 @@
 #include <memory>
 
 #include "core/events/filter.h"
-#include "net/engine/context.h"
+#include "net/engine/call.h"
+#include "net/engine/hosts.h"
 
 namespace rollcall {
 
@@ -17,8 +18,9 @@ class Replay {
     bool caught_up = false;  // Live, and there is nothing more until the log grows.
   };
 
-  // On the state's thread. `args` are those of query_events.
-  static Result<std::shared_ptr<Replay>> open(Context& context, Json args, bool live);
+  // On the state's thread.
+  static Result<std::shared_ptr<Replay>> open(const Hosts& hosts, EventQuery query, Timestamp now,
+                                              bool live);
 
   const Ledger& ledger() const { return *ledger_; }
   bool is_live() const { return live_; }
@@ -43,6 +45,6 @@ class Replay {
 };
 
 // For callers that cannot stream: the whole result at once, which `limit` must bound.
-void handle_query(Context& context, Request request);
+Status handle_query(const Hosts& hosts, Worker& reader, const EventQuery& query, const Call& call);
 
 }  // namespace rollcall

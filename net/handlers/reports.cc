@@ -1,21 +1,14 @@
 #include "net/handlers/reports.h"
 
-#include "projections/registry/report.h"
-
 namespace rollcall {
 namespace {
 
-Result<Draft> returning(const Ledger& ledger, const EventLine& handover) {
-  const auto wake_seq = static_cast<uint64_t>(*integer_at(parse_stored(handover.data), "wake_seq"));
-  const std::string line = TRY(ledger.log().read(Seq{wake_seq}));
+Result<events::WakeFailed> returning(const Ledger& ledger, Seq wake_seq) {
+  const std::string line = TRY(ledger.log().read(wake_seq));
   const EventLine wake = *EventLine::parse(line);
-  return Draft(events::kWakeFailed, InstanceId(handover.instance_id),
-               {{"wake_seq", wake_seq},
-                {"via", "hook"},
-                {"reason", "hook_gave_up"},
-                {"message_taken", false},
-                {"message", text_at(parse_stored(wake.data), "message")},
-                {"left_at", format_time(wake.time)}});
+  return events::WakeFailed{
+      wake_seq, "hook", "hook_gave_up", false, decode<events::WakeRequested>(wake.data).message,
+      wake.time};
 }
 
 // A report's handovers follow the event that has its request id, or begin with it.
@@ -24,50 +17,52 @@ Result<Commit> returns_for(const Ledger& ledger, Seq report) {
   commit.request_id = dump(Json(fmt::format("unheard-{}", report.value)));
   for (Seq seq = report; seq <= ledger.state().last; seq = seq.next()) {
     const std::string line = TRY(ledger.log().read(seq));
-    const EventLine event = *EventLine::parse(line);
-    const bool handover =
-        event.type == events::kWakeDelivered && text_at(parse_stored(event.data), "via") == "hook";
+    const Event event(*EventLine::parse(line));
+    const auto* delivery = event.as<events::WakeDelivered>();
+    const bool handover = delivery && delivery->via == "hook";
     if (seq == report) commit.request_hash = event.request_hash;
     if (seq != report && (!handover || !event.request_id.empty())) break;
-    if (handover) commit.drafts.push_back(TRY(returning(ledger, event)));
+    if (!handover) continue;
+    const events::WakeFailed returned = TRY(returning(ledger, delivery->wake_seq));
+    commit.drafts.push_back({InstanceId(event.instance_id), returned});
   }
   return commit;
 }
 
-// InstanceState it twice for one report has no further effect.
-void return_unheard_messages(Context& context, Seq report, Committer::Synced then) {
-  Result<Commit> commit = returns_for(*context.ledger, report);
+// Doing it twice for one report has no further effect.
+void return_unheard_messages(Writer& writer, Seq report, Committer::Synced then) {
+  Result<Commit> commit = returns_for(writer.ledger, report);
   if (!commit) return then(commit.error());
   const bool due =
-      !commit.value().drafts.empty() && !context.committer.knows_request(commit.value().request_id);
-  context.committer.commit(due ? std::move(commit).value() : Commit(), std::move(then));
+      !commit.value().drafts.empty() && !writer.committer.knows_request(commit.value().request_id);
+  writer.committer.commit(due ? std::move(commit).value() : Commit(), std::move(then));
 }
 
 }  // namespace
 
-void perform_report(Context& context, Json args, const Caller& caller,
-                    std::function<void(Result<Written>)> then) {
+void perform_report(Writer& writer, Json args, const Caller& caller, Writer::Then then) {
   const std::string request_id = dump(at(args, "request_id"));
-  if (context.committer.knows_request(request_id)) {
-    then = [&context, request_id, then = std::move(then)](const Result<Written>& written) {
-      const std::optional<Seq> first = context.ledger->state().request_ids.find(request_id);
+  if (writer.committer.knows_request(request_id)) {
+    then = [&writer, request_id, then = std::move(then)](const Result<Written>& written) {
+      const std::optional<Seq> first = writer.ledger.state().request_ids.find(request_id);
       if (!first) return then(written);
-      return_unheard_messages(context, *first, [then, written](const Result<Seq>& returned) {
+      return_unheard_messages(writer, *first, [then, written](const Result<Seq>& returned) {
         then(returned ? written : returned.error());
       });
     };
   }
-  perform_write(context, operation_named("report"), std::move(args), caller, decide_report,
-                std::move(then));
+  const Operation& report = operation_named("report");
+  writer.perform(report, std::move(args), caller, report.decide, std::move(then));
 }
 
-void handle_report(Context& context, Request request) {
-  perform_report(context, std::move(request.args), request.caller,
-                 [&context, respond = std::move(request.respond)](Result<Written> written) {
+Status handle_report(Writer& writer, Call& call) {
+  perform_report(writer, std::move(call.args), call.caller,
+                 [&writer, respond = std::move(call.respond)](Result<Written> written) {
                    if (!written) return respond(written.error());
-                   written.value().reply["stale_after_ms"] = context.config.stale_after.count();
-                   respond(write_reply(context, written.value()));
+                   written.value().reply.stale_after_ms = writer.config.stale_after.count();
+                   respond(writer.reply_to(written.value()));
                  });
+  return ok();
 }
 
 }  // namespace rollcall

@@ -1,15 +1,14 @@
 // Reports from hooks and bridges, sent directly or by way of the spool.
 #pragma once
 
-#include "net/engine/writes.h"
+#include "net/engine/writer.h"
 
 namespace rollcall {
 
 // A report is sent again only when it got no reply. If the first try was recorded all the same, the
 // messages in that reply never reached the agent, and this makes them wait again.
-void perform_report(Context& context, Json args, const Caller& caller,
-                    std::function<void(Result<Written>)> then);
+void perform_report(Writer& writer, Json args, const Caller& caller, Writer::Then then);
 
-void handle_report(Context& context, Request request);
+Status handle_report(Writer& writer, Call& call);
 
 }  // namespace rollcall

@@ -3,17 +3,13 @@
 #include <set>
 
 #include "core/base/text.h"
-#include "net/engine/fleet_view.h"
-#include "net/engine/writes.h"
+#include "net/api/operations/resume_instance.h"
 #include "net/handlers/instances.h"
 #include "net/handlers/resume_plan.h"
 #include "projections/brief/brief.h"
-#include "projections/registry/resume.h"
 
 namespace rollcall {
 namespace {
-
-using Ledgers = std::vector<std::shared_ptr<Ledger>>;
 
 // A start hook waits for the brief, so a long history is read only at its two ends, and as far back
 // as it takes to find the agent's last checkpoint and latest prompt.
@@ -22,12 +18,12 @@ constexpr size_t kClosingEvents = 2000;
 constexpr size_t kSearchedEvents = 30'000;
 
 bool is_own_checkpoint(const EventLine& event) {
-  return event.type == events::kCheckpoint &&
-         text_at(parse_stored(event.data), "trigger") == "agent";
+  return event.type == events::Checkpoint::kType &&
+         decode<events::Checkpoint>(event.data).trigger == events::Trigger::kAgent;
 }
 
 bool is_real_prompt(const EventLine& event) {
-  return event.type == events::kPrompt && !flag_at(parse_stored(event.data), "automatic");
+  return event.type == events::Prompt::kType && !decode<events::Prompt>(event.data).automatic;
 }
 
 Status add_history(Brief& brief, const Ledger& ledger, const InstanceId& id) {
@@ -35,7 +31,7 @@ Status add_history(Brief& brief, const Ledger& ledger, const InstanceId& id) {
   size_t count = 0;
   bool prompted = false;
   TRY(ledger.for_each(range, [&](const EventLine& event) {
-    brief.add(event);
+    brief.add(Event(event));
     prompted = prompted || is_real_prompt(event);
     range.first = event.seq.next();
     return ++count < kOpeningEvents;
@@ -56,7 +52,7 @@ Status add_history(Brief& brief, const Ledger& ledger, const InstanceId& id) {
     return count < (checkpoint && prompt ? kClosingEvents : kSearchedEvents);
   }));
   const auto add = [&](const EventLine& event) {
-    brief.add(event);
+    brief.add(Event(event));
     return true;
   };
   for (const std::optional<Seq> seq : std::set{checkpoint, prompt}) {
@@ -84,109 +80,104 @@ Result<Json> brief_reply(const Ledgers& histories, const Instance& instance, con
 
 // Those that a hint may mean: any of a silent host's, and of a living host's only one named in
 // full.
-std::vector<Instance> on_other_hosts(const Context& context,
+std::vector<Instance> on_other_hosts(const Hosts& hosts, const Registry& ahead,
                                      const std::optional<InstanceId>& named) {
-  if (context.followed.empty()) return {};
-  std::vector<Instance> fleet = whole_fleet(context, context.committer.ahead());
+  if (hosts.followed.empty()) return {};
+  std::vector<Instance> fleet = hosts.whole_fleet(ahead);
   std::erase_if(fleet, [&](const Instance& instance) {
-    const Instance* local = context.committer.ahead().find(instance.id);
+    const Instance* local = ahead.find(instance.id);
     if (local && (local->profile == instance.profile || instance.conflict)) return true;
     if (local || instance.id == named) return false;
-    const auto host = context.followed.find(fold_case(instance.profile->host));
-    return host == context.followed.end() || !is_silent(context, host->second);
+    const auto host = hosts.followed.find(fold_case(instance.profile->host));
+    return host == hosts.followed.end() || !hosts.is_silent(host->second);
   });
   return fleet;
 }
 
 // The registry holds only where an instance's initial context is, and that may be in another log.
-void carry_initial_context(const Context& context, const Instance& instance, Draft& adoption) {
-  for (const auto& ledger : context.histories_of(instance.id)) {
-    const Result<std::string> line = ledger->log().read(instance.context_seq);
-    const Json event = line ? parse_stored(line.value()) : Json();
-    if (text_at(event, "instance_id") != instance.id.text()) continue;
-    Json data = adoption.data;
-    data.update(pick(at(event, "data"), {"initial_context"}));
-    if (dump(data).size() <= limits::kEventDataBytes) adoption.data = std::move(data);
+void carry_initial_context(const Hosts& hosts, const Instance& instance, Draft& adoption) {
+  Json& carried = std::get<events::Resumed>(adoption.body).initial_context;
+  for (const auto& ledger : hosts.histories_of(instance.id)) {
+    const Result<Json> found = ledger->initial_context_of(instance);
+    if (found && !found.value().is_null()) carried = found.value();
   }
+  if (adoption.data().size() > limits::kEventDataBytes) carried = {};
 }
 
-void resume_among(Context& context, const Request& request,
-                  const std::vector<Instance>& elsewhere) {
+void resume_among(const Hosts& hosts, Writer& writer, Worker& reader, const ResumeRequest& request,
+                  const Call& call, const std::vector<Instance>& elsewhere) {
+  const auto meant = std::make_shared<std::optional<Instance>>();  // Stays empty for a retry.
   const auto decide = [&](const Registry& registry, const Json& args,
                           const World& world) -> Result<Decision> {
-    Instances others;
-    for (const Instance& instance : elsewhere) others.push_back(&instance);
-    Decision decision = TRY(decide_resume(registry, others, args, world));
-    const auto adopted = std::ranges::find(elsewhere, decision.subject, &Instance::id);
-    if (adopted != elsewhere.end() && !decision.drafts.empty())
-      carry_initial_context(context, *adopted, decision.drafts[decision.main]);
+    auto [decision, before] = TRY(decide_resume(registry, pointers_to(elsewhere),
+                                                api::resume_instance().decode(args), world));
+    if (std::ranges::count(elsewhere, before.id, &Instance::id) > 0 && !decision.drafts.empty())
+      carry_initial_context(hosts, before, decision.drafts[decision.main]);
+    *meant = before;
     return decision;
   };
   // A conversation that resumes an instance is where it goes on; a harness's name alone asks for a
   // command.
-  const Json& given = at(request.args, "harness");
-  const std::string harness = has(given, "session_id") ? "" : text_at(given, "name");
-  perform_write(
-      context, request.operation, request.args, request.caller, decide,
-      [&context, harness, respond = request.respond](const Result<Written>& outcome) {
-        if (!outcome) return respond(outcome.error());
-        const Written& written = outcome.value();
-        const Instance* current = context.ledger->state().registry.find(written.subject);
-        if (!current && !has(written.reply, "before"))
-          return respond(instance_not_found(written.subject.text()));
-        const Instance before =
-            has(written.reply, "before") ? Instance::load(at(written.reply, "before")) : *current;
-        context.reader.run(
-            [histories = context.histories_of(before.id),
-             instance = written.seq && current ? *current : before, before, harness,
-             seq = written.seq,
-             is_held = current && current->profile->facts_text == before.profile->facts_text,
-             now = context.now()]() -> Result<std::string> {
-              Json reply = TRY(brief_reply(histories, instance, before, harness, now));
-              if (seq) reply["seq"] = seq->value;
-              if (!seq && !is_held) reply["needs_claim"] = true;
-              return dump(reply);
-            },
-            respond);
-      });
+  const std::string harness = request.harness.session_id.empty() ? request.harness.name : "";
+  const auto reply = [&, meant, harness, respond = call.respond](const Result<Written>& written) {
+    if (!written) return respond(written.error());
+    const std::optional<Seq> seq = written.value().reply.seq;
+    const Instance* current = writer.ledger.state().registry.find(written.value().subject);
+    if (!current && !*meant) return respond(instance_not_found(written.value().subject.text()));
+    const Instance before = *meant ? **meant : *current;
+    const bool is_held =
+        current && encode<Facts>(*current->profile) == encode<Facts>(*before.profile);
+    reader.run(
+        [=, histories = hosts.histories_of(before.id),
+         instance = seq && current ? *current : before,
+         now = writer.committer.now()]() -> Result<std::string> {
+          Json brief = TRY(brief_reply(histories, instance, before, harness, now));
+          if (seq) brief["seq"] = seq->value;
+          if (!seq && !is_held) brief["needs_claim"] = true;
+          return dump(brief);
+        },
+        respond);
+  };
+  writer.perform(call.operation, call.args, call.caller, decide, reply);
 }
 
 }  // namespace
 
-void handle_brief(Context& context, Request request) {
-  const Result<std::shared_ptr<Ledger>> ledger = context.ledger_for(request.args);
-  if (!ledger) return request.respond(ledger.error());
-  const Result<InstanceId> id =
-      resolve_id(*ledger.value(), text_at(request.args, "instance_id"), {}, context.now());
-  if (!id) return request.respond(id.error());
+Status handle_brief(const Hosts& hosts, Workers& workers, const api::BriefRequest& request,
+                    const Call& call) {
+  const std::shared_ptr<Ledger> ledger = TRY(hosts.ledger_of(request.host));
+  const InstanceId id = TRY(resolve_id(*ledger, request.instance_id, {}, call.now));
   std::optional<Instance> live;
-  if (const Instance* found = ledger.value()->state().registry.find(id.value()))
-    live = seen_from_here(context, *ledger.value(), *found);
-  Worker& worker = live ? context.reader : context.chores;
-  worker.run(
-      [ledger = ledger.value(), histories = context.histories_of(id.value()), id = id.value(), live,
-       form = flag_at(request.args, "short") ? BriefForm::kShort : BriefForm::kFull,
-       now = context.now()]() -> Result<std::string> {
-        const Instance instance = live ? *live : TRY(ledger->recall(id));
-        return dump(TRY(brief_reply(histories, instance, instance, {}, now, form)));
-      },
-      std::move(request.respond));
+  if (const Instance* found = ledger->state().registry.find(id))
+    live = hosts.seen_from_here(*ledger, *found);
+  const BriefForm form = request.is_short ? BriefForm::kShort : BriefForm::kFull;
+  const auto write = [=, histories = hosts.histories_of(id),
+                      now = call.now]() -> Result<std::string> {
+    const Instance instance = live ? *live : TRY(ledger->recall(id));
+    return dump(TRY(brief_reply(histories, instance, instance, {}, now, form)));
+  };
+  (live ? workers.reader : workers.chores).run(write, call.respond);
+  return ok();
 }
 
-void handle_resume(Context& context, const Request& request) {
-  const std::optional<InstanceId> id = InstanceId::parse(text_at(request.args, "instance_id_hint"));
-  const bool archived =
-      id && !context.committer.ahead().find(*id) && context.ledger->log().mentions(*id);
-  if (!archived) return resume_among(context, request, on_other_hosts(context, id));
-  context.chores.run(
-      [ledger = context.ledger, id] { return ledger->recall(*id); },
-      [&context, request](const Result<Instance>& recalled) {
-        if (!recalled) return request.respond(recalled.error());
-        // Another resumer may have brought it back meanwhile.
-        const bool still_archived = !context.committer.ahead().find(recalled.value().id);
-        resume_among(context, request,
-                     still_archived ? std::vector{recalled.value()} : std::vector<Instance>());
-      });
+Status handle_resume(const Hosts& hosts, Writer& writer, Workers& workers,
+                     const ResumeRequest& request, const Call& call) {
+  const Registry& ahead = writer.committer.ahead();
+  const std::optional<InstanceId> id = InstanceId::parse(request.instance_id_hint);
+  if (!id || ahead.find(*id) || !hosts.own->log().mentions(*id)) {
+    resume_among(hosts, writer, workers.reader, request, call, on_other_hosts(hosts, ahead, id));
+    return ok();
+  }
+  workers.chores.run([&hosts, id] { return hosts.own->recall(*id); },
+                     [&, request, call](const Result<Instance>& archived) {
+                       if (!archived) return call.respond(archived.error());
+                       // Another resumer may have brought it back meanwhile.
+                       resume_among(hosts, writer, workers.reader, request, call,
+                                    ahead.find(archived.value().id)
+                                        ? std::vector<Instance>()
+                                        : std::vector{archived.value()});
+                     });
+  return ok();
 }
 
 }  // namespace rollcall

@@ -1,11 +1,15 @@
 // Briefs, and resuming.
 #pragma once
 
-#include "net/engine/context.h"
+#include "net/api/operations/get_brief.h"
+#include "net/engine/writer.h"
+#include "projections/registry/writes/resume.h"
 
 namespace rollcall {
 
-void handle_brief(Context& context, Request request);
-void handle_resume(Context& context, const Request& request);
+Status handle_brief(const Hosts& hosts, Workers& workers, const api::BriefRequest& request,
+                    const Call& call);
+Status handle_resume(const Hosts& hosts, Writer& writer, Workers& workers,
+                     const ResumeRequest& request, const Call& call);
 
 }  // namespace rollcall

@@ -14,12 +14,12 @@ bool can_reopen(const Path& transcript, const Harness* program) {
   return program->holds_conversation(read_trimmed(transcript));
 }
 
-std::string find_folder(const Json& facts, std::vector<Warning>& warnings) {
-  const std::string& cwd = text_at(at(facts, "harness"), "cwd");
+std::string find_folder(const Facts& facts, std::vector<Warning>& warnings) {
+  const std::string& cwd = facts.harness.cwd;
   if (cwd.empty() || is_present(cwd)) return cwd;
   // For a worktree of a bare repository or of a submodule, `repo` is git's own folder.
-  for (const char* key : {"worktree", "repo"}) {
-    const std::string& checkout = text_at(at(facts, "git"), key);
+  const GitFacts git = facts.git.value_or(GitFacts());
+  for (const std::string& checkout : {git.worktree, git.repo}) {
     if (checkout.empty() || !is_present(Path(checkout) / ".git")) continue;
     warnings.push_back(
         {"cwd_missing",
@@ -34,9 +34,9 @@ std::string find_folder(const Json& facts, std::vector<Warning>& warnings) {
 }
 
 // What was stored may come from another host, or another release.
-HarnessLaunch check_launch(const Harness& program, const Json& facts,
+HarnessLaunch check_launch(const Harness& program, const Facts& facts,
                            std::vector<Warning>& warnings) {
-  const HarnessLaunch stored = json_as<HarnessLaunch>(at(facts, "launch"));
+  const HarnessLaunch stored = facts.launch.value_or(HarnessLaunch());
   HarnessLaunch launch = allowed_of(program, stored, [](const std::string& path) {
     return path.starts_with('/') && is_present(path) ? std::optional(path) : std::nullopt;
   });
@@ -59,24 +59,23 @@ HarnessLaunch check_launch(const Harness& program, const Json& facts,
 std::string plan_resume(const Instance& instance, const std::string& harness,
                         std::vector<Warning>& warnings) {
   const Profile& profile = *instance.profile;
-  const Json facts = profile.facts();
-  const Harness* own = find_harness(profile.harness);
+  const Harness* own = find_harness(profile.harness.name);
   const Harness* program = harness.empty() ? own : find_harness(ascii_lower(harness));
   // One that a person opened, and never gave anything to do.
   const bool blank = profile.terminal && profile.hooked && !instance.has_worked;
   ResumePlan plan{.instance_id = instance.id, .has_work = !blank};
 
-  const std::string& transcript = text_at(at(facts, "harness"), "transcript_path");
+  const std::string& transcript = profile.harness.transcript_path;
   if (transcript.empty() || can_reopen(transcript, own)) {
-    if (program == own && profile.agent_id.empty()) plan.session_id = profile.session_id;
+    if (program == own && profile.agent_id.empty()) plan.session_id = profile.harness.session_id;
   } else if (plan.has_work) {
     warnings.push_back(
         {"transcript_missing",
          "Its transcript is not on this machine, so it can go on from its brief only."});
   }
-  plan.folder = find_folder(facts, warnings);
+  plan.folder = find_folder(profile, warnings);
   if (!program) return {};
-  if (program == own) plan.launch = check_launch(*program, facts, warnings);
+  if (program == own) plan.launch = check_launch(*program, profile, warnings);
   return resume_command(*program, plan);
 }
 

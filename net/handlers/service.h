@@ -1,11 +1,15 @@
-// rollcall without its sockets: operations in, replies out. Call it on the state's thread only.
+// rollcall without its sockets: operations in, replies out. It puts the parts together, and gives
+// each handler the few that it uses. Call it on the state's thread only.
 #pragma once
 
 #include <memory>
 #include <unordered_map>
 
-#include "net/engine/context.h"
+#include "core/audit/signed_head.h"
 #include "net/engine/sweeper.h"
+#include "net/handlers/instances.h"
+#include "net/handlers/metrics.h"
+#include "net/handlers/proofs.h"
 #include "net/handlers/replay.h"
 #include "net/handlers/spool_drain.h"
 
@@ -13,6 +17,8 @@ namespace rollcall {
 
 class Service {
  public:
+  using Handler = std::function<Status(Call&)>;
+
   // Opens the log and folds it. The caller holds the home's lock.
   static Result<std::unique_ptr<Service>> open(const Home& home, const Config& config,
                                                const Surroundings& surroundings);
@@ -32,20 +38,38 @@ class Service {
   void tick();
   Duration tick_interval() const;
 
-  // For the operations that other folders implement.
-  void provide(std::string_view operation, Handler handler);
-  Context& context() { return context_; }
+  void serve(const Operation& operation, Handler handler);
+  // Serves it with `handle(parts..., request, call)`.
+  template <class Request, class Handle, class... Parts>
+  void provide(const Declared<Request>& operation, Handle handle, Parts&... parts) {
+    serve(operation, [decode = operation.decode, handle, &parts...](Call& call) {
+      return std::invoke(handle, parts..., decode(call.args), call);
+    });
+  }
+
+  const Home home;
+  const Config config;
+  const Surroundings surroundings;
+  const std::shared_ptr<Ledger> ledger;
+  const SigningKey key;
+  Hosts hosts{config, surroundings.clock, ledger};
+  Committer committer{*ledger, home, surroundings.clock, surroundings.post};
+  Writer writer{committer, hosts, surroundings};
+  Probes probes{surroundings.clock};
+  Metrics metrics{home, hosts, committer, probes};
+  Workers workers{surroundings.post};
 
  private:
-  Service(const Home& home, const Config& config, const Surroundings& surroundings,
-          std::shared_ptr<Ledger> ledger, SigningKey key);
+  Service(Home home, Config config, Surroundings surroundings, std::shared_ptr<Ledger> ledger,
+          SigningKey key);
   void provide_own();
 
-  Context context_;
-  Sweeper sweeper_;
-  SpoolDrain spool_{context_};
+  Sweeper sweeper_{config.stale_after, config.archive_after, surroundings.liveness};
+  SpoolDrain spool_{home, writer};
+  const Proofs proofs_{hosts, key, committer, workers};
+  Lists lists_{hosts, workers.chores};
   std::unordered_map<const Operation*, Handler> handlers_;
-  Monotonic last_tick_;
+  Monotonic last_tick_ = surroundings.clock.steady();
   bool stopping_ = false;
 };
 

@@ -13,15 +13,14 @@ constexpr const char* kOverflow = "overflow";
 bool SpoolDrain::drain() {
   for (const std::string& name : spool_.names()) {
     if (in_flight_.contains(name)) continue;
-    if (in_flight_.size() >= kFilesPerDrain || !context_.committer.admits()) return false;
+    if (in_flight_.size() >= kFilesPerDrain || !writer_.committer.admits()) return false;
     submit(name);
   }
   if (const auto gaps = spool_.freeze_losses();
       !gaps.empty() && in_flight_.insert(kOverflow).second) {
     Commit commit;
-    for (const events::LogGap& gap : gaps)
-      commit.drafts.push_back(Draft(events::kLogGap, {}, as_json(gap)));
-    context_.committer.commit(commit, [this](const Result<Seq>& logged) {
+    for (const events::LogGap& gap : gaps) commit.drafts.push_back({{}, gap});
+    writer_.committer.commit(commit, [this](const Result<Seq>& logged) {
       if (logged) spool_.forget_losses();
       in_flight_.erase(kOverflow);
     });
@@ -36,18 +35,19 @@ void SpoolDrain::submit(const std::string& name) {
     if (written || written.error().code == Code::kRequestConflict) return spool_.remove(name);
     if (http_status(written.error().code) == 503) return;
     spool_.set_aside(name);
-    const Draft gap(events::kLogGap, {}, {{"reason", "spool_unusable"}, {"lost_events", 1}});
-    context_.committer.commit({{gap}}, [](const Result<Seq>&) {});
+    const Draft gap{{}, events::LogGap{"spool_unusable", 1}};
+    writer_.committer.commit({{gap}});
   };
   in_flight_.insert(name);
   const Operation& report = operation_named("report");
   Result<Spool::Entry> entry = spool_.read(name);
-  Result<Json> args = entry ? check_fields(report.arguments, entry.value().report, context_.now())
-                            : invalid("Unreadable");
+  Result<Json> args =
+      entry ? check_fields(report.arguments, entry.value().report, writer_.committer.now())
+            : invalid("Unreadable");
   while (!args && entry && drop_refused_field(entry.value().report, args.error()))
-    args = check_fields(report.arguments, entry.value().report, context_.now());
+    args = check_fields(report.arguments, entry.value().report, writer_.committer.now());
   if (!args) return settle(args.error());
-  perform_report(context_, std::move(args).value(), {.process = entry.value().process}, settle);
+  perform_report(writer_, std::move(args).value(), {.process = entry.value().process}, settle);
 }
 
 }  // namespace rollcall

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/home/spool.h"
-#include "net/engine/context.h"
+#include "net/engine/writer.h"
 
 namespace rollcall {
 
@@ -12,7 +12,7 @@ namespace rollcall {
 // and its request id makes it harmless to read one twice.
 class SpoolDrain {
  public:
-  explicit SpoolDrain(Context& context) : context_(context), spool_(context.home) {}
+  SpoolDrain(const Home& home, Writer& writer) : writer_(writer), spool_(home) {}
 
   // Queues a bounded number. True if none is left behind, so that a newer report may follow.
   bool drain();
@@ -20,7 +20,7 @@ class SpoolDrain {
  private:
   void submit(const std::string& name);
 
-  Context& context_;
+  Writer& writer_;
   const Spool spool_;
   std::set<std::string> in_flight_;
 };

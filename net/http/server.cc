@@ -20,7 +20,6 @@
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 
-#include "net/handlers/probes.h"
 #include "net/http/request_parser.h"
 #include "net/http/router.h"
 
@@ -60,7 +59,10 @@ class Connection;
 // What the connections share.
 struct Shared {
   Router router;
-  Context& context;
+  const Clock& clock;
+  const Committer& committer;
+  Worker& reader;
+  Measurements& measurements;
   std::unordered_set<Connection*> connections;
   size_t tails = 0;
   size_t replays = 0;
@@ -110,8 +112,8 @@ class Connection {
       const Stopwatch working;
       if (complete) dispatch();
       if (!response_) co_await suspend();
-      shared_->context.measurements.count_request(
-          admission_ ? admission_->route.operation : nullptr, response_->status, working.seconds());
+      shared_->measurements.count_request(admission_ ? admission_->route.operation : nullptr,
+                                          response_->status, working.seconds());
 
       keep_alive = complete && parser_.keep_alive() && !request_.is_http_1_0 && !shared_->stopping;
       if (response_->replay) {
@@ -141,7 +143,7 @@ class Connection {
  private:
   enum class Phase { kIdle, kReading, kWorking, kTailing, kWriting };
 
-  Monotonic now() const { return shared_->context.surroundings.clock.steady(); }
+  Monotonic now() const { return shared_->clock.steady(); }
 
   void enter(Phase phase, Duration timeout = Duration::zero()) {
     phase_ = phase;
@@ -267,12 +269,12 @@ class Connection {
   void fetch_page() {
     enter(Phase::kWorking);
     page_.reset();
-    shared_->context.reader.run([replay = response_->replay,
-                                 time = shared_->context.now()] { return replay->next_page(time); },
-                                [this](Result<Replay::Page> page) {
-                                  page_ = std::move(page);
-                                  if (phase_ == Phase::kWorking) resume();
-                                });
+    shared_->reader.run([replay = response_->replay,
+                         time = shared_->committer.now()] { return replay->next_page(time); },
+                        [this](Result<Replay::Page> page) {
+                          page_ = std::move(page);
+                          if (phase_ == Phase::kWorking) resume();
+                        });
   }
 
   void add_chunk(std::string_view text) {
@@ -433,18 +435,21 @@ class Server::Impl {
  public:
   Impl(EventLoop& loop, Service& service, Tokens tokens)
       : loop_(loop),
-        shared_(std::make_shared<Shared>(Shared{Router(service, tokens), service.context()})),
+        shared_(std::make_shared<Shared>(Shared{Router(service, tokens), service.surroundings.clock,
+                                                service.committer, service.workers.reader,
+                                                service.metrics.measured})),
         pace_(loop.io()) {
     loop.every(1s, [this] { enforce_deadlines(); });
-    Context& context = service.context();
-    context.on_growth.emplace_back([this] { wake_tails_soon(); });
-    context.measurements.connections = [this] { return shared_->connections.size(); };
-    context.probes[health::Component::kHttp] = [this, &context] {
+    service.hosts.on_growth = [this] { wake_tails_soon(); };
+    service.metrics.measured.connections = [this] { return shared_->connections.size(); };
+    Probes& probes = service.probes;
+    probes.of[health::Component::kHttp] = [this, &probes] {
       const bool full = std::ranges::any_of(listeners_, &Listener::is_full);
-      return seen_now(context, full ? health::Reason::kConnectionsFull : health::Reason::kOk);
+      return probes.seen_now(full ? health::Reason::kConnectionsFull : health::Reason::kOk);
     };
-    context.probes[health::Component::kAuthentication] = [&context, tokens = std::move(tokens)] {
-      return seen_now(context, check_token_files(context.home, tokens));
+    probes.of[health::Component::kAuthentication] = [&probes, &home = service.home,
+                                                     tokens = std::move(tokens)] {
+      return probes.seen_now(check_token_files(home, tokens));
     };
   }
 
@@ -459,7 +464,7 @@ class Server::Impl {
   void stop(Task drained) {
     shared_->stopping = true;
     for (const auto& listener : listeners_) listener->acceptor.close();
-    const Clock& clock = shared_->context.surroundings.clock;
+    const Clock& clock = shared_->clock;
     loop_.every(2ms, [this, &clock, give_up = clock.steady() + kStopTimeout,
                       drained = std::move(drained)]() mutable {
       enforce_deadlines();
@@ -477,7 +482,7 @@ class Server::Impl {
   }
 
   void enforce_deadlines() {
-    const Monotonic now = shared_->context.surroundings.clock.steady();
+    const Monotonic now = shared_->clock.steady();
     for_each_connection([now](Connection& connection) { connection.enforce_deadline(now); });
   }
 

@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/os/tmux.h"
-#include "projections/registry/ending.h"
-#include "projections/registry/seating.h"
+#include "projections/registry/conversation/ending.h"
+#include "projections/registry/conversation/seating.h"
 
 namespace rollcall {
 namespace {
@@ -72,13 +72,13 @@ std::vector<Draft> news_in(const Registry& registry, const PanesByTty& panes, bo
 void PaneObserver::tick() {
   if (looking_ > 0) return;
   std::map<std::string, int64_t> fronts;
-  for (const Instance& instance : context_.committer.ahead().all()) {
+  for (const Instance& instance : writer_.committer.ahead().all()) {
     if (const TmuxPane* pane = watched_pane(instance))
       fronts[pane->socket] += instance.profile->seat.front.pid;
   }
   std::erase_if(servers_, [&](const auto& server) { return !fronts.contains(server.first); });
 
-  const Monotonic now = context_.surroundings.clock.steady();
+  const Monotonic now = clock_.steady();
   for (const auto& [socket, sum] : fronts) {
     Server& server = servers_[socket];
     if (server.fronts != sum) server = {sum, 3};
@@ -90,13 +90,12 @@ void PaneObserver::tick() {
 
 void PaneObserver::look(const std::string& socket, bool is_new) {
   ++looking_;
-  worker_.run([socket, redactor = context_.redactor] { return list_panes(socket, redactor); },
+  worker_.run([socket, redactor = writer_.redactor] { return list_panes(socket, redactor); },
               [this, is_new](const Result<PanesByTty>& panes) {
                 --looking_;
                 if (!panes) return;
-                Committer& committer = context_.committer;
-                committer.commit({news_in(committer.ahead(), panes.value(), is_new)},
-                                 [](const Result<Seq>&) {});
+                Committer& committer = writer_.committer;
+                committer.commit({news_in(committer.ahead(), panes.value(), is_new)});
               });
 }
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "net/engine/context.h"
+#include "net/engine/writer.h"
 
 namespace rollcall {
 
@@ -10,7 +10,10 @@ namespace rollcall {
 // be asked, so each is asked when a conversation comes to it, and every few seconds from then on.
 class PaneObserver {
  public:
-  explicit PaneObserver(Context& context) : context_(context) {}
+  PaneObserver(Writer& writer, const Surroundings& surroundings)
+      : writer_(writer),
+        clock_(surroundings.clock),
+        worker_("panes", Worker::Priority::kLow, surroundings.post) {}
 
   void tick();
 
@@ -23,10 +26,11 @@ class PaneObserver {
 
   void look(const std::string& socket, bool is_new);
 
-  Context& context_;
+  Writer& writer_;
+  const Clock& clock_;
   std::map<std::string, Server> servers_;  // By socket.
   int looking_ = 0;
-  Worker worker_{"panes", Worker::Priority::kLow, context_.surroundings.post};
+  Worker worker_;
 };
 
 }  // namespace rollcall

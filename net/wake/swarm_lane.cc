@@ -6,7 +6,6 @@
 #include <sys/wait.h>
 
 #include "core/os/spawn.h"
-#include "net/handlers/probes.h"
 
 namespace rollcall {
 namespace {
@@ -34,15 +33,15 @@ std::string unknown_target_error(const std::string& identity) {
 }  // namespace
 
 SwarmLane::SwarmLane(Service& service, Waker& waker, int64_t bridge_pid)
-    : service_(service),
-      context_(service.context()),
-      config_(context_.config.swarm),
+    : home_(service.home),
+      hosts_(service.hosts),
+      writer_(service.writer),
+      probes_(service.probes),
+      config_(service.config.swarm),
       waker_(waker),
       bridge_pid_(bridge_pid) {
-  service.provide("swarm", [this](Context&, const Request& request) {
-    request.respond(describe(request.args));
-  });
-  context_.probes[health::Component::kSwarm] = [this] { return health(); };
+  service.provide(api::swarm(), &SwarmLane::describe, *this);
+  service.probes.of[health::Component::kSwarm] = [this] { return health(); };
   // Agents get one interval to report before any is nudged or recovered.
   check_all(false);
 }
@@ -56,13 +55,13 @@ health::Finding SwarmLane::health() {
     return check(identity, live).status == kUnknownTarget;
   };
   if (targets.source == "explicit" && std::ranges::any_of(targets.identities, is_unknown))
-    return seen_now(context_, health::Reason::kUnknownTarget);
-  return seen_at(context_, health::Reason::kOk, last_pulse_, 2 * config_.interval + kPulseLeeway);
+    return probes_.seen_now(health::Reason::kUnknownTarget);
+  return probes_.seen_at(health::Reason::kOk, last_pulse_, 2 * config_.interval + kPulseLeeway);
 }
 
 SwarmLane::Live SwarmLane::live_by_identity() const {
   Live live;
-  for (const Instance& instance : context_.ledger->state().registry.all()) {
+  for (const Instance& instance : writer_.ledger.state().registry.all()) {
     const bool running = instance.status == InstanceStatus::kActive || instance.alive() == true;
     if (running && !instance.profile->identity.empty())
       live[instance.profile->identity].push_back(&instance);
@@ -77,13 +76,12 @@ SwarmTargets SwarmLane::resolve(const Live& live) {
       identity_variable()};
   for (const auto& [identity, instances] : live) {
     for (const Instance* instance : instances) {
-      const bool routable =
-          !instance->profile->unroutable &&
-          (instance->profile->address_type.empty() ||
-           context_.presence.find(*instance, context_.surroundings.clock.steady()));
+      const bool routable = !instance->profile->unroutable &&
+                            (instance->profile->address_type.empty() ||
+                             writer_.presence.find(*instance, hosts_.clock.steady()));
       if (routable) facts.subscribers.push_back(identity);
       if (bridge_pid_ != 0 && bridge_identity_.empty() &&
-          at(at(instance->profile->facts(), "bridge"), "pid") == bridge_pid_) {
+          instance->profile->bridge.pid == bridge_pid_) {
         bridge_identity_ = identity;
       }
     }
@@ -95,8 +93,9 @@ SwarmTargets SwarmLane::resolve(const Live& live) {
 
 bool SwarmLane::is_due_a_nudge(const Instance& instance, const Memory& memory) const {
   // Time that the machine spent asleep is not idleness.
-  const Duration awake = context_.surroundings.clock.steady() - context_.awake_since;
-  const Duration quiet = context_.now() - std::max(instance.state_since, memory.last_nudge);
+  const Duration awake = hosts_.clock.steady() - hosts_.awake_since;
+  const Duration quiet =
+      writer_.committer.now() - std::max(instance.state_since, memory.last_nudge);
   const bool would_pile_up = instance.profile->address_type.empty() && !instance.messages.empty();
   return std::min(awake, quiet) > config_.idle_after && memory.nudges < config_.max_nudges &&
          !instance.profile->unroutable && !would_pile_up;
@@ -104,13 +103,13 @@ bool SwarmLane::is_due_a_nudge(const Instance& instance, const Memory& memory) c
 
 SwarmLane::Finding SwarmLane::check(const std::string& identity, const Live& live) const {
   const SwarmConfig::Member* member = config_.member(identity);
-  if (!member && !context_.ledger->state().registry.has_known(identity)) return {kUnknownTarget};
+  if (!member && !writer_.ledger.state().registry.has_known(identity)) return {kUnknownTarget};
   const auto remembered = memories_.find(identity);
   const Memory memory = remembered == memories_.end() ? Memory() : remembered->second;
   const auto found = live.find(identity);
   if (found == live.end()) {
     const bool due = member && !member->recover.empty() && memory.recover_pid == 0 &&
-                     context_.surroundings.clock.steady() >= memory.next_recovery;
+                     hosts_.clock.steady() >= memory.next_recovery;
     return {"no_live_instance", due ? "recover" : "none"};
   }
   // One that is busy speaks for them all; otherwise the one that worked last. One that has never
@@ -126,12 +125,11 @@ SwarmLane::Finding SwarmLane::check(const std::string& identity, const Live& liv
 
 void SwarmLane::nudge(const Instance& instance, Memory& memory) {
   ++memory.nudges;
-  memory.last_nudge = context_.now();
+  memory.last_nudge = writer_.committer.now();
   const std::string message =
       fmt::format("You have been idle for {}. Carry on if you have work left; if not, do nothing.",
-                  format_age(context_.now() - instance.state_since));
-  waker_.wake({{"instance_id", instance.id.text()}, {"message", message}, {"source", "swarm"}},
-              [](const Result<std::string>&) {});
+                  format_age(writer_.committer.now() - instance.state_since));
+  waker_.wake({.instance_id = instance.id.text(), .message = message, .source = "swarm"});
 }
 
 // The command may be the agent itself, so it is given no timeout and is never killed.
@@ -142,16 +140,14 @@ void SwarmLane::recover(const SwarmConfig::Member& member, Memory& memory) {
            entry.starts_with("NEO_AGENT_IDENTITY=") || entry.starts_with("ROLLCALL_HOME=");
   });
   environment.push_back("ROLLCALL_AGENT_IDENTITY=" + member.identity);
-  environment.push_back("ROLLCALL_HOME=" + context_.home.root().string());
+  environment.push_back("ROLLCALL_HOME=" + home_.root().string());
   const Result<int> pid = spawn({member.recover, environment, -1, -1, -1, true});
   memory.recover_pid = pid ? pid.value() : 0;
   const Duration back_off =
       config_.interval * (int64_t{1} << std::min<int64_t>(++memory.recoveries, 16));
-  memory.next_recovery =
-      context_.surroundings.clock.steady() + std::min<Duration>(back_off, kLongestBackOff);
-  const Json data = {
-      {"identity", member.identity}, {"attempt", memory.recoveries}, {"started", pid.has_value()}};
-  context_.committer.commit({{Draft(events::kRecovery, {}, data)}}, [](const Result<Seq>&) {});
+  memory.next_recovery = hosts_.clock.steady() + std::min<Duration>(back_off, kLongestBackOff);
+  writer_.committer.commit(
+      {{Draft{{}, events::WakeRecovery{member.identity, memory.recoveries, pid.has_value()}}}});
 }
 
 void SwarmLane::pulse() {
@@ -160,7 +156,7 @@ void SwarmLane::pulse() {
       memory.recover_pid = 0;
   }
   // While nobody can report, nobody can be judged.
-  if (context_.committer.admits() && !service_.is_stopping()) check_all(true);
+  if (writer_.committer.admits()) check_all(true);
 }
 
 void SwarmLane::check_all(bool acting) {
@@ -187,7 +183,7 @@ void SwarmLane::check_all(bool acting) {
       if (acting) act(targets.identities[i], finding);
     }
   }
-  last_pulse_ = context_.surroundings.clock.steady();
+  last_pulse_ = hosts_.clock.steady();
 }
 
 void SwarmLane::act(const std::string& identity, const Finding& finding) {
@@ -197,16 +193,16 @@ void SwarmLane::act(const std::string& identity, const Finding& finding) {
   if (!finding.instance) return;
   // The short turn that a nudge causes earns no more nudges, nor a short life a quicker recovery.
   if (finding.instance->state_since > memory.last_nudge + config_.idle_after) memory.nudges = 0;
-  if (context_.surroundings.clock.steady() > memory.next_recovery) memory.recoveries = 0;
+  if (hosts_.clock.steady() > memory.next_recovery) memory.recoveries = 0;
 }
 
-Result<std::string> SwarmLane::describe(const Json& args) {
+Status SwarmLane::describe(const api::SwarmRequest& request, const Call& call) {
   const Live live = live_by_identity();
   SwarmTargets targets = resolve(live);
   Json reply = {{"enabled", targets.off_reason.empty()}, {"source", targets.source}};
   put(reply, "reason", targets.off_reason);
   reply["targets"] = Json::array();
-  if (has(args, "identity")) targets.identities = {normal_identity(text_at(args, "identity"))};
+  if (!request.identity.empty()) targets.identities = {normal_identity(request.identity)};
   for (const std::string& identity : targets.identities) {
     const Finding finding = check(identity, live);
     Json target = {{"identity", identity},
@@ -220,7 +216,7 @@ Result<std::string> SwarmLane::describe(const Json& args) {
     }
     reply["targets"].push_back(std::move(target));
   }
-  return dump(reply);
+  return call.answer(dump(reply));
 }
 
 }  // namespace rollcall

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "net/api/operations/swarm.h"
 #include "net/wake/swarm_targets.h"
 #include "net/wake/waker.h"
 #include "projections/registry/listing.h"
@@ -46,10 +47,12 @@ class SwarmLane {
   bool is_due_a_nudge(const Instance& instance, const Memory& memory) const;
   void nudge(const Instance& instance, Memory& memory);
   void recover(const SwarmConfig::Member& member, Memory& memory);
-  Result<std::string> describe(const Json& args);
+  Status describe(const api::SwarmRequest& request, const Call& call);
 
-  const Service& service_;
-  Context& context_;
+  const Home& home_;
+  const Hosts& hosts_;
+  Writer& writer_;
+  const Probes& probes_;
   const SwarmConfig& config_;
   Waker& waker_;
   const int64_t bridge_pid_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "net/handlers/probes.h"
+#include "net/api/operations/wake_instance.h"
 
 namespace rollcall {
 namespace {
@@ -23,43 +23,48 @@ std::string wake_reply(Seq seq, const std::string& reason, bool immediate) {
 
 }  // namespace
 
-Waker::Waker(Service& service) : context_(service.context()) {
-  service.provide("wake_instance", [this](Context&, Request request) {
-    wake(std::move(request.args), std::move(request.respond));
-  });
-  context_.probes[health::Component::kWake] = [this] { return health(); };
+Waker::Waker(Service& service)
+    : writer_(service.writer), probes_(service.probes), surroundings_(service.surroundings) {
+  service.provide(api::wake_instance(), &Waker::handle, *this);
+  service.probes.of[health::Component::kWake] = [this] { return health(); };
 }
 
 health::Finding Waker::health() const {
-  const Monotonic now = context_.surroundings.clock.steady();
+  const Monotonic now = surroundings_.clock.steady();
   bool in_use = false;
-  for (const Instance& instance : context_.ledger->state().registry.all()) {
+  for (const Instance& instance : writer_.ledger.state().registry.all()) {
     if (instance.closed() || instance.profile->address_type.empty()) continue;
     in_use = true;
     const auto failed = failed_at_.find(instance.id);
     if (failed != failed_at_.end() && now - failed->second <= kFailureCountsFor)
-      return seen_now(context_, health::Reason::kDeliveryFailed);
+      return probes_.seen_now(health::Reason::kDeliveryFailed);
   }
-  return in_use ? seen_now(context_, health::Reason::kOk)
+  return in_use ? probes_.seen_now(health::Reason::kOk)
                 : health::Finding::off(health::Reason::kNotApplicable);
 }
 
-void Waker::wake(Json args, Respond respond) {
-  perform_write(context_, operation_named("wake_instance"), std::move(args), {}, decide_wake,
-                [this, respond = std::move(respond)](const Result<Written>& written) {
-                  written ? follow_up(written.value(), respond) : respond(written.error());
-                });
+Status Waker::handle(const WakeRequest& request, const Call& call) {
+  writer_.perform(call.operation, call.args, {}, call.operation.decide,
+                  std::bind_front(&Waker::follow_up, this, request.policy, call.respond));
+  return ok();
 }
 
-void Waker::follow_up(const Written& request, const Respond& respond) {
-  const InstanceId id = request.subject;
-  const Seq seq = *request.seq;
-  const std::string& policy = text_at(request.reply, "policy");
-  if (policy.empty()) return respond(reply_to_retry(id, seq));
-  if (policy == "next_turn") return respond(wake_reply(seq, {}, false));
+void Waker::wake(const WakeRequest& request) {
+  writer_.commit(
+      decide(writer_.committer.ahead(), request, writer_.world()),
+      std::bind_front(&Waker::follow_up, this, request.policy, [](const Result<std::string>&) {}));
+}
+
+void Waker::follow_up(events::WakePolicy policy, const Respond& respond,
+                      const Result<Written>& written) {
+  if (!written) return respond(written.error());
+  const InstanceId id = written.value().subject;
+  const Seq seq = *written.value().reply.seq;
+  if (written.value().retry) return respond(reply_to_retry(id, seq));
+  if (policy == events::WakePolicy::kNextTurn) return respond(wake_reply(seq, {}, false));
 
   // The very latest news counts, such as a permission prompt that is still on its way to the disk.
-  const Instance* instance = context_.committer.ahead().find(id);
+  const Instance* instance = writer_.committer.ahead().find(id);
   const Plan plan = instance ? plan_for(*instance, seq) : Plan{"no_presence"};
   if (!plan.obstacle.empty()) return respond(wake_reply(seq, plan.obstacle, false));
   under_way_.insert(id);
@@ -71,7 +76,7 @@ void Waker::follow_up(const Written& request, const Respond& respond) {
 }
 
 const WakeConfig::Adapter* Waker::command_for(const Address& address) const {
-  const std::vector<WakeConfig::Adapter>& adapters = context_.config.wake.adapters;
+  const std::vector<WakeConfig::Adapter>& adapters = writer_.config.wake.adapters;
   const auto found = std::ranges::find(adapters, address.adapter, &WakeConfig::Adapter::name);
   return found == adapters.end() ? nullptr : &*found;
 }
@@ -80,8 +85,7 @@ Waker::Plan Waker::plan_for(const Instance& instance, Seq seq) const {
   const auto message = std::ranges::find(instance.messages, seq, &Message::seq);
   if (message == instance.messages.end()) return {"already_taken"};
   if (instance.profile->address_type.empty()) return {"default_route"};
-  const Presence::Route* route =
-      context_.presence.find(instance, context_.surroundings.clock.steady());
+  const Presence::Route* route = writer_.presence.find(instance, surroundings_.clock.steady());
   if (!route) return {"no_presence"};
   const WakeConfig::Adapter* command = command_for(route->address);
   const bool types = !command && route->address.adapter == "tmux";
@@ -96,7 +100,7 @@ Waker::Plan Waker::plan_for(const Instance& instance, Seq seq) const {
 
 void Waker::deliver(const Instance& instance, const Plan& plan, Then then) {
   const Presence::Route route = plan.route;
-  const WakeConfig& config = context_.config.wake;
+  const WakeConfig& config = writer_.config.wake;
   Json notice = {{"instance_id", instance.id.text()},
                  {"seq", plan.message.seq.value},
                  {"state", name_of(instance.state)}};
@@ -104,7 +108,7 @@ void Waker::deliver(const Instance& instance, const Plan& plan, Then then) {
     in_background([=, &config] { return run_adapter(*command, route, notice, config.timeout); },
                   std::move(then));
   } else if (route.address.adapter == "webhook") {
-    notice["message"] = plan.message.text;
+    notice["message"] = plan.message.message;
     in_background([=, &config] { return post_webhook(route.address.value, notice, config); },
                   std::move(then));
   } else {
@@ -121,7 +125,7 @@ void Waker::type_into_pane(const InstanceId& id, const Presence::Route& route, T
   };
   in_background(type, [this, id, route, then = std::move(then)](const Status& typed) {
     if (!typed) return then(typed);
-    const Instance* instance = context_.committer.ahead().find(id);
+    const Instance* instance = writer_.committer.ahead().find(id);
     if (!instance || instance->state != InstanceState::kIdle) return then(undelivered("not_idle"));
     in_background([route]() -> Status { return press_enter(TRY(find_pane(route))); }, then);
   });
@@ -130,31 +134,32 @@ void Waker::type_into_pane(const InstanceId& id, const Presence::Route& route, T
 void Waker::record(const InstanceId& id, Seq seq, const std::string& adapter, const Status& outcome,
                    Respond respond) {
   const std::string reason = outcome ? "" : outcome.error().message;
-  const Monotonic now = context_.surroundings.clock.steady();
+  const Monotonic now = surroundings_.clock.steady();
   std::erase_if(failed_at_, [&](const auto& entry) {
     return entry.first == id || now - entry.second > kFailureCountsFor;
   });
   if (!outcome) failed_at_[id] = now;
 
-  Json data = {{"wake_seq", seq.value}, {"via", adapter}};
-  put(data, "reason", reason);
-  const Draft draft(outcome ? events::kWakeDelivered : events::kWakeFailed, id, data);
-  context_.committer.commit({{draft}},
-                            [reply = wake_reply(seq, reason, reason.empty()),
-                             respond = std::move(respond)](const Result<Seq>&) { respond(reply); });
+  const Draft draft = outcome ? Draft{id, events::WakeDelivered{seq, adapter}}
+                              : Draft{id, events::WakeFailed{seq, adapter, reason}};
+  writer_.committer.commit({{draft}},
+                           [reply = wake_reply(seq, reason, reason.empty()),
+                            respond = std::move(respond)](const Result<Seq>&) { respond(reply); });
 }
 
 // A retry delivers nothing again. It says what came of the first try, as far as the log tells.
 std::string Waker::reply_to_retry(const InstanceId& id, Seq seq) const {
   std::string reply = wake_reply(seq, {}, false);
   int events_left = 200;
-  static_cast<void>(context_.ledger->for_each(
+  static_cast<void>(writer_.ledger.for_each(
       {.first = seq.next(), .instance_id = id, .skip_heartbeats = true},
       [&](const EventLine& event) {
-        const Json data = event.type.starts_with("wake_") ? parse_stored(event.data) : Json();
-        if (at(data, "wake_seq") != seq.value || has(data, "message_taken"))
+        if (event.type != events::WakeDelivered::kType && event.type != events::WakeFailed::kType)
           return --events_left > 0;
-        reply = wake_reply(seq, text_at(data, "reason"), event.type == events::kWakeDelivered);
+        // A delivery has a few of a failure's fields.
+        const auto outcome = decode<events::WakeFailed>(event.data);
+        if (outcome.wake_seq != seq || outcome.message_taken) return --events_left > 0;
+        reply = wake_reply(seq, outcome.reason, event.type == events::WakeDelivered::kType);
         return false;
       }));
   return reply;
@@ -164,7 +169,7 @@ void Waker::in_background(std::function<Status()> job, Then then) {
   const auto place = threads_.emplace(threads_.end());
   *place =
       std::async(std::launch::async, [this, place, job = std::move(job), then = std::move(then)] {
-        context_.surroundings.post([this, place, then, outcome = job()] {
+        surroundings_.post([this, place, then, outcome = job()] {
           threads_.erase(place);
           then(outcome);
         });

@@ -5,9 +5,9 @@
 #include <map>
 #include <set>
 
-#include "net/engine/writes.h"
 #include "net/handlers/service.h"
 #include "net/wake/delivery.h"
+#include "projections/registry/writes/messages.h"
 
 namespace rollcall {
 
@@ -17,8 +17,8 @@ class Waker {
  public:
   explicit Waker(Service& service);
 
-  // `args` are those of wake_instance, checked; "source" may be added.
-  void wake(Json args, Respond respond);
+  // For rollcall's own wakes.
+  void wake(const WakeRequest& request);
 
   health::Finding health() const;
 
@@ -31,7 +31,8 @@ class Waker {
     Message message;
   };
 
-  void follow_up(const Written& request, const Respond& respond);
+  Status handle(const WakeRequest& request, const Call& call);
+  void follow_up(events::WakePolicy policy, const Respond& respond, const Result<Written>& written);
   Plan plan_for(const Instance& instance, Seq seq) const;
   const WakeConfig::Adapter* command_for(const Address& address) const;
   void deliver(const Instance& instance, const Plan& plan, Then then);
@@ -41,7 +42,9 @@ class Waker {
   std::string reply_to_retry(const InstanceId& id, Seq seq) const;
   void in_background(std::function<Status()> job, Then then);
 
-  Context& context_;
+  Writer& writer_;
+  const Probes& probes_;
+  const Surroundings& surroundings_;
   std::multiset<InstanceId> under_way_;
   std::map<InstanceId, Monotonic> failed_at_;  // Those whose latest delivery failed.
   std::list<std::future<void>> threads_;  // One for each step, so that no target can delay another.

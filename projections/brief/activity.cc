@@ -17,12 +17,9 @@ constexpr size_t kCommandsKept = 20;
 constexpr size_t kFailuresKept = 10;
 constexpr size_t kTextChars = 300;
 
-void keep(std::deque<Json>& latest, size_t most, const EventLine& event, const Json& data,
-          const char* key, std::string_view text) {
-  latest.push_back({{"seq", event.seq.value},
-                    {"time", format_time(moment_of(event, data))},
-                    {key, shorten(text, kTextChars)}});
-  if (latest.size() > most) latest.pop_front();
+Digest::Entry& keep(std::vector<Digest::Entry>& latest, size_t most, const Event& event) {
+  if (latest.size() == most) latest.erase(latest.begin());
+  return latest.emplace_back(Digest::Entry{event.seq, event.moment()});
 }
 
 // Pointers to a map's entries, the most recent first.
@@ -49,85 +46,69 @@ bool thin_out(Map& map, size_t wanted, SeqOf seq_of) {
 
 }  // namespace
 
-Timestamp moment_of(const EventLine& event, const Json& data) {
-  return flag_at(data, "spooled") ? read_time(text_at(data, "occurred_at")).value_or(event.time)
-                                  : event.time;
-}
-
-void Digest::add(const EventLine& event, const Json& data, std::string_view only_file) {
+void Digest::add(const Event& event, std::string_view only_file) {
   if (last_seq_ == Seq{}) first_time_ = event.time;
   last_time_ = event.time;
   last_seq_ = event.seq;
   const bool counted = event_counts_.size() < kTypesCounted || event_counts_.contains(event.type);
   ++event_counts_[std::string(counted ? event.type : "other")];
 
-  if (event.type == events::kPrompt && has(data, "prompt") && !flag_at(data, "automatic")) {
-    keep(prompts_, kPromptsKept, event, data, "prompt", text_at(data, "prompt"));
+  if (const auto* asked = event.as<events::Prompt>(); asked && asked->prompt && !asked->automatic)
+    keep(prompts_, kPromptsKept, event).prompt = shorten(*asked->prompt, kTextChars);
+  const auto* work = event.as<events::Work>();
+  if (!work) return;
+  if (work->ok == false || event.type.ends_with("_failed")) {
+    Entry& failure = keep(failures_, kFailuresKept, event);
+    failure.summary = shorten(narrate(event, false), kTextChars);
+    failure.type = event.type;
   }
-  const bool failed = at(data, "ok") == false;
-  if (failed || (event.type.ends_with("_failed") && event.type != events::kWakeFailed)) {
-    keep(failures_, kFailuresKept, event, data, "summary",
-         narrate(event.type, without(data, {"ok"})));
-    failures_.back()["type"] = event.type;
-  }
-  if (!text_at(data, "command").empty() && event.type != events::kInputRequested)
-    add_command(event, data);
-  if (event.type != events::kToolStarted && !failed) add_files(event, data, only_file);
+  if (!work->command.empty()) add_command(event, *work);
+  if (!event.is<events::ToolStarted>() && work->ok != false) add_files(event, *work, only_file);
 }
 
 // A command's start and its end are one entry, which has `ok` once it has ended.
-void Digest::add_command(const EventLine& event, const Json& data) {
-  const std::string command = shorten(text_at(data, "command"), kTextChars);
-  auto started = std::ranges::find_if(commands_.rbegin(), commands_.rend(), [&](const Json& entry) {
-    return flag_at(entry, "unfinished") && text_at(entry, "command") == command;
+void Digest::add_command(const Event& event, const events::Work& work) {
+  const std::string command = shorten(work.command, kTextChars);
+  const auto started = std::find_if(commands_.rbegin(), commands_.rend(), [&](const Entry& entry) {
+    return entry.unfinished && entry.command == command;
   });
-  if (event.type != events::kToolFinished || started == commands_.rend()) {
-    keep(commands_, kCommandsKept, event, data, "command", command);
-    started = commands_.rbegin();
-  }
-  started->erase("unfinished");
-  if (event.type == events::kToolStarted) (*started)["unfinished"] = true;
-  if (at(data, "ok").is_boolean()) (*started)["ok"] = at(data, "ok");
+  const bool ends_one = event.is<events::ToolFinished>() && started != commands_.rend();
+  Entry& entry = ends_one ? *started : keep(commands_, kCommandsKept, event);
+  entry.command = command;
+  entry.unfinished = event.is<events::ToolStarted>();
+  if (work.ok) entry.ok = work.ok;
 }
 
-void Digest::add_files(const EventLine& event, const Json& data, std::string_view only_file) {
-  for (const Json& file : list_at(data, "files")) {
-    const std::string path = file.is_string() ? file.get<std::string>() : text_at(file, "path");
-    if (path.empty() || (!only_file.empty() && !same_file(path, only_file))) continue;
-    Touch& touch = files_[shorten(path, kTextChars)];
-    const std::string op = has(file, "op") ? shorten(text_at(file, "op"), 20) : "touch";
-    touch = {op == "read" && touch.count > 0 ? touch.op : op, touch.count + 1, event.seq,
-             moment_of(event, data)};
+void Digest::add_files(const Event& event, const events::Work& work, std::string_view only_file) {
+  for (const events::File& file : work.files) {
+    if (file.path.empty() || (!only_file.empty() && !same_file(file.path, only_file))) continue;
+    const std::string path = shorten(file.path, kTextChars);
+    Touch& touch = files_[path];
+    const std::string op = file.op.empty() ? "touch" : shorten(file.op, 20);
+    touch = {path, op == "read" && touch.count > 0 ? touch.op : op, touch.count + 1, event.seq,
+             event.moment()};
     files_dropped_ |= thin_out(files_, kFilesKept, &Touch::seq);
   }
 }
 
+std::vector<Digest::Touch> Digest::files() const {
+  std::vector<Touch> files;
+  for (const auto* entry : by_recency(files_, &Touch::seq)) files.push_back(entry->second);
+  return files;
+}
+
 Json Digest::to_json() const {
-  Json files = Json::array();
-  for (const auto* entry : by_recency(files_, &Touch::seq)) {
-    const Touch& touch = entry->second;
-    files.push_back({{"path", entry->first},
-                     {"op", touch.op},
-                     {"count", touch.count},
-                     {"seq", touch.seq.value},
-                     {"time", format_time(touch.time)}});
-  }
-  Json counts = Json::object();
-  for (const auto& [type, count] : event_counts_) counts[type] = count;
-  Json digest = {{"first_time", format_time(first_time_)},
-                 {"last_time", format_time(last_time_)},
-                 {"event_counts", counts},
-                 {"prompts", prompts_},
-                 {"commands", commands_},
-                 {"files", files},
-                 {"failures", failures_}};
+  Json digest = {{"first_time", format_time(first_time_)}, {"last_time", format_time(last_time_)},
+                 {"event_counts", as_json(event_counts_)}, {"prompts", as_json(prompts_)},
+                 {"commands", as_json(commands_)},         {"files", as_json(files())},
+                 {"failures", as_json(failures_)}};
   if (files_dropped_) digest["files_truncated"] = true;
   return digest;
 }
 
 void Activity::add(const EventLine& event) {
-  if (event.instance_id.empty() || event.type == events::kHeartbeat) return;
-  digests_[std::string(event.instance_id)].add(event, parse_stored(event.data), only_file_);
+  if (event.instance_id.empty() || event.type == events::Heartbeat::kType) return;
+  digests_[std::string(event.instance_id)].add(Event(event), only_file_);
   truncated_ |= thin_out(digests_, kInstancesKept, &Digest::last_seq);
 }
 

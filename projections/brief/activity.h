@@ -1,10 +1,10 @@
 // "What did it do?" and "who touched this file?", as a short digest of any run of events.
 #pragma once
 
-#include <deque>
 #include <map>
 #include <string>
 
+#include "core/events/event.h"
 #include "core/events/filter.h"
 
 namespace rollcall {
@@ -12,30 +12,51 @@ namespace rollcall {
 // One instance's work. It keeps counts of everything, and the latest few of each kind.
 class Digest {
  public:
-  // With `only_file`, other files that the same events touched are left out.
-  void add(const EventLine& event, const Json& data, std::string_view only_file = {});
+  // A prompt, a command or a failure.
+  struct Entry {
+    Seq seq;
+    Timestamp time;
+    std::optional<std::string> prompt;
+    std::optional<std::string> summary;
+    std::string type;
+    std::string command;
+    bool unfinished = false;
+    std::optional<bool> ok;
 
-  Seq last_seq() const { return last_seq_; }
-  Json to_json() const;
+    BOOST_DESCRIBE_CLASS(Entry, (), (seq, time, prompt, summary, type, command, unfinished, ok), (),
+                         ())
+  };
 
- private:
   struct Touch {
+    std::string path;
     std::string op;  // The latest that changed it, if any did.
     int64_t count = 0;
     Seq seq;
     Timestamp time;
+
+    BOOST_DESCRIBE_CLASS(Touch, (), (path, op, count, seq, time), (), ())
   };
 
-  void add_command(const EventLine& event, const Json& data);
-  void add_files(const EventLine& event, const Json& data, std::string_view only_file);
+  // With `only_file`, other files that the same events touched are left out.
+  void add(const Event& event, std::string_view only_file = {});
+
+  Seq last_seq() const { return last_seq_; }
+  const std::vector<Entry>& failures() const { return failures_; }
+  // The most recent first.
+  std::vector<Touch> files() const;
+  Json to_json() const;
+
+ private:
+  void add_command(const Event& event, const events::Work& work);
+  void add_files(const Event& event, const events::Work& work, std::string_view only_file);
 
   Timestamp first_time_;
   Timestamp last_time_;
   Seq last_seq_;
   std::map<std::string, int64_t, std::less<>> event_counts_;
-  std::deque<Json> prompts_;
-  std::deque<Json> commands_;
-  std::deque<Json> failures_;
+  std::vector<Entry> prompts_;
+  std::vector<Entry> commands_;
+  std::vector<Entry> failures_;
   std::map<std::string, Touch> files_;
   bool files_dropped_ = false;
 };
@@ -55,8 +76,5 @@ class Activity {
   std::map<std::string, Digest, std::less<>> digests_;
   bool truncated_ = false;
 };
-
-// When an event happened: for one that waited in the spool, that is before it was logged.
-Timestamp moment_of(const EventLine& event, const Json& data);
 
 }  // namespace rollcall

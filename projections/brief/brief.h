@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "core/events/line.h"
 #include "projections/brief/activity.h"
 #include "projections/registry/instance.h"
 
@@ -23,7 +22,7 @@ std::vector<Warning> warnings_about(const Instance& instance, Timestamp now);
 class Brief {
  public:
   // One instance's events, oldest first. A long history may have its middle left out.
-  void add(const EventLine& event);
+  void add(const Event& event);
 
   // Markdown, of under 8,000 characters however much there is to tell.
   std::string render(const Instance& instance, const std::vector<Warning>& warnings,
@@ -31,21 +30,21 @@ class Brief {
 
  private:
   struct Call {
-    Json data;
+    events::Work work;
+    std::string story;
     Timestamp started;
   };
 
-  void follow_calls(const EventLine& event, const Json& data);
-  void follow_life(const EventLine& event, const Json& data);
+  void follow_calls(const Event& event);
+  void follow_life(const Event& event);
   std::string opening(const Instance& instance) const;
-  void add_checkpoint(const EventLine& event, const Json& data);
+  void add_checkpoint(const events::Checkpoint& checkpoint, Timestamp time);
   void note(Timestamp time, std::string_view what, std::string_view story);
 
   std::string task_;
   std::string latest_prompt_;
   std::string initial_context_;
-  Json checkpoint_;  // The agent's own last.
-  Timestamp checkpoint_time_;
+  std::string checkpoint_;  // The agent's own last.
   std::string automatic_checkpoint_;
   std::deque<std::string> since_checkpoint_;
   size_t events_since_checkpoint_ = 0;

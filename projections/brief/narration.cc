@@ -1,11 +1,45 @@
 #include "projections/brief/narration.h"
 
 #include "core/base/text.h"
-#include "core/events/line.h"
-#include "core/events/seat.h"
 
 namespace rollcall {
 namespace {
+
+std::string narrate_tool(const events::Work& call, bool with_outcome) {
+  std::string text = (with_outcome && call.ok == false ? "FAILED " : "") + call.tool;
+  if (!call.command.empty()) text += ": " + call.command;
+  for (const events::File& file : call.files) text += " " + file.path;
+  if (call.duration_ms >= 1000) text += " (" + format_age(Duration(*call.duration_ms)) + ")";
+  return text;
+}
+
+std::string narrate_news(const events::News& news) {
+  Facts facts;
+  apply_changes(facts, news);
+  const GitFacts git = facts.git.value_or(GitFacts());
+  const TmuxPane pane = facts.terminal.value_or(Terminal()).tmux.value_or(TmuxPane());
+  Json shown = Json::object();
+  const auto show = [&](const char* key, const auto& value) {
+    if (!codec::is_blank(value)) shown[key] = as_json(value);
+  };
+  show("project", facts.project);
+  show("type", facts.type);
+  show("parent_id", facts.parent_id);
+  show("previous_id", facts.previous_id);
+  show("identity", facts.identity);
+  show("address_type", facts.address_type);
+  show("taken_from", facts.taken_from);
+  show("ending", news.ending);
+  show("owed_brief", facts.owed_brief);
+  show("harness", facts.harness.name);
+  show("pid", facts.process.pid);
+  show("branch", git.branch);
+  show("commit", git.commit.substr(0, 7));
+  if (!pane.session.empty()) show("tmux", pane.session + ':' + pane.window_name);
+  return shown.empty() && news.owed_brief.made ? "was given its brief" : as_pairs(shown);
+}
+
+}  // namespace
 
 std::string as_pairs(const Json& data) {
   std::vector<std::string> pairs;
@@ -13,47 +47,21 @@ std::string as_pairs(const Json& data) {
   return join(pairs, " ");
 }
 
-std::string narrate_tool(const Json& data) {
-  std::string text = text_at(data, "tool");
-  if (has(data, "command")) text += ": " + as_text(at(data, "command"));
-  for (const Json& file : list_at(data, "files"))
-    text += " " + (file.is_string() ? as_text(file) : text_at(file, "path"));
-  if (at(data, "ok") == false) text = "FAILED " + text;
-  if (const auto taken = integer_at(data, "duration_ms"); taken >= 1000) {
-    text += " (" + format_age(Duration(*taken)) + ")";
+std::string narrate(const Event& event, bool with_outcome) {
+  if (const auto* news = event.as<events::News>()) return narrate_news(*news);
+  const auto* call = event.as<events::Work>();
+  if (call && event.type.starts_with("tool_") && !call->tool.empty())
+    return narrate_tool(*call, with_outcome);
+  if (const auto* asked = event.as<events::Prompt>(); asked && asked->prompt) return *asked->prompt;
+  if (const auto* checkpoint = event.as<events::Checkpoint>()) return checkpoint->summary;
+  if (const auto* wake = event.as<events::WakeRequested>()) return wake->message;
+  if (const auto* stop = event.as<events::Stop>()) {
+    if (stop->ending == Ending::kUnknown) return stop->reason;
+    return fmt::format("{} ({})", stop->reason, name_of(stop->ending));
   }
-  return text;
-}
-
-std::string narrate_facts(const Json& data) {
-  Json shown = pick(data, {"project", "type", "parent_id", "previous_id", "identity",
-                           "address_type", "taken_from", "ending", "owed_brief"});
-  put(shown, "harness", at(at(data, "harness"), "name"));
-  put(shown, "pid", at(at(data, "process"), "pid"));
-  put(shown, "branch", at(at(data, "git"), "branch"));
-  put(shown, "commit", text_at(at(data, "git"), "commit").substr(0, 7));
-  if (const auto terminal = json_as<std::optional<Terminal>>(at(data, "terminal"));
-      terminal && terminal->tmux && !terminal->tmux->session.empty()) {
-    shown["tmux"] = terminal->tmux->session + ':' + terminal->tmux->window_name;
-  }
-  if (shown.empty() && data.contains("owed_brief")) return "was given its brief";
-  return as_pairs(shown);
-}
-
-}  // namespace
-
-std::string narrate(std::string_view type, const Json& data) {
-  if (type == events::kRegistered || type == events::kLinked || type == events::kResumed)
-    return narrate_facts(data);
-  if (type.starts_with("tool_") && has(data, "tool")) return narrate_tool(data);
-  if (type == events::kPrompt && has(data, "prompt")) return as_text(at(data, "prompt"));
-  if (type == events::kCheckpoint) return text_at(data, "summary");
-  if (type == events::kWakeRequested) return text_at(data, "message");
-  if (type == events::kClosed || type == events::kStale) {
-    const std::string& ending = text_at(data, "ending");
-    return text_at(data, "reason") + (ending.empty() ? "" : " (" + ending + ")");
-  }
-  return as_pairs(without(data, {"spooled"}));
+  Json data = parse_stored(event.data);
+  if (event.spooled_at) data.erase("spooled");
+  return as_pairs(with_outcome ? data : without(data, {"ok"}));
 }
 
 }  // namespace rollcall

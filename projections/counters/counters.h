@@ -5,17 +5,14 @@
 #include <string>
 
 #include "core/base/meters.h"
-#include "core/events/line.h"
+#include "core/events/event.h"
 
 namespace rollcall {
 
 struct Counters {
   Counters();
 
-  void apply(const EventLine& event);
-
-  Json save() const;
-  static Counters load(const Json& saved);
+  void apply(const Event& event);
 
   Counter events;
   Counter closes;
@@ -29,5 +26,8 @@ struct Counters {
   Histogram tool_seconds;
   std::map<std::string, Timestamp, std::less<>> open_turns;  // When each began, by instance.
 };
+BOOST_DESCRIBE_STRUCT(Counters, (),
+                      (events, closes, lapses, turns, tools, wakes, recoveries, resumes,
+                       turn_seconds, tool_seconds, open_turns))
 
 }  // namespace rollcall

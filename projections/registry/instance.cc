@@ -1,47 +1,31 @@
 #include "projections/registry/instance.h"
 
 #include <algorithm>
-#include <array>
 
 #include "core/base/text.h"
 
 namespace rollcall {
-namespace {
 
-int64_t milliseconds_of(Timestamp time) { return time.time_since_epoch().count(); }
-Timestamp time_from(const Json& milliseconds) {
-  return Timestamp(Duration(milliseconds.get<int64_t>()));
+Profile::Profile(Facts facts) : Facts(std::move(facts)), project_key(fold_case(project)) {
+  ObjectWriter writer(public_fields);
+  codec::write_field(writer, "parent_id", parent_id);
+  codec::write_field(writer, "previous_id", previous_id);
+  codec::write_field(writer, "agent_id", agent_id);
+  codec::write_field(writer, "identity", identity);
+  codec::write_field(writer, "host", host);
+  codec::write_field(writer, "harness", harness);
+  codec::write_field(writer, "git", git);
+  codec::write_field(writer, "terminal", terminal);
+  codec::write_field(writer, "launch", launch);
+  codec::write_field(writer, "address_type", address_type);
+  codec::write_field(writer, "unroutable", unroutable);
+  writer.json("tags", encode(tags));
+  codec::write_field(writer, "process", Process{process.pid});
+  public_fields.erase(0, 1);
 }
 
-}  // namespace
-
-Profile::Profile(const Json& all)
-    : facts_text(dump(all)),
-      project(text_at(all, "project")),
-      project_key(fold_case(project)),
-      type(text_at(all, "type")),
-      identity(text_at(all, "identity")),
-      host(text_at(all, "host")),
-      harness(text_at(at(all, "harness"), "name")),
-      session_id(text_at(at(all, "harness"), "session_id")),
-      agent_id(text_at(all, "agent_id")),
-      address_type(text_at(all, "address_type")),
-      parent_id(text_at(all, "parent_id")),
-      tags(texts_at(all, "tags")),
-      process(json_as<Process>(at(all, "process"))),
-      seat(json_as<Seat>(at(all, "seat"))),
-      terminal(json_as<std::optional<Terminal>>(at(all, "terminal"))),
-      handover(flag_at(all, "handover")),
-      hooked(flag_at(all, "hooked")),
-      unroutable(flag_at(all, "unroutable")) {
-  if (has(all, "owed_brief"))
-    owed_brief = at(all, "owed_brief") == "short" ? BriefForm::kShort : BriefForm::kFull;
-  Json shown = pick(all, {"parent_id", "previous_id", "agent_id", "identity", "host", "harness",
-                          "git", "terminal", "launch", "address_type", "unroutable"});
-  shown["tags"] = tags;
-  if (process) shown["process"] = {{"pid", process.pid}};
-  const std::string object = dump(shown);
-  public_fields = object.substr(1, object.size() - 2);
+void Instance::enter(InstanceState next, Timestamp time) {
+  if (std::exchange(state, next) != next) state_since = time;
 }
 
 bool Instance::process_ended() const {
@@ -87,43 +71,6 @@ std::string Instance::to_text(Timestamp now) const {
   write(writer, now);
   writer.close();
   return text;
-}
-
-Json Instance::save() const {
-  Json waiting = Json::array();
-  for (const Message& message : messages) {
-    waiting.push_back({message.seq.value, milliseconds_of(message.time), message.text});
-  }
-  return Json::array({id.text(), profile->facts_text, status, state, reason,
-                      milliseconds_of(created_at), milliseconds_of(last_heartbeat),
-                      milliseconds_of(state_since), milliseconds_of(closed_at), heard_seq.value,
-                      closed_seq.value, context_seq.value, context_percent, current_epic,
-                      running_call, waiting, compacted, ending, has_worked});
-}
-
-Instance Instance::load(const Json& saved) {
-  Instance instance{InstanceId(saved.at(0).get<std::string>()),
-                    std::make_shared<Profile>(parse_stored(saved.at(1).get<std::string>())),
-                    saved.at(2),
-                    saved.at(3),
-                    saved.at(17),
-                    saved.at(4),
-                    time_from(saved.at(5)),
-                    time_from(saved.at(6)),
-                    time_from(saved.at(7)),
-                    time_from(saved.at(8)),
-                    {saved.at(9)},
-                    {saved.at(10)},
-                    {saved.at(11)},
-                    saved.at(12),
-                    saved.at(13),
-                    saved.at(14)};
-  instance.compacted = saved.at(16);
-  instance.has_worked = saved.at(18);
-  for (const Json& message : saved.at(15)) {
-    instance.messages.push_back({{message.at(0)}, time_from(message.at(1)), message.at(2)});
-  }
-  return instance;
 }
 
 }  // namespace rollcall

@@ -5,10 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/id.h"
-#include "core/events/facts.h"
-#include "core/events/process.h"
-#include "core/json/writer.h"
+#include "core/events/event.h"
 
 namespace rollcall {
 
@@ -16,39 +13,20 @@ namespace rollcall {
 BOOST_DEFINE_ENUM_CLASS(InstanceStatus, kActive, kStale, kClosed)
 
 // What registration and later links said. It seldom changes, so copies of an instance share it.
-struct Profile {
-  explicit Profile(const Json& all);
+struct Profile : Facts {
+  explicit Profile(Facts facts);
 
-  Json facts() const { return parse_stored(facts_text); }
-
-  std::string facts_text;
+  std::string project_key;    // The project with its case folded.
   std::string public_fields;  // Its part of a reply, as JSON fields.
-  std::string project;
-  std::string project_key;  // The project with its case folded.
-  std::string type;
-  std::string identity;
-  std::string host;
-  std::string harness;
-  std::string session_id;
-  std::string agent_id;  // Set for a harness's sub-agent.
-  std::string address_type;
-  InstanceId parent_id;
-  std::vector<std::string> tags;
-  Process process;
-  Seat seat;
-  std::optional<Terminal> terminal;  // Where it last was, once it has ended.
-  BriefForm owed_brief = BriefForm::kNone;
-  bool handover = false;    // It is held for a harness that is starting.
-  bool hooked = false;      // A harness hook has reported for it.
-  bool unroutable = false;  // Its boot envelope was unusable, so no wake may reach it.
 };
 
 // A wake that has not reached its agent yet.
 struct Message {
   Seq seq;
   Timestamp time;
-  std::string text;
+  std::string message;
 };
+BOOST_DESCRIBE_STRUCT(Message, (), (seq, time, message))
 
 struct Instance {
   InstanceId id;
@@ -76,27 +54,29 @@ struct Instance {
   bool lost() const { return is_loss(ending); }
   bool process_ended() const;
   std::optional<bool> alive() const;
+  void enter(InstanceState next, Timestamp time);
 
   // The public fields, with ages as they were at `now`.
   void write(ObjectWriter& writer, Timestamp now) const;
   std::string to_text(Timestamp now) const;
-
-  // Everything, for snapshots.
-  Json save() const;
-  static Instance load(const Json& saved);
 };
+// For snapshots.
+BOOST_DESCRIBE_STRUCT(Instance, (),
+                      (id, status, state, ending, reason, created_at, last_heartbeat, state_since,
+                       closed_at, heard_seq, closed_seq, context_seq, context_percent, current_epic,
+                       running_call, messages, compacted, has_worked))
 
 namespace reasons {
 
-inline constexpr std::string_view kTimeout = "timeout";
-inline constexpr std::string_view kProcessGone = "process_gone";
-inline constexpr std::string_view kReboot = "reboot";
-inline constexpr std::string_view kHostSilent = "host_silent";
+inline constexpr const char* kTimeout = "timeout";
+inline constexpr const char* kProcessGone = "process_gone";
+inline constexpr const char* kReboot = "reboot";
+inline constexpr const char* kHostSilent = "host_silent";
 
-inline constexpr std::string_view kReplaced = "replaced";
-inline constexpr std::string_view kClear = "clear";
-inline constexpr std::string_view kBridgeEnded = "bridge_ended";
-inline constexpr std::string_view kParentClosed = "parent_closed";
+inline constexpr const char* kReplaced = "replaced";
+inline constexpr const char* kClear = "clear";
+inline constexpr const char* kBridgeEnded = "bridge_ended";
+inline constexpr const char* kParentClosed = "parent_closed";
 
 }  // namespace reasons
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/crypto.h"
-#include "core/json/json.h"
 
 namespace rollcall {
 namespace {
@@ -16,24 +15,15 @@ std::string swap_letters(std::string text, std::string_view from, std::string_vi
 
 }  // namespace
 
-std::string ListCursor::after(const ListPosition& position) {
-  const Json fields = {{"p", position.project_key},
-                       {"t", format_time(position.last_heartbeat)},
-                       {"i", position.instance_id}};
-  return swap_letters(to_base64(dump(fields)), "+/=", "-_.");
+std::string ListCursor::text() const {
+  return swap_letters(to_base64(encode(*this)), "+/=", "-_.");
 }
 
 Result<ListCursor> ListCursor::parse(std::string_view text) {
-  const Json fields =
-      parse_stored(from_base64(swap_letters(std::string(text), "-_.", "+/=")).value_or(""));
-  const std::optional<Timestamp> time = read_time(text_at(fields, "t"));
-  if (!time)
-    return invalid("'cursor' must be the next_cursor of an earlier list").with("field", "cursor");
-  ListCursor cursor;
-  cursor.project_key_ = text_at(fields, "p");
-  cursor.last_heartbeat_ = *time;
-  cursor.instance_id_ = text_at(fields, "i");
-  return cursor;
+  auto cursor =
+      decode<ListCursor>(from_base64(swap_letters(std::string(text), "-_.", "+/=")).value_or(""));
+  if (cursor.t) return cursor;
+  return invalid("'cursor' must be the next_cursor of an earlier list").with("field", "cursor");
 }
 
 }  // namespace rollcall

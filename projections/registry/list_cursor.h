@@ -1,39 +1,22 @@
-// The order of instance lists, and the cursors that page through it.
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <tuple>
-
-#include "core/base/error.h"
-#include "core/base/time.h"
+#include "core/json/codec.h"
 
 namespace rollcall {
 
-struct ListPosition {
-  std::string_view project_key;
-  Timestamp last_heartbeat;
-  std::string_view instance_id;
-
-  // By project, then newest heartbeat first, then id.
-  friend bool operator<(const ListPosition& a, const ListPosition& b) {
-    return std::tie(a.project_key, b.last_heartbeat, a.instance_id) <
-           std::tie(b.project_key, a.last_heartbeat, b.instance_id);
-  }
-};
-
 // A cursor names a position, not an offset, so it survives restarts and new registrations.
-class ListCursor {
- public:
-  static std::string after(const ListPosition& position);
+struct ListCursor {
+  // The last instance given: its folded project, last heartbeat and id.
+  std::string p;
+  std::optional<Timestamp> t;
+  std::string i;
+  // When the first page was given, and the size of each log then. Later pages keep its order.
+  std::optional<Timestamp> at;
+  std::vector<uint64_t> sizes;
+
+  std::string text() const;
   static Result<ListCursor> parse(std::string_view text);
-
-  ListPosition position() const { return {project_key_, last_heartbeat_, instance_id_}; }
-
- private:
-  std::string project_key_;
-  Timestamp last_heartbeat_;
-  std::string instance_id_;
 };
+BOOST_DESCRIBE_STRUCT(ListCursor, (), (p, t, i, at, sizes))
 
 }  // namespace rollcall

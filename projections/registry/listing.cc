@@ -4,105 +4,92 @@
 #include <array>
 
 #include "core/base/text.h"
-#include "projections/registry/decide.h"
-#include "projections/registry/list_cursor.h"
+#include "projections/registry/decision.h"
 
 namespace rollcall {
 namespace {
 
-constexpr int64_t kDefaultLimit = 1000;
 constexpr size_t kMatchesShown = 100;
 constexpr size_t kUsualInstanceBytes = 400;
 
-ListPosition position_of(const Instance& instance) {
-  return {instance.profile->project_key, instance.last_heartbeat, instance.id.text()};
+struct Row {
+  std::string_view project_key;
+  Timestamp last_heartbeat;
+  std::string_view instance_id;
+  const Instance* instance = nullptr;
+
+  friend bool operator<(const Row& a, const Row& b) {
+    return std::tie(a.project_key, b.last_heartbeat, a.instance_id) <
+           std::tie(b.project_key, a.last_heartbeat, b.instance_id);
+  }
+};
+
+Timestamp listed_time(const FirstOrder& order, const std::string& id, Timestamp otherwise) {
+  const auto found = order.empty() ? order.end() : order.find(id);
+  return found == order.end() ? otherwise : found->second;
 }
 
-// Orders those that belong before `end`. The keys are gathered first, since a comparison that
-// follows pointers mostly waits for memory.
-void sort_first(Instances& instances, Instances::iterator end) {
-  struct Row {
-    ListPosition position;
-    const Instance* instance;
-  };
+// The keys are gathered first, since a comparison that follows pointers mostly waits for memory.
+std::vector<Row> rows_of(const Instances& instances, const FirstOrder& order) {
   std::vector<Row> rows;
   rows.reserve(instances.size());
-  for (const Instance* instance : instances) rows.push_back({position_of(*instance), instance});
-  const auto middle = rows.begin() + (end - instances.begin());
-  const auto before = [](const Row& a, const Row& b) { return a.position < b.position; };
-  std::nth_element(rows.begin(), middle, rows.end(), before);
-  std::sort(rows.begin(), middle, before);
-  std::ranges::transform(rows, instances.begin(), &Row::instance);
+  for (const Instance* one : instances) {
+    rows.push_back({one->profile->project_key,
+                    listed_time(order, one->id.text(), one->last_heartbeat), one->id.text(), one});
+  }
+  return rows;
 }
 
-class InstanceFilter {
- public:
-  explicit InstanceFilter(const Json& args)
-      : project_(fold_case(text_at(args, "project"))),
-        status_(text_at(args, "status")),
-        state_(text_at(args, "state")),
-        tag_(fold_case(text_at(args, "tag"))),
-        parent_id_(ascii_lower(text_at(args, "parent_id"))),
-        active_only_(flag_at(args, "active_only")) {}
-
-  bool accepts(const Instance& instance) const {
-    const Profile& profile = *instance.profile;
-    const auto is_the_tag = [&](const std::string& tag) { return fold_case(tag) == tag_; };
-    return (project_.empty() || profile.project_key == project_) &&
-           (status_.empty() || name_of(instance.status) == status_) &&
-           (state_.empty() || name_of(instance.state) == state_) &&
-           (!active_only_ || instance.status == InstanceStatus::kActive) &&
-           (tag_.empty() || std::ranges::any_of(profile.tags, is_the_tag)) &&
-           (parent_id_.empty() ||
-            (!profile.parent_id.empty() && profile.parent_id.has_prefix(parent_id_)));
-  }
-
- private:
-  std::string project_;
-  std::string status_;
-  std::string state_;
-  std::string tag_;
-  std::string parent_id_;
-  bool active_only_;
-};
+void keep_wanted(Instances& instances, const ListRequest& request) {
+  const std::string project = fold_case(request.project);
+  const std::string parent_id = ascii_lower(request.parent_id);
+  const auto is_the_tag = [wanted = fold_case(request.tag)](const std::string& tag) {
+    return fold_case(tag) == wanted;
+  };
+  std::erase_if(instances, [&](const Instance* instance) {
+    const Profile& profile = *instance->profile;
+    return (!project.empty() && profile.project_key != project) ||
+           (request.status && instance->status != request.status) ||
+           (request.state && instance->state != request.state) ||
+           (request.active_only && instance->status != InstanceStatus::kActive) ||
+           (!request.tag.empty() && std::ranges::none_of(profile.tags, std::cref(is_the_tag))) ||
+           (!parent_id.empty() &&
+            (profile.parent_id.empty() || !profile.parent_id.has_prefix(parent_id)));
+  });
+}
 
 }  // namespace
 
-Instances instances_in(const Registry& registry) {
-  Instances instances;
-  instances.reserve(registry.size());
-  for (const Instance& instance : registry.all()) instances.push_back(&instance);
-  return instances;
+void sort_for_listing(Instances& instances) {
+  std::vector<Row> rows = rows_of(instances, {});
+  std::ranges::sort(rows, std::less());
+  std::ranges::transform(rows, instances.begin(), &Row::instance);
 }
 
-void sort_for_listing(Instances& instances) { sort_first(instances, instances.end()); }
-
-Result<std::string> list_reply(Instances candidates, const Json& args, Timestamp now) {
-  const InstanceFilter filter(args);
-  std::erase_if(candidates, [&](const Instance* instance) { return !filter.accepts(*instance); });
+std::string list_reply(Instances candidates, const ListRequest& request, ListCursor cursor,
+                       const FirstOrder& order, Timestamp now) {
+  keep_wanted(candidates, request);
   const auto total = std::ssize(candidates);
   std::array<int64_t, 3> by_status{};
   for (const Instance* instance : candidates) ++by_status[static_cast<size_t>(instance->status)];
 
-  if (has(args, "cursor")) {
-    const ListCursor cursor = TRY(ListCursor::parse(text_at(args, "cursor")));
-    std::erase_if(candidates, [&](const Instance* instance) {
-      return !(cursor.position() < position_of(*instance));
-    });
+  std::vector<Row> rows = rows_of(candidates, order);
+  if (cursor.t) {
+    const Row given{cursor.p, listed_time(order, cursor.i, *cursor.t), cursor.i};
+    std::erase_if(rows, [&](const Row& row) { return !(given < row); });
   }
-  const auto page_end =
-      candidates.begin() +
-      std::min(integer_at(args, "limit").value_or(kDefaultLimit), std::ssize(candidates));
-  sort_first(candidates, page_end);
+  const auto page_end = rows.begin() + std::min(request.limit, std::ssize(rows));
+  std::nth_element(rows.begin(), page_end, rows.end());
+  std::sort(rows.begin(), page_end);
 
   std::string reply;
-  reply.reserve(static_cast<size_t>(page_end - candidates.begin()) * kUsualInstanceBytes);
+  reply.reserve(static_cast<size_t>(page_end - rows.begin()) * kUsualInstanceBytes);
   ObjectWriter writer(reply);
   writer.json("instances", "[");
-  for (auto next = candidates.begin(); next != page_end; ++next) {
-    if (next != candidates.begin()) reply += ',';
+  for (auto next = rows.begin(); next != page_end; ++next) {
+    if (next != rows.begin()) reply += ',';
     ObjectWriter item(reply);
-    (*next)->write(item, now);
+    next->instance->write(item, now);
     item.close();
   }
   reply += ']';
@@ -110,8 +97,12 @@ Result<std::string> list_reply(Instances candidates, const Json& args, Timestamp
   writer.number("active_count", by_status[0]);
   writer.number("stale_count", by_status[1]);
   writer.number("closed_count", by_status[2]);
-  if (page_end != candidates.end())
-    writer.text("next_cursor", ListCursor::after(position_of(*page_end[-1])));
+  if (page_end != rows.end()) {
+    const Row& last = page_end[-1];
+    std::tie(cursor.p, cursor.t, cursor.i) =
+        std::tie(last.project_key, last.last_heartbeat, last.instance_id);
+    writer.text("next_cursor", cursor.text());
+  }
   writer.close();
   return reply;
 }

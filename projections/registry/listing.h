@@ -4,19 +4,42 @@
 #include <string>
 #include <vector>
 
+#include "projections/registry/list_cursor.h"
 #include "projections/registry/registry.h"
 
 namespace rollcall {
 
 using Instances = std::vector<const Instance*>;
 
-Instances instances_in(const Registry& registry);
+Instances pointers_to(const auto& instances) {
+  Instances pointers;
+  pointers.reserve(instances.size());
+  for (const Instance& instance : instances) pointers.push_back(&instance);
+  return pointers;
+}
 
 // By project, then newest heartbeat first, then id.
 void sort_for_listing(Instances& instances);
 
-// The reply to list_instances.
-Result<std::string> list_reply(Instances candidates, const Json& args, Timestamp now);
+struct ListRequest {
+  std::string project;
+  bool active_only = false;
+  std::optional<InstanceStatus> status;
+  std::optional<InstanceState> state;
+  std::string tag;
+  std::string parent_id;
+  std::optional<Timestamp> as_of;
+  std::string host;
+  int64_t limit = 1000;
+  std::string cursor;
+};
+
+// Each instance's last heartbeat when a list's first page was given, by id.
+using FirstOrder = TextMap<Timestamp>;
+
+// The reply to list_instances: the page after `cursor`, which names no instance for the first.
+std::string list_reply(Instances candidates, const ListRequest& request, ListCursor cursor,
+                       const FirstOrder& order, Timestamp now);
 
 // Those whose id is `typed`, or else whose id or hash starts with it; in `project`, if one is
 // given.

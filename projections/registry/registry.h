@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "core/base/text_map.h"
-#include "core/events/line.h"
 #include "projections/registry/instance.h"
 
 namespace rollcall {
@@ -16,7 +15,7 @@ namespace rollcall {
 // Pointers from a registry are good until its next apply.
 class Registry {
  public:
-  void apply(const EventLine& event);
+  void apply(const Event& event);
 
   const Instance* find(std::string_view id) const;
   const Instance* find(const InstanceId& id) const { return find(id.text()); }
@@ -33,13 +32,13 @@ class Registry {
   // Whether any instance, archived ones included, has had this identity.
   bool has_known(std::string_view identity) const;
 
-  // One line of JSON for each instance and each alias. Equal registries give equal text.
+  // A line for the aliases, and two for each instance. Equal registries give equal text.
   std::string save() const;
   static Registry load(std::string_view saved);
 
  private:
-  void adopt(const EventLine& event);
-  void link(Instance& instance, const EventLine& event);
+  void adopt(const Event& event);
+  void link(Instance& instance, const Event& event);
   void forget(const Instance& instance);
   const Instance* aliased(const std::string& alias) const;
 

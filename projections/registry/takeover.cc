@@ -10,10 +10,10 @@ void merge_lives(std::span<Instance> lives, std::vector<Instance>& merged) {
   // By who took it from whom, since two hosts' clocks need not agree.
   const auto rank = [&](const Instance& life) {
     const bool taken = std::ranges::any_of(lives, [&](const Instance& other) {
-      return text_at(other.profile->facts(), "taken_from") == life.profile->host;
+      return other.profile->taken_from == life.profile->host;
     });
     return std::tuple(!taken, life.status == InstanceStatus::kActive, life.last_heartbeat,
-                      life.profile->facts_text);
+                      life.profile->host);
   };
   const auto latest = std::ranges::max_element(lives, {}, rank);
   std::vector<Instance> shown;

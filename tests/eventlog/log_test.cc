@@ -4,7 +4,7 @@
 
 #include <gtest/gtest.h>
 
-#include "core/events/line.h"
+#include "core/events/event.h"
 #include "tests/support/plain_tree.h"
 #include "tests/support/results.h"
 #include "tests/support/scratch.h"
@@ -23,7 +23,7 @@ class StoredLog : public testing::Test {
       const uint64_t seq = lines.size() + 1;
       const EventLine event{.seq = {seq},
                             .time = Timestamp(Duration(seq / 2 * 10)),
-                            .type = seq % 3 == 0 ? events::kHeartbeat : "note",
+                            .type = seq % 3 == 0 ? events::Heartbeat::kType : "note",
                             .instance_id = seq % 2 == 0 ? even.text() : odd.text(),
                             .data = "{}"};
       lines.push_back(event.to_line());

@@ -27,7 +27,7 @@ TestService::Pending emit_numbered(TestService& service, const std::string& id, 
 // The log reopens on another thread, so the number of ticks that it takes is not fixed.
 void tick_until_writable(TestService& service) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
-  while (!service.context().committer.admits()) {
+  while (!service.service().committer.admits()) {
     promise(std::chrono::steady_clock::now() < deadline, "the log never reopened");
     service.tick();
     std::this_thread::sleep_for(Duration(1));
@@ -118,7 +118,7 @@ class Ordeal {
   }
 
   void check() {
-    const Log& log = service_.context().ledger->log();
+    const Log& log = service_.service().ledger->log();
     std::vector<std::string> lines = must(lines_in(log));
     promise(lines.size() >= shown_.size(), "events that were shown are lost");
     promise(std::equal(shown_.begin(), shown_.end(), lines.begin()), "an event was changed");

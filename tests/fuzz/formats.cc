@@ -2,6 +2,7 @@
 #include "core/audit/export.h"
 #include "core/base/text.h"
 #include "core/base/time_input.h"
+#include "core/events/event.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/plain_tree.h"
 
@@ -36,11 +37,11 @@ class SampleLog {
   SampleLog() {
     const std::string bounds = dump({{"since", format_time(time_of(4))},  //
                                      {"until", format_time(time_of(6))}});
-    add(events::kLogStarted, "", R"({"clean":false})");
-    add(events::kRegistered, kId, R"({"project":"odin"})");
-    add(events::kLogGap, "", R"({"dropped":3})");
-    for (int i = 0; i < 4; ++i) add(events::kHeartbeat, kId, R"({"context_percent":42})");
-    add(events::kLogSealed, "", bounds);
+    add(events::LogStarted::kType, "", R"({"clean":false})");
+    add(events::Registered::kType, kId, R"({"project":"odin"})");
+    add(events::LogGap::kType, "", R"({"dropped":3})");
+    for (int i = 0; i < 4; ++i) add(events::Heartbeat::kType, kId, R"({"context_percent":42})");
+    add(events::LogSealed::kType, "", bounds);
   }
 
   std::string head(size_t size) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "projections/registry/decide.h"
+#include "net/api/operation.h"
 #include "tests/support/results.h"
 
 namespace rollcall {
@@ -8,14 +8,14 @@ namespace rollcall {
 // Decisions and the registry that they make, with no log between them.
 struct Fold {
   // Decides, applies, and gives the decision's subject.
-  InstanceId write(Decider decide, const Json& args) {
-    const Decision decision = must(decide(registry, args, world));
+  InstanceId write(std::string_view operation, const Json& args) {
+    const Decision decision = must(operation_named(operation).decide(registry, args, world));
     for (const Draft& draft : decision.drafts) {
       last = last.next();
-      registry.apply({.seq = last,
-                      .type = draft.type,
-                      .instance_id = draft.instance_id.text(),
-                      .data = dump(draft.data)});
+      registry.apply(Event({.seq = last,
+                            .type = draft.type(),
+                            .instance_id = draft.instance_id.text(),
+                            .data = draft.data()}));
     }
     return decision.subject;
   }

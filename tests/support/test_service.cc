@@ -81,7 +81,7 @@ void TestService::run_until(const std::function<bool()>& done) {
 
 void TestService::settle() {
   bool settled = false;
-  context().committer.commit({}, [&](const Result<Seq>&) { settled = true; });
+  service().committer.commit({}, [&](const Result<Seq>&) { settled = true; });
   run_until([&] { return settled; });
 }
 

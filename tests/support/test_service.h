@@ -33,7 +33,7 @@ class TestService {
   Json details(std::string_view id);
   // What query_events gives.
   Json events(Json query = Json::object());
-  Seq last() { return context().ledger->log().last(); }
+  Seq last() { return service().ledger->log().last(); }
 
   // Runs posted tasks until `done`. Throws if none comes for a minute.
   void run_until(const std::function<bool()>& done);
@@ -55,7 +55,6 @@ class TestService {
   void crash_and_restart();
 
   Service& service() { return *service_; }
-  Context& context() { return service_->context(); }
   const Home& home() const { return home_; }
 
   FakeClock clock;

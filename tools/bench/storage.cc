@@ -3,7 +3,7 @@
 #include <random>
 #include <set>
 
-#include "core/events/line.h"
+#include "core/events/event.h"
 #include "eventlog/database.h"
 #include "net/engine/log_key.h"
 #include "tools/bench/bench.h"
@@ -57,14 +57,15 @@ class History {
     agents_.push_back({id});
     const std::string data =
         fmt::format(R"({{"project":"{}","type":"PS","host":"bench"}})", project);
-    return EventLine{seq, time, events::kRegistered, id.text(), {}, {}, {}, data}.to_line();
+    return EventLine{seq, time, events::Registered::kType, id.text(), {}, {}, {}, data}.to_line();
   }
 
   std::string heartbeat(Seq seq, Timestamp time) {
     Agent& agent = agents_[seq.value % kBusyOneIn == 0 ? 0 : random_() % agents_.size()];
     agent.context_percent = (agent.context_percent + random_() % 8) % kCheckpointPercent;
     const std::string data = fmt::format(R"({{"context_percent":{}}})", agent.context_percent);
-    return EventLine{seq, time, events::kHeartbeat, agent.id.text(), {}, {}, {}, data}.to_line();
+    return EventLine{seq, time, events::Heartbeat::kType, agent.id.text(), {}, {}, {}, data}
+        .to_line();
   }
 
   const uint64_t instances_;

@@ -25,8 +25,7 @@ Result<std::unique_ptr<Service>> open_service(const Home& home, const Config& co
         ". Nothing was changed. `rollcalld repair` salvages what it can, and `rollcalld restore "
         "DIR` brings back a backup";
   }
-  if (service &&
-      service.value()->context().committer.clock_view() == Committer::ClockView::kJumped) {
+  if (service && service.value()->committer.clock_view() == Committer::ClockView::kJumped) {
     spdlog::warn(
         "The clock is over a year ahead of the log, so time holds. If the clock is right: rollcall "
         "restart --accept-clock");
@@ -91,17 +90,19 @@ Status run_daemon(const Home& home, const Launch& launch) {
   const Surroundings surroundings{clock, loop.poster(), [] { return random_bytes(16); },
                                   liveness_of, sight_conversation};
   const std::unique_ptr<Service> service = TRY(open_service(home, config, surroundings));
-  service->context().measurements.lock_seconds = lock_seconds;
+  service->metrics.measured.lock_seconds = lock_seconds;
   const std::string token = TRY(Home::token_in(home.token()));
   const std::string read_token = TRY(Home::token_in(home.read_token()));
   TRY(start_service(loop, *service));
   bound_unusable_reports(Spool(home));
 
-  PaneObserver panes(service->context());
+  PaneObserver panes(service->writer, surroundings);
   Waker waker(*service);
   SwarmLane swarm(*service, waker, launch.started_by);
   const auto follower = std::make_unique<Follower>(*service, in_fleet && !config.fleet.ship_only);
-  const auto shipper = in_fleet ? std::make_unique<Shipper>(service->context()) : nullptr;
+  const auto shipper =
+      in_fleet ? std::make_unique<Shipper>(service->hosts, service->key, surroundings.post)
+               : nullptr;
   http::Server server(loop, *service, {token, read_token}, std::move(tcp.socket),
                       TRY(http::listen_in_home(home)));
   TRY(announce(home, config, tcp.authority));
@@ -118,7 +119,7 @@ Status run_daemon(const Home& home, const Launch& launch) {
     server.stop([&] { service->stop([&] { loop.stop(); }); });
   });
 
-  const State& state = service->context().ledger->state();
+  const State& state = service->ledger->state();
   spdlog::info("rollcall {} is ready on http://{}, with {} events and {} instances", version(),
                tcp.authority, state.last.value, state.registry.size());
   if (launch.on_ready) launch.on_ready();

@@ -155,7 +155,7 @@ Status restore(const Home& home, std::string_view cause,
   const auto [old_origin, host] = TRY(source(*log));
   const Seq restored = log->last();
   TRY(begin_new_history(workshop.inner(), *log, host, Clock().wall(),
-                        {{"cause", cause}, {"old_origin", old_origin}}));
+                        {.cause = std::string(cause), .old_origin = old_origin}));
   log.reset();
   workshop.move_in();
   tell(fmt::format("Restored {} events into {}.", restored.value, home.root().string()));
@@ -229,10 +229,10 @@ Status repair(const Home& home, std::string_view host) {
   const uint64_t stragglers =
       damaged ? save_stragglers(*damaged, kept, known, attic / "stragglers.ndjson") : 0;
   if (!whole) {
-    Json data = {{"cause", "repair"}, {"lost_events", std::max(known, kept).value - kept.value}};
+    events::LogRestored restored{"repair", std::max(known, kept).value - kept.value};
     if (const auto old = SigningKey::parse(read_trimmed(home.signing_key())))
-      data["old_origin"] = old.value().verifier().origin();
-    TRY(begin_new_history(workshop.inner(), *log, host, now, data));
+      restored.old_origin = old.value().verifier().origin();
+    TRY(begin_new_history(workshop.inner(), *log, host, now, restored));
   }
   log.reset();
   damaged.reset();

@@ -28,7 +28,7 @@ class SmallExport : public testing::Test {
     hold({4, 5, 6});
   }
 
-  const Log& log() { return service.context().ledger->log(); }
+  const Log& log() { return service.service().ledger->log(); }
   std::string line(uint64_t seq) { return must(log().read({seq})); }
   Timestamp time_of(uint64_t seq) { return EventLine::parse(line(seq))->time; }
 
@@ -48,7 +48,7 @@ class SmallExport : public testing::Test {
   }
 
   Result<Json> verify(const std::string& earlier_head = "") {
-    ExportCheck check = TRY(ExportCheck::begin(service.context().key.verifier(), head, proof,
+    ExportCheck check = TRY(ExportCheck::begin(service.service().key.verifier(), head, proof,
                                                fingerprints, earlier_head));
     std::istringstream stream(lines);
     for (std::string one; std::getline(stream, one);) TRY(check.add(one));
@@ -144,7 +144,7 @@ TEST_F(SmallExport, FailsSignedByAnotherKey) {
 
 TEST_F(SmallExport, FailsAgainstAHeadOfAnotherHistory) {
   for (uint64_t size = 1; size <= 10; ++size) {
-    EXPECT_FALSE(verify(service.context().key.sign(size, sha256({"other"})))) << size;
+    EXPECT_FALSE(verify(service.service().key.sign(size, sha256({"other"})))) << size;
   }
 }
 

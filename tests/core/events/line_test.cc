@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 
+#include "core/events/event.h"
 #include "core/events/filter.h"
+#include "net/api/operations/query_events.h"
 #include "tests/support/results.h"
 
 namespace rollcall {
@@ -14,7 +16,7 @@ TEST(EventLine, IsSplitAndWrittenByteForByte) {
   const EventLine event = EventLine::parse(kHeartbeatLine).value();
   EXPECT_EQ(event.seq.value, 7U);
   EXPECT_EQ(format_time(event.time), "2026-03-02T09:14:07.312Z");
-  EXPECT_EQ(event.type, events::kHeartbeat);
+  EXPECT_EQ(event.type, events::Heartbeat::kType);
   EXPECT_EQ(event.instance_id, "odin-PS-8f4a2b");
   EXPECT_EQ(event.data, R"({"context_percent":42})");
   EXPECT_EQ(event.to_line(), kHeartbeatLine);
@@ -45,7 +47,7 @@ TEST(EventLine, IsRefusedWhenCutBeforeItsData) {
 
 TEST(EventFilter, AppliesEachCondition) {
   EventLine event = EventLine::parse(kHeartbeatLine).value();
-  event.type = events::kToolFinished;
+  event.type = events::ToolFinished::kType;
   event.data = R"({"command":"make \"CAFÉ\"","files":[{"path":"src/main.cc","op":"edit"}]})";
   const std::tuple<const char*, const char*, const char*> conditions[] = {
       // The argument, a value that matches, and one that just fails to.
@@ -59,9 +61,12 @@ TEST(EventFilter, AppliesEachCondition) {
       {"file", "/repo/src/main.cc", "/repo/lib/main.cc"},
       {"contains", "\"café\"", "command"}};
   const auto project_of = [](const InstanceId&) { return "Odin"; };
+  const auto query_of = [](const char* name, const char* value) {
+    return api::query_events().decode({{name, value}});
+  };
   for (const auto& [name, hit, miss] : conditions) {
-    EXPECT_TRUE(EventFilter({{name, hit}}, project_of).accepts(event)) << name;
-    EXPECT_FALSE(EventFilter({{name, miss}}, project_of).accepts(event)) << name;
+    EXPECT_TRUE(EventFilter(query_of(name, hit), project_of).accepts(event)) << name;
+    EXPECT_FALSE(EventFilter(query_of(name, miss), project_of).accepts(event)) << name;
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include "projections/registry/list_cursor.h"
 #include "tests/support/results.h"
 
 namespace rollcall {
@@ -57,19 +56,6 @@ TEST(Schema, TakesDataOfExactlyTheLimit) {
   };
   EXPECT_EQ(code_of(check_sample(sized(65'536))), "ok");
   EXPECT_EQ(code_of(check_sample(sized(65'537))), "too_large");
-}
-
-TEST(ListCursor, KeepsAPositionWhateverTheProject) {
-  for (const char* project : {"odin", "a b.c:d/e", "日本\n語"}) {
-    const ListPosition before{project, Timestamp(Duration(1234)), "odin-PS-8f4a2b"};
-    const ListCursor cursor = must(ListCursor::parse(ListCursor::after(before)));
-    EXPECT_EQ(cursor.position().project_key, project);
-    EXPECT_EQ(cursor.position().last_heartbeat, before.last_heartbeat);
-    EXPECT_EQ(cursor.position().instance_id, before.instance_id);
-  }
-  for (const char* text : {"", "2", "not a cursor"}) {
-    EXPECT_EQ(code_of(ListCursor::parse(text)), "invalid_argument") << text;
-  }
 }
 
 }  // namespace

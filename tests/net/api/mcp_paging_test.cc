@@ -24,7 +24,7 @@ class McpPaging : public testing::Test, protected TestService {
   }
 
   // Follows the cursors, and gives the ids in the order seen.
-  Json listed_ids() {
+  Json listed_ids(const Task& between_pages) {
     Json ids = Json::array();
     Json query = Json::object();
     do {
@@ -32,6 +32,7 @@ class McpPaging : public testing::Test, protected TestService {
       for (const Json& instance : list_at(page, "instances"))
         ids.push_back(at(instance, "instance_id"));
       query["cursor"] = at(page, "next_cursor");
+      between_pages();
     } while (has(query, "cursor") && ids.size() < 1000);
     return ids;
   }
@@ -41,7 +42,12 @@ class McpPaging : public testing::Test, protected TestService {
     const Json whole = must(call("list_instances"));
     for (const Json& instance : list_at(whole, "instances"))
       ids.push_back(at(instance, "instance_id"));
-    EXPECT_EQ(listed_ids(), ids);
+    const auto all_report = [&] {
+      clock.advance(Duration(1));
+      for (const Json& id : ids) begin("heartbeat", {{"instance_id", id}});
+      settle();
+    };
+    EXPECT_EQ(listed_ids(all_report), ids);
   }
 
   // Each is far too large for a page, in its own way.

@@ -95,7 +95,7 @@ TEST_F(Writes, AClashIsDrawnAgainEvenWithAnArchivedId) {
   EXPECT_NE(enroll(), taken);
   EXPECT_EQ(draws, 3);
 
-  context().committer.commit({{Draft(events::kArchived, InstanceId(taken))}},
+  service().committer.commit({{Draft{InstanceId(taken), events::Archived()}}},
                              [](const Result<Seq>&) {});
   settle();
   draws = 1;
@@ -153,20 +153,20 @@ TEST_F(Writes, NothingFollowsTheLastEventOfAStop) {
   bool stopped = false;
   service().stop([&] { stopped = true; });
   std::optional<Result<Seq>> late;
-  context().committer.commit({{Draft("note", InstanceId(id))}},
+  service().committer.commit({{Draft::given(InstanceId(id), "note", {})}},
                              [&](Result<Seq> outcome) { late = std::move(outcome); });
   run_until([&] { return stopped && late; });
   EXPECT_FALSE(*late);
-  EXPECT_TRUE(context().ledger->state().stopped);
+  EXPECT_TRUE(service().ledger->state().stopped);
 }
 
 TEST_F(Writes, ALongFoldSeesEachEventOnceInEitherOrder) {
-  const std::vector beats(45'000, Draft(events::kHeartbeat, InstanceId(id)));
-  context().committer.commit({beats}, [](const Result<Seq>&) {});
+  const std::vector beats(45'000, Draft{InstanceId(id), events::Heartbeat()});
+  service().committer.commit({beats}, [](const Result<Seq>&) {});
   settle();
   for (const bool descending : {false, true}) {
     uint64_t count = 0;
-    must(context().ledger->for_each({.descending = descending}, [&](const EventLine& event) {
+    must(service().ledger->for_each({.descending = descending}, [&](const EventLine& event) {
       ++count;
       return event.seq.value == (descending ? last().value + 1 - count : count);
     }));

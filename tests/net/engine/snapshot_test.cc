@@ -22,7 +22,7 @@ class Snapshotted : public testing::Test {
     for (int step = 0; step < 60; ++step) {
       if (step % 8 == 0) ids.push_back(service.enroll(step % 16 == 0 ? "odin" : "Þór"));
       act(ids[random() % ids.size()], step);
-      live.push_back(service.context().ledger->state().registry.save());
+      live.push_back(service.service().ledger->state().registry.save());
       moments.push_back(service.clock.wall());
       service.clock.advance(Duration(1));
       service.advance(std::chrono::seconds(1));
@@ -121,7 +121,7 @@ TEST_F(Snapshotted, IgnoresThoseOfAnotherFoldVersion) {
 TEST_F(Snapshotted, IgnoresThoseOfAnotherHistory) {
   TestService other;
   while (other.last() < last) other.enroll();
-  plant_false_ones(other.context().ledger->log());
+  plant_false_ones(other.service().ledger->log());
   EXPECT_TRUE(answers() == live);
 }
 
@@ -151,7 +151,7 @@ TEST_F(Snapshotted, IgnoresOnesUnderTheWrongSeq) {
 TEST_F(Snapshotted, StartsFromAnOldOneAndFoldsTheRest) {
   must(service.start());
   service.enroll("later");
-  const std::string state = service.context().ledger->state().save();
+  const std::string state = service.service().ledger->state().save();
   service.crash();
   EXPECT_EQ(open()->state().save(), state);
   options.rebuild = true;

@@ -70,19 +70,19 @@ TEST(HealthReports, OfALaterReleaseShowNewValuesAsUnknown) {
   EXPECT_EQ(known["components"][1], later["components"][1]);
 }
 
-class Probes : public testing::Test, protected TestService {
+class HealthChecks : public testing::Test, protected TestService {
  protected:
-  Probes() {
+  HealthChecks() {
     // These belong to parts of the daemon that a bare service lacks.
     for (const Component other :
          {Component::kHttp, Component::kAuthentication, Component::kWake, Component::kSwarm}) {
-      context().probes[other] = [] { return found(Reason::kOk); };
+      service().probes.of[other] = [] { return found(Reason::kOk); };
     }
   }
   std::string verdict() { return verdict_in(must(call("health"))); }
 };
 
-TEST_F(Probes, TrustTheWriterOnlyWhileItAnswers) {
+TEST_F(HealthChecks, TrustTheWriterOnlyWhileItAnswers) {
   clock.advance(5s);
   EXPECT_EQ(verdict(), "healthy ok");
   clock.advance(1ms);
@@ -91,14 +91,14 @@ TEST_F(Probes, TrustTheWriterOnlyWhileItAnswers) {
   EXPECT_EQ(verdict(), "healthy ok");
 }
 
-TEST_F(Probes, SeeTheClockStepEitherWay) {
+TEST_F(HealthChecks, SeeTheClockStepEitherWay) {
   clock.step_wall(-1h);
   EXPECT_EQ(verdict(), "degraded clock_behind");
   clock.step_wall(std::chrono::days(400));
   EXPECT_EQ(verdict(), "degraded clock_jumped");
 }
 
-TEST_F(Probes, SeeAnUnusableSpoolFileAndLeaveIt) {
+TEST_F(HealthChecks, SeeAnUnusableSpoolFileAndLeaveIt) {
   std::filesystem::create_directory(home().spool());
   must(write_file(home().spool() / "1.json", "not JSON"));
   tick();
@@ -108,10 +108,10 @@ TEST_F(Probes, SeeAnUnusableSpoolFileAndLeaveIt) {
   EXPECT_EQ(last(), before);
 }
 
-TEST_F(Probes, SeeAFleetThatWasOnlyConfigured) {
+TEST_F(HealthChecks, SeeAFleetThatWasOnlyConfigured) {
   TestService shipping({.host_name = "here", .fleet = {.urls = "nats://127.0.0.1:1"}});
-  EXPECT_EQ(run_probes(shipping.context())[Component::kFleet].state(), health::State::kUnknown);
-  EXPECT_EQ(run_probes(context())[Component::kFleet].mode(), health::Mode::kDisabled);
+  EXPECT_EQ(shipping.service().probes.run()[Component::kFleet].state(), health::State::kUnknown);
+  EXPECT_EQ(service().probes.run()[Component::kFleet].mode(), health::Mode::kDisabled);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "core/events/event.h"
 #include "tests/support/test_service.h"
 
 namespace rollcall {
@@ -42,17 +43,17 @@ TEST_F(Metrics, GainNoSeriesFromAHundredThousandProjectsTypesAndIds) {
   // Straight into the fold, which is all that metrics read: syncing them would only take longer.
   Seq seq = last();
   const auto fold = [&](std::string_view type, const std::string& id, const std::string& data) {
-    context().ledger->apply({.seq = seq = seq.next(),
-                             .time = clock.wall(),
-                             .type = type,
-                             .instance_id = id,
-                             .data = data});
+    service().ledger->apply(Event({.seq = seq = seq.next(),
+                                   .time = clock.wall(),
+                                   .type = type,
+                                   .instance_id = id,
+                                   .data = data}));
   };
-  constexpr std::array kOutcomes = {events::kClosed, events::kStale, events::kTurnEnded,
-                                    events::kToolFinished};
+  constexpr std::array kOutcomes = {events::Closed::kType, events::Stale::kType,
+                                    events::TurnEnded::kType, events::ToolFinished::kType};
   for (size_t i = 0; i < 100'000; ++i) {
     const std::string id = word();
-    fold(events::kRegistered, id, fmt::format(R"({{"project":"{}"}})", word()));
+    fold(events::Registered::kType, id, fmt::format(R"({{"project":"{}"}})", word()));
     fold(word(), id, "{}");
     if (i % 100 == 0) {
       fold(kOutcomes[dice() % kOutcomes.size()], id,
@@ -103,8 +104,8 @@ TEST_F(Metrics, SurviveASnapshot) {
   const std::string id = enroll();
   emit(id, "tool_finished", R"({"ok":true,"duration_ms":1})");
   emit(id, "prompt_submitted");
-  const Counters& live = context().ledger->state().counters;
-  const Counters loaded = State::load(context().ledger->state().save()).counters;
+  const Counters& live = service().ledger->state().counters;
+  const Counters loaded = State::load(service().ledger->state().save()).counters;
   EXPECT_EQ(loaded.events.counts, live.events.counts);
   EXPECT_EQ(loaded.tool_seconds.sum, 0.001);
   EXPECT_EQ(loaded.open_turns.at(id), clock.wall());

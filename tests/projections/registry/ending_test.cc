@@ -1,10 +1,10 @@
-#include "projections/registry/ending.h"
+#include "projections/registry/conversation/ending.h"
 
 #include <set>
 
 #include <gtest/gtest.h>
 
-#include "projections/registry/report.h"
+#include "projections/registry/writes/report.h"
 #include "tests/support/fold.h"
 
 namespace rollcall {
@@ -31,7 +31,7 @@ class Endings : public testing::Test, protected Fold {
          {"project", "odin"},
          {"harness", {{"name", reporter.shared ? "codex" : "claude"}, {"session_id", session}}},
          {"process", as_json(reporter)}});
-    return write(decide_report, args);
+    return write("report", args);
   }
 
   Ending with_gone(const InstanceId& id, const std::set<int64_t>& gone) const {

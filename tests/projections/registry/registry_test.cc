@@ -12,7 +12,7 @@ TEST(Registry, GivesAHundredThousandDifferentIds) {
   int draws = 0;
   fold.world.entropy = [&] { return std::to_string(++draws); };
   const Json args = {{"project", "odin"}, {"instance_type", "PS"}};
-  for (int i = 0; i < 100'000; ++i) fold.write(decide_register, args);
+  for (int i = 0; i < 100'000; ++i) fold.write("register_instance", args);
   EXPECT_EQ(fold.registry.size(), 100'000U);
   EXPECT_GT(draws, 100'000);
 }
@@ -20,7 +20,7 @@ TEST(Registry, GivesAHundredThousandDifferentIds) {
 TEST(Registry, GivesAnIdEvenIfALogClaimsThemAll) {
   Fold fold;
   fold.world.was_used = [](const InstanceId&) { return true; };
-  fold.write(decide_register, {{"project", "odin"}, {"instance_type", "PS"}});
+  fold.write("register_instance", {{"project", "odin"}, {"instance_type", "PS"}});
   EXPECT_EQ(fold.registry.size(), 1U);
 }
 

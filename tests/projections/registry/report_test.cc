@@ -1,4 +1,4 @@
-#include "projections/registry/report.h"
+#include "projections/registry/writes/report.h"
 
 #include <gtest/gtest.h>
 
@@ -14,7 +14,7 @@ class Reports : public testing::Test, protected Fold {
     put(args["harness"], "session_id", session);
     args.emplace("project", "odin");
     args["process"] = as_json(harness);
-    return write(decide_report, args);
+    return write("report", args);
   }
   InstanceId hook(const char* kind, const char* session, Json args = Json::object()) {
     return report("hook", kind, session, std::move(args));

@@ -6,8 +6,10 @@
 
 #include "core/audit/export.h"
 #include "core/base/text.h"
+#include "core/events/event.h"
+#include "net/api/operations/query_events.h"
 #include "projections/brief/narration.h"
-#include "projections/registry/decide.h"
+#include "projections/registry/decision.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
@@ -48,14 +50,15 @@ Result<ExportFolder> ExportFolder::open(const Path& folder) {
   const auto note_project = [&](std::string_view line) {
     ++number;
     const std::optional<EventLine> event = EventLine::parse(trim(line));
-    if (event && (event->type == events::kRegistered || event->type == events::kResumed)) {
+    if (event &&
+        (event->type == events::Registered::kType || event->type == events::Resumed::kType)) {
       opened.projects_.emplace(InstanceId(event->instance_id),
-                               text_at(parse_stored(event->data), "project"));
+                               decode<events::News>(event->data).project.value);
     }
     return event || trim(line).empty();
   };
   const Json proof = TRY(parse_json(TRY(read_file(folder / export_files::kProof))));
-  opened.window_ = pick(proof, {"since", "until"});
+  opened.window_ = json_as<events::LogSealed>(proof);
   for (const Json& registration : list_at(proof, "registrations"))
     note_project(text_at(registration, "line"));
   number = 0;
@@ -88,29 +91,23 @@ Result<InstanceId> ExportFolder::resolve(const std::string& typed) const {
 
 Status ExportFolder::query(
     Json args, const std::function<bool(std::string_view, const EventLine&)>& visit) const {
-  args = TRY(check_fields(operation_named("query_events").arguments, std::move(args), wall_time()));
-  if (has(args, "instance_id"))
-    args["instance_id"] = TRY(resolve(text_at(args, "instance_id"))).text();
-  const bool starts_earlier =
-      has(args, "since") && text_at(args, "since") < text_at(window_, "since");
-  const bool ends_later =
-      has(window_, "until") &&
-      std::max(text_at(args, "since"), text_at(args, "until")) > text_at(window_, "until");
+  const Declared<EventQuery> operation = api::query_events();
+  EventQuery query =
+      operation.decode(TRY(check_fields(operation.arguments, std::move(args), wall_time())));
+  if (!query.instance_id.empty()) query.instance_id = TRY(resolve(query.instance_id)).text();
+  const bool starts_earlier = query.since && query.since < window_.since;
+  const bool ends_later = window_.until && std::max(query.since, query.until) > window_.until;
   if (starts_earlier || ends_later)
-    warn("The export covers only " + narrate("window", window_) +
+    warn("The export covers only " + as_pairs(as_json(window_)) +
          ", which is less than was asked for.");
-  EventFilter filter(args, [this](const InstanceId& id) { return project_of(id); });
-  const int64_t after = integer_at(args, "after").value_or(0);
-  const int64_t before = integer_at(args, "before").value_or(INT64_MAX);
-  int64_t wanted = integer_at(args, "limit").value_or(INT64_MAX);
-  for_each_line(skip_bom(events_->bytes()), text_at(args, "order") == "desc",
-                [&](std::string_view line) {
-                  const std::optional<EventLine> event = EventLine::parse(line = trim(line));
-                  if (!event || std::cmp_less_equal(event->seq.value, after) ||
-                      std::cmp_greater_equal(event->seq.value, before))
-                    return true;
-                  return !filter.accepts(*event) || (visit(line, *event) && --wanted > 0);
-                });
+  EventFilter filter(query, [this](const InstanceId& id) { return project_of(id); });
+  uint64_t wanted = query.limit.value_or(UINT64_MAX);
+  for_each_line(skip_bom(events_->bytes()), query.order == "desc", [&](std::string_view line) {
+    const std::optional<EventLine> event = EventLine::parse(line = trim(line));
+    if (!event || event->seq <= query.after || (query.before && event->seq >= query.before))
+      return true;
+    return !filter.accepts(*event) || (visit(line, *event) && --wanted > 0);
+  });
   return ok();
 }
 

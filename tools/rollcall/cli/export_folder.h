@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include "core/events/event.h"
 #include "core/events/filter.h"
 #include "tools/rollcall/cli/command.h"
 
@@ -42,7 +43,7 @@ class ExportFolder {
   Result<InstanceId> resolve(const std::string& typed) const;
 
   std::shared_ptr<MappedFile> events_;
-  Json window_;
+  events::LogSealed window_;
   std::map<InstanceId, std::string> projects_;
 };
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/base/text.h"
+#include "core/events/event.h"
 #include "core/os/progress.h"
 #include "tools/rollcall/cli/export_folder.h"
 #include "tools/rollcall/views/terminal.h"
@@ -82,7 +83,7 @@ class Exporter {
           const EventLine event = EventLine::parse(line).value_or(EventLine());
           if (!event.instance_id.empty() && !seen.contains(event.instance_id)) {
             seen.emplace(event.instance_id);
-            if (event.type != events::kRegistered) earlier.emplace_back(event.instance_id);
+            if (event.type != events::Registered::kType) earlier.emplace_back(event.instance_id);
           }
           progress.reach(++count);
           return events.good();

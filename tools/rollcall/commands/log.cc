@@ -1,6 +1,6 @@
 #include <cstdio>
 
-#include "core/events/line.h"
+#include "core/events/event.h"
 #include "tools/rollcall/cli/export_folder.h"
 #include "tools/rollcall/views/events.h"
 #include "tools/rollcall/views/terminal.h"
@@ -24,7 +24,7 @@ Result<int> log(Invocation& invocation) {
       format == Format::kTimeline && !heartbeats && !has(args, "event_type");
   if (hides_heartbeats) {
     args["exclude_event_type"] =
-        fmt::format("{},{}", events::kHeartbeat, text_at(args, "exclude_event_type"));
+        fmt::format("{},{}", events::Heartbeat::kType, text_at(args, "exclude_event_type"));
   }
   TRY(resolve_times(args));
 

@@ -1,5 +1,6 @@
 #include "core/audit/export.h"
 #include "core/base/text.h"
+#include "core/events/event.h"
 #include "core/os/progress.h"
 #include "tools/rollcall/cli/export_folder.h"
 #include "tools/rollcall/views/terminal.h"
@@ -79,8 +80,8 @@ Result<Json> verify_live_log(Invocation& invocation, const std::string& earlier_
 std::string describe_gap(const Json& event) {
   const std::string& type = text_at(event, "type");
   const Json& data = at(event, "data");
-  if (type == events::kLogStopped) return "the daemon stopped";
-  if (type == events::kLogStarted)
+  if (type == events::LogStopped::kType) return "the daemon stopped";
+  if (type == events::LogStarted::kType)
     return flag_at(data, "clean") ? "the daemon started"
                                   : "the daemon started, with no clean stop before it";
   return dump(data);

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/base/time_input.h"
+#include "core/events/event.h"
 #include "projections/registry/registry.h"
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/views/terminal.h"
@@ -39,7 +40,7 @@ Result<int> wait(Invocation& invocation) {
   Seq last;
   const auto fold = [&](std::string_view line) {
     const EventLine event = EventLine::parse(line).value_or(EventLine());
-    if (event.type != events::kArchived) registry.apply(event);
+    if (event.type != events::Archived::kType) registry.apply(Event(event));
     last = event.seq;
     return true;
   };

@@ -2,7 +2,6 @@
 
 #include "core/base/text.h"
 #include "core/base/time_input.h"
-#include "core/events/line.h"
 #include "projections/brief/narration.h"
 #include "tools/rollcall/views/terminal.h"
 
@@ -11,20 +10,19 @@ namespace {
 
 constexpr size_t kTypeWidth = 19;
 
-Style style_of(const EventLine& event, const Json& data) {
-  if (event.type.ends_with("_failed") || event.type == events::kStale || at(data, "ok") == false)
+Style style_of(const Event& event) {
+  const auto* work = event.as<events::Work>();
+  if (event.type.ends_with("_failed") || event.is<events::Stale>() || (work && work->ok == false))
     return Style::kBad;
-  if (event.type == events::kInputRequested) return Style::kAttention;
-  if (event.type == events::kPrompt || event.type == events::kCheckpoint) return Style::kBold;
-  return event.instance_id.empty() || event.type == events::kHeartbeat ? Style::kFaint
-                                                                       : Style::kPlain;
+  if (event.is<events::InputRequested>()) return Style::kAttention;
+  if (event.is<events::Prompt, events::Checkpoint>()) return Style::kBold;
+  return event.instance_id.empty() || event.is<events::Heartbeat>() ? Style::kFaint : Style::kPlain;
 }
 
 void print_csv(const EventLine& event) {
   print_raw(fmt::format("{},{},{},{},{},{}\r\n", event.seq.value, format_time(event.time),
                         csv_cell(event.type), csv_cell(event.instance_id),
-                        csv_cell(narrate(event.type, parse_stored(event.data))),
-                        csv_cell(event.data)));
+                        csv_cell(narrate(Event(event))), csv_cell(event.data)));
 }
 
 }  // namespace
@@ -51,21 +49,20 @@ void EventPrinter::print(std::string_view line) {
 }
 
 void EventPrinter::print_timeline(std::string_view line) {
-  const std::optional<EventLine> event = EventLine::parse(line);
+  const std::optional<Event> event(EventLine::parse(line));
   if (!event) return say(line);
   if (std::string day = format_local(event->time, "%A %Y-%m-%d (%Z)"); day != day_) {
     say(day_ = std::move(day), Style::kFaint);
   }
-  const Json data = parse_stored(event->data);
   id_width_ = std::max(id_width_, event->instance_id.size());
   const std::string lead =
       fmt::format("{}  {:>5}  ", format_local(event->time, "%H:%M:%S"), event->seq.value);
   std::string text = printable(fmt::format("{:<{}}  {:<{}}  {}", event->instance_id, id_width_,
-                                           event->type, kTypeWidth, narrate(event->type, data)));
+                                           event->type, kTypeWidth, narrate(*event)));
   if (const size_t width = terminal_width(); width > 0)
     text = shorten(text, std::max<size_t>(width, 100) - lead.size());
   text.erase(text.find_last_not_of(' ') + 1);
-  print_raw(styled(lead, Style::kFaint) + styled(text, style_of(*event, data)) + '\n');
+  print_raw(styled(lead, Style::kFaint) + styled(text, style_of(*event)) + '\n');
 }
 
 }  // namespace rollcall

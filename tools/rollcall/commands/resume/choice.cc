@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "core/events/line.h"
+#include "core/events/event.h"
 #include "core/harness/harness.h"
 #include "projections/registry/instance.h"
 #include "tools/rollcall/cli/command.h"
@@ -30,7 +30,7 @@ Result<Shutdown> last_shutdown(DaemonLink& daemon) {
     query.update({{"order", "desc"}, {"limit", 1}});
     return daemon.call_for_json("query_events", query);
   };
-  const Json start = TRY(newest({{"event_type", events::kLogStarted}}));
+  const Json start = TRY(newest({{"event_type", events::LogStarted::kType}}));
   const auto ended = read_time(text_at(TRY(newest({{"before", at(start, "seq")}})), "time"));
   if (!ended) return Shutdown{};
   return Shutdown{format_time(*ended - std::chrono::seconds(90)),

@@ -6,7 +6,7 @@
 
 #include <unistd.h>
 
-#include "core/events/line.h"
+#include "core/events/event.h"
 #include "core/harness/harness.h"
 #include "core/home/config.h"
 #include "core/os/processes.h"
@@ -53,7 +53,7 @@ Returner returner_for(const Invocation& invocation, const Json& preview, const s
 Result<Json> await_claim(DaemonLink& daemon, const std::string& id, const Json& after,
                          Deadline deadline) {
   const Json query = {
-      {"instance_id", id}, {"event_type", events::kResumed}, {"after", after}, {"limit", 1}};
+      {"instance_id", id}, {"event_type", events::Resumed::kType}, {"after", after}, {"limit", 1}};
   for (; !has_passed(deadline); std::this_thread::sleep_for(kLookPause)) {
     // One from another host is not found until then.
     Result<Json> claim = daemon.call_for_json("query_events", query);

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "net/api/operations/fields.h"
+
+namespace rollcall::api {
+
+struct DetailsRequest {
+  std::string instance_id;
+  std::string project;
+  std::optional<Timestamp> as_of;
+  std::string host;
+};
+
+inline Declared<DetailsRequest> get_instance_details() {
+  return {
+      {.name = "get_instance_details",
+       .method = "GET",
+       .path = "/v1/instances/{id}",
+       .is_tool = true,
+       .title = "Show an instance",
+       .description = "Get one instance in full. If several match, you get `matches`: ask again "
+                      "with a full id or a project.",
+       .reply = "InstanceDetails"},
+      {{&DetailsRequest::instance_id,
+        field::instance_id("A full id, or the start of an id or of its six-character hash.")},
+       {&DetailsRequest::project, field::project("Look only in this project.")},
+       {&DetailsRequest::as_of, field::as_of()},
+       field::tz(),
+       {&DetailsRequest::host, field::host()}}};
+}
+
+}  // namespace rollcall::api

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "net/api/operations/fields.h"
+#include "projections/registry/listing.h"
+
+namespace rollcall::api {
+
+inline Declared<ListRequest> list_instances() {
+  return {{.name = "list_instances",
+           .method = "GET",
+           .path = "/v1/instances",
+           .is_tool = true,
+           .title = "List instances",
+           .description = "See which agents exist, by project and newest heartbeat first. `status` "
+                          "says whether each still reports, and `state` what it is doing. "
+                          "If the reply has next_cursor, pass it as cursor for more.",
+           .reply = "InstanceList"},
+          {{&ListRequest::project, field::project("Only this project, in any letter case.")},
+           {&ListRequest::active_only,
+            {"active_only", Kind::kBoolean, "Leave out stale and closed instances."}},
+           {&ListRequest::status,
+            {.name = "status",
+             .kind = Kind::kChoice,
+             .description = "Only this status.",
+             .choices = {"active", "stale", "closed"}}},
+           {&ListRequest::state, field::state("Only this state.")},
+           {&ListRequest::tag,
+            {.name = "tag", .description = "Only instances with this tag.", .max_chars = 64}},
+           {&ListRequest::parent_id,
+            {.name = "parent_id",
+             .description = "Only the children of this instance.",
+             .max_chars = 256}},
+           {&ListRequest::as_of, field::as_of()},
+           field::tz(),
+           {&ListRequest::host, field::any_host()},
+           {&ListRequest::limit, field::count("limit", "The most to give.", 1)},
+           {&ListRequest::cursor, {"cursor", Kind::kText, "The next_cursor of the page before."}}}};
+}
+
+}  // namespace rollcall::api

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "net/api/operation.h"
+
+namespace rollcall {
+
+// Takes the reply's body. Called exactly once, on the state's thread, and perhaps at once.
+using Respond = std::function<void(Result<std::string>)>;
+
+struct Caller {
+  std::optional<int64_t> pid;      // Known for callers on the Unix socket.
+  std::optional<Process> process;  // For a spooled report: its process, as its hook saw it.
+};
+
+// One call of an operation. A handler that returns no error must see to it that it gets its reply.
+struct Call {
+  const Operation& operation;
+  Json args;  // Checked.
+  Caller caller;
+  Timestamp now;
+  Respond respond;
+
+  Status answer(std::string body) const {
+    respond(std::move(body));
+    return ok();
+  }
+};
+
+}  // namespace rollcall

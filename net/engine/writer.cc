@@ -1,0 +1,150 @@
+#include "net/engine/writer.h"
+
+#include "core/base/crypto.h"
+#include "core/os/processes.h"
+#include "net/api/scrub.h"
+
+namespace rollcall {
+namespace {
+
+// The same for a request and its retry, whatever the order of their keys, and whether or not the
+// retry waited in the spool.
+std::string hash_request(const Operation& operation, const Json& args) {
+  const nlohmann::json sorted =
+      without(args, {"request_id", "occurred_at", "take_messages", "address"});
+  const std::string text = sorted.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return to_hex(view(sha256({operation.name, text})).substr(0, 8));
+}
+
+// A caller gives only a pid. What makes that one process for all time is added here.
+void stamp_processes(Json& args, const Caller& caller) {
+  for (const char* key : {"process", "bridge"}) {
+    if (!has(args, key) || (caller.pid && !shares_pid_namespace(*caller.pid))) continue;
+    Process process =
+        caller.process ? *caller.process : identify_process(*integer_at(args[key], "pid"));
+    process.shared = flag_at(args[key], "shared");
+    args[key] = as_json(process);
+  }
+}
+
+// Checks the address, if there is one. A report is not refused for an address that nothing here can
+// deliver to, since the conversation must still be recorded: it fails closed instead.
+Result<std::optional<Address>> address_in(Json& args, const Operation& operation,
+                                          const WakeConfig& config) {
+  if (!has(args, "address")) return std::optional<Address>();
+  Address address = TRY(Address::parse(args["address"]));
+  const Status deliverable =
+      Deliverers{config.adapter_names(), config.allowed_hosts}.can_deliver(address);
+  if (deliverable) return std::optional(std::move(address));
+  if (operation.name != "report") return deliverable.error();
+  args.erase("address");
+  args["unroutable"] = true;
+  return std::optional<Address>();
+}
+
+Result<Written> first_outcome(const Ledger& ledger, const Commit& retry) {
+  const std::optional<Seq> seq = ledger.state().request_ids.find(retry.request_id);
+  const std::string line = TRY(ledger.log().read(seq.value_or(Seq{})));
+  const std::optional<EventLine> first = EventLine::parse(line);
+  if (first && first->request_id == retry.request_id &&
+      first->request_hash.starts_with(retry.request_hash)) {
+    return Written{InstanceId(first->instance_id), {seq}, true};
+  }
+  return fail(Code::kRequestConflict,
+              "This 'request_id' was used for a different request; give each its own")
+      .with("field", "request_id")
+      .with("seq", seq->value);
+}
+
+}  // namespace
+
+Writer::Writer(Committer& committer, const Hosts& hosts, const Surroundings& surroundings)
+    : committer(committer),
+      ledger(*hosts.own),
+      config(hosts.config),
+      presence(config.stale_after, surroundings.liveness),
+      clock_(surroundings.clock),
+      world_{config.host_name,
+             {},
+             surroundings.entropy,
+             [&hosts](const InstanceId& id) { return !hosts.histories_of(id).empty(); },
+             surroundings.liveness,
+             [this, &surroundings](const SeatSearch& search) {
+               return surroundings.sightings(search, redactor);
+             }} {}
+
+Status Writer::handle(Call& call) {
+  perform(call.operation, std::move(call.args), call.caller, call.operation.decide,
+          [this, respond = std::move(call.respond)](const Result<Written>& written) {
+            written ? respond(reply_to(written.value())) : respond(written.error());
+          });
+  return ok();
+}
+
+void Writer::perform(const Operation& operation, Json args, const Caller& caller,
+                     const Decide& decide, Then then) {
+  const Result<std::optional<Address>> address = address_in(args, operation, config.wake);
+  if (!address) return then(address.error());
+  if (address.value()) then = noting_address(*address.value(), std::move(then));
+  scrub_arguments(args, redactor, config.record_prompts);
+  Commit named;
+  if (has(args, "request_id")) {
+    named.request_id = dump(args["request_id"]);
+    named.request_hash = hash_request(operation, args);
+    if (committer.knows_request(named.request_id)) {
+      return committer.commit({}, [this, named, then = std::move(then)](const Result<Seq>& synced) {
+        then(synced ? first_outcome(ledger, named) : synced.error());
+      });
+    }
+  }
+  stamp_processes(args, caller);
+  commit(decide(committer.ahead(), args, world()), std::move(then), std::move(named));
+}
+
+void Writer::commit(Result<Decision> decision, Then then, Commit commit) {
+  if (!decision) {
+    return committer.commit(
+        {}, [refusal = decision.error(), then = std::move(then)](const Result<Seq>& synced) {
+          then(synced ? refusal : synced.error());
+        });
+  }
+  commit.drafts = std::move(decision.value().drafts);
+  commit.main = decision.value().main;
+  auto acknowledge =
+      [written = Written{std::move(decision.value().subject), std::move(decision.value().reply)},
+       appends = !commit.drafts.empty(),
+       then = std::move(then)](const Result<Seq>& synced) mutable {
+        if (!synced) return then(synced.error());
+        if (appends) written.reply.seq = synced.value();
+        then(std::move(written));
+      };
+  committer.commit(std::move(commit), std::move(acknowledge));
+}
+
+const World& Writer::world() {
+  world_.now = committer.now();
+  return world_;
+}
+
+std::string Writer::reply_to(const Written& written) const {
+  std::string reply;
+  reply.reserve(512);
+  ObjectWriter writer(reply);
+  const Instance* instance = ledger.state().registry.find(written.subject);
+  instance ? instance->write(writer, committer.now())
+           : writer.text_if_any("instance_id", written.subject.text());
+  codec::write_fields(writer, written.reply);
+  writer.close();
+  return reply;
+}
+
+Writer::Then Writer::noting_address(Address address, Then then) {
+  return [this, address = std::move(address), then = std::move(then)](Result<Written> written) {
+    const Instance* instance =
+        written ? ledger.state().registry.find(written.value().subject) : nullptr;
+    if (instance) presence.refresh(*instance, address, clock_.steady());
+    then(std::move(written));
+  };
+}
+
+}  // namespace rollcall

@@ -1,0 +1,21 @@
+// Which process shows a conversation, and in which terminal.
+#pragma once
+
+#include "projections/registry/decision.h"
+
+namespace rollcall {
+
+// The likeliest of the processes that may be showing it.
+std::optional<Sighting> find_seat(const Registry& registry, const SeatSearch& search,
+                                  const World& world);
+
+// The conversation that this process shows, as far as the log knows.
+const Instance* seated_at(const Registry& registry, const Process& front);
+
+// Until tmux has been asked, the names of the pane stay as `former` has them.
+void take_seat(Facts& facts, const Sighting& sighting, const std::optional<Terminal>& former);
+
+// The event for what tmux says of an instance's pane, if that is news.
+std::optional<Draft> note_pane(const Instance& instance, const TmuxPane& pane);
+
+}  // namespace rollcall

@@ -1,0 +1,57 @@
+// What a write should append, given the registry. Each request has a `decide` that gives this. They
+// are pure: whatever comes from outside comes through World.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "projections/registry/registry.h"
+
+namespace rollcall {
+
+struct World {
+  std::string host;
+  Timestamp now;
+  std::function<std::string()> entropy;
+  // Whether an id was ever used outside the registry: archived, or on a followed host.
+  std::function<bool(const InstanceId&)> was_used;
+  LivenessOf liveness;
+  std::function<std::vector<Sighting>(const SeatSearch&)> sightings = [](const SeatSearch&) {
+    return std::vector<Sighting>();
+  };
+};
+
+// What a write's reply has besides its instance.
+struct Reply {
+  std::optional<Seq> seq;
+  std::optional<bool> stale;
+  std::vector<Message> messages;
+  BriefForm owed_brief = BriefForm::kNone;
+  bool brief_due = false;
+  int64_t stale_after_ms = 0;
+};
+BOOST_DESCRIBE_STRUCT(Reply, (), (seq, stale, messages, owed_brief, brief_due, stale_after_ms))
+
+struct Decision {
+  std::vector<Draft> drafts;  // Appended together, or not at all. None for a write with no effect.
+  size_t main = 0;            // The draft that stores the request id, and whose seq is replied.
+  InstanceId subject;         // The instance that the reply describes.
+  Reply reply;
+
+  void add(Draft draft) { drafts.push_back(std::move(draft)); }
+  // Adds the event that the request is about.
+  void add_main(Draft draft) {
+    main = drafts.size();
+    subject = draft.instance_id;
+    add(std::move(draft));
+  }
+};
+
+Error instance_not_found(std::string_view searched_for);
+// Writes name their instance in full: a prefix that is unique today may not be tomorrow.
+Result<const Instance*> find_for_write(const Registry& registry, std::string_view id,
+                                       const World& world);
+Result<const Instance*> find_open(const Registry& registry, std::string_view id,
+                                  const World& world);
+
+}  // namespace rollcall

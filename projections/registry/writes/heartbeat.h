@@ -1,0 +1,20 @@
+#pragma once
+
+#include "projections/registry/writes/registration.h"
+
+namespace rollcall {
+
+struct HeartbeatRequest : events::Heartbeat {
+  std::string instance_id;
+  AddressType address;
+};
+
+Result<Decision> decide(const Registry& registry, const HeartbeatRequest& request,
+                        const World& world);
+// With a checkpoint, if the context has just become nearly full.
+void add_heartbeat(Decision& decision, const InstanceId& id, int previous_percent,
+                   const events::Heartbeat& heartbeat);
+
+void apply_heartbeat(Instance& instance, const events::Heartbeat& heartbeat, Timestamp time);
+
+}  // namespace rollcall

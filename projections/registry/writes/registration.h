@@ -1,0 +1,38 @@
+#pragma once
+
+#include "projections/registry/decision.h"
+
+namespace rollcall {
+
+// All of an address that is ever stored.
+struct AddressType {
+  std::string type;
+};
+BOOST_DESCRIBE_STRUCT(AddressType, (), (type))
+
+struct Registration {
+  std::string project;
+  std::string instance_type;
+  Json initial_context;
+  std::string parent_id;
+  std::vector<std::string> tags;
+  std::string identity;
+  HarnessFacts harness;
+  Process process;
+  GitFacts git;
+  AddressType address;
+  bool unroutable = false;
+};
+
+Result<Decision> decide(const Registry& registry, const Registration& request, const World& world);
+
+// In their normal forms. The parent is left out, since it has to be found.
+Facts facts_in(const Registration& request);
+// Empty if none was named.
+Result<InstanceId> find_parent(const Registry& registry, std::string_view typed,
+                               const World& world);
+// Draws an id, and adds the main event: `event`, with the facts.
+void add_registration(Decision& decision, const Registry& registry, Facts facts,
+                      events::Registered event, const World& world);
+
+}  // namespace rollcall
