@@ -1,0 +1,193 @@
+// `rollcall setup` on settings as people keep them.
+import assert from 'node:assert/strict';
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { test } from 'node:test';
+import { cli, cliText } from '../support/cli.mjs';
+import { startDaemon } from '../support/daemon.mjs';
+import { contentsOf } from '../support/history.mjs';
+import { onlyInstance, payload } from '../support/hook-calls.mjs';
+import { rollcall } from '../support/programs.mjs';
+import { Sandbox } from '../support/sandbox.mjs';
+
+const CLAUDE = '.claude/settings.json';
+const CODEX = '.codex/config.toml';
+const OWN_HOOK = { matcher: 'Bash', hooks: [{ type: 'command', command: 'my-check' }] };
+const SERVERS = { mcpServers: { mine: { command: 'my-server' } } };
+const SETTINGS = {
+  [CLAUDE]: {
+    model: 'grüße',
+    hooks: { PreToolUse: [OWN_HOOK], Stop: [] },
+    statusLine: { type: 'command', command: `echo "it's mine"` },
+  },
+  '.claude.json': { projects: { '/src/rollcall': {} }, mcpServers: {} },
+  '.codex/hooks.json': { hooks: { PreToolUse: [OWN_HOOK] } },
+  '.gemini/settings.json': { hooks: { BeforeTool: [OWN_HOOK] }, ...SERVERS },
+  '.cursor/hooks.json': { version: 1, hooks: { stop: [{ command: 'my-check' }] } },
+  '.cursor/mcp.json': SERVERS,
+};
+const TOML = `# Mine\nmodel = "o" # Fast\n\n[mcp_servers.mine]\ncommand = 'my-server'\n# The end\n`;
+
+const read = (box, name) => fs.readFileSync(join(box.userHome, name), 'utf8');
+const readJson = (box, name) => JSON.parse(read(box, name).replace('\ufeff', ''));
+
+function write(box, name, text) {
+  const path = join(box.userHome, name);
+  fs.mkdirSync(dirname(path), { recursive: true });
+  fs.writeFileSync(path, text);
+  return path;
+}
+
+function assertHolds(actual, expected) {
+  if (typeof expected !== 'object') return assert.equal(actual, expected);
+  for (const [key, value] of Object.entries(expected)) assertHolds(actual[key], value);
+}
+
+const STYLES = {
+  plain: { indent: 2, save: (text) => text, shape: /^\{\n {2}"/ },
+  tabs: { indent: '\t', save: (text) => text.trimEnd(), shape: /^\{\n\t".*\}$/s },
+  CRLF: { indent: 4, save: (text) => text.replaceAll('\n', '\r\n'), shape: /^(.*\r\n)+$/ },
+  'mixed line ends': { indent: 2, save: (text) => text.replace(/\n/, '\r\n'), shape: /^\{\r\n/ },
+  'a byte-order mark': { indent: 2, save: (text) => `\ufeff${text}`, shape: /^\ufeff\{/ },
+};
+
+for (const [style, { indent, save, shape }] of Object.entries(STYLES)) {
+  test(`setup merges, repeats and is undone in all four harnesses: ${style}`, async (t) => {
+    const box = new Sandbox(t);
+    for (const [name, settings] of Object.entries(SETTINGS)) {
+      write(box, name, save(`${JSON.stringify(settings, null, indent)}\n`));
+    }
+    write(box, CODEX, save(TOML));
+    const before = contentsOf(box.userHome);
+    assert.match(await cliText(box, ['setup', '--dry-run']), /^\+.*hook --harness gemini/m);
+    await cliText(box, ['setup', '--remove']);
+    assert.deepEqual(contentsOf(box.userHome), before);
+
+    assert.match(await cliText(box, ['setup']), /Left to do: .*\/hooks/);
+    for (const [name, { statusLine, ...kept }] of Object.entries(SETTINGS)) {
+      assertHolds(readJson(box, name), kept);
+      assert.match(read(box, name), shape);
+      assert.ok(read(box, name).includes(rollcall), name);
+    }
+    assert.ok(read(box, CODEX).replace(/\r/g, '').includes(TOML));
+    assert.match(read(box, CODEX), /^\[mcp_servers\.rollcall\]/m);
+    const after = contentsOf(box.userHome);
+    for (const [name, hash] of Object.entries(before)) {
+      assert.ok(Object.values(after).includes(hash), `no backup of ${name}`);
+    }
+
+    await cliText(box, ['setup']);
+    assert.deepEqual(contentsOf(box.userHome), after);
+    await cliText(box, ['setup', '--remove']);
+    assert.deepEqual(contentsOf(box.userHome), before);
+  });
+}
+
+test('--remove deletes files that setup made, and keeps what the user has added', async (t) => {
+  const box = new Sandbox(t);
+  for (const name of ['claude', 'codex', 'gemini', 'cursor']) await cliText(box, ['setup', name]);
+  write(box, CLAUDE, JSON.stringify({ ...readJson(box, CLAUDE), model: 'new' }));
+  await cliText(box, ['setup', '--remove']);
+  assert.deepEqual(Object.keys(contentsOf(box.userHome)), [CLAUDE]);
+  assert.deepEqual(readJson(box, CLAUDE), { model: 'new' });
+});
+
+test('a symbolic link stays one, and its target keeps its mode', async (t) => {
+  const box = new Sandbox(t);
+  const target = write(box, 'dotfiles/claude.json', '{}\n');
+  fs.chmodSync(target, 0o640);
+  const link = join(box.folder('user/.claude'), 'settings.json');
+  fs.symlinkSync('../dotfiles/claude.json', link);
+  for (const [flags, content] of [[[], /rollcall/], [['--remove'], /^\{\}\n$/]]) {
+    await cliText(box, ['setup', 'claude', ...flags]);
+    assert.ok(fs.lstatSync(link).isSymbolicLink());
+    assert.match(fs.readFileSync(target, 'utf8'), content);
+    assert.equal(fs.statSync(target).mode & 0o777, 0o640);
+  }
+});
+
+test('a file that cannot be rewritten faithfully is left alone, with a snippet', async (t) => {
+  for (const [harness, name, text, reason] of [
+    ['gemini', '.gemini/settings.json', '{\n  // Mine\n  "a": 1\n}\n', /comments/],
+    ['claude', CLAUDE, '{\n"a": 1,\n}', /cannot be read at line 3/],
+    ['claude', CLAUDE, '{"hooks": []}', /not an object/],
+    ['codex', CODEX, 'model = \n', /cannot be read/],
+    ['codex', CODEX, 'mcp_servers = { mine = { command = "a" } }\n', /safely/],
+    ['codex', CODEX, '[mcp_servers.rollcall]\ncommand = "old"\nargs = ["mcp", "--home", "h"]\nenv = { A = "b" }\n', /safely/],
+  ]) {
+    const box = new Sandbox(t);
+    write(box, name, text);
+    const { code, stdout } = await cli(box, ['setup', harness]);
+    assert.equal(code, 1, text);
+    assert.match(stdout, reason);
+    assert.match(stdout, /by hand:.*--home/s);
+    assert.equal(read(box, name), text);
+  }
+});
+
+test('a bridge that the user wrote by hand stays, through setup and --remove', async (t) => {
+  const box = new Sandbox(t);
+  const own = {
+    '.claude.json': '{"mcpServers":{"rollcall":{"command":"rollcall","args":["mcp","--no-presence"]}}}',
+    [CODEX]: '[mcp_servers.rollcall]\ncommand = "rollcall"\nargs = ["mcp"]\n',
+  };
+  for (const [name, text] of Object.entries(own)) write(box, name, text);
+  for (const flags of [[], ['--remove']]) {
+    for (const harness of ['claude', 'codex']) await cliText(box, ['setup', harness, ...flags]);
+    for (const [name, text] of Object.entries(own)) assert.equal(read(box, name), text);
+  }
+});
+
+test('entries merged by hand into a file with comments count as set up', async (t) => {
+  const box = new Sandbox(t);
+  const name = '.gemini/settings.json';
+  write(box, name, '// Mine\n{}\n');
+  const { harnesses } = JSON.parse((await cli(box, ['setup', 'gemini', '--json'])).stdout);
+  write(box, name, `// Mine\n${harnesses[0].files[0].snippet}`);
+  assert.match(await cliText(box, ['setup', 'gemini']), /settings.json: unchanged/);
+});
+
+test('a read-only file gets no backup, and --dry-run foresees the refusal', async (t) => {
+  const box = new Sandbox(t);
+  fs.chmodSync(write(box, '.gemini/settings.json', '{}\n'), 0o444);
+  for (const flags of [['--dry-run'], []]) {
+    assert.match((await cli(box, ['setup', 'gemini', ...flags])).stdout, /it is read-only/);
+  }
+  assert.deepEqual(Object.keys(contentsOf(box.userHome)), ['.gemini/settings.json']);
+});
+
+test('setup and doctor say when the settings switch all hooks off', async (t) => {
+  for (const [harness, name, text] of [
+    ['claude', CLAUDE, '{"disableAllHooks":true}'],
+    ['gemini', '.gemini/settings.json', '{"hooksConfig":{"enabled":false}}'],
+  ]) {
+    const box = new Sandbox(t);
+    assert.doesNotMatch(await cliText(box, ['setup', harness]), /hooks off/);
+    write(box, name, text);
+    assert.match(await cliText(box, ['setup', harness]), /switches all hooks off/);
+    assert.match((await cli(box, ['doctor'])).stdout, /switches all hooks off/);
+  }
+});
+
+test('the installed commands run from paths with spaces and quotes', async (t) => {
+  const box = new Sandbox(t);
+  const folder = box.folder(`it's "my" $place`);
+  const program = join(folder, 'rollcall');
+  fs.copyFileSync(rollcall, program);
+  box.home = join(folder, 'home');
+  const { api } = await startDaemon(box);
+  write(box, CLAUDE, JSON.stringify(SETTINGS[CLAUDE]));
+  await cliText(box, ['setup', 'claude']);
+  for (const harness of ['claude', 'codex']) {
+    assert.equal((await box.run(program, ['setup', harness, '--home', box.home])).code, 0);
+  }
+  assert.ok(read(box, CODEX).includes(`command = ${JSON.stringify(program)}`));
+  const { hooks, statusLine } = readJson(box, CLAUDE);
+  assert.equal(hooks.SessionStart.length, 1);
+  const input = payload(box, 'SessionStart');
+  const run = async ({ command }) => (await box.run('sh', ['-c', command], { input })).stdout;
+  const told = await run(hooks.SessionStart[0].hooks[0]);
+  const { instance_id: id } = await onlyInstance(api);
+  assert.ok(told.includes(id));
+  assert.ok((await run(statusLine)).startsWith(`it's mine\nInstance: ${id} `));
+});

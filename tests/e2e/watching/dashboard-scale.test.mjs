@@ -1,0 +1,67 @@
+// What the dashboard holds and asks for stays bounded, however much the daemon has.
+import assert from 'node:assert/strict';
+import { Agent } from 'node:http';
+import { Api } from '../support/api.mjs';
+import { browserTest, enrol, openDashboard } from '../support/browser.mjs';
+import { withDaemon } from '../support/daemon.mjs';
+import { eventually } from '../support/eventually.mjs';
+import { range, writeNotes } from '../support/history.mjs';
+
+function keptAlive(box, { socketPath }) {
+  const agent = new Agent({ keepAlive: true });
+  box.defer(() => agent.destroy());
+  return new Api({ socketPath, agent });
+}
+
+const laneRequests = ({ requests }) =>
+  requests.map(({ url }) => url.searchParams).filter((query) => query.has('instance_id'));
+
+browserTest('10,000 instances make a screenful of rows and of requests', async (t) => {
+  const { box, daemon } = await withDaemon(t, ['--stale-after', '1h']);
+  const api = keptAlive(box, daemon);
+  const oldest = await enrol(api, 'project-100');
+  const register = async (number) => {
+    const count = number === 100 ? 99 : 100;
+    for (let i = 0; i < count; i++) await api.register({ project: `project-${number}` });
+  };
+  await Promise.all(range(1, 100).map(register));
+  const dashboard = await openDashboard(box, daemon);
+  const { page } = dashboard;
+  async function assertScreenful() {
+    const rows = await page.locator('.agent').count();
+    assert.ok(rows >= 10 && rows <= 30, `${rows} rows`);
+  }
+  await dashboard.shows('#tally', /^10,000 agents$/);
+  await assertScreenful();
+
+  await page.keyboard.press('End');
+  await dashboard.shows('.cursor', new RegExp(oldest));
+  assert.equal(await dashboard.row(oldest).getAttribute('aria-posinset'), '10000');
+  await dashboard.row(oldest).locator('.band.active').waitFor({ state: 'attached' });
+  await assertScreenful();
+  assert.ok(laneRequests(dashboard).length <= 60);
+
+  await api.emit(oldest, 'input_requested');
+  await page.keyboard.press('Home');
+  await dashboard.shows('#rows', new RegExp(`^Waiting for you\\s+1\\s+${oldest}`));
+  await page.fill('#search', oldest);
+  await dashboard.lists(['Waiting for you', oldest]);
+});
+
+browserTest('a lane reads only the newest part of a long history', async (t) => {
+  const { box, daemon } = await withDaemon(t);
+  const api = keptAlive(box, daemon);
+  const id = await enrol(api, 'odin');
+  await writeNotes(api, id, { writers: 50, each: 100 });
+  const dashboard = await openDashboard(box, daemon);
+  await eventually(() => assert.equal(laneRequests(dashboard).length, 8));
+
+  await api.emit(id, 'prompt_submitted', { prompt: 'One more' });
+  await dashboard.shows(dashboard.row(id), /One more/);
+  const later = laneRequests(dashboard).slice(8);
+  assert.deepEqual(
+    later.map((query) => query.get('after')),
+    ['5002'],
+  );
+  assert.equal(await dashboard.row(id).locator('.band.unread').count(), 1);
+});
