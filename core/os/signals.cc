@@ -19,6 +19,16 @@ sigset_t block_signals(std::initializer_list<int> numbers) {
   return signals;
 }
 
+// With no shell to say `fg`, the kernel does not stop us. A program that has put its screen away
+// would then wait for ever to be continued.
+void suspend() {
+  const sigset_t stop = block_signals({SIGTSTP});
+  std::raise(SIGTSTP);
+  pthread_sigmask(SIG_UNBLOCK, &stop, nullptr);
+  block_signals({SIGTSTP});
+  kill(0, SIGCONT);
+}
+
 }  // namespace
 
 Result<Descriptor> watch_ending_signals() {
@@ -32,7 +42,7 @@ Result<Supervised> supervise(const Words& command, Duration first_pulse,
                              const std::function<Duration()>& pulse) {
   std::signal(SIGCHLD, SIG_DFL);
   const sigset_t signals =
-      block_signals({SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2});
+      block_signals({SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGTSTP});
   const int had_terminal = isatty(STDIN_FILENO);
   const int child = TRY(spawn({command}));
   bool told = false;
@@ -41,6 +51,10 @@ Result<Supervised> supervise(const Words& command, Duration first_pulse,
     const timespec timeout{left_ns / 1'000'000'000, left_ns % 1'000'000'000};
     siginfo_t signal{};
     const int number = sigtimedwait(&signals, &signal, &timeout);
+    if (number == SIGTSTP) {
+      suspend();
+      continue;
+    }
     told = told || number == SIGTERM || number == SIGHUP;
     if (int status = 0; waitpid(child, &status, WNOHANG) == child)
       return Supervised{exit_code_of(status), told || isatty(STDIN_FILENO) != had_terminal};

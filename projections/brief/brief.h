@@ -33,6 +33,7 @@ class Brief {
     events::Work work;
     std::string story;
     Timestamp started;
+    bool asked = false;  // It came to wait for a person.
   };
 
   void follow_calls(const Event& event);

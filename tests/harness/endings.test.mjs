@@ -125,6 +125,14 @@ test('a Codex under CODEX_HOME comes back, and is quit with no prompt', options,
   assert.deepEqual((await resumeAll(desk)).taken, []);
 });
 
+test('a Claude Code that was brought back goes on after Ctrl-Z', options, async (t) => {
+  const desk = await deskWith(t, ['claude']);
+  const claude = await atWork(desk, 'claude');
+  await loseAndResume(desk, claude);
+  await claude.terminal.send('\x1a');
+  await claude.ask('Are you there?');
+});
+
 test('a Gemini that is lost before any prompt comes back under its id', options, async (t) => {
   const desk = await deskWith(t, ['gemini']);
   const gemini = await Agent.start(desk, await Pane.open(desk), 'gemini');

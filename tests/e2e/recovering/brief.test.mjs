@@ -71,6 +71,18 @@ test('the brief of a killed agent has every section', async (t) => {
   assert.doesNotMatch(section(brief, 'Running when it stopped'), /npm test/);
 });
 
+test('a call that was waiting for permission is not said to have been allowed', async (t) => {
+  const { box, api } = await withDaemon(t);
+  const agent = await startAgent(box);
+  await agent.hook('PreToolUse', toolCall('Bash', { command: 'make migrate' }));
+  await agent.hook('PreToolUse', toolCall('Bash', { command: 'npm test' }));
+  await agent.hook('PermissionRequest', toolCall('Bash', { command: 'make migrate' }));
+  await crash(api, agent);
+  const running = section((await briefOf(api, agent.id)).brief, 'Running when it stopped');
+  assert.match(running, /perhaps never allowed: Bash: make migrate/);
+  assert.match(running, /UTC, Bash: npm test/);
+});
+
 test('it is a read, from the log alone', async (t) => {
   const { box, daemon, api } = await withDaemon(t);
   const { instance_id: id } = await api.register({ initial_context: { goal: 'Ship it' } });

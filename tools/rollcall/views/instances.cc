@@ -112,6 +112,8 @@ std::string instance_list(const Json& reply) {
   const Json::array_t& instances = list_at(reply, "instances");
   if (instances.empty()) return "No instances.\n";
   std::string text = instance_table(instances) + '\n' + instance_counts(reply);
+  if (std::ranges::any_of(instances, [](const Json& one) { return shown_status(one) == "lost"; }))
+    text += "\n`rollcall resume --all --tmux` brings the lost back.";
   if (has(reply, "next_cursor")) {
     text += fmt::format("\nShowing {} of {}. For more, raise --limit or add --cursor {}",
                         instances.size(), dump(at(reply, "total_count")),

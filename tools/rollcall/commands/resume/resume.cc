@@ -97,6 +97,8 @@ class Resumer {
     invocation_.json ? print_json(dump(reply)) : tell_left_out(choice.left_out);
     for (const Error& failure : choice.failures) warn(failure.message);
     if (choice.previews.empty() && choice.failures.empty()) warn("There is nothing to resume.");
+    if (!tmux_ && !invocation_.json && !choice.previews.empty())
+      warn("Nothing was started. Run those commands, or add --tmux to have that done.");
     return choice.failures.empty() ? 0 : 1;
   }
 
