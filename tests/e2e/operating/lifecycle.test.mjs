@@ -46,8 +46,8 @@ test('the lock is freed only once the database is closed', async (t) => {
   const { box, daemon, api } = await withDaemon(t);
   const { instance_id } = await api.register();
   // A reply that nobody reads keeps its hold on the log to the very end.
-  for (let i = 0; i < 20; i++) await api.emit(instance_id, 'note', { text: 'so on '.repeat(10_000) });
   await openTail(box, daemon, { after: 0 });
+  for (let i = 0; i < 20; i++) await api.emit(instance_id, 'note', { text: 'so on '.repeat(10_000) });
 
   const files = `/proc/${daemon.child.pid}/fd`;
   const successor = box.run('flock', [join(box.home, 'lock'), 'ls', '-l', files, box.home]);

@@ -6,13 +6,13 @@ import { join } from 'node:path';
 import { startDaemon } from './daemon.mjs';
 import { eventually } from './eventually.mjs';
 import { Sandbox } from './sandbox.mjs';
-import { skipFor } from './skips.mjs';
 
 // The mount lives in a namespace of its own, so it cannot outlast the test.
 const mounting = (folder, then) =>
   ['-rm', 'sh', '-c', `mount -t tmpfs -o size=24m tmpfs "$0" && ${then}`, folder];
 const canMount = spawnSync('unshare', mounting(tmpdir(), 'true')).status === 0;
-export const noSmallDisk = skipFor(!canMount && '`unshare -rm` cannot mount a tmpfs here');
+// That is a right, not a tool that CI could install, so there too the test only skips.
+export const noSmallDisk = !canMount && 'NOT CHECKED: `unshare -rm` cannot mount a tmpfs here';
 
 export async function withSmallDisk(t) {
   const box = new Sandbox(t);

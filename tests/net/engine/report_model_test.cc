@@ -84,7 +84,7 @@ class ReportModel : public testing::TestWithParam<int>, protected TestService {
     must(Spool(home()).add({report, identify_process(harness.pid)}));
   }
 
-  // Until the start hook has run, a bridge can only guess.
+  // A bridge can only guess until the start hook has run, and its goodbye may come after the end.
   void bridge(ModelHarness& harness, std::string_view kind) {
     if (!up) return;
     Json report = report_of(harness, "bridge", kind);
@@ -96,7 +96,7 @@ class ReportModel : public testing::TestWithParam<int>, protected TestService {
     }
     const Json reply = must(call("report", report));
     harness.bridge_instance = text_at(reply, "instance_id");
-    if (harness.cause.empty()) note_instance(harness, reply);
+    if (harness.cause.empty() && kind != "end") note_instance(harness, reply);
   }
 
   void note_instance(const ModelHarness& harness, const Json& reply) {

@@ -50,7 +50,8 @@ Command define_heartbeat() {
 }
 
 Command define_close() {
-  return command_for("close_instance", "close", "Mark an instance as finished, or a lost one as not wanted back",
+  return command_for("close_instance", "close",
+                     "Mark an instance as finished, or a lost one as not wanted back",
                      "  rollcall close odin-PS-8f4a2b --reason done",
                      [](const Json& reply) { say(text_at(reply, "instance_id") + " is closed"); });
 }
