@@ -4,6 +4,7 @@ rollcall_library(client FOLDERS client PUBLIC core)
 rollcall_library(engine FOLDERS engine PUBLIC api eventlog home spdlog::spdlog Threads::Threads)
 rollcall_library(handlers FOLDERS handlers PUBLIC engine PRIVATE prometheus-cpp::core)
 rollcall_library(observers FOLDERS observers PUBLIC engine)
+rollcall_library(notify FOLDERS notify PUBLIC engine)
 rollcall_library(wake FOLDERS wake PUBLIC handlers PRIVATE PkgConfig::libcurl)
 
 rollcall_library(http FOLDERS http PUBLIC handlers PRIVATE Boost::url)

@@ -114,6 +114,16 @@ std::string shorten(std::string_view text, size_t max_chars) {
   return std::string(text);
 }
 
+std::string one_line(std::string_view text, size_t max_chars) {
+  std::string line;
+  for (const char c : trim(text)) {
+    if (line.size() > 4 * max_chars) break;
+    const bool space = c == ' ' || (c >= '\t' && c <= '\r');
+    if (!space || !line.ends_with(' ')) line += space ? ' ' : c;
+  }
+  return shorten(line, max_chars);
+}
+
 std::string printable(std::string_view text) {
   std::string out;
   for_each_character(text, [&](int point, std::string_view bytes) {

@@ -32,6 +32,9 @@ std::string fold_case(std::string_view text);
 // At most `max_chars` characters, the last of them "…" if anything was cut.
 std::string shorten(std::string_view text, size_t max_chars);
 
+// Shortened, with one space for each run of spaces and line breaks.
+std::string one_line(std::string_view text, size_t max_chars);
+
 // Control characters, direction overrides and invalid bytes written as visible escapes, so that
 // the result is one harmless line on a terminal.
 std::string printable(std::string_view text);

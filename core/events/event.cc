@@ -40,4 +40,14 @@ Event::Event(const EventLine& line) : EventLine(line), body(events::read_body(ty
     spooled_at = mark.occurred_at.value_or(time);
 }
 
+bool Event::observed() const {
+  return std::visit(
+      []<class Type>(const Type& one) {
+        if constexpr (requires { one.observed; })
+          return one.observed && !std::same_as<Type, events::Own>;
+        return false;
+      },
+      body);
+}
+
 }  // namespace rollcall

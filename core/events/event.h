@@ -39,6 +39,8 @@ struct Event : EventLine {
   bool is() const {
     return (std::holds_alternative<Types>(body) || ...);
   }
+  // Whether the daemon saw it for itself, so that it is no sign of life.
+  bool observed() const;
   // When it happened, which may be before it was logged.
   Timestamp moment() const { return spooled_at.value_or(time); }
 

@@ -56,11 +56,16 @@ struct BasicFacts {
   Slot<Ending> ended_as{};  // and has this ending again if that fails.
   Slot<std::string> taken_from{};
   Slot<std::string> host{};
+  Slot<std::string> title{};  // Its harness's name for it,
+  Slot<bool> named{};         // which a person gave.
+  Slot<std::string> model{};
+  Slot<bool> forked{};  // It began as a copy of the conversation of previous_id.
 
   BOOST_DESCRIBE_CLASS(BasicFacts, (),
                        (project, type, tags, identity, harness, process, git, address_type,
                         unroutable, bridge, hooked, claimed, parent_id, previous_id, agent_id, seat,
-                        launch, terminal, owed_brief, handover, ended_as, taken_from, host),
+                        launch, terminal, owed_brief, handover, ended_as, taken_from, host, title,
+                        named, model, forked),
                        (), ())
 };
 

@@ -98,6 +98,13 @@ struct File {
 };
 BOOST_DESCRIBE_STRUCT(File, (), (path, op))
 
+struct Step {
+  std::string text;
+  std::string status;
+  std::string id;  // If it has one, it amends the plan. Steps without replace it.
+};
+BOOST_DESCRIBE_STRUCT(Step, (), (text, status, id))
+
 struct Work {
   std::string tool;
   std::string call_id;
@@ -105,8 +112,12 @@ struct Work {
   std::optional<bool> ok;
   std::optional<int64_t> duration_ms;
   std::vector<File> files;
+  std::vector<Step> plan;
+  bool denied = false;
+  bool observed = false;
 };
-BOOST_DESCRIBE_STRUCT(Work, (), (tool, call_id, command, ok, duration_ms, files))
+BOOST_DESCRIBE_STRUCT(Work, (),
+                      (tool, call_id, command, ok, duration_ms, files, plan, denied, observed))
 
 struct ToolStarted : Work {
   static constexpr std::string_view kType = "tool_started";
@@ -123,14 +134,17 @@ struct InputRequested {
   std::string reason;
   std::string tool;
   std::string command;
+  std::string question;
 };
-BOOST_DESCRIBE_STRUCT(InputRequested, (), (reason, tool, command))
+BOOST_DESCRIBE_STRUCT(InputRequested, (), (reason, tool, command, question))
 
 struct TurnEnded {
   static constexpr std::string_view kType = "turn_ended";
   std::string outcome;
+  std::string reply;
+  bool observed = false;
 };
-BOOST_DESCRIBE_STRUCT(TurnEnded, (), (outcome))
+BOOST_DESCRIBE_STRUCT(TurnEnded, (), (outcome, reply, observed))
 
 struct Compacted {
   static constexpr std::string_view kType = "context_compacted";

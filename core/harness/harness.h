@@ -7,6 +7,7 @@
 #include <span>
 
 #include "core/harness/hook_call.h"
+#include "core/harness/observation.h"
 
 namespace rollcall {
 
@@ -39,6 +40,7 @@ struct HarnessFiles {
 struct CallOrigin {
   std::string_view harness;  // These two are set if one bridge serves many conversations.
   std::string session_id;
+  std::string agent_id;
   std::optional<std::string> workspace;
   std::string call_id;
 };
@@ -76,6 +78,7 @@ struct Harness {
   // and `is_one_shot` are needed; any other function may be left out.
   bool shares_process = false;  // One process, and one bridge, serve all its conversations.
   std::vector<HarnessTool> tools;
+  std::string_view question_tool;
   // Nothing if there is nothing to report.
   std::optional<HookCall> (*read_hook)(const Json& payload) = nullptr;
   // What the hook prints to put `text` before the model.
@@ -85,6 +88,11 @@ struct Harness {
   const char* pid_variable = nullptr;
   const char* marker_variable = nullptr;  // It sets this for the programs that it starts.
   bool marker_is_session_id = false;
+
+  // What it writes for itself. The readers give false for text that they cannot make sense of.
+  ObservedFiles (*observed_files)(const Facts& facts) = nullptr;
+  bool (*read_record)(std::string_view line, Observation& seen) = nullptr;
+  bool (*read_summary)(std::string_view text, const Facts& facts, Observation& seen) = nullptr;
 
   // Its settings.
   HarnessFiles (*files)(const std::filesystem::path& user_home, Variables variable) = nullptr;

@@ -26,6 +26,17 @@ events::Work work_in(const Json& payload) {
   return work;
 }
 
+// Each harness has a tool of its own for this, and they all take the same list.
+std::string question_in(const Json& payload) {
+  const std::string& name = text_at(payload, "tool_name");
+  const auto asks = [&](const Harness& harness) { return harness.question_tool == name; };
+  if (name.empty() || std::ranges::none_of(harnesses(), asks)) return {};
+  std::vector<std::string> questions;
+  for (const Json& one : list_at(at(payload, "tool_input"), "questions"))
+    questions.push_back(text_at(one, "question"));
+  return join(questions, " ");
+}
+
 }  // namespace
 
 HookCall start(const std::string& cause) {
@@ -42,16 +53,21 @@ HookCall prompt(std::string_view text) {
   return {.event = events::Prompt{std::string(text), count_chars(text), automatic}};
 }
 
-HookCall turn_ended(std::string outcome) {
-  return {.event = events::TurnEnded{std::move(outcome)}};
-}
-HookCall tool_started(const Json& payload) {
-  return {.event = events::ToolStarted{work_in(payload)}};
+HookCall turn_ended(std::string outcome, std::string reply) {
+  return {.event = events::TurnEnded{std::move(outcome), std::move(reply)}};
 }
 
-HookCall tool_finished(const Json& payload, bool ok) {
+HookCall tool_started(const Json& payload) {
+  if (!question_in(payload).empty()) return input_requested("question", payload);
+  events::ToolStarted started{work_in(payload)};
+  started.plan.clear();  // It counts once the call has succeeded.
+  return {.event = std::move(started)};
+}
+
+HookCall tool_finished(const Json& payload, std::optional<bool> ok) {
   events::ToolFinished finished{work_in(payload)};
   finished.ok = ok;
+  if (ok == false) finished.plan.clear();
   const Json& duration = at(payload, has(payload, "duration_ms") ? "duration_ms" : "duration");
   if (duration.is_number() && duration >= 0 && duration < 1e12)
     finished.duration_ms = duration.get<int64_t>();
@@ -60,7 +76,9 @@ HookCall tool_finished(const Json& payload, bool ok) {
 
 HookCall input_requested(std::string reason, const Json& payload) {
   const events::Work work = work_in(payload);
-  return {.event = events::InputRequested{std::move(reason), work.tool, work.command}};
+  const std::string question = question_in(payload);
+  if (!question.empty()) reason = "question";
+  return {.event = events::InputRequested{std::move(reason), work.tool, work.command, question}};
 }
 
 HookCall taking_messages(HookCall call) {
@@ -94,5 +112,12 @@ void reads(const Json& input, events::Work& work) { note_file(input, "read", wor
 void writes(const Json& input, events::Work& work) { note_file(input, "write", work); }
 void edits(const Json& input, events::Work& work) { note_file(input, "edit", work); }
 void deletes(const Json& input, events::Work& work) { note_file(input, "delete", work); }
+
+void plans(const Json& input, events::Work& work) {
+  for (const Json& item : list_at(input, has(input, "plan") ? "plan" : "todos")) {
+    const char* key = has(item, "step") ? "step" : has(item, "content") ? "content" : "description";
+    work.plan.push_back({text_at(item, key), text_at(item, "status")});
+  }
+}
 
 }  // namespace rollcall::hooks

@@ -19,12 +19,13 @@ struct HookCall {
   bool take_messages = false;  // The harness will show the model what this hook prints.
   std::string agent_id;        // Set for a sub-agent.
   std::string agent_type;
+  std::string model;
   HarnessFacts conversation;  // But for its name.
 };
 
 struct HarnessTool {
   std::string_view name;
-  // Notes a call's command or files: never contents, and never output.
+  // Notes a call's command, files or plan: never contents, and never output.
   void (*read)(const Json& input, events::Work& work);
 };
 
@@ -33,9 +34,10 @@ namespace hooks {
 HookCall start(const std::string& cause);
 HookCall end(const std::string& reason);
 HookCall prompt(std::string_view text);
-HookCall turn_ended(std::string outcome);
+HookCall turn_ended(std::string outcome, std::string reply = {});
+// A tool that asks the person a question is input_requested instead.
 HookCall tool_started(const Json& payload);
-HookCall tool_finished(const Json& payload, bool ok);
+HookCall tool_finished(const Json& payload, std::optional<bool> ok);
 HookCall input_requested(std::string reason, const Json& payload);
 HookCall taking_messages(HookCall call);
 
@@ -51,6 +53,7 @@ void reads(const Json& input, events::Work& work);
 void writes(const Json& input, events::Work& work);
 void edits(const Json& input, events::Work& work);
 void deletes(const Json& input, events::Work& work);
+void plans(const Json& input, events::Work& work);
 
 }  // namespace hooks
 

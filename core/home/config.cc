@@ -14,6 +14,11 @@ namespace {
 std::vector<Field> all_settings() {
   std::vector<Field> fields(lasting_flags().begin(), lasting_flags().end());
   fields.push_back({"record_prompts", Kind::kBoolean});
+  fields.push_back({"record_replies", Kind::kBoolean});
+  fields.push_back(
+      {.name = "notify",
+       .kind = Kind::kRecord,
+       .fields = {{"on", Kind::kTexts}, {"after", Kind::kDuration}, {"command", Kind::kTexts}}});
   fields.push_back({"redact_patterns", Kind::kTexts});
   fields.push_back({.name = "fleet",
                     .kind = Kind::kRecord,
@@ -59,6 +64,19 @@ FleetConfig fleet_in(const Json& settings, const Home& home) {
           file("ca_file"),
           file("cert_file"),
           file("key_file")};
+}
+
+Result<NotifyConfig> notify_in(const Json& settings, const Home& home) {
+  NotifyConfig config{.command = texts_at(settings, "command")};
+  config.after = duration_at(settings, "after", config.after);
+  if (has(settings, "on")) config.on = texts_at(settings, "on");
+  for (std::string& reason : config.on) {
+    reason = ascii_lower(trim(reason));
+    if (reason != "waiting" && reason != "lost" && reason != "turn_ended")
+      return invalid("{}: 'notify.on' may hold waiting, lost and turn_ended",
+                     home.config().string());
+  }
+  return config;
 }
 
 std::string machine_name() {
@@ -127,6 +145,12 @@ Result<Config> Config::load(const Home& home, const Json& flags) {
   config.fleet = fleet_in(settings, home);
   config.prometheus = flag_at(settings, "prometheus");
   config.record_prompts = at(settings, "record_prompts") != false;
+  // Logs of the first release were promised that replies would never be recorded.
+  config.record_replies =
+      config.record_prompts && (has(settings, "record_replies")
+                                    ? flag_at(settings, "record_replies")
+                                    : is_present(home.replies_mark()) || !is_present(home.log()));
+  config.notify = TRY(notify_in(at(settings, "notify"), home));
   config.redact_patterns = texts_at(settings, "redact_patterns");
   if (!config.redact_patterns.empty()) TRY(config.redactor());
   config.host_name = has(settings, "host_name") ? text_at(settings, "host_name") : machine_name();

@@ -22,12 +22,20 @@ struct FleetConfig {
   std::string key_file;
 };
 
+struct NotifyConfig {
+  std::vector<std::string> on = {"waiting", "lost"};
+  Duration after = std::chrono::seconds(5);
+  std::vector<std::string> command;  // Empty for the desktop's notices, or tmux's.
+};
+
 struct Config {
   std::string listen;  // Empty for the default.
   Duration stale_after = std::chrono::seconds(120);
   Duration archive_after = std::chrono::days(30);
   std::string host_name;
   bool record_prompts = true;
+  bool record_replies = true;  // Never without prompts.
+  NotifyConfig notify;
   std::vector<std::string> redact_patterns;
   WakeConfig wake;
   SwarmConfig swarm;

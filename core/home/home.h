@@ -30,6 +30,9 @@ class Home {
   Path hosts() const { return root_ / "hosts"; }
   Path daemon_log() const { return root_ / "daemon.log"; }
   Path dashboard_link() const { return root_ / "dashboard.html"; }
+  Path notified() const { return root_ / "notified"; }  // How far notices have been given.
+  // Marks a log that was begun with replies recorded by default.
+  Path replies_mark() const { return root_ / "records-replies"; }
   Path launch() const { return root_ / "launch"; }    // The last daemon's flags, for a restart.
   Path stopped() const { return root_ / "stopped"; }  // While it exists, clients start no daemon.
 

@@ -9,7 +9,7 @@ namespace {
 
 namespace ondemand = simdjson::ondemand;
 
-constexpr size_t kDepthKept = 3;
+constexpr size_t kDepthKept = 4;
 constexpr size_t kItemsKept = 256;
 constexpr size_t kStringBytesKept = 256 * limits::kKiB;
 

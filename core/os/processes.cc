@@ -124,6 +124,22 @@ std::vector<int64_t> own_processes() {
   return pids;
 }
 
+std::vector<int64_t> descendants_of(int64_t pid) {
+  constexpr size_t kMost = 1000;
+  std::vector<int64_t> family = {pid};
+  for (size_t i = 0; i < family.size() && family.size() < kMost; ++i) {
+    std::error_code gone;
+    for (std::filesystem::directory_iterator task(fmt::format("/proc/{}/task", family[i]), gone),
+         end;
+         task != end; task.increment(gone)) {
+      for (const std::string& child : split(read_trimmed(task->path() / "children"), ' '))
+        family.push_back(static_cast<int64_t>(parse_count(child).value_or(0)));
+    }
+  }
+  family.erase(family.begin());
+  return family;
+}
+
 bool is_shell(const ProcessFacts& facts) {
   constexpr auto kShells =
       std::to_array<std::string_view>({"sh", "dash", "bash", "zsh", "ksh", "ash", "fish"});

@@ -44,6 +44,8 @@ Timestamp start_of(const ProcessFacts& facts);
 std::optional<TerminalFacts> terminal_of(int64_t pid, const ProcessFacts& facts);
 // Those of this user.
 std::vector<int64_t> own_processes();
+// Its children, theirs, and so on, up to a thousand.
+std::vector<int64_t> descendants_of(int64_t pid);
 bool is_shell(const ProcessFacts& facts);
 
 // The process that has this pid now.

@@ -142,6 +142,13 @@ Result<int> spawn(const Spawn& what) {
   return system_failure(action);
 }
 
+Result<int> spawn_with_input(const Words& command, std::string_view input) {
+  const Descriptor file(memfd_create("input", MFD_CLOEXEC));
+  TRY(write_all(file.get(), input));
+  lseek(file.get(), 0, SEEK_SET);
+  return spawn({command, clean_environment(), file.get(), -1, -1, true});
+}
+
 int exit_code_of(int wait_status) {
   return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
@@ -172,11 +179,27 @@ Result<Finished> run_command(const Words& command, Duration timeout, std::string
 }
 
 Words clean_environment() {
-  constexpr auto kKept = std::to_array<std::string_view>(
-      {"HOME=", "PATH=", "USER=", "LOGNAME=", "LANG=", "LC_",
-       "TZ=", "TZDIR=", "TMPDIR=", "TMUX_TMPDIR=", "XDG_", "DBUS_SESSION_BUS_ADDRESS=", "SSL_CERT_",
-       "GH_CONFIG_DIR=", "LD_LIBRARY_PATH=", "ROLLCALL_",
-       "NEO_AGENT_IDENTITY=", "NEO_ORCHESTRATOR_SWARM_HEARTBEAT_TARGETS="});
+  constexpr auto kKept =
+      std::to_array<std::string_view>({"HOME=",
+                                       "PATH=",
+                                       "USER=",
+                                       "LOGNAME=",
+                                       "LANG=",
+                                       "LC_",
+                                       "TZ=",
+                                       "TZDIR=",
+                                       "TMPDIR=",
+                                       "TMUX_TMPDIR=",
+                                       "XDG_",
+                                       "DBUS_SESSION_BUS_ADDRESS=",
+                                       "SSL_CERT_",
+                                       "GH_CONFIG_DIR=",
+                                       "DISPLAY=",
+                                       "WAYLAND_DISPLAY=",
+                                       "LD_LIBRARY_PATH=",
+                                       "ROLLCALL_",
+                                       "NEO_AGENT_IDENTITY=",
+                                       "NEO_ORCHESTRATOR_SWARM_HEARTBEAT_TARGETS="});
   // These describe one agent, and must not pass to whatever the daemon starts.
   constexpr auto kOneAgents = std::to_array<std::string_view>(
       {"ROLLCALL_INSTANCE_", "ROLLCALL_APP_NAME=", "ROLLCALL_ADAPTER=", "ROLLCALL_RESUME="});

@@ -32,6 +32,9 @@ void set_own_umask(mode_t mask);
 // hang-up, so under nohup it ignores SIGHUP too.
 Result<int> spawn(const Spawn& what);
 
+// Starts a command with `input` on its standard input, and does not wait for it.
+Result<int> spawn_with_input(const Words& command, std::string_view input);
+
 // As a shell gives it: 128 and the signal's number for a process that a signal ended.
 int exit_code_of(int wait_status);
 

@@ -36,7 +36,14 @@ void scrub_fields(Json& object, const Redactor& redactor) {
 
 }  // namespace
 
-void scrub_arguments(Json& args, const Redactor& redactor, bool record_prompts) {
+void scrub_arguments(Json& args, const Redactor& redactor, bool record_prompts,
+                     bool record_replies) {
+  // Only from a harness's report. A program's own event may mean anything by these names.
+  if (has(args, "source") && has(args, "event_data")) {
+    if (!record_replies) args["event_data"] = without(args["event_data"], {"reply", "plan"});
+    if (!record_prompts && has(args["event_data"], "question"))
+      args["event_data"]["question"] = "A question";
+  }
   if (!record_prompts && text_at(args, "event_type") == events::Prompt::kType &&
       has(args, "event_data")) {
     args["event_data"] = pick(args["event_data"], {"chars", "automatic"});

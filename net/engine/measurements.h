@@ -46,6 +46,7 @@ struct Measurements {
   Histogram request_seconds{kDelayBounds};
   std::function<size_t()> connections = [] { return 0; };
   double lock_seconds = 0;
+  uint64_t unread_records = 0;  // In harnesses' own files.
 };
 
 }  // namespace rollcall

@@ -86,7 +86,7 @@ void Writer::perform(const Operation& operation, Json args, const Caller& caller
   const Result<std::optional<Address>> address = address_in(args, operation, config.wake);
   if (!address) return then(address.error());
   if (address.value()) then = noting_address(*address.value(), std::move(then));
-  scrub_arguments(args, redactor, config.record_prompts);
+  scrub_arguments(args, redactor, config.record_prompts, config.record_replies);
   Commit named;
   if (has(args, "request_id")) {
     named.request_id = dump(args["request_id"]);

@@ -38,7 +38,7 @@ bool may_be_archived(const Ledger& ledger, const Registry& registry, std::string
 Result<const Instance*> find_in(const Registry& registry, const DetailsRequest& request,
                                 Timestamp now) {
   const std::string& typed = request.instance_id;
-  return only_match(matching_id(registry, typed, request.project), typed, now);
+  return only_match(matching_hint(registry, typed, request.project), typed, now);
 }
 
 Result<std::string> past_details(const Ledger& ledger, const DetailsRequest& request,
@@ -150,7 +150,7 @@ Result<InstanceId> resolve_id(const Ledger& ledger, std::string_view typed,
   const Registry& registry = ledger.state().registry;
   if (may_be_archived(ledger, registry, typed)) return *InstanceId::parse(typed);
   Instances matches = matching_id(registry, typed);
-  if (matches.size() > 1) matches = matching_id(registry, typed, project);
+  if (matches.size() != 1) matches = matching_hint(registry, typed, project);
   return TRY(only_match(std::move(matches), typed, now))->id;
 }
 

@@ -131,6 +131,8 @@ void add_process_metrics(Catalogue& all, const Metrics& from) {
   all.metric("commit_batch_events", "Events in each batch.").buckets(commits.batch_events);
   all.metric("writer_lock_seconds", "How long it took to get the home's lock.")
       .series(measured.lock_seconds);
+  all.metric("unread_records_total", "Records in harnesses' own files that could not be read.")
+      .series(measured.unread_records);
   all.metric("disk_free_bytes", "Room on the home's disk.")
       .series(from.home.free_bytes().value_or(0));
 }

@@ -61,11 +61,22 @@ Status add_history(Brief& brief, const Ledger& ledger, const InstanceId& id) {
   return ledger.for_each(range, add);
 }
 
+// A fork has the task of the conversation that it is a copy of.
+Status add_task(Brief& brief, const Ledger& ledger, const Instance& fork) {
+  return ledger.for_each({.instance_id = fork.profile->previous_id, .skip_heartbeats = true},
+                         [&](const EventLine& event) {
+                           if (event.time > fork.created_at) return false;
+                           if (is_real_prompt(event)) brief.add(Event(event));
+                           return !is_real_prompt(event);
+                         });
+}
+
 // `instance` is how the reply shows it, and `before` what the warnings and the command are about.
 Result<Json> brief_reply(const Ledgers& histories, const Instance& instance, const Instance& before,
                          const std::string& harness, Timestamp now,
                          BriefForm form = BriefForm::kFull) {
   Brief brief;
+  if (instance.profile->forked && !histories.empty()) TRY(add_task(brief, *histories[0], instance));
   for (const auto& ledger : histories) TRY(add_history(brief, *ledger, instance.id));
   std::vector<Warning> warnings = warnings_about(before, now);
   const std::string command = plan_resume(before, harness, warnings);

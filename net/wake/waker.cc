@@ -14,6 +14,13 @@ constexpr std::chrono::minutes kFailureCountsFor(5);
 // Gemini and Codex take an Enter that comes with the text for part of a paste.
 constexpr Duration kPauseBeforeEnter(600);
 
+// A sub-agent's dialog comes up in the pane of its idle parent.
+bool takes_keys(const Registry& registry, const Instance& instance) {
+  return instance.state == InstanceState::kIdle &&
+         std::ranges::count(registry.open_subagents(instance), InstanceState::kWaiting,
+                            &Instance::state) == 0;
+}
+
 std::string wake_reply(Seq seq, const std::string& reason, bool immediate) {
   Json reply = {{"delivery", immediate ? "immediate" : "next_turn"}};
   put(reply, "reason", reason);
@@ -89,7 +96,8 @@ Waker::Plan Waker::plan_for(const Instance& instance, Seq seq) const {
   if (!route) return {"no_presence"};
   const WakeConfig::Adapter* command = command_for(route->address);
   const bool types = !command && route->address.adapter == "tmux";
-  if ((types || (command && command->needs_idle)) && instance.state != InstanceState::kIdle)
+  if ((types || (command && command->needs_idle)) &&
+      !takes_keys(writer_.committer.ahead(), instance))
     return {"not_idle"};
   if (types && (!route->owner.observable() || route->owner.shared)) return {"no_process"};
   if (types && under_way_.contains(instance.id)) return {"wake_under_way"};
@@ -126,7 +134,8 @@ void Waker::type_into_pane(const InstanceId& id, const Presence::Route& route, T
   in_background(type, [this, id, route, then = std::move(then)](const Status& typed) {
     if (!typed) return then(typed);
     const Instance* instance = writer_.committer.ahead().find(id);
-    if (!instance || instance->state != InstanceState::kIdle) return then(undelivered("not_idle"));
+    if (!instance || !takes_keys(writer_.committer.ahead(), *instance))
+      return then(undelivered("not_idle"));
     in_background([route]() -> Status { return press_enter(TRY(find_pane(route))); }, then);
   });
 }

@@ -57,7 +57,7 @@ void Digest::add(const Event& event, std::string_view only_file) {
     keep(prompts_, kPromptsKept, event).prompt = shorten(*asked->prompt, kTextChars);
   const auto* work = event.as<events::Work>();
   if (!work) return;
-  if (work->ok == false || event.type.ends_with("_failed")) {
+  if ((work->ok == false && !work->denied) || event.type.ends_with("_failed")) {
     Entry& failure = keep(failures_, kFailuresKept, event);
     failure.summary = shorten(narrate(event, false), kTextChars);
     failure.type = event.type;
@@ -77,6 +77,7 @@ void Digest::add_command(const Event& event, const events::Work& work) {
   entry.command = command;
   entry.unfinished = event.is<events::ToolStarted>();
   if (work.ok) entry.ok = work.ok;
+  entry.denied = work.denied;
 }
 
 void Digest::add_files(const Event& event, const events::Work& work, std::string_view only_file) {

@@ -22,8 +22,10 @@ class Digest {
     std::string command;
     bool unfinished = false;
     std::optional<bool> ok;
+    bool denied = false;
 
-    BOOST_DESCRIBE_CLASS(Entry, (), (seq, time, prompt, summary, type, command, unfinished, ok), (),
+    BOOST_DESCRIBE_CLASS(Entry, (),
+                         (seq, time, prompt, summary, type, command, unfinished, ok, denied), (),
                          ())
   };
 

@@ -9,6 +9,8 @@ namespace rollcall {
 namespace {
 
 constexpr size_t kRecentEvents = 15;
+constexpr size_t kRepliesKept = 3;
+constexpr size_t kPlanSteps = 100;
 constexpr size_t kUnfinishedCalls = 100;
 using Lines = std::vector<std::string>;
 
@@ -73,10 +75,10 @@ Lines overview_of(const Instance& instance) {
 
 std::string describe_checkpoint(const events::Checkpoint& checkpoint, Timestamp time) {
   std::string text =
-      fmt::format("Written at {} UTC:\n{}", minute_of(time), quote(checkpoint.summary, 700));
-  if (checkpoint.next_steps) text += "\nNext steps:\n" + bullets(*checkpoint.next_steps, 700);
+      fmt::format("Written at {} UTC:\n{}", minute_of(time), quote(checkpoint.summary, 600));
+  if (checkpoint.next_steps) text += "\nNext steps:\n" + bullets(*checkpoint.next_steps, 500);
   if (!checkpoint.work_state.is_null())
-    text += "\nWork state: " + clip(dump(checkpoint.work_state), 300) + '\n';
+    text += "\nWork state: " + clip(dump(checkpoint.work_state), 200) + '\n';
   return text;
 }
 
@@ -114,16 +116,40 @@ void Brief::follow_calls(const Event& event) {
       return call.work.tool == ended->tool && call.work.command == ended->command;
     });
     if (started != unfinished_.end()) unfinished_.erase(started);
+    // That it was denied may come out only after the turn's end.
+    if (ended->denied) {
+      const std::string noted = " unfinished " + shorten(narrate(event, false), 200);
+      events_since_checkpoint_ -= std::erase_if(
+          since_checkpoint_, [&](const std::string& line) { return line.ends_with(noted); });
+    }
+    follow_plan(ended->plan);
+  } else if (const auto* news = event.as<events::Linked>();
+             news && news->state == InstanceState::kWorking) {
+    for (Call& call : unfinished_) call.asked = false;
   } else if (const auto* request = event.as<events::InputRequested>()) {
     const auto asking =
         std::find_if(unfinished_.rbegin(), unfinished_.rend(), [&](const Call& call) {
-          return request->command.empty() || call.work.command == request->command;
+          return request->question.empty() &&
+                 (request->command.empty() || call.work.command == request->command);
         });
     if (asking != unfinished_.rend()) asking->asked = true;
   } else if (!owed_ && event.is<events::TurnEnded, events::Prompt>()) {
     if (resumed_at_ || event.is<events::Prompt>()) stopped_at_ = resumed_at_ = std::nullopt;
     for (const Call& call : unfinished_) note(call.started, "unfinished", call.story);
     unfinished_.clear();
+  }
+}
+
+void Brief::follow_plan(const std::vector<events::Step>& steps) {
+  if (!steps.empty() && steps[0].id.empty()) plan_.clear();
+  for (const events::Step& step : steps) {
+    const auto known =
+        step.id.empty() ? plan_.end() : std::ranges::find(plan_, step.id, &events::Step::id);
+    if (known != plan_.end()) {
+      overlay(*known, step);
+    } else if (plan_.size() < kPlanSteps) {
+      plan_.push_back(step);
+    }
   }
 }
 
@@ -188,6 +214,10 @@ void Brief::add(const Event& event) {
     if (asked->automatic) return;
     (task_.empty() ? task_ : latest_prompt_) = asked->prompt.value_or("");
   }
+  if (const auto* ended = event.as<events::TurnEnded>(); ended && !ended->reply.empty()) {
+    replies_.push_front(ended->reply);
+    replies_.resize(std::min(replies_.size(), kRepliesKept));
+  }
   if (!event.is<events::ToolStarted, events::TurnEnded>())
     note(event.moment(), event.type, narrate(event));
 }
@@ -223,7 +253,7 @@ std::string Brief::render(const Instance& instance, const std::vector<Warning>& 
               stopped_at_ || instance.status != InstanceStatus::kActive || instance.lost()
                   ? "Running when it stopped"
                   : "Started, and not seen to finish",
-              bullets(running, 550, 400));
+              bullets(running, 450, 400));
   if (form == BriefForm::kShort) {
     return brief +
            fmt::format("\n{}The conversation so far has the rest, as does `rollcall brief {}`.\n",
@@ -233,6 +263,15 @@ std::string Brief::render(const Instance& instance, const std::vector<Warning>& 
   add_section(brief, "Warnings", bullets(cautions, 400));
   add_section(brief, "Where it worked", bullets(overview_of(instance), 560, 280));
 
+  std::string replies;
+  for (const std::string& reply : replies_)
+    replies += (replies.empty() ? "" : "\n") + quote(reply, replies.empty() ? 500 : 200);
+  Lines steps;
+  for (const events::Step& step : plan_) {
+    if (step.status != "deleted" && !step.text.empty())
+      steps.push_back(
+          fmt::format("[{}] {}", step.status.empty() ? "pending" : step.status, step.text));
+  }
   Lines changed;
   for (const Digest::Touch& file : digest_.files()) {
     if (file.op != "read") changed.push_back(fmt::format("{} ({})", file.path, file.op));
@@ -241,20 +280,21 @@ std::string Brief::render(const Instance& instance, const std::vector<Warning>& 
   for (const Digest::Entry& failure : digest_.failures())
     failures.insert(failures.begin(), failure.type + " " + failure.summary.value_or(""));
 
-  add_section(
-      brief, "The task as asked",
-      quote(task_, 1000) + (initial_context_.empty()
-                                ? ""
-                                : "Registered with: " + clip(initial_context_, 350) + '\n'));
+  add_section(brief, "The task as asked",
+              quote(task_, 800) + (initial_context_.empty()
+                                       ? ""
+                                       : "Registered with: " + clip(initial_context_, 200) + '\n'));
   add_section(brief, "The latest prompt", quote(latest_prompt_, 350));
+  add_section(brief, "Its last replies (newest first)", replies);
+  add_section(brief, "Its plan", bullets(steps, 450, 120));
   add_section(brief, "Last checkpoint", checkpoint_ + automatic_checkpoint_);
   add_section(brief,
               fmt::format("What happened{} ({} events, newest first)",
                           checkpoint_.empty() ? "" : " since", events_since_checkpoint_),
-              bullets({since_checkpoint_.begin(), since_checkpoint_.end()}, 850, 140));
+              bullets({since_checkpoint_.begin(), since_checkpoint_.end()}, 600, 140));
   add_section(brief, "Files changed (edits by shell commands are not seen)",
-              bullets(changed, 600, 140));
-  add_section(brief, "Recent failures", bullets(failures, 400, 160));
+              bullets(changed, 400, 140));
+  add_section(brief, "Recent failures", bullets(failures, 250, 160));
   return brief;
 }
 

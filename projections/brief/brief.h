@@ -37,6 +37,7 @@ class Brief {
   };
 
   void follow_calls(const Event& event);
+  void follow_plan(const std::vector<events::Step>& steps);
   void follow_life(const Event& event);
   std::string opening(const Instance& instance) const;
   void add_checkpoint(const events::Checkpoint& checkpoint, Timestamp time);
@@ -44,6 +45,8 @@ class Brief {
 
   std::string task_;
   std::string latest_prompt_;
+  std::deque<std::string> replies_;
+  std::vector<events::Step> plan_;
   std::string initial_context_;
   std::string checkpoint_;  // The agent's own last.
   std::string automatic_checkpoint_;

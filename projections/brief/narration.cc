@@ -6,7 +6,8 @@ namespace rollcall {
 namespace {
 
 std::string narrate_tool(const events::Work& call, bool with_outcome) {
-  std::string text = (with_outcome && call.ok == false ? "FAILED " : "") + call.tool;
+  std::string text = call.tool;
+  if (with_outcome && call.ok == false) text.insert(0, call.denied ? "DENIED " : "FAILED ");
   if (!call.command.empty()) text += ": " + call.command;
   for (const events::File& file : call.files) text += " " + file.path;
   if (call.duration_ms >= 1000) text += " (" + format_age(Duration(*call.duration_ms)) + ")";
@@ -31,6 +32,10 @@ std::string narrate_news(const events::News& news) {
   show("taken_from", facts.taken_from);
   show("ending", news.ending);
   show("owed_brief", facts.owed_brief);
+  show("title", facts.title);
+  show("model", facts.model);
+  if (news.observed) show("state", news.state);
+  if (news.observed) show("context_percent", news.context_percent);
   show("harness", facts.harness.name);
   show("pid", facts.process.pid);
   show("branch", git.branch);
@@ -54,6 +59,8 @@ std::string narrate(const Event& event, bool with_outcome) {
     return narrate_tool(*call, with_outcome);
   if (const auto* asked = event.as<events::Prompt>(); asked && asked->prompt) return *asked->prompt;
   if (const auto* checkpoint = event.as<events::Checkpoint>()) return checkpoint->summary;
+  if (const auto* ended = event.as<events::TurnEnded>(); ended && !ended->reply.empty())
+    return ended->reply;
   if (const auto* wake = event.as<events::WakeRequested>()) return wake->message;
   if (const auto* stop = event.as<events::Stop>()) {
     if (stop->ending == Ending::kUnknown) return stop->reason;

@@ -14,6 +14,7 @@ Profile::Profile(Facts facts) : Facts(std::move(facts)), project_key(fold_case(p
   codec::write_field(writer, "identity", identity);
   codec::write_field(writer, "host", host);
   codec::write_field(writer, "harness", harness);
+  codec::write_field(writer, "model", model);
   codec::write_field(writer, "git", git);
   codec::write_field(writer, "terminal", terminal);
   codec::write_field(writer, "launch", launch);
@@ -26,6 +27,28 @@ Profile::Profile(Facts facts) : Facts(std::move(facts)), project_key(fold_case(p
 
 void Instance::enter(InstanceState next, Timestamp time) {
   if (std::exchange(state, next) != next) state_since = time;
+  for (OpenCall& call : calls) call.asking &= next == InstanceState::kWaiting;
+}
+
+// Without an ending, the one that it has stays: a goodbye may come after the loss was noticed.
+void Instance::end_as(Ending known, Timestamp time) {
+  if (known != Ending::kUnknown && std::exchange(ending, known) != known) ended_at = time;
+}
+
+const OpenCall* Instance::present_call() const {
+  if (calls.empty() || turn_over || state == InstanceState::kIdle) return nullptr;
+  const auto asking = std::find_if(calls.rbegin(), calls.rend(), std::mem_fn(&OpenCall::asking));
+  return asking == calls.rend() ? &calls.back() : &*asking;
+}
+
+ShownAs Instance::shown_as() const {
+  if (lost()) return ShownAs::kLost;
+  if (closed()) return ShownAs::kClosed;
+  if (alive() == false) return ShownAs::kGone;
+  if (status == InstanceStatus::kStale && !alive()) return ShownAs::kStale;
+  constexpr std::array kByState = {ShownAs::kActive, ShownAs::kWorking, ShownAs::kWaiting,
+                                   ShownAs::kIdle};
+  return kByState[static_cast<size_t>(state)];
 }
 
 bool Instance::process_ended() const {
@@ -60,6 +83,17 @@ void Instance::write(ObjectWriter& writer, Timestamp now) const {
   }
   writer.number("context_percent", context_percent);
   writer.text_if_any("current_epic", current_epic);
+  codec::write_field(writer, "context_reported", context_reported);
+  const ShownAs shown = shown_as();
+  writer.text("shown_as", name_of(shown));
+  if (state != InstanceState::kUnknown) writer.time("state_since", state_since);
+  codec::write_field(writer, "last_progress", last_progress);
+  writer.text_if_any("title", title());
+  writer.text_if_any("last_prompt", last_prompt);
+  writer.text_if_any("last_reply", last_reply);
+  if (const OpenCall* call = present_call();
+      call && (shown == ShownAs::kWaiting || shown == ShownAs::kWorking))
+    writer.text_if_any("doing", call->doing);
   writer.fields(profile->public_fields);
   if (const auto known = alive()) writer.flag("alive", *known);
   if (conflict) writer.flag("conflict", true);

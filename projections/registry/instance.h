@@ -12,6 +12,9 @@ namespace rollcall {
 // Whether it reports.
 BOOST_DEFINE_ENUM_CLASS(InstanceStatus, kActive, kStale, kClosed)
 
+// What is true of it, in one word, with the most urgent first. Tables and notices go by this.
+BOOST_DEFINE_ENUM_CLASS(ShownAs, kWaiting, kLost, kGone, kWorking, kIdle, kActive, kStale, kClosed)
+
 // What registration and later links said. It seldom changes, so copies of an instance share it.
 struct Profile : Facts {
   explicit Profile(Facts facts);
@@ -27,6 +30,16 @@ struct Message {
   std::string message;
 };
 BOOST_DESCRIBE_STRUCT(Message, (), (seq, time, message))
+
+// A tool call of the present turn that has not been seen to finish.
+struct OpenCall {
+  std::string tool;
+  std::string call_id;
+  std::string command;
+  std::string doing;
+  bool asking = false;  // It waits for a person.
+};
+BOOST_DESCRIBE_STRUCT(OpenCall, (), (tool, call_id, command, doing, asking))
 
 struct Instance {
   InstanceId id;
@@ -44,7 +57,15 @@ struct Instance {
   Seq context_seq;  // The event with its initial_context, which is too large to keep in memory.
   int context_percent = 0;
   std::string current_epic;
-  std::string running_call;  // The id of the tool call in progress.
+  bool context_reported = false;
+  std::string first_prompt;  // These three are cut to a line.
+  std::string last_prompt;
+  std::string last_reply;
+  std::optional<Timestamp> last_progress;
+  Timestamp last_begun;  // Its last prompt, or the start of its last call.
+  Timestamp ended_at;    // When its ending became known.
+  std::vector<OpenCall> calls;
+  bool turn_over = false;  // Its calls are then only kept in case one turns out to be denied.
   std::vector<Message> messages;
   bool compacted = false;   // Compaction was announced, and nothing has come of it yet.
   bool has_worked = false;  // It has an event that is more than a sign of life.
@@ -54,7 +75,14 @@ struct Instance {
   bool lost() const { return is_loss(ending); }
   bool process_ended() const;
   std::optional<bool> alive() const;
+  ShownAs shown_as() const;
+  const std::string& title() const {
+    return profile->title.empty() ? first_prompt : profile->title;
+  }
+  // The latest call that asks or, if none does, the latest. Null between turns.
+  const OpenCall* present_call() const;
   void enter(InstanceState next, Timestamp time);
+  void end_as(Ending known, Timestamp time);
 
   // The public fields, with ages as they were at `now`.
   void write(ObjectWriter& writer, Timestamp now) const;
@@ -64,7 +92,8 @@ struct Instance {
 BOOST_DESCRIBE_STRUCT(Instance, (),
                       (id, status, state, ending, reason, created_at, last_heartbeat, state_since,
                        closed_at, heard_seq, closed_seq, context_seq, context_percent, current_epic,
-                       running_call, messages, compacted, has_worked))
+                       context_reported, first_prompt, last_prompt, last_reply, last_progress,
+                       last_begun, ended_at, calls, turn_over, messages, compacted, has_worked))
 
 namespace reasons {
 

@@ -123,6 +123,28 @@ Instances matching_id(const Registry& registry, std::string_view typed, std::str
   return matches;
 }
 
+Instances matching_title(Instances candidates, std::string_view words) {
+  const std::vector<std::string> wanted = split(fold_case(words), ' ');
+  std::erase_if(candidates, [&](const Instance* instance) {
+    const std::string title = fold_case(instance->title());
+    return title.empty() || std::ranges::any_of(wanted, [&](const std::string& word) {
+             return title.find(word) == std::string::npos;
+           });
+  });
+  return candidates;
+}
+
+Instances matching_hint(const Registry& registry, std::string_view hint, std::string_view project) {
+  Instances matches = matching_id(registry, hint, project);
+  // A title may well mention an id.
+  if (!matches.empty() || InstanceId::parse(hint)) return matches;
+  matches = matching_title(pointers_to(registry.all()), hint);
+  keep_wanted(matches, {.project = std::string(project)});
+  const auto is_over = [](const Instance* one) { return one->shown_as() == ShownAs::kClosed; };
+  if (!std::ranges::all_of(matches, is_over)) std::erase_if(matches, is_over);
+  return matches;
+}
+
 Result<const Instance*> only_match(Instances matches, std::string_view typed, Timestamp now) {
   if (matches.empty()) return instance_not_found(typed);
   if (matches.size() == 1) return matches[0];

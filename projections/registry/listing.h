@@ -46,6 +46,11 @@ std::string list_reply(Instances candidates, const ListRequest& request, ListCur
 Instances matching_id(const Registry& registry, std::string_view typed,
                       std::string_view project = {});
 
+// Those whose title has each of the words, in any letter case.
+Instances matching_title(Instances candidates, std::string_view words);
+// For reads: by id or, failing that, by title, where those that are not closed come first.
+Instances matching_hint(const Registry& registry, std::string_view hint, std::string_view project);
+
 // The one match, or not_found, or `ambiguous` with the first few.
 Result<const Instance*> only_match(Instances matches, std::string_view typed, Timestamp now);
 

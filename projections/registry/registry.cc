@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "projections/registry/conversation/turn.h"
 #include "projections/registry/writes/close.h"
 #include "projections/registry/writes/heartbeat.h"
 #include "projections/registry/writes/messages.h"
-#include "projections/registry/writes/work.h"
 
 namespace rollcall {
 namespace {
@@ -63,7 +63,7 @@ void Registry::apply(const Event& event) {
     refresh(instance, event);
   } else if (event.is<events::Resumed>()) {
     instance.enter(InstanceState::kUnknown, event.time);
-    instance.running_call.clear();
+    instance.calls.clear();
     link(instance, event);
     refresh(instance, event);
   } else if (event.as<events::Stop>()) {
@@ -79,7 +79,7 @@ void Registry::apply(const Event& event) {
     linked ? link(instance, event) : apply_work(instance, event);
     // A server goes on with a turn that has lost its terminal.
     const bool orphaned = instance.lost() && instance.profile->process.shared;
-    if (!orphaned && !event.spooled_at) refresh(instance, event);
+    if (!orphaned && !event.spooled_at && !event.observed()) refresh(instance, event);
   }
 }
 
@@ -98,7 +98,7 @@ void Registry::adopt(const Event& event) {
 void Registry::link(Instance& instance, const Event& event) {
   const events::News& news = *event.as<events::News>();
   apply_heartbeat(instance, {news.context_percent, news.current_epic, news.state}, event.time);
-  if (news.ending != Ending::kUnknown) instance.ending = news.ending;
+  instance.end_as(news.ending, event.time);
   if (!news.initial_context.is_null()) instance.context_seq = event.seq;
 
   Facts facts;

@@ -7,7 +7,7 @@
 #include "core/base/version.h"
 #include "core/home/config.h"
 #include "tools/rollcall/cli/command.h"
-#include "tools/rollcall/views/instances.h"
+#include "tools/rollcall/views/roll.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
@@ -130,7 +130,7 @@ int report_failure(const Error& error, bool json) {
   if (has(error.details, "hint")) message += ". " + text_at(error.details, "hint");
   warn(message);
   if (!json && has(error.details, "matches"))
-    fmt::print(stderr, "{}", instance_table(list_at(error.details, "matches")));
+    fmt::print(stderr, "{}", instance_table(list_at(error.details, "matches"), terminal_width()));
   return flag_at(error.details, "usage") ? kBadUsage : kFailed;
 }
 

@@ -10,6 +10,8 @@
 #include "net/fleet/shipper.h"
 #include "net/http/listener.h"
 #include "net/http/server.h"
+#include "net/notify/notifier.h"
+#include "net/observers/conversations.h"
 #include "net/observers/panes.h"
 #include "net/observers/seats.h"
 #include "net/wake/swarm_lane.h"
@@ -86,6 +88,7 @@ Status run_daemon(const Home& home, const Launch& launch) {
   remove_quietly(home.endpoint());
   http::TcpListener tcp = TRY(http::listen_on_loopback(config.listen));
 
+  if (!is_present(home.log())) TRY(write_file(home.replies_mark(), ""));
   const Clock clock;
   const Surroundings surroundings{clock, loop.poster(), [] { return random_bytes(16); },
                                   liveness_of, sight_conversation};
@@ -97,6 +100,8 @@ Status run_daemon(const Home& home, const Launch& launch) {
   bound_unusable_reports(Spool(home));
 
   PaneObserver panes(service->writer, surroundings);
+  ConversationObserver conversations(service->writer, surroundings, service->metrics.measured);
+  Notifier notifier(home, service->hosts, surroundings.post);
   Waker waker(*service);
   SwarmLane swarm(*service, waker, launch.started_by);
   const auto follower = std::make_unique<Follower>(*service, in_fleet && !config.fleet.ship_only);
@@ -107,8 +112,12 @@ Status run_daemon(const Home& home, const Launch& launch) {
                       TRY(http::listen_in_home(home)));
   TRY(announce(home, config, tcp.authority));
   remove_quietly(home.stopped());
-  loop.every(service->tick_interval(), [&] { service->tick(); });
-  loop.every(service->tick_interval(), [&] { panes.tick(); });
+  loop.every(service->tick_interval(), [&] {
+    service->tick();
+    panes.tick();
+    conversations.tick();
+    notifier.tick();
+  });
   loop.every(config.swarm.interval, [&] { swarm.pulse(); });
   loop.every(std::chrono::minutes(1), [&] { bound_own_log(home); });
   loop.every(std::chrono::minutes(1), [&] { bound_unusable_reports(Spool(home)); });

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "core/harness/claude/hooks.h"
+#include "core/harness/claude/transcript.h"
 #include "core/harness/program.h"
 
 namespace rollcall {
@@ -22,6 +23,11 @@ bool is_list_of_tools(std::string_view value) {
     }
   }
   return depth == 0;
+}
+
+void amends_plan(const Json& input, events::Work& work) {
+  work.plan.push_back(
+      {text_at(input, "subject"), text_at(input, "status"), text_at(input, "taskId")});
 }
 
 StatusLine read_claude_status_line(const Json& payload) {
@@ -76,7 +82,11 @@ Harness claude_harness() {
                 {"Write", hooks::writes},
                 {"Edit", hooks::edits},
                 {"MultiEdit", hooks::edits},
-                {"NotebookEdit", hooks::edits}},
+                {"NotebookEdit", hooks::edits},
+                {"TodoWrite", hooks::plans},
+                {"TaskCreate", amends_plan},
+                {"TaskUpdate", amends_plan}},
+      .question_tool = "AskUserQuestion",
       // Cursor runs Claude Code's hooks as well as its own.
       .read_hook =
           [](const Json& payload) {
@@ -91,6 +101,10 @@ Harness claude_harness() {
       .pid_variable = "CLAUDE_PID",
       .marker_variable = "CLAUDE_CODE_SESSION_ID",
       .marker_is_session_id = true,
+
+      .observed_files = claude_observed_files,
+      .read_record = read_claude_record,
+      .read_summary = read_claude_summary,
 
       .files =
           [](const std::filesystem::path& user_home, Variables variable) {

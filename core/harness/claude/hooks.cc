@@ -10,10 +10,36 @@ std::optional<HookCall> from_claude_notification(const Json& payload) {
   if (type == "permission_prompt") return hooks::input_requested("permission", payload);
   if (type == "elicitation_dialog" || type == "agent_needs_input")
     return hooks::input_requested("question", payload);
-  // The only sign that a turn is over when the user has interrupted it.
+  // The only hook after a turn that the user has interrupted.
   if (type == "idle_prompt")
     return HookCall{.kind = HookCall::Kind::kHeartbeat, .state = InstanceState::kIdle};
   return std::nullopt;
+}
+
+// An editor puts what is open or selected in it before what was typed.
+std::string_view without_editor_tags(std::string_view prompt) {
+  while (prompt.starts_with("<ide_")) {
+    const size_t end = prompt.find('>', prompt.find("</ide_"));
+    if (end == std::string_view::npos) break;
+    prompt = trim(prompt.substr(end + 1));
+  }
+  return prompt;
+}
+
+HookCall from_claude_result(const Json& payload) {
+  const Json& response = at(payload, "tool_response");
+  HookCall call = hooks::tool_finished(payload, integer_at(response, "exit_code").value_or(0) == 0);
+  // A task gets its id only once it has been made.
+  for (events::Step& step : std::get<events::ToolFinished>(call.event).plan) {
+    if (has(response, "task")) step.id = text_at(at(response, "task"), "id");
+  }
+  return call;
+}
+
+HookCall from_claude_denial(const Json& payload) {
+  HookCall call = hooks::tool_finished(payload, false);
+  std::get<events::ToolFinished>(call.event).denied = true;
+  return call;
 }
 
 std::optional<HookCall> from_claude(const Json& payload) {
@@ -21,18 +47,16 @@ std::optional<HookCall> from_claude(const Json& payload) {
   const std::string& name = text_at(payload, "hook_event_name");
   if (name == "SessionStart") return taking_messages(start(text_at(payload, "source")));
   if (name == "SessionEnd") return end(text_at(payload, "reason"));
-  if (name == "UserPromptSubmit") return taking_messages(prompt(text_at(payload, "prompt")));
+  if (name == "UserPromptSubmit")
+    return taking_messages(prompt(without_editor_tags(text_at(payload, "prompt"))));
   if (name == "PreToolUse") return tool_started(payload);
-  if (name == "PostToolUse") {
-    return taking_messages(tool_finished(
-        payload, integer_at(at(payload, "tool_response"), "exit_code").value_or(0) == 0));
-  }
-  if (name == "PostToolUseFailure" || name == "PermissionDenied")
-    return tool_finished(payload, false);
+  if (name == "PostToolUse") return taking_messages(from_claude_result(payload));
+  if (name == "PostToolUseFailure") return tool_finished(payload, false);
+  if (name == "PermissionDenied") return from_claude_denial(payload);
   if (name == "PermissionRequest") return input_requested("permission", payload);
   if (name == "Elicitation") return input_requested("question", payload);
   if (name == "Notification") return from_claude_notification(payload);
-  if (name == "Stop") return turn_ended("completed");
+  if (name == "Stop") return turn_ended("completed", text_at(payload, "last_assistant_message"));
   if (name == "StopFailure") return turn_ended("failed");
   if (name == "Interrupt") return turn_ended("interrupted");
   if (name == "PreCompact") return HookCall{HookCall::Kind::kCompacting};
@@ -48,6 +72,7 @@ std::optional<HookCall> from_claude(const Json& payload) {
 
 std::optional<HookCall> read_claude_hook(const Json& payload) {
   std::optional<HookCall> call = from_claude(payload);
+  if (call) call->model = text_at(payload, "model");
   if (call && !text_at(payload, "agent_id").empty()) {
     call->agent_id = text_at(payload, "agent_id");
     call->agent_type = text_at(payload, "agent_type");

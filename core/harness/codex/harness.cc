@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/harness/claude/hooks.h"
+#include "core/harness/codex/transcript.h"
 #include "core/harness/program.h"
 
 namespace rollcall {
@@ -42,19 +43,28 @@ void applies_patch(const Json& input, events::Work& work) {
   }
 }
 
+// It fires the same hook whether or not a call failed.
+std::optional<HookCall> read_codex_hook(const Json& payload) {
+  std::optional<HookCall> call = read_claude_hook(payload);
+  auto* finished = call ? std::get_if<events::ToolFinished>(&call->event) : nullptr;
+  if (finished && !has(at(payload, "tool_response"), "exit_code")) finished->ok.reset();
+  return call;
+}
+
 // It serves many conversations through one bridge, and names the caller in each call.
 void read_codex_meta(const Json& meta, CallOrigin& origin) {
   const Json& turn = at(meta, "x-codex-turn-metadata");
   if (const Json& workspaces = at(turn, "workspaces");
       workspaces.is_object() && !workspaces.empty())
     origin.workspace = workspaces.begin().key();
-  for (const Json* id : {&at(meta, "threadId"), &at(turn, "thread_id"), &at(meta, "sessionId"),
-                         &at(turn, "session_id")}) {
-    if (!id->is_string()) continue;
-    origin.harness = "codex";
-    origin.session_id = id->get<std::string>();
-    return;
-  }
+  const std::string& thread =
+      has(meta, "threadId") ? text_at(meta, "threadId") : text_at(turn, "thread_id");
+  const std::string& root =
+      has(meta, "sessionId") ? text_at(meta, "sessionId") : text_at(turn, "session_id");
+  if (thread.empty() && root.empty()) return;
+  origin.harness = "codex";
+  origin.session_id = root.empty() ? thread : root;
+  if (thread != origin.session_id) origin.agent_id = thread;
 }
 
 }  // namespace
@@ -89,10 +99,16 @@ Harness codex_harness() {
       .tools = {{"shell", hooks::runs},
                 {"exec_command", hooks::runs},
                 {"local_shell", hooks::runs},
-                {"apply_patch", applies_patch}},
-      .read_hook = read_claude_hook,
+                {"apply_patch", applies_patch},
+                {"update_plan", hooks::plans}},
+      .question_tool = "request_user_input",
+      .read_hook = read_codex_hook,
       .context_output = claude_context_output,
       .read_meta = read_codex_meta,
+
+      .observed_files = codex_observed_files,
+      .read_record = read_codex_record,
+      .read_summary = read_codex_summary,
 
       .files =
           [](const std::filesystem::path& user_home, Variables variable) {

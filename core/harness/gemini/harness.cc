@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/harness/claude/hooks.h"
+#include "core/harness/gemini/transcript.h"
 #include "core/harness/program.h"
 
 namespace rollcall {
@@ -53,11 +54,18 @@ std::string_view without_hook_context(std::string_view prompt) {
 bool gemini_tool_succeeded(const Json& payload) {
   const Json& response = at(payload, "tool_response");
   const std::string& text = text_at(response, "llmContent");
-  const size_t code = text_at(payload, "tool_name") == "run_shell_command"
-                          ? text.rfind("\nExit Code: ")
-                          : std::string::npos;
-  return !has(response, "error") &&
-         (code == std::string::npos || text.substr(code).starts_with("\nExit Code: 0"));
+  if (has(response, "error")) return false;
+  if (text_at(payload, "tool_name") != "run_shell_command") return true;
+  const size_t code = text.rfind("\nExit Code: ");
+  return (code == std::string::npos || text.substr(code).starts_with("\nExit Code: 0")) &&
+         text.find("\nSignal: ") == std::string::npos &&
+         text.find("Command was cancelled by user") == std::string::npos;
+}
+
+// The same hook ends a turn whose request failed.
+HookCall from_gemini_answer(const std::string& text) {
+  return text == "[no response text]" ? hooks::turn_ended({})
+                                      : hooks::turn_ended("completed", text);
 }
 
 std::optional<HookCall> from_gemini(const Json& payload) {
@@ -71,12 +79,13 @@ std::optional<HookCall> from_gemini(const Json& payload) {
   if (name == "SessionEnd") return end(text_at(payload, "reason"));
   if (name == "BeforeAgent")
     return taking_messages(prompt(without_hook_context(text_at(payload, "prompt"))));
-  if (name == "AfterAgent") return turn_ended("completed");
+  if (name == "AfterAgent") return from_gemini_answer(text_at(payload, "prompt_response"));
   if (name == "BeforeTool") return tool_started(payload);
   if (name == "AfterTool")
     return taking_messages(tool_finished(payload, gemini_tool_succeeded(payload)));
   if (name == "Notification" && text_at(payload, "notification_type") == "ToolPermission")
-    return input_requested("permission", payload);
+    return HookCall{.event = events::InputRequested{
+                        "permission", {}, text_at(at(payload, "details"), "command")}};
   // With the trigger "auto" it fires before every request to the model, whether or not anything is
   // compressed.
   if (name == "PreCompress" && text_at(payload, "trigger") != "auto")
@@ -109,13 +118,18 @@ Harness gemini_harness() {
       .tools = {{"run_shell_command", hooks::runs},
                 {"read_file", hooks::reads},
                 {"write_file", hooks::writes},
-                {"replace", hooks::edits}},
+                {"replace", hooks::edits},
+                {"write_todos", hooks::plans}},
+      .question_tool = "ask_user",
       .read_hook =
           [](const Json& payload) {
             return hooks::in_conversation(from_gemini(payload), hooks::conversation_in(payload));
           },
       .context_output = claude_context_output,
       .marker_variable = "GEMINI_CLI",
+
+      .observed_files = gemini_observed_files,
+      .read_record = read_gemini_record,
 
       .files =
           [](const std::filesystem::path& user_home, Variables variable) {

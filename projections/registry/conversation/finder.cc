@@ -121,7 +121,8 @@ bool ConversationFinder::may_end(const Instance& instance) const {
          (report_.process.shared || !instance.lost());
 }
 
-const Instance* ConversationFinder::find_cleared() const {
+const Instance* ConversationFinder::find_previous() const {
+  if (report_.cause == "fork") return registry_.of_process(report_.process);
   if (report_.cause != reasons::kClear) return nullptr;
   const Instance* newest = nullptr;
   for (const Instance& instance : registry_.all()) {

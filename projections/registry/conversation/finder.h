@@ -25,8 +25,8 @@ class ConversationFinder {
   const Sighting* sighting() const;
   // A conversation can be open in two terminals, and a goodbye can come after it was reopened.
   bool may_end(const Instance& instance) const;
-  // The instance that a /clear has just ended, if this report starts the one after it.
-  const Instance* find_cleared() const;
+  // The instance that a /clear or a fork has just left, if this report starts the one after it.
+  const Instance* find_previous() const;
 
  private:
   const Instance* find_unnamed() const;

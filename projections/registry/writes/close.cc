@@ -30,8 +30,7 @@ void apply_stop(Instance& instance, const Event& event) {
   const events::Stop& stop = *event.as<events::Stop>();
   instance.status = event.is<events::Closed>() ? InstanceStatus::kClosed : InstanceStatus::kStale;
   instance.reason = stop.reason;
-  // Without an ending, the one that it has stays: a goodbye may come after the loss was noticed.
-  if (stop.ending != Ending::kUnknown) instance.ending = stop.ending;
+  instance.end_as(stop.ending, event.time);
   if (!instance.closed()) return;
   instance.closed_at = event.time;
   instance.closed_seq = event.seq;

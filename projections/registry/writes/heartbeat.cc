@@ -20,9 +20,13 @@ Result<Decision> decide(const Registry& registry, const HeartbeatRequest& reques
 
 void add_heartbeat(Decision& decision, const InstanceId& id, int previous_percent,
                    const events::Heartbeat& heartbeat) {
-  constexpr int kCheckpointPercent = 80;
   decision.add_main({id, heartbeat});
-  const int percent = heartbeat.context_percent.value_or(0);
+  add_context_checkpoint(decision, id, previous_percent, heartbeat.context_percent.value_or(0));
+}
+
+void add_context_checkpoint(Decision& decision, const InstanceId& id, int previous_percent,
+                            int percent) {
+  constexpr int kCheckpointPercent = 80;
   if (previous_percent >= kCheckpointPercent || percent < kCheckpointPercent) return;
   decision.add({id, events::Checkpoint{events::Trigger::kContextThreshold,
                                        fmt::format("Context reached {}%", percent)}});
@@ -30,6 +34,7 @@ void add_heartbeat(Decision& decision, const InstanceId& id, int previous_percen
 
 void apply_heartbeat(Instance& instance, const events::Heartbeat& heartbeat, Timestamp time) {
   if (heartbeat.context_percent) instance.context_percent = *heartbeat.context_percent;
+  instance.context_reported |= heartbeat.context_percent.has_value();
   if (heartbeat.current_epic) instance.current_epic = *heartbeat.current_epic;
   if (heartbeat.state) instance.enter(*heartbeat.state, time);
 }

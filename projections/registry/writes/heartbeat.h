@@ -11,9 +11,11 @@ struct HeartbeatRequest : events::Heartbeat {
 
 Result<Decision> decide(const Registry& registry, const HeartbeatRequest& request,
                         const World& world);
-// With a checkpoint, if the context has just become nearly full.
 void add_heartbeat(Decision& decision, const InstanceId& id, int previous_percent,
                    const events::Heartbeat& heartbeat);
+// If the context has just become nearly full.
+void add_context_checkpoint(Decision& decision, const InstanceId& id, int previous_percent,
+                            int percent);
 
 void apply_heartbeat(Instance& instance, const events::Heartbeat& heartbeat, Timestamp time);
 

@@ -4,6 +4,7 @@
 #include "projections/registry/conversation/ending.h"
 #include "projections/registry/conversation/finder.h"
 #include "projections/registry/conversation/seating.h"
+#include "projections/registry/conversation/turn.h"
 #include "projections/registry/writes/close.h"
 #include "projections/registry/writes/heartbeat.h"
 #include "projections/registry/writes/messages.h"
@@ -51,6 +52,7 @@ class ReportDecider {
     if (facts.type.empty()) facts.type = "PS";
     if (report_.session_is_a_guess() && finder_.of_session()) facts.harness.session_id.clear();
     facts.bridge = report_.bridge;
+    if (report_.agent_id.empty()) facts.model = report_.model;
     facts.hooked = report_.source == Report::Source::kHook;
     return facts;
   }
@@ -61,7 +63,9 @@ class ReportDecider {
     if (report_.session_is_a_guess() && !known.name.empty()) return known;
     HarnessFacts next = known.name == told.name ? known : HarnessFacts();
     // Gemini CLI resumes with the name of a transcript that it never writes.
-    if (report_.cause == "resume" && !next.transcript_path.empty()) told.transcript_path.clear();
+    // A sub-agent may name its own.
+    if ((report_.cause == "resume" || !report_.agent_id.empty()) && !next.transcript_path.empty())
+      told.transcript_path.clear();
     overlay(next, told);
     if (!known.cwd.empty()) next.cwd = known.cwd;
     return next;
@@ -159,7 +163,11 @@ class ReportDecider {
     displace();
     if (!instance_) {
       Facts facts = told_facts();
-      if (const Instance* cleared = finder_.find_cleared()) facts.previous_id = cleared->id;
+      if (const Instance* previous = finder_.find_previous()) {
+        facts.previous_id = previous->id;
+        facts.forked = report_.cause == "fork";
+        if (facts.forked) facts.title = previous->title();
+      }
       return register_conversation(std::move(facts));
     }
     if (found_.returning) add_unrecorded_ending(decision_, registry_, *instance_, world_);
@@ -228,6 +236,10 @@ class ReportDecider {
     if (instance_) facts.project = instance_->profile->project;
     facts.parent_id = decision_.subject;
     facts.agent_id = report_.agent_id;
+    facts.model = report_.model;
+    // A server's life says nothing of it, but its parent's terminal does.
+    if (instance_ && facts.process.shared && instance_->profile->seat.front)
+      facts.process = instance_->profile->seat.front;
     if (!report_.agent_type.empty()) facts.tags = {report_.agent_type};
     add_registration(decision_, registry_, std::move(facts),
                      {{{}, report_.initial_context, InstanceState::kWorking}}, world_);
@@ -238,7 +250,7 @@ class ReportDecider {
   void descend() {
     if (instance_ && !report_.call_id.empty()) {
       for (const Instance* child : registry_.open_subagents(*instance_)) {
-        if (child->running_call == report_.call_id) decision_.subject = child->id;
+        if (find_call(*child, {.call_id = report_.call_id})) decision_.subject = child->id;
       }
     }
     if (report_.agent_id.empty()) return;
@@ -248,7 +260,7 @@ class ReportDecider {
       register_subagent();
     } else if (child->closed() && !closed_) {
       events::Resumed resumed{{{}, {}, report_.state}};
-      note_changes(resumed, {}, {.process = report_.process});
+      if (!report_.process.shared) note_changes(resumed, {}, {.process = report_.process});
       decision_.add_main({child->id, std::move(resumed), report_.occurred_at});
     } else {
       decision_.subject = child->id;
@@ -256,12 +268,20 @@ class ReportDecider {
     instance_ = child;
   }
 
+  // Claude Code tells of one prompt twice, and the second time under the parent of a sub-agent.
+  bool repeats_a_request() const {
+    if (!instance_ || report_.event_type != events::InputRequested::kType) return false;
+    const auto request = json_as<events::InputRequested>(report_.event_data);
+    const auto asks = [&](const Instance* one) { return is_asking(*one, request); };
+    return asks(instance_) || std::ranges::any_of(registry_.open_subagents(*instance_), asks);
+  }
+
   Status record() {
     // An event is kept even if it comes after the end.
     if (closed_ && report_.kind != kEvent && report_.kind != kCompacting) return ok();
     descend();
     const InstanceId id = decision_.subject;
-    if (report_.kind == kEvent) {
+    if (report_.kind == kEvent && !repeats_a_request()) {
       TRY(check_event_type(report_.event_type));
       add_event(decision_, id, report_.event_type, report_.event_data);
       stamp();
@@ -287,7 +307,7 @@ class ReportDecider {
     // A sub-agent in the middle of a long command has no other way to report.
     for (const Instance* child : registry_.open_subagents(*instance_)) {
       const bool here = child->profile->process == report_.process;
-      if (here && !child->running_call.empty()) decision_.add({child->id, events::Heartbeat()});
+      if (here && child->present_call()) decision_.add({child->id, events::Heartbeat()});
     }
   }
 

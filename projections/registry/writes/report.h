@@ -21,6 +21,7 @@ struct Report : Registration {
   std::string agent_type;
   std::string call_id;
   std::string cause;
+  std::string model;
   std::string event_type;
   Json event_data;
   std::optional<int> context_percent;

@@ -61,6 +61,7 @@ Result<const Instance*> find_target(Instances all, const std::string& hint, cons
     std::ranges::copy_if(all, std::back_inserter(matches),
                          [&](const Instance* instance) { return instance->id.has_prefix(key); });
   }
+  if (matches.empty()) matches = matching_title(std::move(all), hint);
   keep_likeliest(matches, world);
   return only_match(std::move(matches), hint, world.now);
 }
@@ -70,9 +71,10 @@ void note_adoption(events::Resumed& event, const Instance& target, const World& 
   Facts facts = *target.profile;
   if (facts.host != world.host) facts.taken_from = std::exchange(facts.host, world.host);
   facts.unroutable = false;
+  facts.title = target.title();
   note_changes(event, {}, facts);
   event.created_at = target.created_at;
-  event.context_percent = target.context_percent;
+  if (target.context_reported) event.context_percent = target.context_percent;
   if (!target.current_epic.empty()) event.current_epic = target.current_epic;
 }
 

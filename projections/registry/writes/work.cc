@@ -1,7 +1,5 @@
 #include "projections/registry/writes/work.h"
 
-#include "core/base/text.h"
-
 namespace rollcall {
 
 Result<Decision> decide(const Registry& registry, const EmitRequest& request, const World& world) {
@@ -40,24 +38,6 @@ void add_event(Decision& decision, const InstanceId& id, const std::string& type
   decision.add_main(Draft::given(id, type, data));
   if (type == "epic_completed")
     decision.add({id, events::Checkpoint{events::Trigger::kEpicCompleted, "Epic completed"}});
-}
-
-void apply_work(Instance& instance, const Event& event) {
-  using namespace events;
-  instance.has_worked = true;
-  if (const auto* checkpoint = event.as<Checkpoint>())
-    instance.compacted |= checkpoint->trigger == Trigger::kCompaction;
-  if (event.is<Prompt, ToolFinished, Compacted>()) instance.compacted = false;
-  if (event.is<InputRequested>()) {
-    instance.enter(InstanceState::kWaiting, event.time);
-  } else if (const auto* call = event.as<ToolStarted>()) {
-    instance.enter(InstanceState::kWorking, event.time);
-    instance.running_call = shorten(call->call_id, 256);
-  } else if (event.is<Prompt, ToolFinished, TurnEnded>()) {
-    instance.enter(event.is<TurnEnded>() ? InstanceState::kIdle : InstanceState::kWorking,
-                   event.time);
-    instance.running_call.clear();
-  }
 }
 
 }  // namespace rollcall

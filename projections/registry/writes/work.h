@@ -1,4 +1,4 @@
-// An instance's own events and checkpoints, and the state that they show it to be in.
+// An instance's own events and checkpoints. conversation/turn.h follows what they show.
 #pragma once
 
 #include "projections/registry/decision.h"
@@ -20,7 +20,5 @@ Result<Decision> decide(const Registry& registry, const CheckpointRequest& reque
                         const World& world);
 Status check_event_type(std::string_view type);
 void add_event(Decision& decision, const InstanceId& id, const std::string& type, const Json& data);
-
-void apply_work(Instance& instance, const Event& event);
 
 }  // namespace rollcall

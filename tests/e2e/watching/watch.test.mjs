@@ -19,7 +19,7 @@ test('ls --watch fits the screen, puts the waiting first and gives the screen ba
   for (let i = 0; i < 9; i++) await api.register();
   const { instance_id: id } = await api.register({ project: 'zeta\u001b[2J' });
   await api.heartbeat(id, { state: 'waiting' });
-  await shows(new RegExp(`^INSTANCE.*\\n${id} .*waiting[^]*1 waiting for you; 6 not shown`));
+  await shows(new RegExp(`^INSTANCE.*\\n› ${id} +waiting[^]*1 waiting, 9 active; 7 not shown`));
   await cliText(box, ['stop']);
   await shows(/^The daemon was stopped/);
   await cliText(box, ['start']);

@@ -43,6 +43,7 @@ Json BridgeSession::report(std::string_view kind, const Json& meta) const {
   put(harness, "cwd", folder);
   Json args = base_report("bridge", std::move(harness), workplace_of(folder), harness_pid_, shared);
   args["kind"] = kind;
+  put(args, "agent_id", shorten(origin.agent_id, 256));
   if (shared) return args;
   args.update(envelope_);
   args["bridge"] = {{"pid", getpid()}};

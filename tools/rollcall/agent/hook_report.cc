@@ -10,6 +10,7 @@ namespace {
 
 constexpr size_t kTextChars = 4000;
 constexpr size_t kPathChars = 1000;
+constexpr size_t kPlanSteps = 30;
 constexpr size_t kFilesBytes = 16 * limits::kKiB;
 
 // Relative to the worktree, so that one file has one name in every checkout.
@@ -54,6 +55,7 @@ HookReport::HookReport(const Home& home, const Harness& harness, HookCall call) 
   args_["kind"] = name_of(call.kind);
   put(args_, "cause", fit(call.cause, 50));
   put(args_, "reason", fit(call.reason, 200));
+  put(args_, "model", fit(call.model, 100));
   if (call.state) args_["state"] = name_of(*call.state);
   if (call.kind == HookCall::Kind::kEvent) {
     std::visit([&](auto& event) { fit_event(event, cwd, workplace.root); }, call.event);
@@ -88,12 +90,19 @@ void HookReport::fit_event(Event& event, const Path& cwd, const Path& root) {
   if constexpr (std::same_as<Event, events::Prompt>)
     event.prompt =
         config_ && event.prompt ? std::optional(fit(*event.prompt, kTextChars)) : std::nullopt;
+  const bool keeps_replies = config_ && config_->record_replies;
+  if constexpr (requires { event.reply; })
+    event.reply = keeps_replies ? fit(event.reply, kTextChars) : "";
+  if constexpr (requires { event.question; }) event.question = fit(event.question, kPathChars);
   if constexpr (requires { event.tool; }) {
     event.tool = fit(event.tool, 200);
     event.command = config_ ? fit(event.command, kTextChars) : "";
   }
   if constexpr (std::derived_from<Event, events::Work>) {
     event.call_id = fit(event.call_id, 200);
+    event.plan.resize(keeps_replies ? std::min(event.plan.size(), kPlanSteps) : 0);
+    for (events::Step& step : event.plan)
+      step = {fit(step.text, 150), fit(step.status, 20), fit(step.id, 20)};
     size_t bytes = 0;
     for (events::File& file : std::exchange(event.files, {})) {
       file.path = mend_utf8(shown_path(fit(file.path, kPathChars), cwd, root));
@@ -105,7 +114,8 @@ void HookReport::fit_event(Event& event, const Path& cwd, const Path& root) {
 
 Json HookReport::scrubbed(Json report) {
   report = without(report, {});
-  scrub_arguments(report, redactor(), config_ && config_->record_prompts);
+  scrub_arguments(report, redactor(), config_ && config_->record_prompts,
+                  config_ && config_->record_replies);
   return report;
 }
 

@@ -35,7 +35,8 @@ void show_digest(const Json& digest, bool with_host) {
   show_section("Prompts", list_at(digest, "prompts"),
                [](const Json& item) { return text_at(item, "prompt"); });
   show_section("Commands", list_at(digest, "commands"), [](const Json& item) {
-    return (at(item, "ok") == false       ? "(failed) "
+    return (flag_at(item, "denied")       ? "(denied) "
+            : at(item, "ok") == false     ? "(failed) "
             : flag_at(item, "unfinished") ? "(unfinished) "
                                           : "") +
            text_at(item, "command");

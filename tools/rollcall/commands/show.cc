@@ -1,5 +1,5 @@
 #include "tools/rollcall/cli/command.h"
-#include "tools/rollcall/views/instances.h"
+#include "tools/rollcall/views/sheet.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {

@@ -1,5 +1,6 @@
 #include "tools/rollcall/views/terminal.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 
@@ -57,7 +58,14 @@ Table::Table(const std::vector<std::string>& headings) : has_headings_(!headings
   for (const std::string& heading : headings) rows_[0].emplace_back(heading, Style::kBold);
 }
 
-std::string Table::render() const {
+std::string fitted(std::string_view text, size_t width) {
+  std::string shown = shorten(printable(text), width);
+  for (size_t chars = count_chars(shown); display_width(shown) > width && chars > 1;)
+    shown = shorten(shown, --chars);
+  return shown;
+}
+
+std::string Table::render(size_t width, const std::vector<size_t>& elastic) const {
   const auto width_of = [](const Cell& cell) { return display_width(printable(cell.text)); };
   std::vector<size_t> widths(rows_.empty() ? 0 : rows_[0].size());
   for (size_t column = 0; column < widths.size(); ++column) {
@@ -67,12 +75,25 @@ std::string Table::render() const {
     if (has_headings_ && widths[column] > 0)
       widths[column] = std::max(widths[column], width_of(rows_[0][column]));
   }
+  constexpr size_t kNarrowest = 8;
+  size_t total = 0;
+  for (const size_t one : widths) total += one > 0 ? one + 2 : 0;
+  for (; width > 0 && total > width + 2 && !elastic.empty(); --total) {
+    size_t& widest =
+        widths[std::ranges::max(elastic, {}, [&](size_t column) { return widths[column]; })];
+    if (widest <= kNarrowest) break;
+    --widest;
+  }
   std::string text;
   for (const std::vector<Cell>& row : rows_) {
     for (size_t column = 0; column < widths.size(); ++column) {
       if (widths[column] == 0) continue;
-      text += styled(row[column].text, row[column].style);
-      text.append(widths[column] - width_of(row[column]) + 2, ' ');
+      const Cell& whole = row[column];
+      const Cell cell = width_of(whole) > widths[column]
+                            ? Cell(fitted(whole.text, widths[column]), whole.style)
+                            : whole;
+      text += styled(cell.text, cell.style);
+      text.append(widths[column] - width_of(cell) + 2, ' ');
     }
     text.erase(text.find_last_not_of(' ') + 1);
     text += '\n';

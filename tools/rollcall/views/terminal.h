@@ -14,6 +14,9 @@ bool stdout_is_terminal();
 size_t terminal_width();
 size_t terminal_height();
 
+// Made printable, and cut to a number of columns.
+std::string fitted(std::string_view text, size_t width);
+
 // Made printable, and coloured if the output is a terminal and NO_COLOR is not set.
 std::string styled(std::string_view text, Style style = Style::kPlain);
 
@@ -42,7 +45,8 @@ class Table {
   explicit Table(const std::vector<std::string>& headings = {});
 
   void add(std::vector<Cell> row) { rows_.push_back(std::move(row)); }
-  std::string render() const;
+  // To fit `width`, if that is not 0, the widest of the `elastic` columns are cut.
+  std::string render(size_t width = 0, const std::vector<size_t>& elastic = {}) const;
 
  private:
   std::vector<std::vector<Cell>> rows_;

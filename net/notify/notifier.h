@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/home/home.h"
+#include "net/engine/hosts.h"
+
+namespace rollcall {
+
+// Tells a person that an agent waits, is lost, or has finished its turn. It goes by when each
+// change happened and how far it has told, which it keeps in the home, so no change is told twice.
+class Notifier {
+ public:
+  Notifier(const Home& home, const Hosts& hosts, Post post);
+
+  void tick();
+
+  // The time of the latest change that was told, by reason.
+  using Told = std::map<std::string, Timestamp>;
+
+ private:
+  struct Running {
+    int pid = 0;
+    Monotonic started;
+  };
+
+  void tell(const std::string& reason, const std::vector<const Instance*>& instances);
+  void reap();
+
+  const Path file_;
+  const Hosts& hosts_;
+  Told told_;
+  std::vector<Running> running_;
+  int showing_ = 0;
+  Worker worker_;
+};
+
+}  // namespace rollcall

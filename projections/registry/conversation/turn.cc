@@ -1,0 +1,109 @@
+#include "projections/registry/conversation/turn.h"
+
+#include "core/base/text.h"
+
+namespace rollcall {
+namespace {
+
+constexpr size_t kCallsKept = 16;
+constexpr size_t kCommandChars = 1000;
+
+std::string line_of(std::string_view text) { return one_line(text, limits::kLineChars); }
+
+// What a request leaves out matches anything.
+bool is_about(const OpenCall& call, const events::InputRequested& request) {
+  return (request.tool.empty() || call.tool == line_of(request.tool)) &&
+         (request.command.empty() || call.command == one_line(request.command, kCommandChars));
+}
+
+OpenCall& open_call(Instance& instance, const events::Work& work) {
+  if (std::exchange(instance.turn_over, false)) instance.calls.clear();
+  if (instance.calls.size() == kCallsKept) instance.calls.erase(instance.calls.begin());
+  std::string doing = work.command.empty() ? work.tool : work.command;
+  if (work.command.empty() && !work.files.empty()) doing += ' ' + work.files[0].path;
+  return instance.calls.emplace_back(OpenCall{line_of(work.tool), line_of(work.call_id),
+                                              one_line(work.command, kCommandChars),
+                                              line_of(doing)});
+}
+
+void note_request(Instance& instance, const events::InputRequested& request) {
+  const auto known = std::find_if(instance.calls.rbegin(), instance.calls.rend(),
+                                  [&](const OpenCall& call) { return is_about(call, request); });
+  OpenCall* call = known == instance.calls.rend() || instance.turn_over ? nullptr : &*known;
+  if (!call) {
+    call = &open_call(instance, {.tool = request.tool, .command = request.command});
+    // Only a question is sure to be answered under its tool's name. Any other work ends the rest.
+    if (request.question.empty()) call->tool.clear();
+  }
+  call->asking = true;
+  if (!request.question.empty()) call->doing = line_of(request.question);
+}
+
+// One call may ask while others start and finish.
+void go_on(Instance& instance, Timestamp time) {
+  std::erase_if(instance.calls,
+                [](const OpenCall& call) { return call.asking && call.tool.empty(); });
+  const bool asking = std::ranges::any_of(instance.calls, &OpenCall::asking);
+  instance.enter(asking ? InstanceState::kWaiting : InstanceState::kWorking, time);
+}
+
+void note_prompt(Instance& instance, const events::Prompt& asked) {
+  instance.calls.clear();
+  instance.turn_over = false;
+  if (asked.automatic || !asked.prompt) return;
+  instance.last_prompt = line_of(*asked.prompt);
+  if (instance.first_prompt.empty()) instance.first_prompt = instance.last_prompt;
+}
+
+}  // namespace
+
+const OpenCall* find_call(const Instance& instance, const events::Work& work) {
+  const auto found = std::ranges::find_if(instance.calls, [&](const OpenCall& call) {
+    if (!call.call_id.empty() && !work.call_id.empty())
+      return call.call_id == line_of(work.call_id);
+    return call.tool == line_of(work.tool) && call.command == one_line(work.command, kCommandChars);
+  });
+  return found == instance.calls.end() ? nullptr : &*found;
+}
+
+bool is_asking(const Instance& instance, const events::InputRequested& request) {
+  if (instance.state != InstanceState::kWaiting) return false;
+  return (request.tool.empty() && request.command.empty()) ||
+         (!request.question.empty() &&
+          std::ranges::any_of(instance.calls, [&](const OpenCall& call) {
+            return call.asking && is_about(call, request);
+          }));
+}
+
+void apply_work(Instance& instance, const Event& event) {
+  using namespace events;
+  const Timestamp time = event.moment();
+  instance.has_worked = true;
+  if (const auto* checkpoint = event.as<Checkpoint>())
+    instance.compacted |= checkpoint->trigger == Trigger::kCompaction;
+  if (event.is<Prompt, ToolFinished, Compacted>()) instance.compacted = false;
+  if (event.is<Prompt, ToolStarted, ToolFinished, TurnEnded>()) instance.last_progress = time;
+  if (event.is<Prompt, ToolStarted>()) instance.last_begun = time;
+
+  if (const auto* asked = event.as<Prompt>()) {
+    note_prompt(instance, *asked);
+    go_on(instance, time);
+  } else if (const auto* started = event.as<ToolStarted>()) {
+    open_call(instance, *started);
+    go_on(instance, time);
+  } else if (const auto* finished = event.as<ToolFinished>()) {
+    if (const OpenCall* call = find_call(instance, *finished))
+      instance.calls.erase(instance.calls.begin() + (call - instance.calls.data()));
+    // A harness may tell of a call's end after the turn's.
+    if (!instance.turn_over || !instance.profile->hooked) go_on(instance, time);
+  } else if (const auto* request = event.as<InputRequested>()) {
+    note_request(instance, *request);
+    instance.enter(InstanceState::kWaiting, time);
+  } else if (const auto* ended = event.as<TurnEnded>()) {
+    instance.turn_over = true;
+    if (!ended->reply.empty()) instance.last_reply = line_of(ended->reply);
+    instance.enter(InstanceState::kIdle, time);
+  }
+}
+
+}  // namespace rollcall

@@ -1,0 +1,78 @@
+#include "projections/registry/writes/observation.h"
+
+#include "projections/registry/conversation/turn.h"
+#include "projections/registry/writes/heartbeat.h"
+
+namespace rollcall {
+namespace {
+
+void add_observed_state(Decision& decision, const Instance& instance, InstanceState state) {
+  decision.add({instance.id, events::Linked{{.state = state, .observed = true}}});
+}
+
+void add_description(Decision& decision, const Instance& instance, const Observation& seen) {
+  Facts next = *instance.profile;
+  if (seen.named || !next.named) overlay(next, {.title = seen.title, .named = seen.named});
+  overlay(next, {.model = seen.model});
+  events::Linked news;
+  note_changes(news, *instance.profile, next);
+  if (!instance.context_reported || seen.context_percent != instance.context_percent)
+    news.context_percent = seen.context_percent;
+  if (codec::is_blank(news)) return;
+  news.observed = true;
+  decision.add({instance.id, std::move(news)});
+  add_context_checkpoint(decision, instance.id, instance.context_percent,
+                         seen.context_percent.value_or(0));
+}
+
+void add_denials(Decision& decision, const Instance& instance, const Observation& seen) {
+  for (const OpenCall& call : instance.calls) {
+    const auto is_it = [&](const events::Work& work) { return find_call(instance, work) == &call; };
+    if (std::ranges::none_of(seen.denied, is_it)) continue;
+    decision.add({instance.id, events::ToolFinished{{.tool = call.tool,
+                                                     .call_id = call.call_id,
+                                                     .command = call.command,
+                                                     .ok = false,
+                                                     .denied = true,
+                                                     .observed = true}}});
+  }
+}
+
+// What a file said before the hook that last spoke is out of date.
+void add_states(Decision& decision, const Instance& instance, std::vector<const Instance*> family,
+                const Observation& seen) {
+  using enum InstanceState;
+  const bool busy = instance.state == kWorking || instance.state == kWaiting;
+  if (seen.state == kIdle && busy && seen.state_at > instance.last_begun)
+    return decision.add(
+        {instance.id, events::TurnEnded{.outcome = seen.outcome, .observed = true}});
+  const OpenCall* call = instance.present_call();
+  if (call && call->asking && !call->command.empty() && call->command == seen.running_command)
+    return add_observed_state(decision, instance, kWorking);
+
+  family.push_back(&instance);
+  std::erase_if(family, [](const Instance* one) { return one->state != kWaiting; });
+  for (const Instance* waiting : family) {
+    if (seen.state == kWorking && seen.state_at > waiting->state_since)
+      add_observed_state(decision, *waiting, kWorking);
+  }
+  if (seen.state == kWaiting && busy && family.empty() && seen.state_at > instance.last_progress)
+    add_observed_state(decision, instance, kWaiting);
+}
+
+}  // namespace
+
+void add_observation(Decision& decision, const Registry& registry, const Instance& instance,
+                     const Observation& seen) {
+  add_description(decision, instance, seen);
+  add_denials(decision, instance, seen);
+  std::vector<const Instance*> running;
+  for (const Instance* child : registry.open_subagents(instance)) {
+    const bool stopped = std::ranges::count(seen.stopped_agents, child->profile->agent_id) > 0 ||
+                         seen.quiet_at > std::max(child->state_since, child->last_begun);
+    stopped ? decision.add({child->id, events::Closed{{"stopped"}}}) : running.push_back(child);
+  }
+  add_states(decision, instance, std::move(running), seen);
+}
+
+}  // namespace rollcall

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/harness/observation.h"
+#include "projections/registry/decision.h"
+
+namespace rollcall {
+
+// Adds the events for what was observed of a conversation and its hooks have not told.
+void add_observation(Decision& decision, const Registry& registry, const Instance& instance,
+                     const Observation& seen);
+
+}  // namespace rollcall

@@ -1,0 +1,82 @@
+#include "core/base/text.h"
+#include "core/home/config.h"
+#include "tools/rollcall/commands/ls/watch.h"
+#include "tools/rollcall/views/roll.h"
+
+namespace rollcall {
+namespace {
+
+// For a status bar, which runs it every few seconds and must never wait.
+Result<int> print_counts(Invocation& invocation) {
+  invocation.daemon.never_start();
+  invocation.daemon.set_patience(std::chrono::seconds(1));
+  const Result<Json> reply = invocation.daemon.call_for_json("list_instances", invocation.args);
+  if (!reply && reply.error().code == Code::kInvalidArgument) return reply.error();
+  Json::array_t instances = reply ? list_at(reply.value(), "instances") : Json::array_t();
+  keep_open_and_lost(instances);
+  Json counts = Json::object();
+  for (const Json& one : instances) {
+    const std::string word(name_of(shown_as(one)));
+    counts[word] = counts.value(word, 0) + 1;
+  }
+  invocation.json ? print_json(dump(counts)) : say(instance_counts(instances));
+  return 0;
+}
+
+void print_roll(const Json& reply, bool all) {
+  Json::array_t instances = list_at(reply, "instances");
+  const size_t listed = instances.size();
+  if (!all) keep_open_and_lost(instances);
+  arrange(instances);
+  if (!instances.empty()) print_raw(instance_table(instances, terminal_width()) + '\n');
+  std::string summary =
+      instances.empty() ? (listed > 0 ? "None open" : "No instances") : instance_counts(instances);
+  if (listed > instances.size())
+    summary += fmt::format("; {} closed, which --all shows", listed - instances.size());
+  say(summary + '.');
+  const auto any = [&](ShownAs shown) {
+    return std::ranges::count(instances, shown, shown_as) > 0;
+  };
+  if (any(ShownAs::kWaiting))
+    say("`rollcall jump` goes to the one that has waited longest.", Style::kFaint);
+  if (any(ShownAs::kLost))
+    say("`rollcall resume --all --tmux` brings the lost back.", Style::kFaint);
+  if (has(reply, "next_cursor")) {
+    say(fmt::format("Showing {} of {}. For more, raise --limit or add --cursor {}", listed,
+                    dump(at(reply, "total_count")), text_at(reply, "next_cursor")));
+  }
+}
+
+Result<int> list(Invocation& invocation) {
+  Json& args = invocation.args;
+  const bool watch = invocation.take("watch") == true;
+  const bool count = invocation.take("count") == true;
+  const bool all = invocation.take("all") == true || has(args, "status") || has(args, "limit") ||
+                   has(args, "cursor");
+  if (watch || count || !invocation.json) args.emplace("limit", kWholeRoll);
+  if (count) return print_counts(invocation);
+  if (const Result<Config> config = Config::load(invocation.home); !config)
+    warn(config.error().message +
+         ". Until that is mended, hooks record no prompts, replies or commands.");
+  if (watch) return watch_roll(invocation, all);
+  return call_and_show(invocation, "list_instances",
+                       [&](const Json& reply) { print_roll(reply, all); });
+}
+
+}  // namespace
+
+Command define_ls() {
+  Command command =
+      command_for("list_instances", "ls", "List agents, with those that wait for you first",
+                  "  rollcall ls\n  rollcall ls --watch\n  rollcall ls --count\n  rollcall ls "
+                  "--all --project odin --as-of 'yesterday 18:00'");
+  command.with({"all", "Show the closed too.", Option::Shape::kSwitch})
+      .with({"watch", "Keep the list on the screen, and pick an agent to go to or resume.",
+             Option::Shape::kSwitch})
+      .with({"count", "Print one line for a status bar. It starts no daemon.",
+             Option::Shape::kSwitch})
+      .run = list;
+  return command;
+}
+
+}  // namespace rollcall
