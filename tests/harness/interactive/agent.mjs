@@ -44,14 +44,14 @@ export class Agent {
 
   /** Gives it a prompt, which must be recorded under its id, and waits for the end of the turn. */
   async ask(text, steps) {
-    const { seq } = await this.#submit(text, steps);
+    const { seq } = await this.submit(text, steps);
     await this.untilEvent('turn_ended', seq);
     await this.untilReady();
   }
 
   /** Has it run a command, and returns while that runs. Its flags must allow the command. */
   async begin(text, command) {
-    const { seq } = await this.#submit(text, [PROFILES[this.harness].shell(command)]);
+    const { seq } = await this.submit(text, [PROFILES[this.harness].shell(command)]);
     await this.untilEvent('tool_started', seq);
     const isCommand = ({ words }) => words.join(' ') === command;
     await until(() => assert.ok(this.#desk.processes().some(isCommand), `${command} never ran`));
@@ -101,7 +101,8 @@ export class Agent {
     return texts.slice(start).flatMap((text) => text.split(`# Brief of ${this.id}`).slice(1));
   }
 
-  async #submit(text, steps) {
+  /** Gives it a prompt, and resolves to its event. */
+  async submit(text, steps) {
     const prompt = this.#desk.script(text, steps);
     this.prompts.push(prompt);
     await this.terminal.submit(prompt);

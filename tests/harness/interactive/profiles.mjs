@@ -12,9 +12,16 @@ export function modelVariables(url) {
   };
 }
 
+const options = ['Postgres', 'SQLite'].map((label) => ({ label, description: label }));
+const asking = (name, more) => (question) => ({
+  name,
+  input: { questions: [{ question, header: 'Choice', options, ...more }] },
+});
+
 /**
  * `files` gives the settings, by path, of a person who has signed in and trusts `folders`. `ready`
- * is on the screen when it takes a prompt. `shell` is the step that runs a command.
+ * is on the screen when it takes a prompt. `shell` is the step that runs a command; with the flags
+ * `careful`, `risky` is one that needs permission. `question` is the step that asks one.
  */
 export const PROFILES = {
   claude: {
@@ -29,6 +36,11 @@ export const PROFILES = {
     ready: /Instance: /,
     quit: '/exit',
     shell: (command) => ({ name: 'Bash', input: { command } }),
+    careful: ['--permission-mode', 'default'],
+    risky: (command) => PROFILES.claude.shell(command),
+    harmless: { name: 'Bash', input: { command: 'ls' } },
+    question: asking('AskUserQuestion', { multiSelect: false }),
+    screens: { waiting: /esc to cancel/, working: /esc to interrupt/ },
   },
   codex: {
     files: ({ HOME, CODEX_HOME = `${HOME}/.codex` }, folders, url) => ({
@@ -41,6 +53,8 @@ export const PROFILES = {
         `base_url = "${url}/v1"`,
         'env_key = "SCRIPTED_MODEL_KEY"',
         'wire_api = "responses"',
+        '[features]',
+        'default_mode_request_user_input = true',
         // Or its sandbox, killed during a command, leaves an empty .git and more in /tmp.
         '[sandbox_workspace_write]',
         'exclude_slash_tmp = true',
@@ -50,6 +64,14 @@ export const PROFILES = {
     ready: /← for agents/,
     quit: '/quit',
     shell: (cmd) => ({ name: 'exec_command', input: { cmd } }),
+    careful: ['-s', 'read-only', '-a', 'on-request'],
+    risky: (cmd) => ({
+      name: 'exec_command',
+      input: { cmd, sandbox_permissions: 'require_escalated', justification: 'May I?' },
+    }),
+    harmless: { name: 'exec_command', input: { cmd: 'ls' } },
+    question: asking('request_user_input', { id: 'choice' }),
+    screens: { waiting: /enter to (confirm|submit)/, working: /esc to interrupt/ },
   },
   gemini: {
     files: ({ HOME }) => ({
@@ -63,5 +85,10 @@ export const PROFILES = {
     ready: /1 MCP server[^]*Type your message/,
     quit: '/quit',
     shell: (command) => ({ name: 'run_shell_command', input: { command } }),
+    careful: [],
+    risky: (command) => PROFILES.gemini.shell(command),
+    harmless: { name: 'list_directory', input: { dir_path: '.' } },
+    question: asking('ask_user', { type: 'choice' }),
+    screens: { waiting: /Allow execution|Enter to select/, working: /esc to cancel/ },
   },
 };

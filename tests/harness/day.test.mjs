@@ -1,0 +1,172 @@
+// A day with each harness in tmux. At every step, `ls` says what the agent's screen shows.
+import assert from 'node:assert/strict';
+import test from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { assertFields } from '../e2e/support/checks.mjs';
+import { cliText } from '../e2e/support/cli.mjs';
+import { Agent } from './interactive/agent.mjs';
+import { Desk, obstacle } from './interactive/desk.mjs';
+import { PROFILES } from './interactive/profiles.mjs';
+import { KEYS, Pane } from './interactive/terminals.mjs';
+import { until } from './interactive/until.mjs';
+
+const options = { skip: obstacle };
+/** Longer than an observer takes, so that a state which does not hold is caught. */
+const HOLD_MS = 2000;
+
+async function startDay(t, name) {
+  const desk = await Desk.open(t);
+  await desk.install(name);
+  const profile = PROFILES[name];
+  const agent = await Agent.start(desk, await Pane.open(desk), name, { args: profile.careful });
+  const delays = [];
+  t.after(() => t.diagnostic(`ls was at most ${Math.max(0, ...delays).toFixed(1)} s behind the screen`));
+
+  const screenState = async () => {
+    const screen = await agent.terminal.screen();
+    return Object.keys(profile.screens).find((state) => profile.screens[state].test(screen)) ?? 'idle';
+  };
+  const untilRow = (id, pattern) =>
+    until(async () => {
+      const table = await cliText(desk, ['ls', '--all']);
+      assert.match(table.split('\n').find((row) => row.startsWith(id)) ?? table, pattern);
+    }, 20_000);
+  /** Waits for the screen to show `state`, then for the row of `id` to, and looks again later. */
+  const agree = async (state, doing = '', id = agent.id) => {
+    await until(async () => assert.equal(await screenState(), state, await agent.terminal.screen()));
+    const start = performance.now();
+    const row = new RegExp(`^\\S+ +${state} .*${doing}`);
+    await untilRow(id, row);
+    delays.push((performance.now() - start) / 1000);
+    await sleep(HOLD_MS);
+    assert.match((await cliText(desk, ['ls'])).split('\n').find((line) => line.startsWith(id)), row);
+  };
+  const subAgent = () =>
+    until(async () => {
+      const child = (await desk.instances()).find(({ parent_id }) => parent_id === agent.id);
+      return child.instance_id;
+    });
+  return { desk, agent, profile, agree, untilRow, subAgent, press: (key) => agent.terminal.send(key) };
+}
+
+for (const name of ['claude', 'codex', 'gemini']) {
+  test(`a day with ${name}`, options, async (t) => {
+    const { desk, agent, profile, agree, press } = await startDay(t, name);
+    const { risky } = profile;
+    const events = (event_type) => desk.api.events({ instance_id: agent.id, event_type });
+
+    await t.test('a turn gives its title, reply, model and context', async () => {
+      await agent.ask('Move billing to Postgres', [{ say: 'We keep the old table.' }]);
+      await agree('idle', 'We keep the old table');
+      const instance = await agent.untilFields({ title: agent.prompts[0], context_reported: true });
+      assert.ok(instance.model && instance.context_percent > 0, JSON.stringify(instance));
+    });
+
+    await t.test('a long command is approved, and then interrupted', async () => {
+      await agent.submit('Migrate', [risky('touch migrated && sleep 3001')]);
+      await agree('waiting', 'touch migrated');
+      await press(KEYS.enter);
+      await agree('working', 'touch migrated');
+      await press(KEYS.escape);
+      await agree('idle');
+    });
+
+    await t.test('a command is declined', async () => {
+      await agent.submit('Drop it', [risky('touch dropped')]);
+      await agree('waiting', 'touch dropped');
+      await press(KEYS.escape);
+      await agree('idle');
+      assert.match(await cliText(desk, ['activity', agent.id]), /\(denied\) touch dropped/);
+      assert.doesNotMatch(await cliText(desk, ['brief', agent.id]), /unfinished.*dropped/);
+    });
+
+    await t.test('one of two calls asks, and then fails', async () => {
+      await agent.submit('Check it', [[profile.harmless, risky('touch checked; exit 7')]]);
+      await agree('waiting', 'touch checked');
+      await press(KEYS.enter);
+      await agree('idle');
+      const ended = (await events('tool_finished')).find(({ data }) => /exit 7/.test(data.command));
+      assert.notEqual(ended.data.ok, true);
+    });
+
+    await t.test('a question is one event, with what is asked', async () => {
+      const before = (await events('input_requested')).length;
+      await agent.submit('Choose', [profile.question('Which database?')]);
+      await agree('waiting', 'Which database');
+      await sleep(5000); // Claude Code's second hook comes after six.
+      assert.equal((await events('input_requested')).length, before + 1);
+      await press(KEYS.enter);
+      await agree('idle');
+    });
+
+    await t.test('the API fails', async () => {
+      await agent.submit('Go on', [{ fail: 400 }]);
+      await agent.terminal.untilShown(/Scripted failure/);
+      await agree('idle');
+    });
+
+    await t.test('it is interrupted while the model thinks', async () => {
+      await agent.submit('Think', [{ hang: true }]);
+      await agree('working');
+      await press(KEYS.escape);
+      await agree('idle');
+    });
+  });
+}
+
+test("Claude Code's sub-agents, a new name and a branch", options, async (t) => {
+  const { desk, agent, profile, agree, untilRow, subAgent, press } = await startDay(t, 'claude');
+  const prompt = desk.script('Look at the index', [profile.risky('touch looked; sleep 3002')]);
+  const input = { description: 'Index review', prompt, subagent_type: 'general-purpose', run_in_background: true };
+  await agent.submit('Speed up search', [{ name: 'Agent', input }]);
+  const child = await subAgent();
+  await agree('waiting', 'Index review +touch looked', child);
+  await sleep(5000); // Its second hook names only the parent.
+  await untilRow(agent.id, /^\S+ +idle/);
+  await press(KEYS.enter);
+  await untilRow(child, /^\S+ +working/);
+  await press('\x18\x0b');
+  await agent.terminal.untilShown(/again to stop/);
+  await press('\x18\x0b');
+  await untilRow(child, /^\S+ +closed .* stopped/);
+  await agree('idle');
+
+  await agent.terminal.submit('/rename Search speed');
+  await agent.ask('Thanks');
+  await agent.untilFields({ title: 'Search speed' });
+  await agent.terminal.submit('/branch');
+  const fork = await until(async () => (await desk.instances()).find(({ previous_id }) => previous_id === agent.id).instance_id);
+  assert.match(await cliText(desk, ['brief', fork]), /task as asked\n> Speed up search/);
+});
+
+test("a Codex sub-agent's own calls are its own, and it stops", options, async (t) => {
+  const { desk, agent, profile, agree, untilRow, subAgent, press } = await startDay(t, 'codex');
+  const checkpoint = { namespace: 'mcp__rollcall', name: 'mcp_meta_create_checkpoint', input: { summary: 'Half' } };
+  const message = desk.script('Look at the index', [checkpoint, profile.risky('touch looked; sleep 6')]);
+  await agent.submit('Speed up search', [{ namespace: 'multi_agent_v1', name: 'spawn_agent', input: { message } }]);
+  const child = await subAgent();
+  await agree('waiting', 'touch looked', child);
+  assertFields((await desk.api.events({ event_type: 'checkpoint_created' }))[0], { instance_id: child });
+  assert.equal((await desk.instances()).length, 2);
+  await press(KEYS.enter);
+  await untilRow(child, /^\S+ +working/);
+  await untilRow(child, /^\S+ +closed/);
+});
+
+test("after Gemini's /resume, the bridge speaks for the conversation on the screen", options, async (t) => {
+  const { desk, agent } = await startDay(t, 'gemini');
+  await agent.ask('The first task');
+  const { harness } = await agent.instance();
+  await agent.quit();
+  const later = await Agent.start(desk, agent.terminal, 'gemini', { args: ['--approval-mode', 'yolo'] });
+  await later.ask('The second task');
+  await later.terminal.submit('/resume');
+  await later.terminal.untilShown(/Chat Sessions \(2 total/);
+  await later.terminal.send(KEYS.down);
+  await later.terminal.send(KEYS.enter);
+  await agent.untilReady();
+  await agent.ask('Save it', [{ name: 'mcp_rollcall_mcp_meta_create_checkpoint', input: { summary: 'Half' } }]);
+  await agent.untilEvent('checkpoint_created');
+  await later.untilFields({ status: 'closed' });
+  assertFields((await agent.instance()).harness, { session_id: harness.session_id });
+});
