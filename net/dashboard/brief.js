@@ -1,12 +1,12 @@
 // Shows the little Markdown that a brief uses. It makes no links or images: agents wrote the text.
-import { element } from './dom.js';
+import { element, prose } from './dom.js';
 
 /** @param {string} text */
 function withCode(text) {
   const parts = [];
   let done = 0;
   for (const match of text.matchAll(/(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)/g)) {
-    parts.push(text.slice(done, match.index), element('code', '', match[2].trim()));
+    parts.push(text.slice(done, match.index), prose('code', '', match[2].trim()));
     done = match.index + match[0].length;
   }
   return [...parts, text.slice(done)];
@@ -16,8 +16,8 @@ function withCode(text) {
 function block(line) {
   const [, sign = '', text] = /^(#+ |- |> ?)?(.*)$/s.exec(line) ?? [];
   if (sign.startsWith('#')) return element('h3', '', text);
-  if (sign.startsWith('>')) return element('blockquote', '', text);
-  return element('p', sign ? 'item' : '', ...withCode(text));
+  if (sign.startsWith('>')) return prose('blockquote', '', text);
+  return prose('p', sign ? 'item' : '', ...withCode(text));
 }
 
 /** @param {string} markdown */

@@ -14,13 +14,15 @@ const LABELS = new Map([
 ]);
 
 /** @param {unknown} value */
-const textOf = (value) => (typeof value === 'string' ? value : '');
+export const textOf = (value) => (typeof value === 'string' ? value : '');
 
 /** @param {LogEvent} event */
-export const isFailure = ({ type, data }) => data.ok === false || type.endsWith('_failed');
+export const isFailure = ({ type, data }) =>
+  (data.ok === false && data.denied !== true) || type.endsWith('_failed');
 
 /** @param {LogEvent} event */
 export function labelOf({ type, data }) {
+  if (type === 'tool_finished' && data.denied === true) return 'denied';
   if (type === 'tool_finished' && data.ok === false) return 'failed';
   return LABELS.get(type) ?? inWords(type.replace(/^instance_/, ''));
 }
@@ -41,7 +43,7 @@ function plainFields(data) {
 /** @param {LogEvent} event */
 export function summaryOf({ type, data }) {
   if (type === 'instance_registered' || type === 'instance_linked') return '';
-  const said = textOf(data.prompt) || textOf(data.summary) || textOf(data.message);
-  const text = said || toolCall(data) || plainFields(data);
+  const said = [data.prompt, data.reply, data.question, data.summary, data.message].find(textOf);
+  const text = textOf(said) || toolCall(data) || plainFields(data);
   return text.slice(0, MAX_CHARS).replace(/\s+/g, ' ');
 }

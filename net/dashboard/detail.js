@@ -1,47 +1,57 @@
 // One agent in full: its facts, its resume command, its events and its brief.
-/** @import { Brief, Instance } from './types.js' */
+/** @import { Agent, Brief, Host, Instance } from './types.js' */
 /** @import { Go, View } from './address.js' */
-import { Refusal, getEvents, getJson } from './api.js';
+/** @import { Feed } from './feed.js' */
+import { Refusal, getJson } from './api.js';
 import { briefBlocks } from './brief.js';
-import { byId, definitions, element, setChildren, setText } from './dom.js';
+import { byId, definitions, element, series, setChildren, setText } from './dom.js';
 import { EventList } from './event_list.js';
-import { keyOf, phaseOf } from './fleet.js';
-import { dotted, formatMoment, inWords } from './format.js';
+import { endingOf, hasStopped, phaseOf } from './fleet.js';
+import { formatMoment } from './format.js';
+import { getHistory } from './history.js';
+import { stampOf } from './lanes.js';
 
 const PAGE_EVENTS = 100;
 const MAX_EVENTS = 1000;
 const COPIED_MS = 2000;
 const RETRY_MS = 3000;
+const NO_ANSWER = 'The daemon did not answer.';
 
 /** @param {Instance} instance */
 function facts(instance) {
-  const { git, harness, process, alive } = instance;
-  const reason = instance.close_reason ?? inWords(instance.stale_reason ?? '');
-  const phase = phaseOf(instance.status, instance.state);
-  const state = element('span', 'phase', dotted(phase, reason));
+  const { git, harness, process, alive, terminal, title, last_prompt } = instance;
+  const phase = phaseOf(instance);
+  const state = element('span', 'phase', series(phase, endingOf(instance)) ?? '');
   state.dataset.phase = phase;
   const life = alive !== undefined && (alive ? 'running' : 'gone');
+  const tmux = terminal?.tmux;
   return definitions([
+    ['Id', instance.instance_id],
     ['State', state],
+    [phase === 'waiting' ? 'Asks' : 'Doing', instance.doing],
+    ['Last prompt', last_prompt === title ? undefined : last_prompt],
+    ['Last reply', instance.last_reply],
     ['Project', instance.project],
     ['Epic', instance.current_epic],
-    ['Context', `${instance.context_percent}%`],
+    ['Context', instance.context_reported ? `${instance.context_percent}%` : undefined],
     ['Identity', instance.identity],
-    ['Harness', harness?.name],
+    ['Harness', series(harness?.name, instance.model)],
     ['Folder', harness?.cwd],
-    ['Git', dotted(git?.branch, git?.commit?.slice(0, 10))],
-    ['Host', dotted(instance.host, process && `pid ${process.pid}`, life)],
+    ['Git', series(git?.branch, git?.commit?.slice(0, 10))],
+    ['Host', series(instance.host, process && `pid ${process.pid}`, life)],
+    ['Terminal', series(terminal?.tty, tmux && 'tmux', tmux?.session, tmux?.pane)],
     ['Parent', instance.parent_id],
     ['Follows', instance.previous_id],
-    ['Tags', instance.tags.join(', ')],
+    ['Tags', series(...instance.tags)],
     ['Started', formatMoment(Date.parse(instance.created_at))],
     ['Last seen', formatMoment(Date.parse(instance.last_heartbeat))],
   ]);
 }
 
-async function copyCommand() {
+/** @param {string} command */
+async function copyCommand(command) {
   try {
-    await navigator.clipboard.writeText(byId('command').textContent ?? '');
+    await navigator.clipboard.writeText(command);
     setText(byId('copy'), 'Copied');
   } catch {
     getSelection()?.selectAllChildren(byId('command'));
@@ -50,27 +60,43 @@ async function copyCommand() {
   setTimeout(() => setText(byId('copy'), 'Copy'), COPIED_MS);
 }
 
-/** @param {Brief | undefined} brief @param {View} view */
-function showBrief(brief, view) {
-  const notes = (brief?.warnings ?? []).map(({ message }) => element('p', 'warning', message));
-  if (brief?.instance.status === 'active') {
-    notes.push(element('p', 'aside', 'It is still running. The command is for when it has ended.'));
+/**
+ * The command that brings it back, and what to know before running it.
+ * @param {Brief} brief @param {Host | undefined} remote The other host that has it.
+ */
+function wayBack({ instance, resume_command = '', warnings }, remote) {
+  /** @param {string} text */
+  const aside = (text) => element('p', 'aside', text);
+  if (remote?.status === 'silent') {
+    const note = `${remote.host} is silent. Run this here to take the agent over, from its brief.`;
+    return { command: `rollcall resume ${instance.instance_id} --exec`, notes: [aside(note)] };
   }
-  if (view.agent_host) notes.push(element('p', 'aside', `Run it on ${view.agent_host}.`));
-  byId('resume').hidden = !brief?.resume_command;
-  setText(byId('command'), brief?.resume_command ?? '');
-  setChildren(byId('warnings'), notes);
+  const notes = warnings.map(({ message }) => element('p', 'warning', message));
+  if (!hasStopped(phaseOf(instance))) {
+    notes.push(aside('It is still running. The command is for when it has ended.'));
+  }
+  if (remote) notes.push(aside(`Run it on ${remote.host}.`));
+  return { command: resume_command, notes };
+}
+
+/** @param {Brief} brief @param {View} view */
+function showBrief(brief, view) {
   const caveat = element(
     'p',
     'warning',
     'The brief tells how things stand now, not at that moment.',
   );
-  setChildren(byId('brief'), [...(view.as_of ? [caveat] : []), ...briefBlocks(brief?.brief ?? '')]);
+  setChildren(byId('brief'), [...(view.as_of ? [caveat] : []), ...briefBlocks(brief.brief)]);
 }
 
 export class Detail {
   #events = new EventList();
+  /** The id and the host of the agent shown. */
   #key = '';
+  /** Chosen once, so that the tab does not change under its reader. */
+  #defaultTab = '';
+  /** As it is copied: the page spells out some characters. */
+  #command = '';
   #limit = PAGE_EVENTS;
   /** What the panel was last fetched for. */
   #fetched = '';
@@ -80,8 +106,8 @@ export class Detail {
   /** @param {() => void} changed Should call `show` again. @param {Go} go */
   constructor(changed, go) {
     this.#changed = changed;
-    byId('copy').addEventListener('click', copyCommand);
-    byId('show-events').addEventListener('click', () => go({ tab: '' }));
+    byId('copy').addEventListener('click', () => copyCommand(this.#command));
+    byId('show-events').addEventListener('click', () => go({ tab: 'events' }));
     byId('show-brief').addEventListener('click', () => go({ tab: 'brief' }));
     byId('older').addEventListener('click', () => {
       this.#limit = Math.min(MAX_EVENTS, this.#limit + PAGE_EVENTS);
@@ -89,55 +115,83 @@ export class Detail {
     });
   }
 
-  /** @param {View} view @param {string} stamp Changes when there may be news of the agent. */
-  show(view, stamp) {
-    const onBrief = view.tab === 'brief';
+  /** The next agent shown is opened afresh, even if it is the same. */
+  forget() {
+    this.#key = '';
+  }
+
+  /** @param {View} view @param {Feed} feed @param {Agent | undefined} agent If it is listed. */
+  show(view, feed, agent) {
+    const host = agent?.remote ?? view.agent_host;
+    const key = `${view.agent}@${host}`;
+    if (key !== this.#key) {
+      this.#key = key;
+      this.#limit = PAGE_EVENTS;
+      this.#fetched = '';
+      this.#defaultTab = '';
+      this.#clear();
+    }
+    if (agent) this.#showFacts(agent.instance);
+    const onBrief = (view.tab || this.#defaultTab) === 'brief';
     byId('show-events').ariaPressed = String(!onBrief);
     byId('show-brief').ariaPressed = String(onBrief);
     byId('history').hidden = onBrief;
     byId('brief').hidden = !onBrief;
 
-    const key = keyOf(view.agent, view.agent_host);
-    if (key !== this.#key) {
-      this.#key = key;
-      this.#limit = PAGE_EVENTS;
-      this.#fetched = '';
-      this.#clear(view);
-    }
-    const wanted = JSON.stringify([key, view.as_of, stamp, this.#limit]);
-    if (this.#busy || wanted === this.#fetched) return;
+    const remote = feed.hosts.find((one) => !one.self && one.host === host);
+    const news = [agent && stampOf(agent), remote?.status, feed.returns];
+    const wanted = JSON.stringify([key, view.as_of, news, this.#limit]);
+    if (feed.link === 'away' && !this.#fetched) this.#showProblem(NO_ANSWER);
+    if (feed.link !== 'connected' || this.#busy || wanted === this.#fetched) return;
     this.#fetched = wanted;
     this.#busy = true;
-    this.#fetch(view, key).finally(() => {
+    this.#fetch({ ...view, agent_host: host }, key, remote, feed.hosts[0].host).finally(() => {
       this.#busy = false;
       this.#changed();
     });
   }
 
-  /** @param {View} view */
-  #clear(view) {
+  #clear() {
     this.#events.show([]);
-    setChildren(byId('facts'), []);
-    showBrief(undefined, view);
+    this.#showWayBack({ command: '', notes: [] });
+    for (const id of ['facts', 'brief']) setChildren(byId(id), []);
     for (const id of ['older', 'rest', 'detail-problem']) byId(id).hidden = true;
   }
 
-  /** @param {View} view @param {string} key */
-  async #fetch(view, key) {
+  /** @param {Instance} instance */
+  #showFacts(instance) {
+    this.#defaultTab ||= hasStopped(phaseOf(instance)) ? 'brief' : 'events';
+    setChildren(byId('facts'), facts(instance));
+  }
+
+  /** @param {{command: string, notes: Element[]}} way */
+  #showWayBack({ command, notes }) {
+    this.#command = command;
+    byId('resume').hidden = !command;
+    setText(byId('command'), command);
+    setChildren(byId('warnings'), notes);
+  }
+
+  /**
+   * @param {View} view @param {string} key
+   * @param {Host | undefined} remote @param {string} ownHost
+   */
+  async #fetch(view, key, remote, ownHost) {
     const { agent, agent_host: host, as_of } = view;
     const path = `/v1/instances/${encodeURIComponent(agent)}`;
     const limit = this.#limit;
     // as_of includes its moment, and until does not.
     const until = as_of && new Date(Date.parse(as_of) + 1).toISOString();
-    const which = { instance_id: agent, host, until, exclude_event_type: 'instance_heartbeat' };
+    const which = { instance_id: agent, until, limit, exclude_event_type: 'instance_heartbeat' };
     try {
       const [{ instance }, brief, { events, more }] = await Promise.all([
         getJson(path, { host, as_of }),
         getJson(`${path}/brief`, { host }),
-        getEvents({ ...which, order: 'desc', limit }),
+        getHistory(host || ownHost, which),
       ]);
       if (key !== this.#key) return;
-      setChildren(byId('facts'), facts(instance));
+      this.#showFacts(instance);
+      this.#showWayBack(wayBack(brief, remote));
       showBrief(brief, view);
       this.#events.show(events);
       const canGoOn = events.length === limit && limit < MAX_EVENTS;
@@ -145,21 +199,26 @@ export class Detail {
       byId('rest').hidden = canGoOn || !more;
       byId('detail-problem').hidden = true;
     } catch (error) {
-      if (key === this.#key) this.#showProblem(error, view);
+      if (key === this.#key) this.#fail(error, view);
     }
   }
 
   /** @param {unknown} error @param {View} view */
-  #showProblem(error, view) {
-    let problem = 'The daemon did not answer.';
+  #fail(error, view) {
+    let problem = NO_ANSWER;
     if (error instanceof Refusal) {
       const isTooEarly = error.status === 404 && view.as_of;
       problem = isTooEarly ? 'This agent was not on the roll at that moment.' : error.message;
-      this.#clear(view);
+      this.#clear();
     }
     if (!(error instanceof Refusal) || error.status >= 500) {
       setTimeout(() => (this.#fetched = ''), RETRY_MS);
     }
+    this.#showProblem(problem);
+  }
+
+  /** @param {string} problem */
+  #showProblem(problem) {
     setText(byId('detail-problem'), problem);
     byId('detail-problem').hidden = false;
   }

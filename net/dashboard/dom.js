@@ -5,12 +5,33 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 /** @param {string} id */
 export const inputById = (id) => /** @type {HTMLInputElement} */ (byId(id));
 
+/**
+ * Spells out the controls that reorder text, with which a command could pose as another.
+ * @param {string} text
+ */
+const plain = (text) =>
+  text.replace(/[\u202a-\u202e\u2066-\u2069]/g, (sign) => `\\u${sign.charCodeAt(0).toString(16)}`);
+
 /** @param {string} tag @param {string} className @param {(Node | string)[]} children */
 export function element(tag, className = '', ...children) {
   const made = document.createElement(tag);
   if (className) made.className = className;
-  made.append(...children);
+  made.append(...children.map((child) => (typeof child === 'string' ? plain(child) : child)));
   return made;
+}
+
+/** Users' text, which runs in its own direction. @param {(Node | string)[]} children */
+export function prose(tag = 'span', className = '', ...children) {
+  return Object.assign(element(tag, className, ...children), { dir: 'auto' });
+}
+
+/**
+ * Texts in a row, where one that runs from right to left leaves the others in place.
+ * @param {(string | false | undefined)[]} texts
+ */
+export function series(...texts) {
+  const parts = texts.flatMap((text) => (text ? [' · ', prose('span', '', text)] : [])).slice(1);
+  return parts.length > 0 ? element('span', '', ...parts) : undefined;
 }
 
 /** @param {string} label @param {() => void} action */
@@ -25,7 +46,8 @@ export function button(label, action, className = '') {
 
 /** @param {Element} target @param {string} text */
 export function setText(target, text) {
-  if (target.textContent !== text) target.textContent = text;
+  const shown = plain(text);
+  if (target.textContent !== shown) target.textContent = shown;
 }
 
 /** @param {Element} parent @param {Element[]} children */
@@ -57,8 +79,8 @@ export function arrange(parent, children) {
  * @param {string} chosen Added to the choices if it is not among them.
  */
 export function setChoices(select, choices, chosen) {
-  const options = choices.map(([value, label]) => new Option(label, value));
-  if (!choices.some(([value]) => value === chosen)) options.push(new Option(chosen, chosen));
+  const options = choices.map(([value, label]) => new Option(plain(label), value));
+  if (!choices.some(([value]) => value === chosen)) options.push(new Option(plain(chosen), chosen));
   setChildren(select, options);
   const menu = /** @type {HTMLSelectElement} */ (select);
   if (menu.value !== chosen) menu.value = chosen;
@@ -70,6 +92,6 @@ export function setChoices(select, choices, chosen) {
  */
 export function definitions(pairs) {
   return pairs.flatMap(([term, value]) =>
-    value ? [element('dt', '', term), element('dd', '', value)] : [],
+    value ? [element('dt', '', term), prose('dd', '', value)] : [],
   );
 }

@@ -1,7 +1,7 @@
 // An agent's events, newest first. Each opens to the event as it is stored.
 /** @import { LogEvent } from './types.js' */
 import { labelOf, summaryOf } from './describe.js';
-import { arrange, byId, element } from './dom.js';
+import { arrange, byId, element, prose } from './dom.js';
 import { formatDay, formatSecond } from './format.js';
 import { markOf } from './spans.js';
 
@@ -12,7 +12,7 @@ function eventItem(event) {
     '',
     element('time', '', formatSecond(Date.parse(event.time))),
     element('span', `label ${markOf(event) ?? ''}`, labelOf(event)),
-    element('span', 'said', summaryOf(event)),
+    prose('span', 'said', summaryOf(event)),
   );
   const details = element('details', '', summary);
   const fill = () => details.append(element('pre', '', JSON.stringify(event, null, 2)));

@@ -1,11 +1,13 @@
 // Keeps a copy of the daemon's answers fresh: hosts, health and the list of instances.
-/** @import { Agent, Health, Host } from './types.js' */
+/** @import { Agent, Health, Host, Instance } from './types.js' */
 import { Refusal, getJson, logGrowth } from './api.js';
 import { agentsOf } from './fleet.js';
 
 const MAX_INSTANCES = 20_000;
 /** Health and followed hosts change without an event in this log, so they are polled. */
-const POLL_MS = 3000;
+const POLL_MS = 2500;
+/** A daemon that takes longer over a trivial answer is shown as away, until the answer comes. */
+const SILENCE_MS = 2000;
 const SLOW_POLL_MS = 15_000;
 const RETRY_MS = 1000;
 
@@ -19,7 +21,7 @@ export class Feed {
   refusal = '';
   /** @type {Agent[]} */
   agents = [];
-  /** How many the daemon has beyond `agents`. */
+  /** How many the daemon has that were not loaded. */
   omitted = 0;
   /** The `as_of` that `agents` answers. */
   asOf = '';
@@ -29,9 +31,12 @@ export class Feed {
   health;
   /** When the daemon last answered, by its clock; 0 if it never has. */
   heardAt = 0;
+  /** How often the daemon has come back. Each time, its log may be a restored one. */
+  returns = 0;
 
   #query = { host: 'all', as_of: '' };
   #listed = '';
+  #wasCutOff = false;
   #clockOffsetMs = 0;
   #hurried = false;
   #awaitsGrowth = false;
@@ -73,19 +78,36 @@ export class Feed {
   }
 
   async #refresh() {
+    // A long list may well be slow, so a frozen daemon is told by a probe beside it.
+    const probing = setInterval(() => {
+      if (this.link !== 'away') this.#promptly('/livez').catch(() => {});
+    }, POLL_MS);
     try {
-      this.hosts = (await getJson('/v1/hosts')).hosts;
+      this.hosts = (await this.#promptly('/v1/hosts')).hosts;
       this.heardAt = Date.parse(this.hosts[0].last_seen ?? '');
       this.#clockOffsetMs = this.heardAt - Date.now();
       await Promise.all([this.#fetchHealth(), this.#fetchList()]);
       this.link = 'connected';
       this.refusal = '';
+      if (this.#wasCutOff) this.returns++;
+      this.#wasCutOff = false;
     } catch (error) {
       this.#listed = '';
+      this.#wasCutOff ||= !(error instanceof Refusal) || error.status === 401;
       this.refusal = error instanceof Refusal ? error.message : '';
       if (!(error instanceof Refusal)) this.link = 'away';
       else this.link = error.status === 401 ? 'locked' : 'connected';
     }
+    clearInterval(probing);
+  }
+
+  /** @param {string} path */
+  #promptly(path) {
+    const late = setTimeout(() => {
+      this.link = 'away';
+      this.#changed();
+    }, SILENCE_MS);
+    return getJson(path).finally(() => clearTimeout(late));
   }
 
   async #fetchHealth() {
@@ -101,11 +123,16 @@ export class Feed {
 
     const { instances, total_count, next_cursor } = await getJson('/v1/instances', query);
     // The list is cut by project name, which must not hide an agent that is waiting.
-    const active = next_cursor
-      ? await getJson('/v1/instances', { ...query, status: 'active' })
-      : {};
-    this.agents = agentsOf(instances.concat(active.instances ?? []), this.hosts);
-    this.omitted = Math.max(0, total_count - this.agents.length);
+    const open = await Promise.all(
+      (next_cursor ? ['active', 'stale'] : []).map((status) =>
+        getJson('/v1/instances', { ...query, status }),
+      ),
+    );
+    /** @type {Instance[]} */
+    const loaded = instances.concat(...open.map((reply) => reply.instances));
+    const distinct = new Set(loaded.map(({ instance_id, host }) => `${instance_id}@${host}`));
+    this.agents = agentsOf(loaded, this.hosts);
+    this.omitted = next_cursor ? Math.max(0, total_count - distinct.size) : 0;
     this.asOf = query.as_of;
     this.#listed = signature;
   }

@@ -2,11 +2,11 @@
 /** @import { Agent, Host, Phase } from './types.js' */
 /** @import { Go, View } from './address.js' */
 import { button, byId, element, inputById, setChoices, setText } from './dom.js';
-import { PHASES, byProject, countByPhase } from './fleet.js';
+import { PHASES, countByPhase, projectNames } from './fleet.js';
 import { formatCount } from './format.js';
 
 /** @type {Phase[]} */
-const SHOWN_ONLY_IF_ANY = ['active', 'unknown'];
+const ALWAYS_SHOWN = ['waiting', 'working', 'idle'];
 /** The text filter finds the others. */
 const MAX_PROJECT_CHOICES = 500;
 
@@ -36,12 +36,10 @@ export class Filters {
       setText(count, formatCount(number));
       chip.ariaPressed = String(view.state === phase);
       chip.classList.toggle('none', number === 0);
-      chip.hidden = number === 0 && view.state !== phase && SHOWN_ONLY_IF_ANY.includes(phase);
+      chip.hidden = number === 0 && view.state !== phase && !ALWAYS_SHOWN.includes(phase);
     }
     if (inputById('search').value !== view.q) inputById('search').value = view.q;
-    const projects = byProject(all)
-      .slice(0, MAX_PROJECT_CHOICES)
-      .map(({ title }) => title);
+    const projects = projectNames(all).slice(0, MAX_PROJECT_CHOICES);
     setChoices(byId('project'), choices('All projects', projects), view.project);
     setChoices(
       byId('host'),

@@ -1,33 +1,37 @@
-// Which agents are listed, and in what order. No I/O.
+// Which agents are listed, and in what order, by the rules of `rollcall ls`. No I/O.
 /** @import { Agent, Host, Instance, Phase } from './types.js' */
 /** @import { View } from './address.js' */
+import { inWords } from './format.js';
 
-/** @typedef {{key: string, title: string, agents: Agent[]}} Group */
-
-/** @type {Phase[]} */
-export const PHASES = ['waiting', 'working', 'idle', 'active', 'stale', 'closed', 'unknown'];
-export const WAITING_GROUP = 'waiting';
+/** @type {Phase[]} The most urgent first. */
+export const PHASES = [
+  'waiting',
+  'lost',
+  'gone',
+  'working',
+  'idle',
+  'active',
+  'stale',
+  'closed',
+  'unknown',
+];
 
 const compareNames = new Intl.Collator(undefined, { numeric: true }).compare;
 
-/** @param {string} status @param {string} state @returns {Phase} */
-export function phaseOf(status, state) {
-  if (status === 'stale' || status === 'closed') return status;
-  if (status !== 'active') return 'unknown';
-  if (state === 'waiting' || state === 'working' || state === 'idle') return state;
-  return state === 'unknown' ? 'active' : 'unknown';
-}
+/** @param {Instance} instance */
+export const phaseOf = ({ shown_as }) => PHASES.find((phase) => phase === shown_as) ?? 'unknown';
 
-/** @param {string} id @param {string} remote */
-export const keyOf = (id, remote) => `${id}@${remote}`;
+/** @param {Phase} phase */
+export const hasStopped = (phase) => ['lost', 'gone', 'stale', 'closed'].includes(phase);
 
-/** Working and idle share a rank, or rows would swap places at every turn. @param {Agent} agent */
-const rankOf = ({ phase }) => (phase === 'closed' ? 2 : phase === 'stale' ? 1 : 0);
+/** @param {Instance} instance */
+export const titleOf = ({ title, current_epic, project }) => title || current_epic || project;
 
-/** @param {Agent} a @param {Agent} b */
-function compareAgents(a, b) {
-  const newerFirst = a.instance.created_at + a.key > b.instance.created_at + b.key ? -1 : 1;
-  return rankOf(a) - rankOf(b) || newerFirst;
+/** Why it stopped, or ''. @param {Instance} instance */
+export function endingOf(instance) {
+  const { ending, close_reason, stale_reason = '' } = instance;
+  if (!hasStopped(phaseOf(instance))) return '';
+  return ending ? inWords(ending) : (close_reason ?? inWords(stale_reason));
 }
 
 /** @param {Instance[]} instances @param {Host[]} hosts @returns {Agent[]} */
@@ -35,17 +39,29 @@ export function agentsOf(instances, hosts) {
   const followed = new Set(hosts.filter((host) => !host.self).map((host) => host.host));
   const agents = instances.map((instance) => {
     const remote = followed.has(instance.host) ? instance.host : '';
-    const key = keyOf(instance.instance_id, remote);
-    const phase = phaseOf(instance.status, instance.state);
+    const key = `${instance.instance_id}@${remote}`;
+    const phase = phaseOf(instance);
     return { key, instance, phase, remote, project: instance.project.toLowerCase() };
   });
-  return [...new Map(agents.map((agent) => [agent.key, agent])).values()].sort(compareAgents);
+  return [...new Map(agents.map((agent) => [agent.key, agent])).values()].filter(
+    ({ instance, phase }) => !instance.agent_id || (phase !== 'gone' && phase !== 'closed'),
+  );
+}
+
+/**
+ * The one in the panel, even if another host has taken it over since.
+ * @param {Agent[]} agents @param {View} view
+ */
+export function opened(agents, view) {
+  const lives = agents.filter(({ instance }) => instance.instance_id === view.agent);
+  return lives.find(({ remote }) => remote === view.agent_host) ?? lives.at(0);
 }
 
 /** @param {Instance} instance */
-function searchText({ instance_id, project, current_epic, identity, host, harness, git, tags }) {
-  const fields = [instance_id, project, current_epic, identity, host, harness?.name, git?.branch];
-  return [...fields, ...tags].join('\n').toLowerCase();
+function searchText(instance) {
+  const { title, instance_id, project, current_epic, identity, host, harness, git } = instance;
+  const fields = [title, instance_id, project, current_epic, identity, host, instance.model];
+  return [...fields, harness?.name, git?.branch, ...instance.tags].join('\n').toLowerCase();
 }
 
 /** Those that pass the project and text filters. @param {Agent[]} agents @param {View} view */
@@ -68,7 +84,9 @@ export function listed(agents, view, start) {
   if (view.state) return agents.filter((agent) => agent.phase === view.state);
   if (view.q.trim()) return agents;
   const since = new Date(start).toISOString();
-  return agents.filter(({ instance }) => !instance.closed_at || instance.closed_at >= since);
+  return agents.filter(
+    ({ instance, phase }) => phase !== 'closed' || (instance.closed_at ?? '') >= since,
+  );
 }
 
 /** @param {Agent[]} agents */
@@ -78,24 +96,34 @@ export function countByPhase(agents) {
   return counts;
 }
 
-/** By name, keeping the agents' order within each. @param {Agent[]} agents @returns {Group[]} */
-export function byProject(agents) {
-  /** @type {Map<string, Group>} */
-  const groups = new Map();
-  for (const agent of agents) {
-    const key = `project ${agent.project}`;
-    const group = groups.get(key) ?? { key, title: agent.instance.project, agents: [] };
-    groups.set(key, group);
-    group.agents.push(agent);
-  }
-  return [...groups.values()].sort((a, b) => compareNames(a.title, b.title));
+/** @param {Agent[]} agents */
+export function projectNames(agents) {
+  const names = new Map(agents.map(({ project, instance }) => [project, instance.project]));
+  return [...names.values()].sort(compareNames);
 }
 
-/** Those waiting, then projects with someone at work, then the rest. @param {Agent[]} agents */
-export function grouped(agents) {
-  const waiting = agents.filter((agent) => agent.phase === 'waiting');
-  const projects = byProject(agents.filter((agent) => agent.phase !== 'waiting'));
-  projects.sort((a, b) => rankOf(a.agents[0]) - rankOf(b.agents[0]));
-  if (waiting.length === 0) return projects;
-  return [{ key: WAITING_GROUP, title: 'Waiting for you', agents: waiting }, ...projects];
+/** Sorts as text: by phase, and those waiting by the longest wait. @param {Agent} agent */
+const rankOf = ({ phase, instance }) =>
+  `${PHASES.indexOf(phase)}${phase === 'waiting' ? instance.state_since : ''}`;
+
+/** @param {Agent} agent */
+const familyOf = ({ instance }) =>
+  (instance.agent_id && instance.parent_id) || instance.instance_id;
+
+/** Sub-agents follow their parent, and a family goes by its most urgent. @param {Agent[]} agents */
+export function ordered(agents) {
+  /** @type {Map<string, string>} */
+  const ranks = new Map();
+  for (const agent of agents) {
+    const [rank, best] = [rankOf(agent), ranks.get(familyOf(agent))];
+    if (!best || rank < best) ranks.set(familyOf(agent), rank);
+  }
+  return agents
+    .map((agent) => {
+      const family = familyOf(agent);
+      const depth = agent.instance.agent_id ? 1 : 0;
+      return { agent, key: [ranks.get(family), family, depth, rankOf(agent), agent.key].join(' ') };
+    })
+    .sort((a, b) => (a.key < b.key ? -1 : 1))
+    .map(({ agent }) => agent);
 }

@@ -24,7 +24,7 @@ function actionFor({ key, target }, roll, go) {
   };
   if (id === 'search') return key === 'Enter' || key === 'ArrowDown' ? move(-Infinity) : undefined;
   if (key === 'Escape') return () => go(NO_PANEL);
-  if (id === 'moment' || localName === 'select') return undefined;
+  if (id === 'moment' || id === 'token' || localName === 'select') return undefined;
   if (key === '/') return () => byId('search').focus();
   if (key === 'l') return () => go({ as_of: '' });
   if (key === 'j' || key === 'k') return move(key === 'j' ? 1 : -1);

@@ -2,6 +2,7 @@
 /** @import { Agent, Period } from './types.js' */
 /** @import { Lane } from './lanes.js' */
 import { setChildren } from './dom.js';
+import { hasStopped } from './fleet.js';
 import { spansOf } from './spans.js';
 
 const SVG = 'http://www.w3.org/2000/svg';
@@ -12,7 +13,6 @@ const THINNEST = 2;
 const BANDS = {
   unread: [16, 2],
   stale: [16, 2],
-  unknown: [15, 4],
   idle: [15, 4],
   active: [14, 6],
   working: [12, 10],
@@ -36,15 +36,16 @@ function path(className, pieces) {
 }
 
 /** @param {Agent} agent @param {Lane | undefined} lane @param {Period} period */
-function bandsOf({ instance }, lane, period) {
+function bandsOf({ instance, phase }, lane, period) {
   const end = instance.closed_at ? Date.parse(instance.closed_at) : period.end;
   const unread = { phase: 'unread', start: Date.parse(instance.created_at), end };
   if (!lane) return [unread];
-  const spans = spansOf(lane.steps, instance.state, period.end);
-  // Of a host that has gone silent, the log cannot tell.
-  if (instance.stale_reason === 'host_silent' && spans.length > 0) {
-    const start = Date.parse(instance.last_heartbeat);
-    spans[spans.length - 1].end = start;
+  const spans = spansOf(lane.steps, instance, period.end);
+  // The log need not tell of the stop: that of a host that has gone silent cannot.
+  const last = spans.at(-1);
+  if (hasStopped(phase) && !instance.closed_at && last && last.phase !== 'stale') {
+    const start = Math.max(last.start, Date.parse(instance.last_heartbeat));
+    last.end = start;
     spans.push({ phase: 'stale', start, end });
   }
   return lane.whole ? spans : [{ ...unread, end: lane.steps[0].time }, ...spans];

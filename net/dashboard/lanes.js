@@ -1,7 +1,8 @@
 // Fetches the history behind the timeline: for the rows in view only, and only so much of each.
 /** @import { Agent, Period } from './types.js' */
 /** @import { Step } from './spans.js' */
-import { getEvents } from './api.js';
+import { Refusal, getEvents } from './api.js';
+import { getHistory } from './history.js';
 import { stepOf } from './spans.js';
 
 /**
@@ -19,7 +20,8 @@ const MAX_REQUESTS = 2;
 const RETRY_MS = 3000;
 
 /** Changes with every event that changes a lane. @param {Agent} agent */
-export const stampOf = ({ instance }) => instance.last_heartbeat + instance.status + instance.state;
+export const stampOf = ({ instance: { last_heartbeat, last_progress, state_since }, phase }) =>
+  [last_heartbeat, last_progress, state_since, phase].join();
 
 export class Lanes {
   /** @type {Map<string, Lane>} The least recently fetched first. */
@@ -62,6 +64,7 @@ export class Lanes {
       const lane = this.get(agent);
       if (lane?.stamp !== stampOf(agent)) this.#store(agent, this.#withNewer(agent, lane));
       else if (needsOlder(lane, start)) this.#store(agent, this.#withOlder(agent, lane));
+      else if (needsInherited(lane, start)) this.#store(agent, this.#withInherited(agent, lane));
     }
   }
 
@@ -74,9 +77,9 @@ export class Lanes {
       lanes.delete(key);
       lanes.set(key, lane);
       if (lanes.size > MAX_LANES) lanes.delete([...lanes.keys()][0]);
-    } catch {
-      // The feed tells of a daemon that is away. The lane starts afresh in a while.
-      lanes.delete(key);
+    } catch (error) {
+      // The feed tells of a daemon that is away, and the lane stays as it was.
+      if (error instanceof Refusal) lanes.delete(key);
       this.#failed.add(key);
       setTimeout(() => this.#failed.delete(key), RETRY_MS);
     }
@@ -101,6 +104,20 @@ export class Lanes {
     return { ...lane, steps: steps.concat(lane.steps), whole: !more, pages: lane.pages + 1 };
   }
 
+  /**
+   * One page from before a takeover. Its positions are another log's, so paging ends with it.
+   * @param {Agent} agent @param {Lane} lane @returns {Promise<Lane>}
+   */
+  async #withInherited({ instance }, lane) {
+    const [{ time, takenFrom = '' }] = lane.steps;
+    const query = { instance_id: instance.instance_id, until: new Date(time).toISOString() };
+    const { events, more } = await getHistory(takenFrom, { ...query, limit: PAGE_EVENTS });
+    const steps = events.reverse().map(stepOf);
+    const last = steps.at(-1);
+    if (last && last.status !== 'closed') last.status = 'stale';
+    return { ...lane, steps: steps.concat(lane.steps), whole: !more, pages: MAX_PAGES };
+  }
+
   /** @param {Agent} agent @param {{after?: number, before?: number}} bounds */
   async #page({ instance, remote }, bounds) {
     const whose = { instance_id: instance.instance_id, host: remote, until: this.#until };
@@ -108,6 +125,11 @@ export class Lanes {
     const { events, more } = await getEvents(query);
     return { steps: events.reverse().map(stepOf), more };
   }
+}
+
+/** @param {Lane} lane @param {number} start */
+function needsInherited({ steps, whole, pages }, start) {
+  return whole && pages < MAX_PAGES && Boolean(steps[0]?.takenFrom) && steps[0].time > start;
 }
 
 /** Until it knows what the agent was doing at `start`. @param {Lane} lane @param {number} start */

@@ -1,34 +1,36 @@
 // Joins the parts. The page is a function of the view, the feed and the clock: a change to any of
 // them asks for a redraw, and `draw` is the only place that the parts are shown from.
 /** @import { Go } from './address.js' */
-/** @import { Group } from './fleet.js' */
-import { NO_PANEL, readAddress, writeAddress } from './address.js';
+/** @import { Agent } from './types.js' */
+import { NO_PANEL, readAddress, viewAfterMove, writeAddress } from './address.js';
 import { useToken } from './api.js';
-import { byId, setText } from './dom.js';
+import { byId, inputById, setText } from './dom.js';
 import { Feed } from './feed.js';
 import { Filters } from './filters.js';
-import { grouped, keyOf, listed, matching } from './fleet.js';
+import { listed, matching, opened, ordered } from './fleet.js';
 import { dotted, formatCount, formatMoment, plural } from './format.js';
 import { listenForKeys } from './keys.js';
 import { Lanes } from './lanes.js';
 import { showNotices } from './notices.js';
-import { Panel, panelTitle } from './panel.js';
+import { Panel } from './panel.js';
 import { Roll } from './roll.js';
 import { Scrubber } from './scrubber.js';
-import { takeToken } from './token.js';
+import { takePasted, takeToken } from './token.js';
 
 const TICK_MS = 1000;
 
 useToken(takeToken());
 let view = readAddress();
-/** @type {Group[] | undefined} Worked out again only for a new view or list, not for a scroll. */
-let groups;
+/** @type {Agent[] | undefined} Worked out again only for a new view or list, not for a scroll. */
+let agents;
 let frame = 0;
+let returns = 0;
 
 const feed = new Feed(() => {
-  if (feed.link !== 'connected') lanes.forget();
+  if (returns !== feed.returns) lanes.forget();
+  returns = feed.returns;
   showTitle(); // Now, because a hidden tab gets no frames.
-  regroup();
+  relist();
 });
 const lanes = new Lanes(redraw);
 const filters = new Filters(go);
@@ -40,15 +42,14 @@ const roll = new Roll(redraw, ({ instance, remote }) => {
 
 /** @type {Go} */
 function go(changes) {
-  const wasShut = !panelTitle(view);
   view = { ...view, ...changes };
-  writeAddress(view, { isStep: wasShut && panelTitle(view) !== '' });
+  writeAddress(view);
   feed.ask(view.host, view.as_of);
-  regroup();
+  relist();
 }
 
-function regroup() {
-  groups = undefined;
+function relist() {
+  agents = undefined;
   redraw();
 }
 
@@ -60,11 +61,12 @@ function draw() {
   frame = 0;
   const isConnected = feed.link === 'connected';
   const period = scrubber.follow(view, feed.now());
-  groups ??= select(period.start);
-  showNotices(feed, view, groups.length === 0, go);
+  agents ??= select(period.start);
+  showNotices(feed, view, agents.length === 0, go);
   scrubber.show(view, isConnected);
-  panel.show(view, feed);
-  const rows = roll.show(groups, keyOf(view.agent, view.agent_host));
+  const open = opened(feed.agents, view);
+  panel.show(view, feed, open);
+  const rows = roll.show(agents, open?.key);
   for (const { agent, row } of rows)
     row.show(agent, lanes.get(agent), period, feed.hosts.length > 1);
   if (isConnected)
@@ -78,17 +80,17 @@ function draw() {
 /** Applies the filters, and shows what they let through. @param {number} start */
 function select(start) {
   const matches = matching(feed.agents, view);
-  const agents = listed(matches, view, start);
-  const earlier = view.state ? 0 : matches.length - agents.length;
+  const shown = listed(matches, view, start);
+  const earlier = view.state ? 0 : matches.length - shown.length;
   filters.show(view, feed.agents, matches, feed.hosts);
   const tally = dotted(
-    plural(agents.length, 'agent'),
+    plural(shown.length, 'agent'),
     feed.asOf && `as of ${formatMoment(Date.parse(feed.asOf))}`,
     earlier > 0 && `${formatCount(earlier)} more closed earlier`,
     feed.omitted > 0 && `${formatCount(feed.omitted)} more not loaded; see rollcall ls`,
   );
   setText(byId('tally'), tally);
-  return grouped(agents);
+  return ordered(shown);
 }
 
 function showTitle() {
@@ -103,9 +105,14 @@ addEventListener('popstate', () => {
     useToken(takeToken());
     feed.hurry();
   }
-  view = readAddress();
+  view = viewAfterMove(view);
   feed.ask(view.host, view.as_of);
-  regroup();
+  relist();
+});
+byId('notice').addEventListener('change', () => {
+  useToken(takePasted(inputById('token').value));
+  inputById('token').value = '';
+  feed.hurry();
 });
 listenForKeys(roll, go);
 setInterval(redraw, TICK_MS);

@@ -14,16 +14,24 @@ const notice = (title, text, ...more) => [
 /** @param {string} line */
 const command = (line) => element('pre', '', line);
 
+function tokenField() {
+  const label = 'Paste the address, then Enter';
+  const names = { id: 'token', placeholder: label, ariaLabel: label };
+  return Object.assign(element('input'), names, { autocomplete: 'off', spellcheck: false });
+}
+
 /** @param {Feed} feed @param {View} view @param {Go} go */
 function whyEmpty(feed, view, go) {
   if (feed.link === 'connecting') return [element('p', '', 'Loading…')];
   if (feed.link === 'locked') {
     const text = 'It has none, or one that the daemon refuses. To open it with the right one, run:';
-    return notice('This page needs a token', text, command('rollcall ui'));
+    const advice = 'To keep the token out of the browser’s history, add --no-open and paste here:';
+    const paste = [element('p', '', advice), tokenField()];
+    return notice('This page needs a token', text, command('rollcall ui'), ...paste);
   }
   if (feed.link === 'away' && feed.agents.length === 0) {
-    const text = 'This page keeps trying. To start the daemon, run:';
-    return notice('The daemon is away', text, command('rollcall start'));
+    const text = 'This page keeps trying. To start the daemon and get its address, run:';
+    return notice('The daemon is away', text, command('rollcall ui'));
   }
   if (feed.refusal) {
     const reset = button('Reset the view', () => go({ ...NO_FILTERS, as_of: '' }));
@@ -58,7 +66,7 @@ export function showNotices(feed, view, isEmpty, go) {
   const isOutdated = feed.link === 'away' && feed.agents.length > 0;
   const warning =
     `The daemon is away. This is what it last said, at ${formatMoment(feed.heardAt)}. ` +
-    'The page goes on when it is back; “rollcall start” starts it.';
+    'The page goes on when it is back. “rollcall ui” starts it, and opens its new address if any.';
   byId('banner').hidden = !isOutdated;
   setText(byId('banner'), isOutdated ? warning : '');
 }

@@ -1,11 +1,11 @@
 // The side panel, which holds an agent, the health or the hosts.
+/** @import { Agent } from './types.js' */
 /** @import { Go, View } from './address.js' */
 /** @import { Feed } from './feed.js' */
 import { NO_PANEL } from './address.js';
 import { Detail } from './detail.js';
 import { byId, setChildren, setText } from './dom.js';
-import { keyOf } from './fleet.js';
-import { stampOf } from './lanes.js';
+import { titleOf } from './fleet.js';
 import { healthPanel, hostsPanel, showSystemButtons } from './system.js';
 
 const TITLES = new Map([
@@ -13,14 +13,13 @@ const TITLES = new Map([
   ['hosts', 'Hosts'],
 ]);
 
-/** Empty while the panel is shut. @param {View} view */
-export const panelTitle = (view) => view.agent || (TITLES.get(view.panel) ?? '');
-
 export class Panel {
   #box = byId('panel');
   #detail;
   /** @type {Element | null} */
   #opener = null;
+  /** What it is open on, or ''. */
+  #subject = '';
 
   /** @param {() => void} changed @param {Go} go */
   constructor(changed, go) {
@@ -31,19 +30,19 @@ export class Panel {
     }
   }
 
-  /** @param {View} view @param {Feed} feed */
-  show(view, feed) {
+  /** @param {View} view @param {Feed} feed @param {Agent | undefined} agent If it is listed. */
+  show(view, feed, agent) {
     const isConnected = feed.link === 'connected';
     const health = isConnected ? feed.health : undefined;
     showSystemButtons(health, feed.hosts);
-    this.#setTitle(feed.link === 'locked' ? '' : panelTitle(view));
+    const subject = view.agent || (TITLES.get(view.panel) ?? '');
+    this.#turnTo(feed.link === 'locked' ? '' : subject);
+    setText(byId('panel-title'), agent ? titleOf(agent.instance) : subject);
     if (this.#box.hidden) return;
     byId('detail').hidden = !view.agent;
     byId('system').hidden = Boolean(view.agent);
     if (view.agent) {
-      const key = keyOf(view.agent, view.agent_host);
-      const agent = feed.agents.find((agent) => agent.key === key);
-      if (isConnected) this.#detail.show(view, agent ? stampOf(agent) : '');
+      this.#detail.show(view, feed, agent);
     } else if (view.panel === 'health') {
       setChildren(byId('system'), healthPanel(health));
     } else {
@@ -51,14 +50,15 @@ export class Panel {
     }
   }
 
-  /** The focus goes in as it opens, and back as it shuts. @param {string} title */
-  #setTitle(title) {
-    if (title === byId('panel-title').textContent) return;
-    setText(byId('panel-title'), title);
+  /** The focus goes in as it opens, and back as it shuts. @param {string} subject */
+  #turnTo(subject) {
+    if (subject === this.#subject) return;
+    this.#subject = subject;
+    this.#detail.forget();
     if (!this.#box.contains(document.activeElement)) this.#opener = document.activeElement;
-    this.#box.hidden = !title;
+    this.#box.hidden = !subject;
     this.#box.scrollTop = 0;
-    if (title) this.#box.focus();
+    if (subject) this.#box.focus();
     else if (this.#opener instanceof HTMLElement) this.#opener.focus();
   }
 }

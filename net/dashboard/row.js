@@ -1,64 +1,94 @@
-// The two kinds of row in the list: a group's heading, and an agent.
+// An agent's row in the list.
 /** @import { Agent, Period } from './types.js' */
-/** @import { Group } from './fleet.js' */
 /** @import { Lane } from './lanes.js' */
-import { element, setText } from './dom.js';
-import { WAITING_GROUP } from './fleet.js';
-import { dotted, formatAge, formatCount, inWords } from './format.js';
+import { element, prose, setText } from './dom.js';
+import { endingOf, hasStopped, titleOf } from './fleet.js';
+import { formatAge } from './format.js';
 import { createLane, drawLane } from './lane_view.js';
-import { spansOf } from './spans.js';
 
 /** Where the daemon writes a checkpoint by itself. */
 const CONTEXT_HIGH_PERCENT = 80;
 
-export class HeadingRow {
-  #title = element('bdi', 'title');
-  #count = element('span', 'count');
-  element = element('div', 'heading', this.#title, this.#count);
+/** The time that `rollcall ls` counts from, and the words around its age. @param {Agent} agent */
+function sinceWhen({ instance, phase }) {
+  const { last_heartbeat, closed_at, state_since = last_heartbeat, last_progress = '' } = instance;
+  if (phase === 'waiting' || phase === 'idle') return { time: state_since, before: 'for ' };
+  if (phase === 'closed') return { time: closed_at ?? last_heartbeat, after: ' ago' };
+  if (phase !== 'working') return { time: last_heartbeat, before: 'seen ', after: ' ago' };
+  const time = last_progress > state_since ? last_progress : state_since;
+  return { time, before: 'progress ', after: ' ago' };
+}
 
-  /** @param {Group} group */
-  show({ key, title, agents }) {
-    this.element.setAttribute('aria-hidden', 'true'); // Each agent's id names its project.
-    this.element.classList.toggle('urgent', key === WAITING_GROUP);
-    setText(this.#title, title);
-    setText(this.#count, formatCount(agents.length));
+/** As in `rollcall ls`. @param {Agent} agent */
+function doingOf({ instance, phase }) {
+  const { doing, title, last_prompt, last_reply } = instance;
+  if (doing) return { label: phase === 'waiting' ? 'asks' : '', text: doing };
+  if (hasStopped(phase)) return { label: '', text: endingOf(instance) };
+  if (phase === 'idle') return last_reply ? { label: 'said', text: last_reply } : undefined;
+  return last_prompt && last_prompt !== title ? { label: 'prompt', text: last_prompt } : undefined;
+}
+
+/**
+ * Its latest event, unless the row says that already.
+ * @param {Agent} agent @param {Lane | undefined} lane @param {number} moment
+ */
+function newsOf({ instance, phase }, lane, moment) {
+  const step = lane?.steps.findLast(({ news, time }) => news && time <= moment);
+  const isDoing = instance.doing && step?.call && step.type !== 'tool_finished';
+  const isPrompt = step?.type === 'prompt_submitted';
+  const isTold = instance.last_prompt === instance.title || phase === 'working';
+  return isDoing || (isPrompt && isTold) ? undefined : step?.news;
+}
+
+/** A line of users' text, after a word that says what it is. */
+class Labelled {
+  #label = element('span', 'label');
+  #text = prose('span', 'text');
+
+  /** @param {string} className */
+  constructor(className) {
+    this.element = element('div', `line ${className}`, this.#label, this.#text);
+  }
+
+  show({ label, text } = { label: '', text: '' }) {
+    setText(this.#label, label && `${label}:`);
+    setText(this.#text, text);
   }
 }
 
-/** @param {Agent} agent @param {Lane | undefined} lane @param {number} moment */
-function sinceWhen({ instance, phase }, lane, moment) {
-  const last = Date.parse(instance.closed_at ?? instance.last_heartbeat);
-  const seen = `${formatAge(moment - last)} ago`;
-  if (phase === 'closed') return seen;
-  const spans = lane ? spansOf(lane.steps, instance.state, moment) : [];
-  const current = spans.findLast((span) => span.start <= moment);
-  const isKnown = current?.phase === phase && (lane?.whole || current !== spans[0]);
-  if (!isKnown || phase === 'stale' || phase === 'active') return `seen ${seen}`;
-  return `for ${formatAge(moment - current.start)}`;
-}
-
-/** @param {Agent} agent @param {Lane | undefined} lane @param {number} moment */
-function latestNews({ instance }, lane, moment) {
-  const news = lane?.steps.findLast((step) => step.news && step.time <= moment)?.news;
-  const reason = instance.close_reason ?? inWords(instance.stale_reason ?? '');
-  return dotted(instance.conflict && 'runs on two hosts', reason, news);
-}
-
 export class AgentRow {
-  #id = element('span', 'id');
-  #where = element('span', 'minor');
-  #epic = element('span', 'epic');
-  #news = element('span', 'minor');
+  #title = prose('span', 'title');
+  #stem = element('span', 'stem');
+  #hash = element('span', 'hash');
+  #identity = prose('span', 'branch');
+  #harness = prose('span', 'harness');
+  #branch = prose('span', 'branch');
+  #host = prose('span', 'host');
+  #doing = new Labelled('doing');
+  #news = new Labelled('news minor');
   #phase = element('span', 'phase');
-  #since = element('span', 'minor');
+  #since = element('span', 'since minor');
   #meter = element('span', 'meter');
   #percent = element('span', 'percent');
   #lane = createLane();
   element = element(
     'div',
     'agent',
-    element('div', 'who', this.#id, this.#where),
-    element('div', 'work', this.#epic, this.#news),
+    element(
+      'div',
+      'who',
+      element('div', 'line', this.#title),
+      element(
+        'div',
+        'line minor',
+        element('span', 'id', this.#stem, this.#hash),
+        this.#identity,
+        this.#harness,
+        this.#branch,
+        this.#host,
+      ),
+    ),
+    element('div', 'work', this.#doing.element, this.#news.element),
     element('div', 'state', this.#phase, this.#since),
     element('div', 'context', this.#meter, this.#percent),
     element('div', 'lane', this.#lane),
@@ -69,19 +99,26 @@ export class AgentRow {
    * @param {boolean} namesHost
    */
   show(agent, lane, period, namesHost) {
-    const { instance_id, identity, harness, git, host, parent_id } = agent.instance;
-    const { current_epic = '', context_percent } = agent.instance;
+    const { instance_id, identity = '', harness, git, host, agent_id, conflict } = agent.instance;
+    const { context_percent, context_reported } = agent.instance;
     this.element.dataset.phase = agent.phase;
-    setText(this.#id, instance_id);
-    setText(
-      this.#where,
-      dotted(identity, parent_id && 'sub-agent', harness?.name, git?.branch, namesHost && host),
-    );
-    setText(this.#epic, current_epic);
-    setText(this.#news, latestNews(agent, lane, period.moment));
+    this.element.classList.toggle('sub', Boolean(agent_id));
+    setText(this.#title, titleOf(agent.instance));
+    const cut = instance_id.lastIndexOf('-');
+    setText(this.#stem, instance_id.slice(0, cut));
+    setText(this.#hash, instance_id.slice(cut));
+    setText(this.#identity, identity);
+    setText(this.#harness, agent_id ? 'sub-agent' : (harness?.name ?? ''));
+    setText(this.#branch, git?.branch ?? '');
+    setText(this.#host, namesHost ? host : '');
+    this.#doing.show(conflict ? { label: 'conflict', text: 'runs on two hosts' } : doingOf(agent));
+    this.#news.show(newsOf(agent, lane, period.moment));
     setText(this.#phase, agent.phase);
-    setText(this.#since, sinceWhen(agent, lane, period.moment));
-    setText(this.#percent, `${context_percent}%`);
+    const { time, before = '', after = '' } = sinceWhen(agent);
+    setText(this.#since, formatAge(period.moment - Date.parse(time)));
+    Object.assign(this.#since.dataset, { before, after });
+    setText(this.#percent, context_reported ? `${context_percent}%` : '');
+    this.#meter.hidden = !context_reported;
     this.#meter.style.setProperty('--full', `${context_percent}%`);
     this.#meter.classList.toggle('high', context_percent >= CONTEXT_HIGH_PERCENT);
     drawLane(this.#lane, agent, lane, period);

@@ -1,20 +1,31 @@
 // From an agent's events to what its lane shows. It follows the daemon's own fold. No I/O.
-/** @import { LogEvent, Phase } from './types.js' */
-import { isFailure, labelOf, summaryOf } from './describe.js';
-import { phaseOf } from './fleet.js';
+/** @import { Instance, LogEvent } from './types.js' */
+/** @import { Call } from './turn.js' */
+import { isFailure, labelOf, summaryOf, textOf } from './describe.js';
+import { takenFrom } from './history.js';
+import { Turn } from './turn.js';
 
 /**
  * The little that a lane keeps of an event.
  * @typedef {object} Step
  * @property {number} seq
  * @property {number} time
+ * @property {string} type
  * @property {string} [status] The status that it leads to, if it has a say in that.
  * @property {string} [state] The same for the state.
+ * @property {Call} [call] The one that it starts, ends or asks about.
+ * @property {boolean} [isQuestion]
+ * @property {boolean} [hasHooks] Whether a harness's hooks report from here on, if it says.
+ * @property {string} [takenFrom]
  * @property {'prompt' | 'checkpoint' | 'failure'} [mark]
- * @property {string} [news] What to show as the agent's latest doing.
+ * @property {{label: string, text: string}} [news] What to show as the agent's latest event.
  */
 
-/** @typedef {{phase: Phase, start: number, end: number}} Span */
+/** @typedef {{phase: string, start: number, end: number}} Span */
+
+const CALL_TYPES = ['tool_started', 'tool_finished', 'input_requested'];
+const OBSERVED_TYPES = ['instance_linked', 'turn_ended', 'tool_finished'];
+const COMMAND_CHARS = 1000;
 
 const STATE_AFTER = new Map([
   ['instance_registered', 'unknown'],
@@ -28,10 +39,11 @@ const STATE_AFTER = new Map([
 
 /** @param {LogEvent} event */
 function statusAfter({ type, data, request_hash }) {
-  if (type === 'instance_stale') return 'stale';
+  if (type === 'instance_stale') return data.reason === 'timeout' ? 'silent' : 'stale';
   if (type === 'instance_closed' || type === 'instance_archived') return 'closed';
   const spooled = data.spooled === true && !request_hash?.endsWith('+own');
-  return type.startsWith('wake_') || spooled ? undefined : 'active';
+  const observed = data.observed === true && OBSERVED_TYPES.includes(type);
+  return type.startsWith('wake_') || spooled || observed ? undefined : 'active';
 }
 
 /** @param {LogEvent} event @returns {Step['mark']} */
@@ -41,35 +53,51 @@ export function markOf(event) {
   return event.type === 'prompt_submitted' ? 'prompt' : undefined;
 }
 
+/** @param {LogEvent['data']} data @returns {Call} */
+const callOf = ({ tool, command, call_id }) => ({
+  tool: textOf(tool),
+  command: textOf(command).slice(0, COMMAND_CHARS),
+  id: textOf(call_id),
+});
+
 /** @param {LogEvent} event @returns {Step} */
 export function stepOf(event) {
   const { seq, type, data } = event;
   const isOwn = type.startsWith('instance_');
   const summary = isOwn || type === 'turn_ended' ? '' : summaryOf(event);
+  const tellsOfHooks = type === 'instance_registered' || (isOwn && 'hooked' in data);
   return {
     seq,
+    type,
     time: Date.parse(event.time),
     status: statusAfter(event),
     state: isOwn && typeof data.state === 'string' ? data.state : STATE_AFTER.get(type),
+    call: CALL_TYPES.includes(type) ? callOf(data) : undefined,
+    isQuestion: textOf(data.question) !== '',
+    hasHooks: tellsOfHooks ? data.hooked === true : undefined,
+    takenFrom: takenFrom(event),
     mark: markOf(event),
-    news: summary && `${labelOf(event)}: ${summary}`,
+    news: summary ? { label: labelOf(event), text: summary } : undefined,
   };
 }
 
 /**
  * @param {Step[]} steps Oldest first.
- * @param {string} present The agent's state, which held throughout if no step sets one.
+ * @param {Instance} instance Its state held throughout, if no step sets one.
  * @param {number} end
  */
-export function spansOf(steps, present, end) {
+export function spansOf(steps, instance, end) {
   /** @type {Span[]} */
   const spans = [];
   let status = 'active';
-  let state = steps.some((step) => step.state) ? 'unknown' : present;
+  const first = steps.some((step) => step.state) ? 'unknown' : instance.state;
+  const turn = new Turn(first, instance.harness !== undefined);
+  // One whose process is watched is alive until that ends, however long it is silent.
+  const silent = instance.alive === undefined && !instance.ending ? 'stale' : 'active';
   for (const step of steps) {
-    status = step.status ?? status;
-    state = step.state ?? state;
-    const phase = phaseOf(status, state);
+    status = step.status === 'silent' ? silent : (step.status ?? status);
+    turn.follow(step);
+    const phase = status === 'active' && turn.state !== 'unknown' ? turn.state : status;
     const last = spans.at(-1);
     if (last?.phase === phase) continue;
     if (last) last.end = step.time;

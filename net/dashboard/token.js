@@ -1,4 +1,4 @@
-// The token arrives in the address's fragment, which a browser sends to no server.
+// The token arrives in the address's fragment, which a browser sends to no server, or is pasted.
 
 const STORAGE_KEY = 'rollcall-token';
 
@@ -6,6 +6,16 @@ const STORAGE_KEY = 'rollcall-token';
 export function takeToken() {
   const given = new URLSearchParams(location.hash.slice(1)).get('token');
   if (given !== null) history.replaceState(null, '', location.pathname + location.search);
+  return keepToken(given);
+}
+
+/** Takes a token, or an address with one, that was never visited. @param {string} pasted */
+export function takePasted(pasted) {
+  return keepToken(pasted.trim().replace(/^.*#token=/, ''));
+}
+
+/** @param {string | null} given */
+function keepToken(given) {
   let token = given;
   try {
     if (given === null) token = sessionStorage.getItem(STORAGE_KEY);

@@ -6,15 +6,26 @@
  * @property {string} project
  * @property {string} status
  * @property {string} state
+ * @property {string} shown_as
  * @property {string} created_at
  * @property {string} last_heartbeat
  * @property {number} context_percent
  * @property {string[]} tags
  * @property {string} host
+ * @property {string} [title]
+ * @property {string} [last_prompt]
+ * @property {string} [last_reply]
+ * @property {string} [doing]
+ * @property {string} [state_since]
+ * @property {string} [last_progress]
+ * @property {string} [model]
+ * @property {boolean} [context_reported]
+ * @property {string} [ending]
  * @property {string} [stale_reason]
  * @property {string} [closed_at]
  * @property {string} [close_reason]
  * @property {string} [current_epic]
+ * @property {string} [agent_id] Only a sub-agent has one.
  * @property {string} [parent_id]
  * @property {string} [previous_id]
  * @property {string} [identity]
@@ -23,6 +34,7 @@
  * @property {{pid: number}} [process]
  * @property {{name: string, cwd?: string}} [harness]
  * @property {{branch?: string, commit?: string}} [git]
+ * @property {{tty?: string, tmux?: {session?: string, pane?: string}}} [terminal]
  */
 
 /**
@@ -60,8 +72,9 @@
  */
 
 /**
- * An instance's status and state in one word. `active` is one that has not said what it is doing.
- * @typedef {'waiting' | 'working' | 'idle' | 'active' | 'stale' | 'closed' | 'unknown'} Phase
+ * An instance's `shown_as`, or `unknown` for a word from a newer daemon.
+ * @typedef {'waiting' | 'lost' | 'gone' | 'working' | 'idle' | 'active' | 'stale' | 'closed'
+ *   | 'unknown'} Phase
  */
 
 /**

@@ -22,14 +22,18 @@ export const browserTest = (name, body) => test(name, { skip }, body);
 
 /**
  * Opens the page as `rollcall ui` would. Whatever else the test checks, it fails on an uncaught
- * error, a breach of the content policy, and any request but a GET to the daemon.
+ * error, a breach of the content policy, and any request but a GET to the daemon. With `profile`,
+ * a folder, the browser keeps its history there.
  */
-export async function openDashboard(box, daemon, { query = {}, token, ...options } = {}) {
+export async function openDashboard(box, daemon, { query = {}, token, profile, ...options } = {}) {
   const { chromium } = await import('playwright-core');
   const args = ['--disable-gpu', '--disable-quic'];
-  const browser = await chromium.launch({ executablePath, args });
-  box.defer(() => browser.close());
-  const context = await browser.newContext({ locale: 'en-GB', timezoneId: 'UTC', ...options });
+  const launch = { executablePath, args };
+  const settings = { locale: 'en-GB', timezoneId: 'UTC', ...options };
+  const context = profile
+    ? await chromium.launchPersistentContext(profile, { ...launch, ...settings })
+    : await (await chromium.launch(launch)).newContext(settings);
+  box.defer(() => (profile ? context : context.browser()).close());
   context.setDefaultTimeout(PATIENCE_MS);
   const dashboard = new Dashboard(await context.newPage());
   await dashboard.watch();
@@ -73,9 +77,9 @@ class Dashboard {
     return this.page.locator('.agent', { hasText: id });
   }
 
-  /** Waits until the list has just these headings and ids, in this order. */
+  /** Waits until the list has just these ids, in this order. */
   lists(expected) {
-    const names = this.page.locator('#roll:visible :is(.title, .id)');
+    const names = this.page.locator('#roll:visible .id');
     return eventually(async () => assert.deepEqual(await names.allTextContents(), expected));
   }
 
@@ -105,5 +109,12 @@ class Dashboard {
 export async function enrol(api, project, progress, fields) {
   const { instance_id: id } = await apart(() => api.register({ project, ...fields }));
   if (progress) await api.heartbeat(id, progress);
+  return id;
+}
+
+/** Registers an agent that works on `prompt`, and resolves to its id. */
+export async function setToWork(api, project, prompt, fields) {
+  const id = await enrol(api, project, undefined, fields);
+  await api.emit(id, 'prompt_submitted', { prompt });
   return id;
 }

@@ -1,5 +1,7 @@
 // The dashboard's token, its handling of users' text, and its link to the daemon.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { browserTest, enrol, openDashboard } from '../support/browser.mjs';
 import { launchDaemon, startDaemon, withDaemon } from '../support/daemon.mjs';
 import { eventually } from '../support/eventually.mjs';
@@ -38,9 +40,27 @@ browserTest('without the right token it names the command, and then takes one', 
     await dashboard.shows('#notice', /needs a token.*rollcall ui/s);
     await dashboard.lists([]);
     await dashboard.page.evaluate((right) => (location.hash = `token=${right}`), daemon.readToken);
-    await dashboard.lists(['odin', id]);
+    await dashboard.lists([id]);
     assert.equal(new URL(dashboard.page.url()).hash, '');
   }
+});
+
+browserTest("a pasted address keeps the token out of the browser's own history", async (t) => {
+  const { box, daemon, api } = await withDaemon(t);
+  const id = await enrol(api, 'odin');
+  const profile = box.folder('profile');
+  const dashboard = await openDashboard(box, daemon, { token: null, profile });
+  const { page } = dashboard;
+  await page.locator('#token').pressSequentially(`${daemon.endpoint}/#token=${daemon.readToken}`);
+  await page.keyboard.press('Enter');
+  await dashboard.row(id).click();
+  await page.reload();
+  await dashboard.lists([id]);
+
+  await page.context().close();
+  const visited = readFileSync(join(profile, 'Default/History'), 'latin1');
+  assert.ok(visited.includes(`?agent=${id}`));
+  assert.ok(!visited.includes(daemon.readToken));
 });
 
 browserTest('markup from users stays text, everywhere', async (t) => {
@@ -51,13 +71,15 @@ browserTest('markup from users stays text, everywhere', async (t) => {
   const id = await enrol(api, markup, { current_epic: markup }, fields);
   await api.emit(id, 'tool_finished', { tool: {}, command: 7, files: [null, { path: [] }] });
   await api.emit(id, 'prompt_submitted', { prompt: `${markup} [link](https://example.com)` });
+  await api.emit(id, 'input_requested', { tool: 'Ask', question: markup });
   const dashboard = await openDashboard(box, daemon, { query: { project: markup } });
   const { page } = dashboard;
-  await dashboard.lists([markup, id]);
+  await dashboard.lists([id]);
   await dashboard.row(id).click();
   await page.locator('summary', { hasText: 'prompt' }).click();
   await dashboard.shows('#events pre', /"prompt": "<img src=x/);
-  for (const place of ['#project', '.epic', '.work .minor', '#facts', '#events', '#brief']) {
+  const inRow = ['.title', '.doing', '.harness', '.branch:not(:empty)'];
+  for (const place of [...inRow, '#project', '#panel-title', '#facts', '#events', '#brief']) {
     await eventually(async () =>
       assert.ok((await page.textContent(place)).includes(markup), place),
     );
@@ -77,16 +99,16 @@ browserTest('it says when the daemon is away, and goes on when it is back', asyn
   const { box, daemon, api } = await withDaemon(t);
   const first = await enrol(api, 'odin');
   const dashboard = await openDashboard(box, daemon);
-  await dashboard.lists(['odin', first]);
+  await dashboard.lists([first]);
   await daemon.kill();
   await dashboard.shows('#banner', /daemon is away/);
   await dashboard.shows('#live', /Offline/);
   await dashboard.shows('#open-health', /health unknown/);
-  await dashboard.lists(['odin', first]);
+  await dashboard.lists([first]);
 
   await launchDaemon(box, ['--home', box.home, '--listen', new URL(daemon.endpoint).host]);
   const second = await enrol(api, 'thor');
-  await dashboard.lists(['odin', first, 'thor', second]);
+  await dashboard.lists([first, second]);
   await dashboard.shows('#live', /Live/);
   assert.equal(await dashboard.page.isVisible('#banner'), false);
 });
@@ -117,12 +139,12 @@ browserTest("another host's agents are listed, followed live and opened", async 
   const near = await enrol(daemon.api, 'odin');
   const far = await enrol(other.api, 'thor');
   const dashboard = await openDashboard(box, daemon);
-  await dashboard.lists(['odin', near, 'thor', far]);
+  await dashboard.lists([near, far]);
   await other.api.emit(far, 'prompt_submitted', { prompt: 'Mend the bridge' });
-  await dashboard.shows(dashboard.row(far), /there.*Mend the bridge.*working/s);
+  await dashboard.shows(dashboard.row(far), /Mend the bridge.*there.*working/s);
 
   await dashboard.page.selectOption('#host', 'there');
-  await dashboard.lists(['thor', far]);
+  await dashboard.lists([far]);
   await dashboard.row(far).click();
   await dashboard.isAt({ host: 'there', agent: far, agent_host: 'there' });
   await dashboard.shows('#events', /Mend the bridge/);

@@ -19,33 +19,32 @@ const laneRequests = ({ requests }) =>
 browserTest('10,000 instances make a screenful of rows and of requests', async (t) => {
   const { box, daemon } = await withDaemon(t, ['--stale-after', '1h']);
   const api = keptAlive(box, daemon);
-  const oldest = await enrol(api, 'project-100');
   const register = async (number) => {
-    const count = number === 100 ? 99 : 100;
-    for (let i = 0; i < count; i++) await api.register({ project: `project-${number}` });
+    for (let i = 0; i < 100; i++) await api.register({ project: `project-${number}` });
   };
   await Promise.all(range(1, 100).map(register));
+  const last = await enrol(api, 'zeus');
   const dashboard = await openDashboard(box, daemon);
   const { page } = dashboard;
   async function assertScreenful() {
     const rows = await page.locator('.agent').count();
     assert.ok(rows >= 10 && rows <= 30, `${rows} rows`);
   }
-  await dashboard.shows('#tally', /^10,000 agents$/);
+  await dashboard.shows('#tally', /^10,001 agents$/);
   await assertScreenful();
 
   await page.keyboard.press('End');
-  await dashboard.shows('.cursor', new RegExp(oldest));
-  assert.equal(await dashboard.row(oldest).getAttribute('aria-posinset'), '10000');
-  await dashboard.row(oldest).locator('.band.active').waitFor({ state: 'attached' });
+  await dashboard.shows('.cursor', /^zeus\s/);
+  assert.equal(await dashboard.row(last).getAttribute('aria-posinset'), '10001');
+  await dashboard.row(last).locator('.band.active').waitFor({ state: 'attached' });
   await assertScreenful();
   assert.ok(laneRequests(dashboard).length <= 60);
 
-  await api.emit(oldest, 'input_requested');
+  await api.emit(last, 'input_requested');
   await page.keyboard.press('Home');
-  await dashboard.shows('#rows', new RegExp(`^Waiting for you\\s+1\\s+${oldest}`));
-  await page.fill('#search', oldest);
-  await dashboard.lists(['Waiting for you', oldest]);
+  await dashboard.shows('#rows', /^zeus\s.*waiting/s);
+  await page.fill('#search', last);
+  await dashboard.lists([last]);
 });
 
 browserTest('a lane reads only the newest part of a long history', async (t) => {

@@ -1,11 +1,10 @@
 // The dashboard as an operator uses it.
 import assert from 'node:assert/strict';
+import { startAgent } from '../support/agents.mjs';
 import { browserTest, enrol, openDashboard } from '../support/browser.mjs';
 import { withDaemon } from '../support/daemon.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { apart, writeNotes } from '../support/history.mjs';
-
-const WAITING = 'Waiting for you';
 
 async function withFleet(t, options) {
   const { box, daemon, api } = await withDaemon(t);
@@ -13,7 +12,7 @@ async function withFleet(t, options) {
   const thor = await enrol(api, 'Thor', { state: 'idle' }, { tags: ['nightly'] });
   const zeus = await enrol(api, 'zeus', { state: 'waiting' });
   const dashboard = await openDashboard(box, daemon, options);
-  const everyone = [WAITING, zeus, 'odin', odin, 'Thor', thor];
+  const everyone = [zeus, odin, thor];
   await dashboard.lists(everyone);
   return { api, dashboard, page: dashboard.page, odin, thor, zeus, everyone };
 }
@@ -29,14 +28,13 @@ browserTest('an empty roll says how to fill it, and then follows an agent live',
   assert.equal(await row.locator('.meter.high').getAttribute('style'), '--full: 85%;');
   await api.emit(id, 'prompt_submitted', { prompt: 'Fix it' });
   await api.emit(id, 'tool_finished', { tool: 'Bash', command: 'npm test', ok: false });
-  await dashboard.shows(row, /failed: npm test.*working/s);
+  await dashboard.shows(row, /failed:\s+npm test.*working/s);
   await api.emit(id, 'input_requested', { tool: 'Bash', command: 'git push' });
-  await dashboard.lists([WAITING, id]);
-  await dashboard.shows(row, /asks: git push.*waiting\s+for \d+s/s);
+  await dashboard.shows(row, /asks:\s+git push.*waiting\s+\d+s/s);
   assert.equal(await dashboard.page.title(), '1 waiting · rollcall');
 
   await api.close(id, { reason: 'done' });
-  await dashboard.lists(['odin', id]);
+  await dashboard.lists([id]);
   await dashboard.shows(row, /done.*closed/s);
   const drawn = await row.locator('path').evaluateAll((all) => all.map((p) => p.classList.value));
   const bands = ['band active', 'band working', 'band waiting'];
@@ -48,23 +46,42 @@ browserTest("a lane's phases are those that the daemon gives for each moment", a
   const id = await enrol(api, 'odin');
   const types = ['prompt_submitted', 'input_requested', 'note', 'tool_started', 'turn_ended'];
   for (const type of [...types, 'tool_finished']) await apart(() => api.emit(id, type));
+  const [push, read] = [{ tool: 'Bash', command: 'git push' }, { tool: 'Read' }];
+  await apart(() => api.emit(id, 'tool_started', push));
+  await apart(() => api.emit(id, 'input_requested', push));
+  await apart(() => api.emit(id, 'tool_started', read));
+  await apart(() => api.emit(id, 'tool_finished', read));
+  await apart(() => api.emit(id, 'tool_finished', { ...push, ok: false, denied: true }));
   await apart(() => api.heartbeat(id, { state: 'waiting' }));
   await eventually(async () => assert.equal((await api.instance(id)).status, 'stale'));
+  await apart(() => api.emit(id, 'turn_ended', { observed: true }));
   await apart(() => api.heartbeat(id));
   await apart(() => api.close(id));
   await apart(() => api.post('/v1/resume', { instance_id_hint: id }));
-  const events = await api.events({ instance_id: id });
-  assert.ok(events.some(({ type }) => type === 'instance_resumed'));
+  assert.ok((await api.events()).some(({ type }) => type === 'instance_resumed'));
+
+  const hooked = await startAgent(box);
+  const call = { tool_name: 'Bash', tool_input: { command: 'make' }, tool_use_id: 'one' };
+  await apart(() => hooked.hook('UserPromptSubmit', { prompt: 'Build it' }));
+  for (const name of ['PreToolUse', 'Stop', 'PostToolUse']) {
+    await apart(() => hooked.hook(name, call));
+  }
 
   const { page } = await openDashboard(box, daemon);
-  const spans = await page.evaluate(async (events) => {
-    const { spansOf, stepOf } = await import('/dashboard/spans.js');
-    return spansOf(events.map(stepOf), 'unknown', Infinity);
-  }, events);
-  for (const { time, type } of events) {
-    const { status, state } = await api.instance(id, { as_of: time });
-    const expected = status === 'active' && state !== 'unknown' ? state : status;
-    assert.equal(spans.findLast(({ start }) => start <= Date.parse(time)).phase, expected, type);
+  for (const instance_id of [id, hooked.id]) {
+    const events = await api.events({ instance_id });
+    const spans = await page.evaluate(
+      async ([events, instance]) => {
+        const { spansOf, stepOf } = await import('/dashboard/spans.js');
+        return spansOf(events.map(stepOf), instance, Infinity);
+      },
+      [events, await api.instance(instance_id)],
+    );
+    for (const { seq, time, type } of events) {
+      const { shown_as } = await api.instance(instance_id, { as_of: time });
+      const { phase } = spans.findLast(({ start }) => start <= Date.parse(time));
+      assert.equal(phase, shown_as, `${seq} ${type}`);
+    }
   }
 });
 
@@ -72,7 +89,7 @@ browserTest('the slider and the date field show the fleet as it was', async (t) 
   const { api, dashboard, page, odin, thor, zeus, everyone } = await withFleet(t);
   const { time } = (await api.events()).at(-1);
   await api.close(zeus);
-  const now = ['odin', odin, 'Thor', thor, 'zeus', zeus];
+  const now = [odin, thor, zeus];
   await dashboard.lists(now);
 
   const { width } = await page.locator('#slider').boundingBox();
@@ -101,7 +118,7 @@ browserTest('the slider and the date field show the fleet as it was', async (t) 
 browserTest('filters are kept in the address', async (t) => {
   const { dashboard, page, odin, thor, everyone } = await withFleet(t);
   await page.fill('#search', 'LOGIN');
-  await dashboard.lists(['odin', odin]);
+  await dashboard.lists([odin]);
   await page.fill('#search', 'night');
   await page.selectOption('#project', 'Thor');
   await page.selectOption('#span', '6h');
@@ -109,7 +126,7 @@ browserTest('filters are kept in the address', async (t) => {
   await dashboard.isAt({ q: 'night', project: 'Thor', state: 'idle', span: '6h' });
 
   await page.reload();
-  await dashboard.lists(['Thor', thor]);
+  await dashboard.lists([thor]);
   const values = ['#search', '#project', '#span'].map((field) => page.inputValue(field));
   assert.deepEqual(await Promise.all(values), ['night', 'Thor', '6h']);
   await page.getByRole('button', { name: '0 working' }).click();
@@ -165,7 +182,7 @@ browserTest('the keyboard alone will do', async (t) => {
 
   await press('/');
   await page.keyboard.type('nightly');
-  await dashboard.lists(['Thor', thor]);
+  await dashboard.lists([thor]);
   await press('Enter', 'Enter');
   await dashboard.isAt({ q: 'nightly', agent: thor });
   await dashboard.focuses('panel');
