@@ -109,6 +109,16 @@ test('nothing is typed at a permission prompt or during work, and the message wa
   assert.deepEqual(await takeMessages(api, agent.id), ['a', 'b', 'c']);
 });
 
+test("nothing is typed into an idle parent while its sub-agent's dialog is up", async (t) => {
+  const { api, pane, agentIn } = await withTmux(t);
+  const own = await pane(session('work'));
+  const agent = await agentIn(own, 'tmuxSession', 'work');
+  await agent.hook('PermissionRequest', { tool_name: 'Bash', agent_id: 'helper' });
+  assert.equal((await api.instance(agent.id)).state, 'idle');
+  assert.equal(await wake(api, agent.id), 'not_idle');
+  assert.equal(await own.typed(), '');
+});
+
 test('Enter is held back if a prompt appears after the phrase', async (t) => {
   // A tmux that waits for the test before it types.
   const { box, api } = await withWakes(t, '', { PATH: `../slow:${process.env.PATH}` });
