@@ -91,6 +91,21 @@ test('an agent that moves keeps its project, and resumes where it started', asyn
   assert.ok(resume_command.startsWith(`cd ${box.cwd} && `), resume_command);
 });
 
+test('a submodule in a hidden folder, and an origin with two URLs, are as git has them', async (t) => {
+  const { box, api } = await withDaemon(t);
+  const script = `git init -q ../skills && git init -q &&
+    git -C ../skills -c user.name=dev -c user.email=dev@example.com commit -qm first --allow-empty &&
+    git -c protocol.file.allow=always submodule -q add "$PWD/../skills" .claude && cd .claude &&
+    git remote set-url origin https://example.com/first.git &&
+    git remote set-url --add origin https://example.com/second.git && git worktree add -q ../../linked`;
+  assert.equal((await box.run('sh', ['-c', script])).code, 0);
+  const repo = join(box.cwd, '.claude');
+  for (const cwd of [repo, join(box.root, 'linked')]) await startAgent(box, { session_id: cwd, cwd });
+  const { instances } = await api.list();
+  const expected = ['.claude', repo, 'https://example.com/first.git'];
+  assert.deepEqual(instances.map(({ project, git }) => [project, git.repo, git.remote]), [expected, expected]);
+});
+
 test('a project is named as its folder is', async (t) => {
   const { box, api } = await withDaemon(t);
   const names = ['00_project', 'my project', 'next.js', '計画'];

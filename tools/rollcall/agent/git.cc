@@ -36,21 +36,33 @@ std::string commit_of(const Path& common, const std::string& ref) {
   return packed.substr(start, end - start);
 }
 
-// Origin's URL, or else the first remote's, without credentials.
-std::string remote_of(const Path& common) {
-  std::string section;
-  std::string url;
-  for (const std::string& line : split(read_trimmed(common / "config"), '\n')) {
-    if (line.starts_with('[')) section = line;
+// The key's first value, in the sections whose heading starts so.
+std::string first_setting(const std::string& config, std::string_view heading,
+                          std::string_view key) {
+  bool inside = false;
+  for (const std::string& line : split(config, '\n')) {
+    if (line.starts_with('[')) inside = line.starts_with(heading);
     const size_t equals = line.find('=');
-    if (!section.starts_with("[remote ") ||
-        ascii_lower(trim(std::string_view(line).substr(0, equals))) != "url")
-      continue;
-    if (url.empty() || section == R"([remote "origin"])")
-      url = trim(std::string_view(line).substr(equals + 1));
+    if (!inside || ascii_lower(trim(std::string_view(line).substr(0, equals))) != key) continue;
+    std::string value(trim(std::string_view(line).substr(equals + 1)));
+    std::erase(value, '"');
+    return value;
   }
-  std::erase(url, '"');
-  return without_credentials(url);
+  return {};
+}
+
+// The URL that origin fetches from, or else the first remote's, without credentials.
+std::string remote_in(const std::string& config) {
+  const std::string origin = first_setting(config, R"([remote "origin"])", "url");
+  return without_credentials(origin.empty() ? first_setting(config, "[remote ", "url") : origin);
+}
+
+// What a linked worktree belongs to: a submodule's checkout, the folder around a .git or .bare, or
+// else a bare repository.
+Path main_checkout(const Path& common, const std::string& config) {
+  const std::string named = first_setting(config, "[core]", "worktree");
+  if (!named.empty()) return resolved(common / named);
+  return common.filename().string().starts_with('.') ? common.parent_path() : common;
 }
 
 std::string project_named(const Path& folder) {
@@ -62,11 +74,10 @@ std::string project_named(const Path& folder) {
 
 Workplace read_repository(const Path& worktree, const Path& own) {
   const Path common = resolved(own / read_trimmed(own / "commondir"));
-  const bool hidden =
-      common.filename().string().starts_with('.');  // .git, or .bare beside worktrees.
-  const Path repo = hidden ? common.parent_path() : common == own ? worktree : common;
+  const std::string config = read_trimmed(common / "config");
+  const Path repo = common == own ? worktree : main_checkout(common, config);
   Json git = {{"repo", repo}};
-  put(git, "remote", shorten(remote_of(common), 1024));
+  put(git, "remote", shorten(remote_in(config), 1024));
   git["worktree"] = worktree;
 
   std::string commit = read_trimmed(own / "HEAD");
