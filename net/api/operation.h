@@ -34,6 +34,8 @@ struct Operation {
   bool is_tool = false;
   std::string_view title;
   std::string_view description;
+  // All that a model is told of the tool, in every request. It covers what names leave unsaid.
+  std::string_view for_models;
   std::string_view reply;  // A name in schemas.json.
   std::string_view media_type = kJsonType;
   std::vector<Field> arguments;

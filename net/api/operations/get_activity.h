@@ -16,6 +16,8 @@ inline Declared<EventQuery> get_activity() {
            "A short digest of what agents did: their latest prompts, commands, files and failures. "
            "Give `since` for what happened lately, or `file` for who touched it. Edits made by "
            "shell commands are not seen.",
+       .for_models =
+           "Digest of agents' prompts, commands and files. Give file to see who touched it.",
        .reply = "Activity"},
       {{&EventQuery::since, field::since()},
        {&EventQuery::until, field::until()},

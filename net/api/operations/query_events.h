@@ -14,6 +14,8 @@ inline Declared<EventQuery> query_events() {
        .title = "Read the log",
        .description = "Read recorded events, oldest first unless order is desc. To go on from a "
                       "page, pass its last seq as `after`, or as `before` when descending.",
+       .for_models =
+           "Read the log. Separate types with commas. Page with a seq as after or before.",
        .reply = "Event",
        .media_type = kLinesType},
       {{&EventQuery::since, field::since()},

@@ -16,6 +16,8 @@ inline Declared<Registration> register_instance() {
        .title = "Register an instance",
        .description = "Put an agent on the roll and get its instance_id, by which its work can be "
                       "found and resumed later.",
+       .for_models =
+           "Put an agent on the roll. instance_type: PS, or MS if it supervises several projects.",
        .reply = "WriteReply"},
       {{&Registration::project,
         field::project("The project's name, usually the repository's.").needed()},

@@ -16,6 +16,8 @@ inline Declared<ResumeRequest> resume_instance() {
        .description = "Take over an instance that has died or closed, and get its brief. You go on "
                       "under its instance_id, and your former instance closes. "
                       "One that is still running is refused.",
+       .for_models = "Become a dead or closed instance, and get its brief; yours closes. Hint: an "
+                     "id, epic or project; by default the newest stale.",
        .reply = "Brief"},
       {{&ResumeRequest::instance_id_hint,
         {.name = "instance_id_hint",

@@ -117,3 +117,17 @@ test('replies stay small even when one event or instance is larger than a page',
   assert.ok(JSON.stringify(events).length < PAGE_CHARACTERS, 'events');
   assert.ok(JSON.stringify(details).length < PAGE_CHARACTERS, 'details');
 });
+
+test('the bridge offers every tool and argument of HTTP, in few bytes', async (t) => {
+  const { box, api } = await withDaemon(t);
+  const bridge = startBridge(box);
+  const { instructions } = await bridge.initialize();
+  const { tools } = (await bridge.request('tools/list')).result;
+  const full = await api.post('/mcp', { jsonrpc: '2.0', id: 1, method: 'tools/list' });
+  const outline = ({ name, inputSchema }) =>
+    [name, Object.entries(inputSchema.properties).map(([key, one]) => [key, one.type, one.enum])];
+  assert.deepEqual(tools.map(outline), full.body.result.tools.map(outline));
+  const read = tools.map(({ name, description, inputSchema }) => [name, description, inputSchema]);
+  const { length } = JSON.stringify([instructions, read]);
+  assert.ok(length < 4500, `a model would read ${length} bytes`);
+});
