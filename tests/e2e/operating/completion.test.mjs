@@ -1,9 +1,10 @@
 // Tab, pressed in real shells on a terminal.
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
-import { cli } from '../support/cli.mjs';
+import { REGISTER, cli, cliText } from '../support/cli.mjs';
+import { withDaemon } from '../support/daemon.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { install, obstacle } from '../support/install.mjs';
 import { Sandbox } from '../support/sandbox.mjs';
@@ -80,6 +81,51 @@ for (const [shell, ways] of Object.entries(SHELLS)) {
     });
   }
 }
+
+for (const [shell, { start, sourced }] of Object.entries(SHELLS)) {
+  test(`${shell} completes ids`, { skip: obstacle('script', shell) }, async (t) => {
+    const box = new Sandbox(t);
+    writeFileSync(join(box.cwd, 'notes.txt'), '');
+    const register = async (...flags) => (await cliText(box, [...REGISTER, ...flags])).trim();
+    const id = await register();
+    const other = await register('--home', join(box.userHome, 'other'));
+    const complete = await openTerminal(box, start, sourced);
+    const commands = 'show brief heartbeat emit checkpoint close log activity wait resume wake';
+    for (const [before, expected] of [
+      ...commands.split(' ').map((command) => [command, id]),
+      ['--json resume --exec --project thor', id],
+      ['show --project=thor', id],
+      [`--home ${box.userHome}/other show`, other],
+      [`show --home=${box.userHome}/other`, other],
+      ['show --home ~/other', other],
+      ['show --home nowhere', 'odi'],
+      ['show --project', 'odi'],
+      ['emit x', 'odi'],
+      ['ls', 'odi'],
+    ]) {
+      assert.equal((await complete(`rollcall ${before} odi`)).split(' ').at(-1), expected, before);
+    }
+    assert.equal(await complete('rollcall log --from note'), 'rollcall log --from notes.txt');
+  });
+}
+
+test('ls --ids takes filters, starts no daemon, and gives up quietly on a frozen one', async (t) => {
+  const assertSilent = async (box) => {
+    const { code, stdout, stderr } = await cli(box, ['ls', '--ids'], { patienceMs: 5000 });
+    assert.deepEqual([code, stdout, stderr], [1, '', '']);
+  };
+  const empty = new Sandbox(t);
+  await assertSilent(empty);
+  assert.ok(!existsSync(empty.home));
+
+  const { box, api, daemon } = await withDaemon(t);
+  await api.register({ project: 'odin' });
+  const { instance_id: id } = await api.register({ project: 'thor' });
+  assert.equal(await cliText(box, ['ls', '--ids', '--project', 'thor']), `${id}\n`);
+  process.kill(daemon.child.pid, 'SIGSTOP');
+  box.defer(() => process.kill(daemon.child.pid, 'SIGCONT'));
+  await assertSilent(box);
+});
 
 test('an unknown shell is bad usage', async (t) => {
   const { code, stdout, stderr } = await cli(new Sandbox(t), ['completion', 'tcsh']);

@@ -2,6 +2,7 @@
 #include "core/home/config.h"
 #include "tools/rollcall/commands/ls/watch.h"
 #include "tools/rollcall/views/roll.h"
+#include "tools/rollcall/commands/ls/ids.h"
 
 namespace rollcall {
 namespace {
@@ -48,6 +49,7 @@ void print_roll(const Json& reply, bool all) {
 }
 
 Result<int> list(Invocation& invocation) {
+  if (invocation.take("ids") == true) return print_ids(invocation);
   Json& args = invocation.args;
   const bool watch = invocation.take("watch") == true;
   const bool count = invocation.take("count") == true;
@@ -75,6 +77,7 @@ Command define_ls() {
              Option::Shape::kSwitch})
       .with({"count", "Print one line for a status bar. It starts no daemon.",
              Option::Shape::kSwitch})
+      .with({"ids", "Print only the ids, for a shell to complete. It starts no daemon.", Option::Shape::kSwitch})
       .run = list;
   return command;
 }
