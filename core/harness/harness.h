@@ -36,6 +36,26 @@ struct HarnessFiles {
   std::filesystem::path servers;  // Where MCP servers are listed: JSON, or TOML if it ends so.
 };
 
+// What a harness would find if it were started in `folder`.
+struct SettingsView {
+  HarnessFiles files;
+  std::filesystem::path folder;
+  Variables variable;
+  Json (*read)(const std::filesystem::path& settings);  // Null if it cannot be read.
+  std::filesystem::path (*resolve)(const std::filesystem::path& path);  // Its symbolic links.
+};
+
+// Why a harness runs no hooks.
+struct Obstacle {
+  std::string message;
+  std::string fix;
+
+  static Obstacle switched_off(const std::filesystem::path& file, std::string_view setting) {
+    return {file.string() + " switches all hooks off, so no prompt or command is recorded",
+            "Take " + std::string(setting) + " out of it."};
+  }
+};
+
 // What an MCP call's _meta says of who makes it.
 struct CallOrigin {
   std::string_view harness;  // These two are set if one bridge serves many conversations.
@@ -101,7 +121,7 @@ struct Harness {
   bool flat_hooks = false;  // Handlers stand directly under their event, not in groups.
   std::string_view hook_suffix;
   std::string_view server_type;  // Of the bridge's entry, if that needs one.
-  bool (*hooks_are_off)(const Json& settings) = nullptr;
+  std::optional<Obstacle> (*find_obstacle)(const SettingsView& around) = nullptr;
   std::string_view left_to_do;
 };
 

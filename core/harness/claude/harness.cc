@@ -118,7 +118,10 @@ Harness claude_harness() {
                       "Stop", "StopFailure", "SubagentStart", "SubagentStop", "PreCompact",
                       "PostCompact"},
       .server_type = "stdio",
-      .hooks_are_off = [](const Json& settings) { return flag_at(settings, "disableAllHooks"); },
+      .find_obstacle = [](const SettingsView& around) -> std::optional<Obstacle> {
+        if (!flag_at(around.read(around.files.hooks), "disableAllHooks")) return std::nullopt;
+        return Obstacle::switched_off(around.files.hooks, "disableAllHooks");
+      },
       .left_to_do = "Restart any Claude Code sessions that are open.",
   };
 }

@@ -120,6 +120,11 @@ Harness codex_harness() {
                       "PermissionRequest", "Stop", "Interrupt", "SubagentStart", "SubagentStop",
                       "PreCompact", "PostCompact"},
       .hook_timeout = 3,  // The most that it allows at a session's end.
+      .find_obstacle = [](const SettingsView& around) -> std::optional<Obstacle> {
+        const Json config = around.read(around.files.servers);
+        if (at(at(config, "features"), "hooks") != false) return std::nullopt;
+        return Obstacle::switched_off(around.files.servers, "`hooks = false` under [features]");
+      },
       .left_to_do =
           "Open Codex, run /hooks, and trust rollcall's hooks. Until then Codex skips them "
           "silently, and a conversation is on the "

@@ -93,6 +93,37 @@ std::optional<HookCall> from_gemini(const Json& payload) {
   return std::nullopt;
 }
 
+// Of the rules that cover the folder, the longest decides.
+bool gemini_trusts_folder(const SettingsView& around, const Json& settings) {
+  const std::string forced = around.variable("GEMINI_CLI_TRUST_WORKSPACE");
+  if (forced == "true" || forced == "false") return forced == "true";
+  if (at(at(at(settings, "security"), "folderTrust"), "enabled") == false) return true;
+  const std::filesystem::path moved = around.variable("GEMINI_CLI_TRUSTED_FOLDERS_PATH");
+  const Json rules =
+      around.read(moved.empty() ? around.files.folder / "trustedFolders.json" : moved);
+  std::string longest;
+  for (const auto& [rule, level] : rules.items()) {
+    const std::filesystem::path named = rule;
+    const std::filesystem::path top =
+        around.resolve(level == "TRUST_PARENT" ? named.parent_path() : named);
+    if ((around.folder / "").string().starts_with((top / "").string()) &&
+        rule.size() > longest.size())
+      longest = rule;
+  }
+  return text_at(rules, longest).starts_with("TRUST_");
+}
+
+std::optional<Obstacle> find_gemini_obstacle(const SettingsView& around) {
+  const Json settings = around.read(around.files.hooks);
+  if (at(at(settings, "hooksConfig"), "enabled") == false)
+    return Obstacle::switched_off(around.files.hooks, "hooksConfig.enabled");
+  if (gemini_trusts_folder(around, settings)) return std::nullopt;
+  return Obstacle{
+      fmt::format("Gemini CLI does not trust {}, so it runs no hooks there",
+                  around.folder.string()),
+      "To record its agents there, trust the folder when it asks, or with /permissions trust."};
+}
+
 }  // namespace
 
 Harness gemini_harness() {
@@ -142,11 +173,10 @@ Harness gemini_harness() {
       .hook_timeout = 5000,
       // Gemini takes exit code 127 for a denial, so a deleted rollcall would block every tool.
       .hook_suffix = " || true",
-      .hooks_are_off =
-          [](const Json& settings) { return at(at(settings, "hooksConfig"), "enabled") == false; },
+      .find_obstacle = find_gemini_obstacle,
       .left_to_do =
-          "Restart any Gemini CLI sessions that are open. It starts MCP servers only in folders "
-          "that you trust.",
+          "Restart any Gemini CLI sessions that are open. It runs hooks and MCP servers only in "
+          "folders that you trust.",
   };
 }
 

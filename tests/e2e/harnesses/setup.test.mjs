@@ -38,6 +38,11 @@ function write(box, name, text) {
   return path;
 }
 
+async function findingOf(box, check, options) {
+  const { findings } = JSON.parse((await cli(box, ['doctor', '--json'], options)).stdout);
+  return findings.find((finding) => finding.check === check);
+}
+
 function assertHolds(actual, expected) {
   if (typeof expected !== 'object') return assert.equal(actual, expected);
   for (const [key, value] of Object.entries(expected)) assertHolds(actual[key], value);
@@ -160,13 +165,124 @@ test('setup and doctor say when the settings switch all hooks off', async (t) =>
   for (const [harness, name, text] of [
     ['claude', CLAUDE, '{"disableAllHooks":true}'],
     ['gemini', '.gemini/settings.json', '{"hooksConfig":{"enabled":false}}'],
+    ['codex', CODEX, '[features]\nhooks = false\n'],
   ]) {
     const box = new Sandbox(t);
     assert.doesNotMatch(await cliText(box, ['setup', harness]), /hooks off/);
     write(box, name, text);
-    assert.match(await cliText(box, ['setup', harness]), /switches all hooks off/);
+    assert.match(await cliText(box, ['setup', harness]), /switches all hooks off.*Take .* out/);
     assert.match((await cli(box, ['doctor'])).stdout, /switches all hooks off/);
   }
+});
+
+test('setup and doctor say when Gemini does not trust the folder', async (t) => {
+  const box = new Sandbox(t);
+  assert.match(await cliText(box, ['setup', 'gemini']), /does not trust .*odin.*\/permissions/);
+  const link = join(box.root, 'link');
+  fs.symlinkSync(box.cwd, link);
+  for (const [rules, severity, env] of [
+    [{}, 'advice'],
+    [{}, 'ok', { GEMINI_CLI_TRUST_WORKSPACE: 'true' }],
+    [{ [link]: 'TRUST_FOLDER' }, 'ok'],
+    [{ [join(box.root, 'od')]: 'TRUST_FOLDER' }, 'advice'],
+    [{ [box.userHome]: 'TRUST_PARENT' }, 'ok'],
+    [{ [box.cwd]: 'DO_NOT_TRUST', [box.root]: 'TRUST_FOLDER' }, 'advice'],
+    [['not', 'rules'], 'advice'],
+  ]) {
+    write(box, '.gemini/trustedFolders.json', JSON.stringify(rules));
+    assert.equal((await findingOf(box, 'gemini', { env })).severity, severity, JSON.stringify(rules));
+  }
+});
+
+test('--remove says what to do about open sessions, if it removed anything', async (t) => {
+  const box = new Sandbox(t);
+  await cliText(box, ['setup', 'codex']);
+  assert.match(await cliText(box, ['setup', 'codex', '--remove']), /Restart any Codex sessions/);
+  assert.doesNotMatch(await cliText(box, ['setup', 'codex', '--remove']), /Restart/);
+});
+
+test('--no-mcp gives hooks alone, whether or not the bridge was there', async (t) => {
+  const box = new Sandbox(t);
+  box.env.GEMINI_CLI_TRUST_WORKSPACE = 'true';
+  for (const [name, settings] of Object.entries(SETTINGS)) write(box, name, JSON.stringify(settings));
+  write(box, CODEX, TOML);
+  const before = contentsOf(box.userHome);
+  await cliText(box, ['setup', '--no-mcp']);
+  const alone = contentsOf(box.userHome);
+  for (const name of [CODEX, '.claude.json', '.cursor/mcp.json']) assert.equal(alone[name], before[name]);
+  assert.deepEqual(readJson(box, '.gemini/settings.json').mcpServers, SERVERS.mcpServers);
+  for (const harness of ['claude', 'codex', 'gemini', 'cursor']) {
+    const { severity, message } = await findingOf(box, harness);
+    assert.ok(severity === 'ok' && message.includes('hooks alone'), message);
+  }
+
+  await cliText(box, ['setup']);
+  assert.match(read(box, CODEX), /mcp_servers\.rollcall/);
+  await cliText(box, ['setup', '--no-mcp']);
+  assert.deepEqual(contentsOf(box.userHome), alone);
+  await cliText(box, ['setup', '--remove']);
+  assert.deepEqual(contentsOf(box.userHome), before);
+});
+
+test('entries name the link that rollcall was run by, and doctor misses what is gone', async (t) => {
+  const box = new Sandbox(t);
+  const link = join(box.folder('bin'), 'rollcall');
+  const upgradeTo = (version) => {
+    fs.copyFileSync(rollcall, join(box.folder(version), 'rollcall'));
+    fs.rmSync(link, { force: true });
+    fs.symlinkSync(`../${version}/rollcall`, link);
+  };
+  const env = { PATH: `${dirname(link)}:${box.env.PATH}` };
+  upgradeTo('1.0');
+  await box.run('sh', ['-c', 'rollcall setup claude; ../bin/rollcall setup codex --no-mcp'], { env });
+  upgradeTo('1.1');
+  fs.rmSync(join(box.root, '1.0'), { recursive: true });
+  assert.equal(readJson(box, '.claude.json').mcpServers.rollcall.command, link);
+  assert.ok(read(box, '.codex/hooks.json').includes(`"${link} hook`));
+  assert.match((await box.run(link, ['doctor'])).stdout, /claude +ok/);
+
+  await startDaemon(box);
+  await cliText(box, ['doctor']);
+  fs.rmSync(link);
+  const { code, stdout } = await cli(box, ['doctor']);
+  assert.equal(code, 1);
+  assert.match(stdout, /claude +problem .*bin\/rollcall, which is missing\n.*setup claude\n/);
+  assert.match(stdout, /codex +problem .*\n.*setup codex --no-mcp\n/);
+});
+
+test('when another tool wraps the status line, each runs once', async (t) => {
+  const box = new Sandbox(t);
+  const command = () => readJson(box, CLAUDE).statusLine.command;
+  const set = (command) => write(box, CLAUDE, JSON.stringify({ statusLine: { type: 'command', command } }));
+  async function assertEachRunsOnce() {
+    const { stdout } = await box.run('sh', ['-c', command()], { input: '{}' });
+    assert.deepEqual(stdout.match(/^\w+/gm).sort(), ['Instance', 'mine', 'wrapper'], command());
+  }
+  set('echo mine');
+  await cliText(box, ['setup', 'claude']);
+  const ours = command();
+
+  const wrapper = write(box, 'wrapper', `#!/bin/sh\necho wrapper\nsh -c "\${1:-$(cat ~/wrapped)}"\n`);
+  fs.chmodSync(wrapper, 0o755);
+  for (const inline of [`${wrapper} "${ours}"`, `${ours} && echo wrapper`]) {
+    set(inline);
+    await cliText(box, ['setup', 'claude']);
+    await assertEachRunsOnce();
+    assert.match(await cliText(box, ['setup', 'claude', '--remove']), /still runs rollcall/);
+    assert.equal(command(), inline);
+  }
+
+  // This one keeps what it wraps in a file of its own.
+  write(box, 'wrapped', ours);
+  set(wrapper);
+  await cliText(box, ['setup', 'claude']);
+  await assertEachRunsOnce();
+
+  // Installed again, it wraps the command that chains it.
+  write(box, 'wrapped', `echo mine; ${command()}`);
+  await assertEachRunsOnce();
+  set(wrapper);
+  await assertEachRunsOnce();
 });
 
 test('the installed commands run from paths with spaces and quotes', async (t) => {

@@ -133,6 +133,14 @@ test('doctor makes no home, and names a bad setting and the start that it stoppe
   }
 });
 
+test('doctor says what hooks leave out once config.toml breaks under a daemon', async (t) => {
+  const { box } = await withDaemon(t);
+  box.writeConfig('record_prompts = \n');
+  const { code, stdout } = await cli(box, ['doctor']);
+  assert.equal(code, 1);
+  assert.match(stdout, /config +problem .*config\.toml.*\n.*hooks leave out prompts/);
+});
+
 test('what permissions bar is not taken for damage', async (t) => {
   const { box, daemon } = await withDaemon(t);
   await daemon.stop();
@@ -160,7 +168,7 @@ test('doctor tells a harness that is set up from one that is not, or only in par
   await cliText(box, ['setup', 'claude']);
   assertFields(await findingOf(box, 'claude'), { severity: 'ok' });
   const file = join(box.userHome, '.claude/settings.json');
-  writeFileSync(file, readFileSync(file, 'utf8').replace('/rollcall ', '/old/rollcall '));
+  writeFileSync(file, readFileSync(file, 'utf8').replace('--home ', '--home /old'));
   assert.match((await findingOf(box, 'claude')).message, /in part/);
 });
 

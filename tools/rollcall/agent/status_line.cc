@@ -1,6 +1,9 @@
 #include <algorithm>
 
+#include <unistd.h>
+
 #include "core/base/text.h"
+#include "core/os/processes.h"
 #include "tools/rollcall/agent/hook.h"
 #include "tools/rollcall/agent/hook_report.h"
 #include "tools/rollcall/agent/reporter.h"
@@ -21,11 +24,50 @@ std::string status_text(const Json& instance, const Json& percent) {
       active.count());
 }
 
+// Another tool may wrap our status line while we chain that tool, so that each calls the other.
+struct Callers {
+  bool ours = false;   // Our status line is among the processes above this one,
+  bool chain = false;  // or the chained command is.
+};
+
+Callers find_callers(const std::string& chain) {
+  Callers callers;
+  for (int64_t pid = getppid(); pid > 1;) {
+    const Words words = command_line_of(pid);
+    const std::optional<ProcessFacts> facts = inspect_process(pid);
+    if (!facts || words.empty()) break;
+    const bool ours =
+        facts->name.starts_with("rollcall") && std::ranges::count(words, "statusline");
+    callers.ours |= ours;
+    callers.chain |= words.back() == chain || join(std::span(words).subspan(1), " ") == chain ||
+                     (ours && (std::ranges::count(words, chain) ||
+                               std::ranges::count(words, "--chain=" + chain)));
+    pid = facts->parent;
+  }
+  return callers;
+}
+
+// The user's own status line is their program's output, colours and all.
+void run_chained(const std::string& chain, const std::string& input) {
+  if (chain.empty()) return;
+  const Result<Finished> ran =
+      run_command({"/bin/sh", "-c", chain}, std::chrono::seconds(10), input);
+  if (const std::string output = ran ? ran.value().output : ""; !output.empty())
+    print_raw(output.ends_with('\n') ? output : output + '\n');
+}
+
 }  // namespace
 
 Result<int> run_status_line(Invocation& invocation) {
   std::string input;
   const Json payload = read_payload(&input);
+  std::string chain = text_at(invocation.args, "chain");
+  const Callers callers = find_callers(chain);
+  if (callers.chain) chain.clear();
+  if (callers.ours) {
+    run_chained(chain, input);
+    return 0;
+  }
   const Harness& harness = *std::ranges::find_if(harnesses(), &Harness::read_status_line);
   const auto [told, context_percent] = harness.read_status_line(payload);
   Json conversation = {{"session_id", told.session_id}};
@@ -42,13 +84,7 @@ Result<int> run_status_line(Invocation& invocation) {
       told.session_id.empty() ? Json() : invocation.daemon.call_for_json("report", report);
   const Json instance = reply ? reply.value() : Json();
 
-  // The user's own status line is their program's output, colours and all.
-  if (const std::string& own = text_at(invocation.args, "chain"); !own.empty()) {
-    const Result<Finished> ran =
-        run_command({"/bin/sh", "-c", own}, std::chrono::seconds(10), input);
-    if (const std::string output = ran ? ran.value().output : ""; !output.empty())
-      print_raw(output.ends_with('\n') ? output : output + '\n');
-  }
+  run_chained(chain, input);
   say(status_text(instance,
                   at(has(instance, "context_percent") ? instance : report, "context_percent")));
   return 0;

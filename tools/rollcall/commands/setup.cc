@@ -19,11 +19,14 @@ void show_outcome(const Json& outcome, const Json& args) {
     }
     say(fmt::format("  {}: left alone, because {}", text_at(file, "path"), text_at(file, "reason")),
         Style::kAttention);
-    say(flag_at(args, "remove") ? "  Take these entries out by hand:"
-                                : "  Merge this into it by hand:");
+    say(flag_at(file, "take_out") ? "  Take these entries out by hand:"
+        : flag_at(args, "no_mcp") ? "  Take out any rollcall server, and merge this by hand:"
+                                  : "  Merge this into it by hand:");
     say_lines(text_at(file, "snippet"));
   }
-  if (has(outcome, "warning")) say("  " + text_at(outcome, "warning"), Style::kAttention);
+  if (has(outcome, "warning"))
+    say(fmt::format("  {}. {}", text_at(outcome, "warning"), text_at(outcome, "fix")),
+        Style::kAttention);
   if (has(outcome, "left_to_do")) say("  Left to do: " + text_at(outcome, "left_to_do"));
 }
 
@@ -35,7 +38,8 @@ Result<int> setup(Invocation& invocation) {
   if (user_home.empty())
     return invalid("HOME is not set, so the harnesses' settings cannot be found");
 
-  const SetupMode mode{flag_at(invocation.args, "remove"), flag_at(invocation.args, "dry_run")};
+  const SetupMode mode{flag_at(invocation.args, "remove"), flag_at(invocation.args, "dry_run"),
+                       flag_at(invocation.args, "no_mcp")};
   Json outcomes = Json::array();
   for (const Harness& harness : harnesses()) {
     if (named ? &harness == named : is_installed(harness, user_home))
@@ -66,6 +70,8 @@ Command define_setup() {
             .positional = "HARNESS",
             .choices = harness_names()},
            {"dry_run", "Show the change, and make none.", Option::Shape::kSwitch},
+           {"no_mcp", "Hooks and status line alone: no tools for the agent. Removes the bridge.",
+            Option::Shape::kSwitch},
            {"remove", "Undo it.", Option::Shape::kSwitch}},
           setup};
 }

@@ -70,23 +70,34 @@ class Examination {
   }
 
   void check_harness(const Harness& harness, const Path& user_home) {
-    const auto all_files = [&](SetupMode mode, const char* result) {
+    const auto leaves_as_is = [&](SetupMode mode) {
       const Json outcome = set_up(harness, user_home, home_, mode);
-      return std::ranges::all_of(list_at(outcome, "files"), [&](const Json& file) {
-        return text_at(file, "result") == result;
+      return std::ranges::all_of(list_at(outcome, "files"), [](const Json& file) {
+        return text_at(file, "result") == "unchanged";
       });
     };
     const std::string title(harness.title);
-    const std::string fix = fmt::format("rollcall setup {}", harness.name);
+    const Entries entries = entries_of(harness, user_home);
+    const bool no_mcp = entries.any && !entries.bridge;
+    const std::string fix =
+        fmt::format("rollcall setup {}{}", harness.name, no_mcp ? " --no-mcp" : "");
+    if (!entries.missing_program.empty())
+      return fault(
+          harness.name,
+          fmt::format("{} is set up to run {}, which is missing", title, entries.missing_program),
+          fix);
+    if (!leaves_as_is({.dry_run = true, .no_mcp = no_mcp})) {
+      return add(harness.name, "advice",
+                 title + (leaves_as_is({.removing = true, .dry_run = true})
+                              ? " is not set up, so its agents are not seen"
+                              : " is set up in part, by hand, or for another program or home"),
+                 fix);
+    }
     if (const Json outcome = set_up(harness, user_home, home_, {.dry_run = true});
         has(outcome, "warning"))
-      return add(harness.name, "advice", text_at(outcome, "warning"),
-                 "Switch them on again there.");
-    if (all_files({.dry_run = true}, "unchanged")) return pass(harness.name, title + " is set up");
-    if (all_files({.removing = true, .dry_run = true}, "unchanged"))
-      return add(harness.name, "advice", title + " is not set up, so its agents are not seen", fix);
-    add(harness.name, "advice",
-        title + " is set up in part, by hand, or for another program or home", fix);
+      return add(harness.name, "advice", text_at(outcome, "warning"), text_at(outcome, "fix"));
+    pass(harness.name,
+         title + (leaves_as_is({.dry_run = true}) ? " is set up" : " is set up, with hooks alone"));
   }
 
   Json findings = Json::array();

@@ -2,15 +2,11 @@
 
 #include <algorithm>
 
-#include <boost/algorithm/string/replace.hpp>
-
 #include "core/base/text.h"
 #include "core/home/toml.h"
 
 namespace rollcall {
 namespace {
-
-constexpr std::string_view kChainFlag = " --chain ";
 
 std::string command_line(const Installation& installation, std::string_view words) {
   return fmt::format("{} {} --home {}", shell_quote(installation.program.string()), words,
@@ -26,6 +22,39 @@ bool runs_rollcall(const Json& handler, std::string_view subcommand) {
 
 bool is_our_hook(const Json& handler) { return runs_rollcall(handler, "hook --h"); }
 
+// The command's first words, as far as they are written as shell_quote writes them. Those are
+// removed from `command`.
+Words take_quoted_words(std::string_view& command) {
+  Words words;
+  while (!command.empty()) {
+    std::string word;
+    size_t end = 0;
+    for (bool quoted = false; end < command.size() && (quoted || command[end] != ' '); ++end) {
+      if (command[end] == '\'') {
+        quoted = !quoted;
+        continue;
+      }
+      if (!quoted && command.substr(end).starts_with("\\'")) ++end;
+      word += command[end];
+    }
+    if (shell_quote(word) != command.substr(0, end)) break;
+    words.push_back(std::move(word));
+    command = trim(command.substr(end));
+  }
+  return words;
+}
+
+// If the status line is rollcall's and nothing more, the command that it chains, or empty.
+std::optional<std::string> chained_in(const Json& line) {
+  std::string_view rest = text_at(line, "command");
+  const Words words = take_quoted_words(rest);
+  if (!rest.empty() || words.size() < 2 || !words[0].ends_with("rollcall") ||
+      words[1] != "statusline")
+    return std::nullopt;
+  const auto flag = std::find(words.begin(), words.end() - 1, "--chain");
+  return flag == words.end() - 1 ? "" : flag[1];
+}
+
 Json server_entry(const Installation& installation) {
   return {{"command", installation.program}, {"args", {"mcp", "--home", installation.home}}};
 }
@@ -34,6 +63,10 @@ Json server_entry(const Installation& installation) {
 bool is_our_server(const Json& server) {
   const Json::array_t& args = list_at(server, "args");
   return args.size() == 3 && args[0] == "mcp" && args[1] == "--home";
+}
+
+const Json& server_in(const Json& settings) {
+  return at(at(settings, has(settings, "mcp_servers") ? "mcp_servers" : "mcpServers"), "rollcall");
 }
 
 bool is_users_bridge(const Json& server) {
@@ -79,24 +112,14 @@ Status add_hooks(Json& settings, const Installation& installation) {
   return ok();
 }
 
-// The user's own status line, out of the command that chains it.
-std::string chained_in(const std::string& command) {
-  const size_t flag = command.find(kChainFlag);
-  if (flag == std::string::npos) return {};
-  std::string word = command.substr(flag + kChainFlag.size());
-  if (word.starts_with('\''))
-    word = boost::replace_all_copy(word.substr(1, word.size() - 2), "'\\''", "'");
-  return word;
-}
-
 Status add_status_line(Json& settings, const Installation& installation) {
+  if (has_wrapped_status_line(settings)) return ok();
   // While idle the status line is the only thing that runs, which makes it a free heartbeat.
   Json& line = *TRY(member(settings, "statusLine",
                            {{"type", "command"}, {"command", ""}, {"refreshInterval", 30}}));
-  const std::string own = runs_rollcall(line, "statusline") ? chained_in(text_at(line, "command"))
-                                                            : text_at(line, "command");
+  const std::string own = chained_in(line).value_or(text_at(line, "command"));
   line["command"] = command_line(installation, "statusline") +
-                    (own.empty() ? "" : std::string(kChainFlag) + shell_quote(own));
+                    (own.empty() ? "" : " --chain " + shell_quote(own));
   return ok();
 }
 
@@ -113,6 +136,12 @@ bool remove_hooks_from(Json& entries) {
 
 void drop_if_empty(Json& settings, const char* key) {
   if (at(settings, key).empty()) settings.erase(key);
+}
+
+void remove_server(Json& settings) {
+  if (!is_our_server(at(at(settings, "mcpServers"), "rollcall"))) return;
+  settings["mcpServers"].erase("rollcall");
+  drop_if_empty(settings, "mcpServers");
 }
 
 // The text without rollcall's table. With `subtables`, also without those under it.
@@ -173,7 +202,8 @@ Status add_entries(Json& settings, const Installation& installation) {
   if (installation.hooks) TRY(add_hooks(settings, installation));
   if (installation.hooks && installation.harness.read_status_line)
     TRY(add_status_line(settings, installation));
-  if (!installation.servers) return ok();
+  if (installation.servers && installation.no_mcp) remove_server(settings);
+  if (!installation.servers || installation.no_mcp) return ok();
   Json& server = *TRY(
       member(*TRY(member(settings, "mcpServers", Json::object())), "rollcall", Json::object()));
   if (has(server, "url") || has(server, "httpUrl"))
@@ -191,16 +221,44 @@ void remove_entries(Json& settings, const Installation& installation) {
       event = remove_hooks_from(*event) ? hooks.erase(event) : std::next(event);
     drop_if_empty(settings, "hooks");
   }
-  if (installation.hooks && runs_rollcall(at(settings, "statusLine"), "statusline")) {
-    const std::string own = chained_in(text_at(settings["statusLine"], "command"));
-    settings["statusLine"]["command"] = own;
-    if (own.empty()) settings.erase("statusLine");
+  if (const auto own = chained_in(at(settings, "statusLine")); installation.hooks && own) {
+    settings["statusLine"]["command"] = *own;
+    if (own->empty()) settings.erase("statusLine");
   }
   if (installation.servers && at(settings, "mcpServers").is_object()) {
-    if (is_our_server(at(settings["mcpServers"], "rollcall")))
-      settings["mcpServers"].erase("rollcall");
+    remove_server(settings);
     drop_if_empty(settings, "mcpServers");
   }
+}
+
+Words programs_named_in(const Json& settings) {
+  Words programs;
+  const auto note = [&](const Json& handler) {
+    std::string_view command = text_at(handler, "command");
+    if (!is_our_hook(handler) && !runs_rollcall(handler, "statusline")) return;
+    if (const Words words = take_quoted_words(command); !words.empty())
+      programs.push_back(words[0]);
+  };
+  for (const Json& entries : at(settings, "hooks")) {
+    for (const Json& entry : entries) {
+      note(entry);
+      std::ranges::for_each(list_at(entry, "hooks"), note);
+    }
+  }
+  note(at(settings, "statusLine"));
+  if (const Json& server = server_in(settings); is_our_server(server))
+    programs.push_back(text_at(server, "command"));
+  std::erase_if(programs, [](const std::string& program) { return !program.starts_with('/'); });
+  return programs;
+}
+
+bool lists_our_server(const Json& settings) { return is_our_server(server_in(settings)); }
+
+bool has_wrapped_status_line(const Json& settings) {
+  const Json& line = at(settings, "statusLine");
+  std::string command = text_at(line, "command");
+  std::erase_if(command, [](char c) { return c == '\'' || c == '"' || c == '\\'; });
+  return command.find("rollcall statusline") != std::string::npos && !chained_in(line);
 }
 
 Result<std::string> add_toml_entry(const std::string& text, const Installation& installation) {

@@ -12,6 +12,7 @@ struct Installation {
   Path home;
   bool hooks = false;    // Whether the file in hand holds the hooks,
   bool servers = false;  // and whether the MCP servers.
+  bool no_mcp = false;   // The bridge is not wanted among them.
 };
 
 // Entries that are there already are updated where they stand.
@@ -19,7 +20,13 @@ Status add_entries(Json& settings, const Installation& installation);
 // Also drops the lists and objects that held nothing else.
 void remove_entries(Json& settings, const Installation& installation);
 
-// The same for Codex's config.toml, as text, so that its comments and layout survive.
+// The programs that rollcall's hooks, status line and server name by their full path.
+Words programs_named_in(const Json& settings);
+bool lists_our_server(const Json& settings);
+// Whether the status line is another program's, whose command runs ours.
+bool has_wrapped_status_line(const Json& settings);
+
+// Adding and removing in Codex's config.toml, as text, so that its comments and layout survive.
 Result<std::string> add_toml_entry(const std::string& text, const Installation& installation);
 Result<std::string> remove_toml_entry(const std::string& text);
 

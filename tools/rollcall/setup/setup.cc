@@ -2,7 +2,11 @@
 
 #include <algorithm>
 
+#include <sys/auxv.h>
+#include <unistd.h>
+
 #include "core/base/text.h"
+#include "core/home/toml.h"
 #include "core/os/spawn.h"
 #include "tools/rollcall/setup/settings_edits.h"
 #include "tools/rollcall/setup/settings_file.h"
@@ -66,8 +70,8 @@ class FileChange {
   }
 
   Result<std::string> without_ours(const SettingsFile& file) const {
-    if (is_toml()) return remove_toml_entry(file.text());
     if (file.text().find("rollcall") == std::string::npos) return file.text();
+    if (is_toml()) return remove_toml_entry(file.text());
     const Json before = TRY(file.json());
     Json after = before;
     remove_entries(after, installation_);
@@ -113,9 +117,42 @@ class FileChange {
   std::string difference_;
 };
 
-bool has_hooks_off(const Harness& harness, const Path& hooks) {
-  const Result<SettingsFile> file = SettingsFile::read(hooks);
-  return file && harness.hooks_are_off && harness.hooks_are_off(file.value().meaning());
+Json read_harness_settings(const Path& path) {
+  const Result<SettingsFile> file = SettingsFile::read(path);
+  if (!file) return {};
+  if (path.extension() != ".toml") return file.value().meaning();
+  const Result<Json> settings = parse_toml(file.value().text());
+  return settings ? settings.value() : Json();
+}
+
+Path without_links(const Path& path) {
+  std::error_code missing;
+  const Path real = std::filesystem::canonical(path, missing);
+  return missing ? path : real;
+}
+
+// The path that this program was run by. A link in it outlasts an upgrade, and its target may not.
+// Entries are known by the program's name, so a link of another name will not do.
+Path stable_program() {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as a number.
+  const char* typed = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+  const Path path = (without_links(".") / (typed ? typed : "")).lexically_normal();
+  return path.is_absolute() && path.filename() == "rollcall" && without_links(path) == own_program()
+             ? path
+             : own_program();
+}
+
+std::optional<Obstacle> obstacle_to(const Harness& harness, const HarnessFiles& files,
+                                    bool removing) {
+  if (removing && has_wrapped_status_line(read_harness_settings(files.hooks))) {
+    return Obstacle{
+        fmt::format("The status line in {} is not as setup wrote it, and still runs rollcall",
+                    files.hooks.string()),
+        "Take `rollcall statusline` out of it by hand."};
+  }
+  if (removing || !harness.find_obstacle) return std::nullopt;
+  return harness.find_obstacle(
+      {files, without_links("."), variable, read_harness_settings, without_links});
 }
 
 }  // namespace
@@ -127,22 +164,48 @@ bool is_installed(const Harness& harness, const Path& user_home) {
 Json set_up(const Harness& harness, const Path& user_home, const Home& home, SetupMode mode) {
   const HarnessFiles files = harness.files(user_home, variable);
   Json outcome = {{"harness", harness.name}, {"title", harness.title}};
+  bool changed = false;
   for (const Path& path : files.hooks == files.servers ? std::vector{files.hooks}
                                                        : std::vector{files.hooks, files.servers}) {
-    FileChange change(
-        path, {harness, own_program(), home.root(), path == files.hooks, path == files.servers});
-    const Result<std::string> result = change.apply(mode.removing, mode.dry_run);
+    const bool hooks = path == files.hooks;
+    const bool removing = mode.removing || (mode.no_mcp && !hooks);
+    FileChange change(path, {harness, stable_program(), home.root(), hooks, path == files.servers,
+                             mode.no_mcp && !removing});
+    const Result<std::string> result = change.apply(removing, mode.dry_run);
+    changed = changed || !result || result.value() != "unchanged";
     Json file = {{"path", path}, {"result", result ? result.value() : "left_alone"}};
     put(file, "difference", change.difference());
-    if (!result) file.update({{"reason", result.error().message}, {"snippet", change.snippet()}});
+    if (!result)
+      file.update({{"reason", result.error().message},
+                   {"snippet", change.snippet()},
+                   {"take_out", removing}});
     outcome["files"].push_back(std::move(file));
   }
-  if (mode.removing) return outcome;
-  outcome["left_to_do"] = harness.left_to_do;
-  if (has_hooks_off(harness, files.hooks))
-    outcome["warning"] = fmt::format(
-        "{} switches all hooks off, so no prompt or command is recorded", files.hooks.string());
+  if (!mode.removing) {
+    outcome["left_to_do"] = harness.left_to_do;
+  } else if (changed) {
+    outcome["left_to_do"] = fmt::format(
+        "Restart any {} sessions that are open. Until then they may keep rollcall's hooks and "
+        "bridge, and go on being recorded.",
+        harness.title);
+  }
+  if (const std::optional<Obstacle> obstacle = obstacle_to(harness, files, mode.removing))
+    outcome.update({{"warning", obstacle->message}, {"fix", obstacle->fix}});
   return outcome;
+}
+
+Entries entries_of(const Harness& harness, const Path& user_home) {
+  const HarnessFiles files = harness.files(user_home, variable);
+  Entries entries;
+  for (const Path& path : {files.hooks, files.servers}) {
+    const Json settings = read_harness_settings(path);
+    entries.bridge |= lists_our_server(settings);
+    for (const std::string& program : programs_named_in(settings)) {
+      entries.any = true;
+      if (access(program.c_str(), X_OK) != 0) entries.missing_program = program;
+    }
+  }
+  return entries;
 }
 
 }  // namespace rollcall
