@@ -146,10 +146,10 @@ Result<Config> Config::load(const Home& home, const Json& flags) {
   config.prometheus = flag_at(settings, "prometheus");
   config.record_prompts = at(settings, "record_prompts") != false;
   // Logs of the first release were promised that replies would never be recorded.
+  config.replies_held_back = config.record_prompts && !has(settings, "record_replies") &&
+                             !is_present(home.replies_mark()) && is_present(home.log());
   config.record_replies =
-      config.record_prompts && (has(settings, "record_replies")
-                                    ? flag_at(settings, "record_replies")
-                                    : is_present(home.replies_mark()) || !is_present(home.log()));
+      config.record_prompts && !config.replies_held_back && at(settings, "record_replies") != false;
   config.notify = TRY(notify_in(at(settings, "notify"), home));
   config.redact_patterns = texts_at(settings, "redact_patterns");
   if (!config.redact_patterns.empty()) TRY(config.redactor());

@@ -34,7 +34,8 @@ struct Config {
   Duration archive_after = std::chrono::days(30);
   std::string host_name;
   bool record_prompts = true;
-  bool record_replies = true;  // Never without prompts.
+  bool record_replies = true;      // Never without prompts.
+  bool replies_held_back = false;  // They are off only because the log is an older one.
   NotifyConfig notify;
   std::vector<std::string> redact_patterns;
   WakeConfig wake;
@@ -62,6 +63,9 @@ std::span<const Field> lasting_flags();
 std::string flag_name(std::string_view key);
 // Refuses a lasting flag whose value, as typed, is of the wrong kind or out of range.
 Status check_flags(const Json& flags);
+
+inline constexpr std::string_view kHowToRecordReplies =
+    "Put `record_replies = true` at the top of config.toml, and run `rollcall restart`.";
 
 // Who this process works as, as typed; empty if no variable says.
 std::string identity_variable();

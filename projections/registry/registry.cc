@@ -49,6 +49,11 @@ void refresh(Instance& instance, const Event& event) {
   instance.heard_seq = event.seq;
 }
 
+// A type of rollcall's own changes nothing until it has a branch in `apply`.
+bool is_work(const Event& event) {
+  return !events::is_reserved(event.type) || event.is<events::Checkpoint>();
+}
+
 }  // namespace
 
 void Registry::apply(const Event& event) {
@@ -75,7 +80,7 @@ void Registry::apply(const Event& event) {
     apply_wake(instance, event);
   } else if (const auto* linked = event.as<events::Linked>(); linked && linked->observed) {
     link(instance, event);
-  } else if (!instance.closed()) {
+  } else if (!instance.closed() && (linked || is_work(event))) {
     linked ? link(instance, event) : apply_work(instance, event);
     // A server goes on with a turn that has lost its terminal.
     const bool orphaned = instance.lost() && instance.profile->process.shared;

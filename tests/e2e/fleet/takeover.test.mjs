@@ -56,7 +56,7 @@ test('lists, activity, events, briefs and proofs answer for another host', async
   assert.doesNotMatch((await birch.api.get('/v1/events')).text, /Mend the bridge/);
 
   const shown = (...args) => cliText(birch.box, args);
-  assert.match(await shown('ls', '--host', 'all'), /odin .* birch .*\n.*thor .* Ash +active/);
+  assert.match(await shown('ls', '--host', 'all'), /thor.* working .* Ash\nodin.* active .* birch/);
   assert.match(await shown('show', there, '--host', 'ash'), /Host +Ash/);
   assert.match(await shown('activity', '--host', 'all'), /odin on birch[^]*thor on Ash[^]*Mend/);
   assert.match(await shown('activity', there, '--host', 'all'), /Mend the bridge/);

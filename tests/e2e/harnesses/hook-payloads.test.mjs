@@ -20,6 +20,7 @@ async function timeline(api) {
       data.previous_id && `after ${letter(data.previous_id)}`,
       data.automatic ? '(automatic)' : data.prompt,
       'owed_brief' in data && `owed ${data.owed_brief}`,
+      type === 'instance_linked' && data.model && 'model',
       data.tool,
       data.command,
       ...(data.files ?? []).map(({ op, path }) => `${op}:${path}`),
@@ -33,6 +34,7 @@ async function timeline(api) {
 const call = (what) => [`A tool_started ${what}`, `A tool_finished ${what}`];
 const delegation = (parent, child, prompt) => [
   `${parent} prompt_submitted ${prompt}`,
+  `${parent} instance_linked model`,
   `${parent} tool_started Agent`,
   `${child} instance_registered under ${parent}`,
   `${parent} turn_ended completed`,
@@ -46,6 +48,7 @@ const CAPTURES = {
   claude: [
     'A instance_registered',
     'A prompt_submitted say hi',
+    'A instance_linked model',
     ...['mcp__tiny__echo', 'mcp__web__echo'].flatMap(call),
     'A tool_started mcp__tiny__echo',
     'A tool_finished mcp__tiny__echo failed',

@@ -47,7 +47,7 @@ test('ls is an aligned table with readable ages, and no colour in a pipe', async
   const ids = idsOf(await Promise.all(projects.map((project) => api.register({ project }))));
   const table = await cliText(box, ['ls']);
 
-  const column = table.split('\n')[0].search(/status/i);
+  const column = table.split('\n')[0].search(/state/i);
   assert.ok(column > 0, table);
   for (const id of ids) {
     assert.equal(lineWith(table, id).indexOf('active'), column, table);

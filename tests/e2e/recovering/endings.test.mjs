@@ -48,8 +48,8 @@ test('only those that went with their terminal, or were killed, are lost', async
   });
   await until(lost.id, { ending: 'terminal_lost', alive: false });
   const table = await cliText(box, ['ls']);
-  assert.match(table, new RegExp(`${lost.id} .* lost \\(terminal_lost\\)`));
-  assert.match(table, /1 active, 0 stale, 3 closed, 2 lost/);
+  assert.match(table, new RegExp(`${lost.id} +lost .* terminal_lost`));
+  assert.match(table, /2 lost, 1 idle; 3 closed/);
   const { stderr } = await cli(box, ['resume', '--all']);
   assert.ok(stderr.includes(`Left out (still open): ${open.id}`), stderr);
 
@@ -194,7 +194,7 @@ test('Codex is known by its client, whatever its server says and however late', 
   await type(quit.pane, 'quit');
   await until(quit.id, { ending: 'quit', status: 'closed' });
   await until(idle.id, { status: 'stale', state: 'idle', alive: true });
-  assert.match(await cliText(box, ['ls']), new RegExp(`${idle.id} .* active +idle`));
+  assert.match(await cliText(box, ['ls']), new RegExp(`${idle.id} +idle`));
   assert.deepEqual((await choice(box)).reasons[idle.id], 'still_open');
 
   await untilPlaced(idle.id, { session: 'work' });

@@ -40,7 +40,7 @@ test('a title is the first real prompt, until the harness or a person names it',
   write({ type: 'ai-title', aiTitle: 'Later' });
   await until(api, { title: 'Mine [REDACTED]' });
   assert.match(await cliText(box, ['show', 'MINE redacted']), /Title +Mine/);
-  assert.match(await cliText(box, ['brief', 'mine']), /Fix the login/);
+  assert.match(await cliText(box, ['brief', 'mine']), /> the login/);
 });
 
 test('one call waits for permission while a parallel one finishes', async (t) => {
@@ -124,7 +124,7 @@ test('a transcript is read through half lines, CRLF, junk and being replaced', a
   await until(api, { title: 'One' });
   appendFileSync(transcript_path, '"aiTitle":"Two"}\n');
   await until(api, { title: 'Two' });
-  assert.match((await cli(box, ['doctor'])).stdout, /1 record/);
+  assert.match((await cli(box, ['doctor'])).stdout, /could not be read: 1/);
   writeFileSync(transcript_path, '{"type":"ai-title","aiTitle":"3"}\n');
   await until(api, { title: '3' });
 });

@@ -23,7 +23,7 @@ test('ls --watch fits the screen, puts the waiting first and gives the screen ba
   await cliText(box, ['stop']);
   await shows(/^The daemon was stopped/);
   await cliText(box, ['start']);
-  await shows(/10 active/);
+  await shows(/9 active/);
   await tmux('send-keys', 'C-c');
   await shows(/^before\n.*after 0/);
 });

@@ -14,8 +14,8 @@
 #include "core/base/text.h"
 #include "core/os/processes.h"
 #include "core/os/signals.h"
+#include "tools/rollcall/agent/base_report.h"
 #include "tools/rollcall/agent/bridge_session.h"
-#include "tools/rollcall/agent/reporter.h"
 
 namespace rollcall {
 namespace {

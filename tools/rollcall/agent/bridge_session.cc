@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/harness/harness.h"
-#include "tools/rollcall/agent/reporter.h"
+#include "tools/rollcall/agent/base_report.h"
 
 namespace rollcall {
 namespace {

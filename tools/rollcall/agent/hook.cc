@@ -10,8 +10,8 @@
 #include "core/home/spool.h"
 #include "core/json/skim.h"
 #include "core/os/processes.h"
+#include "tools/rollcall/agent/base_report.h"
 #include "tools/rollcall/agent/hook_report.h"
-#include "tools/rollcall/agent/reporter.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "net/api/scrub.h"
-#include "tools/rollcall/agent/reporter.h"
+#include "tools/rollcall/agent/base_report.h"
 #include "tools/rollcall/cli/daemon_link.h"
 
 namespace rollcall {

@@ -4,9 +4,9 @@
 
 #include "core/base/text.h"
 #include "core/os/processes.h"
+#include "tools/rollcall/agent/base_report.h"
 #include "tools/rollcall/agent/hook.h"
 #include "tools/rollcall/agent/hook_report.h"
-#include "tools/rollcall/agent/reporter.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {

@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/os/signals.h"
 #include "net/api/address.h"
-#include "tools/rollcall/agent/reporter.h"
+#include "tools/rollcall/agent/base_report.h"
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/views/terminal.h"
 

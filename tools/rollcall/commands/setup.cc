@@ -1,5 +1,6 @@
 #include "tools/rollcall/setup/setup.h"
 
+#include "core/home/config.h"
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/views/terminal.h"
 
@@ -55,6 +56,9 @@ Result<int> setup(Invocation& invocation) {
     if (!invocation.json) show_outcome(outcome, invocation.args);
     for (const Json& file : list_at(outcome, "files")) complete = complete && !has(file, "reason");
   }
+  if (const Result<Config> config = Config::load(invocation.home);
+      config && config.value().replies_held_back && !mode.removing)
+    warn(fmt::format("Replies are not recorded, so briefs lack them. {}", kHowToRecordReplies));
   if (invocation.json) print_json(dump({{"harnesses", outcomes}}));
   return complete ? 0 : 1;
 }

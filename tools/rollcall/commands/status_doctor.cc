@@ -36,10 +36,13 @@ class Examination {
 
   void check_config() {
     const Result<Config> config = Config::load(home_);
+    if (config && config.value().replies_held_back)
+      add("replies", "advice", "Replies are not recorded, as this log was begun without them",
+          std::string(kHowToRecordReplies));
     if (config) return pass("config", "The settings are valid");
     fault("config", config.error().message,
-          "Correct it. Until then the daemon cannot start, and hooks leave out prompts and "
-          "commands.");
+          "Correct it. Until then the daemon cannot start, and hooks leave out prompts, replies "
+          "and commands.");
   }
 
   void check_versions(const Json& health) {
@@ -67,6 +70,19 @@ class Examination {
     if (const std::string last = last_daemon_line(home_); last.starts_with("rollcalld: "))
       fault("last_start", "The last start failed: " + last.substr(last.find(' ') + 1),
             "Once that is mended, run `rollcall start`.");
+  }
+
+  void check_observers(DaemonLink& daemon) {
+    const Result<Json> reply = daemon.call_for_json("metrics");
+    if (!reply) return;
+    for (const Json& metric : list_at(reply.value(), "metrics")) {
+      if (text_at(metric, "name") != "rollcall_unread_records_total") continue;
+      if (const auto count = integer_at(list_at(metric, "series").at(0), "value"); count > 0) {
+        add("transcripts", "advice",
+            fmt::format("Records in harnesses' own files that could not be read: {}", *count),
+            "States and titles may lag behind the screen. A newer rollcall may read them.");
+      }
+    }
   }
 
   void check_harness(const Harness& harness, const Path& user_home) {
@@ -116,14 +132,15 @@ class Examination {
   const Home& home_;
 };
 
-// The checks that need no daemon, as a list of {check, severity, message, fix?}, where severity is
+// The checks besides health, as a list of {check, severity, message, fix?}, where severity is
 // "ok", "advice" or "problem". They only look.
-Json examine_installation(const Home& home, const Json& health) {
+Json examine_installation(const Home& home, DaemonLink& daemon, const Json& health) {
   Examination examination(home);
   examination.check_permissions();
   examination.check_config();
   examination.check_versions(health);
   if (text_at(health, "reason") == "daemon_down") examination.check_without_daemon();
+  if (!text_at(health, "reason").starts_with("daemon_")) examination.check_observers(daemon);
   const Path user_home = variable("HOME");
   for (const Harness& harness : harnesses()) {
     if (!user_home.empty() && is_installed(harness, user_home))
@@ -190,7 +207,7 @@ void show_findings(const Json& findings) {
 
 Result<int> run_doctor(Invocation& invocation) {
   Json report = fetch_health(invocation);
-  const Json findings = examine_installation(invocation.home, report);
+  const Json findings = examine_installation(invocation.home, invocation.daemon, report);
   const auto problems = std::ranges::count_if(
       findings, [](const Json& finding) { return text_at(finding, "severity") == "problem"; });
   if (invocation.json) {

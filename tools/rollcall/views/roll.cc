@@ -35,7 +35,9 @@ Cell doing_cell(const Json& instance) {
 }  // namespace
 
 ShownAs shown_as(const Json& instance) {
-  // A daemon of the first release gives only the status.
+  // A daemon of the first release does not say.
+  if (!has(instance, "shown_as") && text_at(instance, "status") == "active")
+    return enum_named<ShownAs>(text_at(instance, "state")).value_or(ShownAs::kActive);
   return enum_named<ShownAs>(text_at(instance, has(instance, "shown_as") ? "shown_as" : "status"))
       .value_or(ShownAs::kActive);
 }

@@ -1,8 +1,8 @@
 #include "core/base/text.h"
 #include "core/home/config.h"
+#include "tools/rollcall/commands/ls/ids.h"
 #include "tools/rollcall/commands/ls/watch.h"
 #include "tools/rollcall/views/roll.h"
-#include "tools/rollcall/commands/ls/ids.h"
 
 namespace rollcall {
 namespace {
@@ -77,7 +77,8 @@ Command define_ls() {
              Option::Shape::kSwitch})
       .with({"count", "Print one line for a status bar. It starts no daemon.",
              Option::Shape::kSwitch})
-      .with({"ids", "Print only the ids, for a shell to complete. It starts no daemon.", Option::Shape::kSwitch})
+      .with({"ids", "Print only the ids, for a shell to complete. It starts no daemon.",
+             Option::Shape::kSwitch})
       .run = list;
   return command;
 }

@@ -1,4 +1,4 @@
-#include "tools/rollcall/agent/reporter.h"
+#include "tools/rollcall/agent/base_report.h"
 
 #include <unistd.h>
 
