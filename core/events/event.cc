@@ -34,7 +34,7 @@ bool Draft::poses_as_spooled() const {
 }
 
 Event::Event(const EventLine& line) : EventLine(line), body(events::read_body(type, data)) {
-  if (data.find(R"("spooled":true)") == std::string_view::npos) return;
+  if (is<events::Heartbeat>() || data.find(R"("spooled":true)") == std::string_view::npos) return;
   const auto mark = decode<SpoolMark>(data);
   if (mark.spooled && !request_hash.ends_with(kNotSpooled))
     spooled_at = mark.occurred_at.value_or(time);
