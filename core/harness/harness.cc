@@ -9,7 +9,7 @@ namespace rollcall {
 namespace {
 
 template <class Test>
-const Harness* first_harness(Test test) {
+const Harness* first_harness(const Test& test) {
   const auto found = std::ranges::find_if(harnesses(), test);
   return found == harnesses().end() ? nullptr : &*found;
 }

@@ -71,7 +71,8 @@ std::vector<std::string> allowed_args(const Harness& harness, std::span<const st
     bool named = false;
     for (const std::string& typed : take_values(*setting, word, rest)) {
       const std::optional<std::string> value = allowed_value(*setting, typed, locate);
-      if (!value || (bytes += value->size()) > kLaunchBytes) continue;
+      bytes += value ? value->size() : 0;
+      if (!value || bytes > kLaunchBytes) continue;
       if (!std::exchange(named, true)) kept.emplace_back(flag_in(word));
       kept.push_back(*value);
     }

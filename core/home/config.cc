@@ -116,7 +116,8 @@ std::string flag_name(std::string_view key) {
 
 Status check_flags(const Json& flags) {
   for (const auto& [key, typed] : flags.items()) {
-    if (typed != "") TRY(check_settings(lasting_flags(), {{key, typed}}, flag_name(key)));
+    if (!as_text(typed).empty())
+      TRY(check_settings(lasting_flags(), {{key, typed}}, flag_name(key)));
   }
   return ok();
 }

@@ -123,7 +123,8 @@ Result<int> spawn(const Spawn& what) {
   sigset_t former;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &former);
-  const pid_t pid = vfork();  // fork would copy the page tables of all the daemon's memory.
+  // fork would copy the page tables of all the daemon's memory, and posix_spawn sets no umask.
+  const pid_t pid = vfork();  // NOLINT(bugprone-unsafe-functions)
   if (pid == 0) {
     int report = writing.get();
     const int reason =

@@ -63,7 +63,7 @@ template <class Request>
 constexpr bool kDecidable = requires(Request request) { decide(Registry(), request, World()); };
 
 template <class Request>
-Decide decider(std::function<Request(const Json&)> decode) {
+Decide decider(const std::function<Request(const Json&)>& decode) {
   return [decode](const Registry& registry, const Json& args, const World& world) {
     return decide(registry, decode(args), world);
   };

@@ -24,7 +24,8 @@ export class Turn {
   /** @param {Step} step */
   follow({ type, state, call, isQuestion = false, hasHooks }) {
     this.#hasHooks = hasHooks ?? this.#hasHooks;
-    if (type === 'prompt_submitted' || type === 'instance_resumed') this.#calls = [];
+    const isNewTurn = type === 'prompt_submitted' && (this.state !== 'working' || this.#isOver);
+    if (isNewTurn || type === 'instance_resumed') this.#calls = [];
     if (type === 'prompt_submitted') this.#isOver = false;
     if (type === 'turn_ended') this.#isOver = true;
     if (call && type === 'input_requested') this.#ask(call, isQuestion);

@@ -20,10 +20,11 @@ std::optional<Timestamp> change_of(const Instance& instance, std::string_view re
   const ShownAs shown = instance.shown_as();
   if (reason == "lost")
     return shown == ShownAs::kLost ? std::optional(instance.ended_at) : std::nullopt;
-  const bool is_so = reason == "waiting" ? shown == ShownAs::kWaiting
-                                         : shown == ShownAs::kIdle && instance.turn_over &&
-                                               instance.profile->agent_id.empty() &&
-                                               instance.state_since <= instance.last_progress;
+  const bool is_so = reason == "waiting"
+                         ? shown == ShownAs::kWaiting
+                         : shown == ShownAs::kIdle && instance.turn_over && !instance.interrupted &&
+                               instance.profile->agent_id.empty() &&
+                               instance.state_since <= instance.last_progress;
   return is_so ? std::optional(instance.state_since) : std::nullopt;
 }
 

@@ -104,11 +104,11 @@ void ConversationObserver::tick() {
       },
       [this](Result<std::vector<Watch>> looked) {
         looking_ = false;
-        if (looked) record(std::move(looked).value());
+        if (looked) record(looked.value());
       });
 }
 
-void ConversationObserver::record(std::vector<Watch> looked) {
+void ConversationObserver::record(std::vector<Watch>& looked) {
   for (Watch& watch : looked) {
     measured_.unread_records += std::exchange(watch.unread, 0);
     const Registry& registry = writer_.committer.ahead();

@@ -32,7 +32,7 @@ class ConversationObserver {
   };
 
  private:
-  void record(std::vector<Watch> looked);
+  void record(std::vector<Watch>& looked);
 
   Writer& writer_;
   const Clock& clock_;

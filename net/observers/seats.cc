@@ -21,7 +21,7 @@ std::optional<TmuxPane> pane_in(Environment& environment, const Process& owner) 
   return TmuxPane{tmux.substr(0, pid), shorten(environment["TMUX_PANE"], 16)};
 }
 
-HarnessLaunch launch_of(const Harness& program, int64_t pid, HarnessLaunch whole,
+HarnessLaunch launch_of(const Harness& program, int64_t pid, const HarnessLaunch& whole,
                         const Redactor& redactor) {
   const auto has_secret = [&](const std::string& text) { return redactor.redact(text) != text; };
   const Path folder = folder_of(pid);

@@ -69,9 +69,9 @@ void Digest::add(const Event& event, std::string_view only_file) {
 // A command's start and its end are one entry, which has `ok` once it has ended.
 void Digest::add_command(const Event& event, const events::Work& work) {
   const std::string command = shorten(work.command, kTextChars);
-  const auto started = std::find_if(commands_.rbegin(), commands_.rend(), [&](const Entry& entry) {
-    return entry.unfinished && entry.command == command;
-  });
+  const auto started = std::ranges::find_if(
+      commands_.rbegin(), commands_.rend(),
+      [&](const Entry& entry) { return entry.unfinished && entry.command == command; });
   const bool ends_one = event.is<events::ToolFinished>() && started != commands_.rend();
   Entry& entry = ends_one ? *started : keep(commands_, kCommandsKept, event);
   entry.command = command;

@@ -115,20 +115,14 @@ void Brief::follow_calls(const Event& event) {
       if (!ended->call_id.empty()) return call.work.call_id == ended->call_id;
       return call.work.tool == ended->tool && call.work.command == ended->command;
     });
-    if (started != unfinished_.end()) unfinished_.erase(started);
-    // That it was denied may come out only after the turn's end.
-    if (ended->denied) {
-      const std::string noted = " unfinished " + shorten(narrate(event, false), 200);
-      events_since_checkpoint_ -= std::erase_if(
-          since_checkpoint_, [&](const std::string& line) { return line.ends_with(noted); });
-    }
+    started == unfinished_.end() ? strike_unfinished(event) : void(unfinished_.erase(started));
     follow_plan(ended->plan);
   } else if (const auto* news = event.as<events::Linked>();
              news && news->state == InstanceState::kWorking) {
     for (Call& call : unfinished_) call.asked = false;
   } else if (const auto* request = event.as<events::InputRequested>()) {
     const auto asking =
-        std::find_if(unfinished_.rbegin(), unfinished_.rend(), [&](const Call& call) {
+        std::ranges::find_if(unfinished_.rbegin(), unfinished_.rend(), [&](const Call& call) {
           return request->question.empty() &&
                  (request->command.empty() || call.work.command == request->command);
         });
@@ -138,6 +132,14 @@ void Brief::follow_calls(const Event& event) {
     for (const Call& call : unfinished_) note(call.started, "unfinished", call.story);
     unfinished_.clear();
   }
+}
+
+// A call may end, or turn out to be denied, after its turn or the next prompt.
+void Brief::strike_unfinished(Event end) {
+  std::get<events::ToolFinished>(end.body).duration_ms.reset();
+  const std::string noted = " unfinished " + shorten(narrate(end, false), 200);
+  events_since_checkpoint_ -= std::erase_if(
+      since_checkpoint_, [&](const std::string& line) { return line.ends_with(noted); });
 }
 
 void Brief::follow_plan(const std::vector<events::Step>& steps) {

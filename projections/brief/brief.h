@@ -37,6 +37,7 @@ class Brief {
   };
 
   void follow_calls(const Event& event);
+  void strike_unfinished(Event end);
   void follow_plan(const std::vector<events::Step>& steps);
   void follow_life(const Event& event);
   std::string opening(const Instance& instance) const;

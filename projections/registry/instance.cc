@@ -37,7 +37,8 @@ void Instance::end_as(Ending known, Timestamp time) {
 
 const OpenCall* Instance::present_call() const {
   if (calls.empty() || turn_over || state == InstanceState::kIdle) return nullptr;
-  const auto asking = std::find_if(calls.rbegin(), calls.rend(), std::mem_fn(&OpenCall::asking));
+  const auto asking =
+      std::ranges::find_if(calls.rbegin(), calls.rend(), std::mem_fn(&OpenCall::asking));
   return asking == calls.rend() ? &calls.back() : &*asking;
 }
 

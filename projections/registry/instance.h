@@ -65,7 +65,8 @@ struct Instance {
   Timestamp last_begun;  // Its last prompt, or the start of its last call.
   Timestamp ended_at;    // When its ending became known.
   std::vector<OpenCall> calls;
-  bool turn_over = false;  // Its calls are then only kept in case one turns out to be denied.
+  bool turn_over = false;    // Its calls are then only kept in case one turns out to be denied.
+  bool interrupted = false;  // A person ended its last turn.
   std::vector<Message> messages;
   bool compacted = false;   // Compaction was announced, and nothing has come of it yet.
   bool has_worked = false;  // It has an event that is more than a sign of life.
@@ -93,7 +94,8 @@ BOOST_DESCRIBE_STRUCT(Instance, (),
                       (id, status, state, ending, reason, created_at, last_heartbeat, state_since,
                        closed_at, heard_seq, closed_seq, context_seq, context_percent, current_epic,
                        context_reported, first_prompt, last_prompt, last_reply, last_progress,
-                       last_begun, ended_at, calls, turn_over, messages, compacted, has_worked))
+                       last_begun, ended_at, calls, turn_over, interrupted, messages, compacted,
+                       has_worked))
 
 namespace reasons {
 

@@ -126,9 +126,8 @@ Harness codex_harness() {
         return Obstacle::switched_off(around.files.servers, "`hooks = false` under [features]");
       },
       .left_to_do =
-          "Open Codex, run /hooks, and trust rollcall's hooks. Until then Codex skips them "
-          "silently, and a conversation is on the "
-          "roll only from its first rollcall tool call.",
+          "Open Codex, run /hooks, and trust rollcall's hooks if you have not. Until then Codex "
+          "skips them silently.",
   };
 }
 

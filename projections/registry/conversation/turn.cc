@@ -27,8 +27,9 @@ OpenCall& open_call(Instance& instance, const events::Work& work) {
 }
 
 void note_request(Instance& instance, const events::InputRequested& request) {
-  const auto known = std::find_if(instance.calls.rbegin(), instance.calls.rend(),
-                                  [&](const OpenCall& call) { return is_about(call, request); });
+  const auto known =
+      std::ranges::find_if(instance.calls.rbegin(), instance.calls.rend(),
+                           [&](const OpenCall& call) { return is_about(call, request); });
   OpenCall* call = known == instance.calls.rend() || instance.turn_over ? nullptr : &*known;
   if (!call) {
     call = &open_call(instance, {.tool = request.tool, .command = request.command});
@@ -48,7 +49,8 @@ void go_on(Instance& instance, Timestamp time) {
 }
 
 void note_prompt(Instance& instance, const events::Prompt& asked) {
-  instance.calls.clear();
+  // One that is typed in the middle of a turn leaves its calls running.
+  if (instance.state != InstanceState::kWorking || instance.turn_over) instance.calls.clear();
   instance.turn_over = false;
   if (asked.automatic || !asked.prompt) return;
   instance.last_prompt = line_of(*asked.prompt);
@@ -101,7 +103,9 @@ void apply_work(Instance& instance, const Event& event) {
     instance.enter(InstanceState::kWaiting, time);
   } else if (const auto* ended = event.as<TurnEnded>()) {
     instance.turn_over = true;
-    if (!ended->reply.empty()) instance.last_reply = line_of(ended->reply);
+    instance.interrupted =
+        ended->outcome == "interrupted" || (ended->observed && ended->outcome.empty());
+    instance.last_reply = line_of(ended->reply);
     instance.enter(InstanceState::kIdle, time);
   }
 }

@@ -54,6 +54,9 @@ test('the end of a turn is told if asked for, and a notifier that hangs delays n
   const hang = 'while test -d $HOME; do sleep 0.1; done';
   const { box, untilTold } = await withNotifier(t, 'on = [" Turn_Ended "]\nafter = "0s"', hang);
   const agent = await startAgent(box);
+  const interrupted = await startAgent(box);
+  await interrupted.hook('UserPromptSubmit', { prompt: 'Go' });
+  await interrupted.hook('Interrupt');
   for (const told of [[], [`turn_ended ${agent.id}`]]) {
     await agent.hook('UserPromptSubmit', { prompt: 'Go' });
     await agent.hook('Stop');
@@ -61,8 +64,10 @@ test('the end of a turn is told if asked for, and a notifier that hangs delays n
   }
 });
 
-test('an unknown reason is refused by name', async (t) => {
+test('a missing command and an unknown reason are named', async (t) => {
   const box = new Sandbox(t);
+  box.writeConfig('[notify]\ncommand = ["no-such-notifier"]');
+  assert.match((await cli(box, ['doctor'])).stdout, /no-such-notifier is not on PATH/);
   box.writeConfig('[notify]\non = ["idle"]');
   assert.match((await cli(box, ['start'])).stderr, /'notify.on' may hold/);
 });

@@ -49,6 +49,8 @@ test('twelve agents can be told apart at 100 columns, the urgent first', async (
   assert.match(rows[12], /idle \d+s +Move billing to Postgres +The migration is ready/);
   for (const task of TASKS) assert.ok(screen.includes(task.slice(0, 10)), task);
   assert.doesNotMatch(screen, /0%/);
+  await tmux('new-session', '-d', '-s', 'narrow', '-x', '50', '-y', '30', 'sh', '-c', 'rollcall ls; cat');
+  await eventually(async () => assert.match(await tmux('capture-pane', '-p', '-t', 'narrow'), /^(.+\n){14}\n2 waiting/));
   assert.equal(await cliText(box, ['ls', '--count']), '2 waiting, 1 lost, 9 working, 1 idle\n');
 });
 

@@ -56,6 +56,19 @@ test('one call waits for permission while a parallel one finishes', async (t) =>
   assertFields(await onlyInstance(api), { shown_as: 'working', doing: undefined });
 });
 
+test('a prompt typed during a command leaves it running, and no reply outlives its turn', async (t) => {
+  const { box, api, fire } = await claude(t);
+  await fire('PreToolUse', call('make slow'));
+  await fire('UserPromptSubmit', { prompt: 'Also this' });
+  assertFields(await onlyInstance(api), { doing: 'make slow' });
+  await fire('PostToolUse', { ...call('make slow'), duration_ms: 25_000 });
+  assert.doesNotMatch(await cliText(box, ['brief', 'login']), /unfinished/);
+  await fire('Stop', { last_assistant_message: 'Done' });
+  await fire('UserPromptSubmit', { prompt: 'More' });
+  await fire('Interrupt');
+  assertFields(await onlyInstance(api), { last_reply: undefined });
+});
+
 test('an approved command is found running, and the agent is working', async (t) => {
   const { box, api, fire } = await conversation(t, 'gemini', 'one.jsonl');
   const command = 'cd . && sleep 3141';

@@ -106,7 +106,8 @@ void HookReport::fit_event(Event& event, const Path& cwd, const Path& root) {
     size_t bytes = 0;
     for (events::File& file : std::exchange(event.files, {})) {
       file.path = mend_utf8(shown_path(fit(file.path, kPathChars), cwd, root));
-      if ((bytes += encode(file).size()) > kFilesBytes) break;
+      bytes += encode(file).size();
+      if (bytes > kFilesBytes) break;
       event.files.push_back(std::move(file));
     }
   }

@@ -39,6 +39,10 @@ class Examination {
     if (config && config.value().replies_held_back)
       add("replies", "advice", "Replies are not recorded, as this log was begun without them",
           std::string(kHowToRecordReplies));
+    if (const Words command = config ? config.value().notify.command : Words();
+        !command.empty() && !is_on_path(command[0]))
+      fault("notify", command[0] + " is not on PATH, so no notice is given",
+            "Correct notify.command in config.toml.");
     if (config) return pass("config", "The settings are valid");
     fault("config", config.error().message,
           "Correct it. Until then the daemon cannot start, and hooks leave out prompts, replies "

@@ -5,7 +5,10 @@
 namespace rollcall {
 namespace {
 
-constexpr size_t kRoomForBranches = 130;
+// The widths that these columns need.
+constexpr size_t kRoomForDoing = 56;
+constexpr size_t kRoomForHarness = 80;
+constexpr size_t kRoomForBranch = 130;
 constexpr size_t kUnfittedChars = 60;
 
 bool is_subagent(const Json& instance) { return has(instance, "agent_id"); }
@@ -101,18 +104,19 @@ std::string instance_table(const Json::array_t& instances, size_t width) {
   const bool many_hosts = std::ranges::any_of(instances, [&](const Json& instance) {
     return text_at(instance, "host") != text_at(instances[0], "host");
   });
-  const bool roomy = width == 0 || width >= kRoomForBranches;
+  const auto given = [&](size_t room, Cell cell) {
+    return width == 0 || width >= room ? std::move(cell) : Cell("");
+  };
   const size_t chars = width == 0 ? kUnfittedChars : width;
   Table table({"INSTANCE", "STATE", "TITLE", "DOING", "HARNESS", "CTX", "BRANCH", "HOST"});
   for (const Json& instance : instances) {
     const Cell doing = doing_cell(instance);
-    table.add({text_at(instance, "instance_id"),
-               state_cell(instance),
+    table.add({text_at(instance, "instance_id"), state_cell(instance),
                shorten((is_subagent(instance) ? "└ " : "") + title_of(instance), chars),
-               {shorten(doing.text, chars), doing.style},
-               shorten(text_at(at(instance, "harness"), "name"), 12),
-               context_cell(instance),
-               roomy ? shorten(text_at(at(instance, "git"), "branch"), 24) : "",
+               given(kRoomForDoing, {shorten(doing.text, chars), doing.style}),
+               given(kRoomForHarness, shorten(text_at(at(instance, "harness"), "name"), 12)),
+               given(kRoomForHarness, context_cell(instance)),
+               given(kRoomForBranch, shorten(text_at(at(instance, "git"), "branch"), 24)),
                many_hosts ? shorten(text_at(instance, "host"), 24) : ""});
   }
   return table.render(width, {3, 2});
@@ -122,6 +126,7 @@ std::string instance_counts(const Json::array_t& instances) {
   std::map<ShownAs, int> counts;
   for (const Json& instance : instances) ++counts[shown_as(instance)];
   std::vector<std::string> parts;
+  parts.reserve(counts.size());
   for (const auto& [shown, count] : counts)
     parts.push_back(fmt::format("{} {}", count, name_of(shown)));
   return join(parts, ", ");

@@ -24,8 +24,9 @@ std::string age_of(const Json& instance) {
 }
 
 std::string launch_of(const Json& instance) {
-  const HarnessLaunch launch = json_as<HarnessLaunch>(at(instance, "launch"));
+  const auto launch = json_as<HarnessLaunch>(at(instance, "launch"));
   std::vector<std::string> words;
+  words.reserve(launch.env.size() + launch.args.size());
   for (const auto& [name, value] : launch.env) words.push_back(name + '=' + shell_quote(value));
   for (const std::string& word : launch.args) words.push_back(shell_quote(word));
   return join(words, " ");

@@ -135,6 +135,7 @@ Result<std::vector<Result<Started>>> start_in_tmux(Invocation& invocation,
     return Started{std::move(reply), window};
   };
   std::vector<Result<Started>> results;
+  results.reserve(previews.size());
   for (size_t i = 0; i < previews.size(); ++i) results.push_back(follow(i));
 
   const Deadline settled = deadline_in(kFailsWithin);
