@@ -163,6 +163,8 @@ test("after Gemini's /resume, the bridge speaks for the conversation on the scre
   await later.terminal.submit('/resume');
   await later.terminal.untilShown(/Chat Sessions \(2 total/);
   await later.terminal.send(KEYS.down);
+  await later.terminal.untilShown(/❯ #2/);
+  await sleep(500); // An Enter that comes sooner is taken for part of a paste.
   await later.terminal.send(KEYS.enter);
   await agent.untilReady();
   await agent.ask('Save it', [{ name: 'mcp_rollcall_mcp_meta_create_checkpoint', input: { summary: 'Half' } }]);
