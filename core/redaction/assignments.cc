@@ -16,8 +16,7 @@ constexpr Text kDeclarations = "const let var val final mut auto string readonly
 
 // Vague names whose values people make out of words.
 constexpr Text kChosenSecrets = "secret mnemonic pass pwd pw";
-constexpr Text kConversions =
-    "[]byte ::from buffer.from secretstr secret::new some .encode getbytes";
+constexpr Text kConversions = "[]byte ::from buffer.from secretstr secret::new some";
 
 struct Candidate {
   const Term& name;
@@ -55,7 +54,10 @@ bool is_mere_word(const Candidate& it) {
     return true;
   const Text next = skip(it.literal.after, kBlank);
   if (is_all(value, kIdentifier)) {
-    if (is_in(first_of(next), it.joint == Joint::kTight ? ",)" : ",);}|=?{+")) return true;
+    const bool is_option = next.starts_with(',') && kLetter(char_at(next, 1));
+    if (!is_option && is_in(first_of(next), it.joint == Joint::kTight ? ",)" : ",);}|=?{+"))
+      return true;
+    if (starts_with_listed(value, "my super top very")) return false;
     if (it.joint == Joint::kEquals && (contains(value, "_") || has_any(value.substr(1), kUpper)))
       return true;
     Text rest = value;
@@ -82,7 +84,10 @@ bool is_bare_secret(const Candidate& it) {
     return is_password_like(value) || is_random(value) ||
            (value.size() >= 10 && is_all(value, kLetter) && !is_wordy(value));
   if (word.size() < value.size() && is_wordy(word) && !is_environment_variable(it)) return false;
-  return !is_wordy(value) || !is_mere_word(it);
+  const Text stem = value.substr(0, value.size() - (kDigit(value.back()) ? 1 : 0));
+  const bool is_numbered_name =
+      kLower(value.front()) && ends_with_listed(stem, "token key") && is_wordy(stem);
+  return !(is_wordy(value) || is_numbered_name) || !is_mere_word(it);
 }
 
 bool is_quoted_secret(const Candidate& it) {
@@ -96,11 +101,17 @@ bool is_quoted_secret(const Candidate& it) {
   return is_password_like(value) || is_random(value) || (value.size() > 7 && is_all(value, kAlnum));
 }
 
+// As in `token = token` and `INVALID_TOKEN = "invalid_token"`.
+bool repeats_name(const Candidate& it) {
+  const Text value = it.literal.value;
+  if (value == trailing(it.name.word, kIdentifier)) return true;
+  return contains(value, "_") &&
+         std::ranges::equal(tail(it.name.word, value.size()), value, {}, lower, lower);
+}
+
 bool is_secret(const Candidate& it) {
   const Text value = it.literal.value;
-  if (is_stand_in(value) ||
-      (!it.literal.is_quoted() && value == trailing(it.name.word, kIdentifier)))
-    return false;
+  if (is_stand_in(value) || repeats_name(it) || is_listed(value, "string str")) return false;
   if (is_listed(it.name.word, "pin") && value.size() >= 4 && is_all(value, kDigit)) return true;
   if (it.joint == Joint::kArgument) {
     const bool may_be_short = it.name.secrecy == Secrecy::kSure;
@@ -108,7 +119,8 @@ bool is_secret(const Candidate& it) {
            (is_random(value) || (may_be_short && is_password_like(value)));
   }
   if (it.has_scheme && value.size() >= 8 && is_all(value, kAlnum) && !is_wordy(value)) return true;
-  if (it.name.secrecy == Secrecy::kPossible) return is_random(value) && !is_expression(value);
+  if (it.name.secrecy == Secrecy::kPossible)
+    return is_strong_password(value) || (is_random(value) && !is_expression(value));
   return it.literal.is_quoted() ? is_quoted_secret(it) : is_bare_secret(it);
 }
 

@@ -9,7 +9,7 @@ namespace {
 constexpr Text kLoginCalls =
     "auth login signin authenticate credential credentials connect getconnection andpassword "
     "bind_s "
-    "client pdo twilio wallet from_key wifi.begin";
+    "client pdo twilio fernet wallet from_key wifi.begin";
 // Their second argument is the key, whatever it looks like.
 constexpr Text kSigningCalls = "jwt.sign jwt.verify jwt.encode jwt.decode createhmac";
 

@@ -123,8 +123,7 @@ void find_in_operands(const Usage& usage, Words words, Findings& found) {
   if (operands.size() > 1 && usage.slot == Slot::kAfterName)
     (operands.size() == 2 ? add_literal : add_if_striking)(operands[1], found);
   if (operands.size() > 1 && usage.slot == Slot::kLast)
-    (operands.size() == 3 && !usage.flags.empty() ? add_literal : add_if_striking)(operands.back(),
-                                                                                   found);
+    (usage.flags.empty() ? add_if_striking : add_literal)(operands.back(), found);
   if (usage.slot == Slot::kLogin) add_literal(up_to(after_first(operands[0], "/"), "@"), found);
 }
 
@@ -160,9 +159,11 @@ bool is_saved_as_secret(Words words) {
 
 void find_in_output(Text program, const ShellCommand& command, Findings& found) {
   const bool is_piped = command.rest.starts_with('|') && !command.rest.starts_with("||");
-  const bool is_read =
-      is_piped && reads_secret(read_command(skip(command.rest.substr(1), kSpace)).words);
-  if (!is_read && !is_saved_as_secret(command.words)) return;
+  const Text reader = is_piped ? skip(command.rest.substr(1, 4 * kGlanceBytes), kSpace) : Text();
+  const bool is_read = reads_secret(read_command(reader).words);
+  const bool is_encoded =
+      reader.starts_with("base64") && !starts_with_listed(drop(reader, 7), "-d --decode");
+  if (!is_read && !is_encoded && !is_saved_as_secret(command.words)) return;
   const std::vector<Text> operands = operands_of(command.words);
   const Text value = program == "cat" || operands.empty() ? inline_input(command) : operands.back();
   if (is_read) {
@@ -199,7 +200,14 @@ bool is_run(const Term& term) {
   return !term.before.ends_with("--name ");
 }
 
-// Whatever the program, "-u NAME -p X" is a login if X looks the part.
+// Whatever the program, "-u NAME:X" is a login if X looks the part.
+void find_in_user_flag(const Term& flag, Findings& found) {
+  const ShellCommand rest = read_command(flag.after.substr(0, kGlanceBytes));
+  if (rest.words.empty() || contains(rest.words.front(), "/")) return;
+  add_if_striking(after_first(rest.words.front(), ":"), found);
+}
+
+// So is "-u NAME -p X".
 void find_after_user_flag(const Term& flag, Findings& found) {
   Text before = skip_back(tail(flag.before, kGlanceBytes), Chars(" \t\n\\"));
   before = skip_back(skip_back(before, Chars("!-~")), kBlank);
@@ -221,6 +229,7 @@ size_t& text_left_after(Text program, Findings& found) {
 
 void find_in_command(const Term& term, Findings& found) {
   if (!kBlank(first_of(term.after))) return;
+  if (term.word == "-u" || term.word == "--user") find_in_user_flag(term, found);
   if (term.word == "-p" || term.word == "-P") find_after_user_flag(term, found);
   const Text program =
       term.word.substr(0, term.word.size() - (term.word.ends_with(".exe") ? 4 : 0));

@@ -30,8 +30,9 @@ std::vector<Text> find_secrets(Text text) {
       if (term.word.data() < resume_at[i]) continue;
       const size_t known = found.secrets.size();
       kFinders[i](term, found);
-      if (found.secrets.size() > known && kFinders[i] != find_in_command)
-        resume_at[i] = std::to_address(found.secrets.back().end());
+      if (kFinders[i] == find_in_command) continue;
+      for (size_t k = known; k < found.secrets.size(); ++k)
+        resume_at[i] = std::max(resume_at[i], std::to_address(found.secrets[k].end()));
     }
     at = text.size() - term.after.size();
   }

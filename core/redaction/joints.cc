@@ -109,6 +109,16 @@ MaybeBinding spaced(const Term& name) {
   return {};
 }
 
+// What a test types into a field: get("#password").type("X")
+MaybeBinding typed(const Term& name) {
+  Text rest = skip(past_name(name), Chars(") \n"));
+  if (!take(rest, ".")) return {};
+  const Text method = leading(rest, kIdentifier);
+  rest.remove_prefix(method.size());
+  if (!is_listed(method, "type fill send_keys sendkeys setvalue") || !take(rest, "(")) return {};
+  return Binding{Joint::kArgument, rest};
+}
+
 MaybeBinding argument(const Term& name) {
   Text rest = past_name(name);
   const bool is_string = rest.size() < name.after.size();
@@ -128,7 +138,7 @@ MaybeBinding argument(const Term& name) {
 }  // namespace
 
 std::optional<Binding> read_binding(const Term& name) {
-  for (const auto read : {element, value_field, assignment, spaced, argument}) {
+  for (const auto read : {element, value_field, assignment, spaced, typed, argument}) {
     if (const MaybeBinding binding = read(name)) return binding;
   }
   return {};

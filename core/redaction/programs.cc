@@ -26,7 +26,7 @@ constexpr auto kUsages = std::to_array<Usage>({
     {"ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd", "", kFlag, "-w"},
     {"ldappasswd slappasswd", "", kFlag, "-s"},
     // The network.
-    {"curl", "", kLoginFlag, "-u -U --user --proxy-user"},
+    {"curl", "", kLoginFlag, "-u -U --user --proxy-user -E --cert"},
     {"curl", "", kCookieFlag, "-b --cookie"},
     {"http https xh", "", kLoginFlag, "-a --auth"},
     {"lftp smbclient rpcclient etcdctl ab", "", kLoginFlag, "-u -U -A --user"},
@@ -41,6 +41,8 @@ constexpr auto kUsages = std::to_array<Usage>({
     {kRegistryClients, "login", kFlag, "-p"},
     {kRegistryClients, "", kInput, "--password-stdin"},
     {"az oc cf argocd", "login|auth", kFlag, "-p"},
+    {"consul", "", kFlag, "-encrypt"},
+    {"op", "signin", kInput},
     {"twine", "", kFlag, "-p"},
     {"vault bao cargo wandb snyk", "login|auth", kNext},
     {"vault bao", "unseal", kNext},

@@ -28,13 +28,22 @@ RE2::Options quiet() {
   return options;
 }
 
+bool is_within_mark(std::string_view text, size_t begin, size_t size) {
+  const size_t slack = kRedacted.size() - std::min(size, kRedacted.size());
+  const size_t from = begin - std::min(begin, slack);
+  return size <= kRedacted.size() &&
+         redaction::contains(text.substr(from, begin - from + size + slack), kRedacted);
+}
+
 void find_matches(const RE2& pattern, std::string_view text, std::vector<std::string_view>& found) {
   const re2::StringPiece input(text.data(), text.size());
   re2::StringPiece match;
   for (size_t from = 0;
        from < text.size() && pattern.Match(input, from, text.size(), RE2::UNANCHORED, &match, 1);) {
-    if (!match.empty()) found.emplace_back(match.data(), match.size());
-    from = std::max(static_cast<size_t>(match.data() - text.data()) + match.size(), from + 1);
+    const auto begin = static_cast<size_t>(match.data() - text.data());
+    if (!match.empty() && !is_within_mark(text, begin, match.size()))
+      found.push_back(text.substr(begin, match.size()));
+    from = std::max(begin + match.size(), from + 1);
   }
 }
 

@@ -19,6 +19,8 @@ struct Telling {
   bool is_direct = true;
 };
 
+bool is_assignment(Text word) { return contains(skip_back(word, Chars("=")), "="); }
+
 // Too long for a word, or too many words in one.
 bool is_coined(Text value) {
   if (!is_wordy(value) || is_stand_in(value) || secrecy_of(value) != Secrecy::kNone) return false;
@@ -37,8 +39,10 @@ bool is_told_password(const Telling& it) {
   const bool is_verb =
       it.name == "pass" && it.link.empty() && !kUpper(first_of(value)) && is_all(value, kTerm);
   if (is_password_like(value)) return !is_verb && !has_any(value, Chars("=/"));
-  if (!it.is_direct || is_stand_in(value) || is_expression(value)) return false;
   const bool is_stated = is_listed(it.link, "is is: to");
+  if (!it.is_direct || !(is_stated || it.word.is_quoted()) || is_stand_in(value) ||
+      is_expression(value))
+    return false;
   if (it.word.is_quoted() && it.word.quote != "`")
     return (is_stated || it.link.empty()) && it.name.size() > 4 && !is_message(value);
   return is_stated && (is_coined(value) || (value.size() >= 6 && is_all(value, kDigit)));
@@ -58,21 +62,24 @@ bool is_told_secret(const Telling& it) {
   if (is_listed(it.name, "login")) return is_told_login(it);
   if (is_listed(it.name, "pin"))
     return it.is_direct && it.link == "is" && value.size() >= 4 && is_all(value, kDigit);
-  if (is_random(value)) return !is_expression(value);
+  // Things are sent to hosts and pods, whose names may end in random letters.
+  const bool is_address = it.link == "to" && contains(value, "-") && !has_any(value, kUpper) &&
+                          is_wordy(up_to(value, "-"));
+  if (is_random(value)) return !is_expression(value) && !is_address && !is_assignment(value);
+  if (it.link == "is" && is_strong_password(value)) return true;
   if (names_password(it.name)) return is_told_password(it);
   if (is_listed(it.name, "creds credentials")) return is_told_login(it);
   // A key or token may be as short as a password, but not as short as the name of a thing.
-  return value.size() >= 10 && secrecy_of(it.name) >= Secrecy::kLikely && it.is_direct &&
-         (is_all(value, kAlnum) || it.link == "is") && is_password_like(value);
+  return value.size() >= 8 && has_any(value, kDigit) && secrecy_of(it.name) >= Secrecy::kLikely &&
+         it.is_direct && (is_all(value, kAlnum) || it.link == "is") && is_password_like(value);
 }
 
 // So plainly a secret that the name need only be near.
 bool is_unmistakable(Text name, Text word) {
-  if (contains(skip_back(word, Chars("=")), "=") || contains(word, "/") || is_listed(name, "login"))
-    return false;
+  if (is_assignment(word) || contains(word, "/") || is_listed(name, "login")) return false;
   return is_key_like(word) ||
-         (names_password(name) && is_password_like(word) && has_any(word, kDigit) &&
-          has_any(word, kUpper) && has_any(word, Chars("!@#$%&*")));
+         (is_strong_password(word) &&
+          (names_password(name) || is_listed(name, "secret creds credentials")));
 }
 
 bool is_link(Text name, Text word) {
@@ -93,14 +100,16 @@ void find_on_next_line(Text name, Text rest, Findings& found) {
   rest = skip(rest, Chars(" \t\r\n`"));
   const Literal word = glance_at_literal(rest);
   if (is_in(first_of(word.after), "\r\n") && !is_listed(name, "login") && is_random(word.value) &&
-      !contains(skip_back(word.value, Chars("=")), "=") && !is_expression(word.value))
+      !is_assignment(word.value) && !is_expression(word.value))
     found.add(read_literal(rest).value);
 }
 
 void find_told_after(Text name, Text after, Findings& found) {
-  Text rest = skip(after.substr(0, kGlanceBytes), Chars("*`,"));
-  Telling telling{name, take(rest, "'s ") ? "is" : ""};
-  if (telling.link.empty() && !kSpace(first_of(rest)) && !rest.starts_with(':')) return;
+  Text rest = skip(after.substr(0, kGlanceBytes), Chars("*`"));
+  Telling telling{name, take(rest, "'s ") ? "is" : take(rest, ", ") ? "," : ""};
+  if (telling.link.empty() && !kSpace(first_of(rest)) &&
+      !(rest.starts_with(':') && kSpace(char_at(rest, 1))))
+    return;
   const auto unbounded = [&](Text from) { return after.substr(from.data() - after.data()); };
   bool is_qualified = false;
   for (size_t count = 0; count < kWordsToLink; ++count) {
@@ -172,6 +181,8 @@ void find_in_sentence(const Term& term, Findings& found) {
   if (term.secrecy == Secrecy::kNone) return find_after_cue(term, found);
   const Text name = skip_back(term.word, Chars("."));
   const Text previous = trailing(skip_back(tail(term.before, 40), kBlank), kLetter);
+  if (name == "code" && is_listed(previous, "access recovery backup unlock"))
+    return find_told_after("passcode", term.after, found);
   if (name == "PASS" || is_listed(name, "code signature sig keys") ||
       is_listed(previous, "public cache primary foreign idempotency gpg host publishable"))
     return;

@@ -23,7 +23,11 @@ size_t piece_size(Text word, size_t at) {
   if (kAlnum(c)) return 1;
   if (c == '\\') return is_in(char_at(rest, 1), "\r\n") ? 0 : 2;
   if (c == '"' || c == '\'') return quoted_size(word, at);
-  if (rest.starts_with("$(")) return up_to(rest.substr(0, kGlanceBytes), ")\n").size() + 1;
+  if (c == '(') {
+    const Text group =
+        up_to(rest.substr(0, kGlanceBytes), char_at(word, at - 1) == '$' ? ")\n" : ") \n");
+    return group.size() + (char_at(rest, group.size()) == ')' ? 1 : 0);
+  }
   return is_in(c, " \t\r\n;&|)`") ? 0 : 1;
 }
 

@@ -78,7 +78,7 @@ Text prefixed_token(Text text) {
 
 Text web_token(Text text) {
   if (!text.starts_with("eyJ")) return {};
-  Text parts = leading(text.substr(0, 16 * kGlanceBytes), kTerm);
+  Text parts = leading(text.substr(0, 4 * kGlanceBytes), kTerm);
   if (take_piece(parts, '.').size() < 11 || take_piece(parts, '.').size() < 8) return {};
   return leading(text, kTerm);
 }
@@ -161,7 +161,8 @@ void find_private_key(const Term& term, Findings& found) {
   Text start = skip(body.substr(0, kGlanceBytes), Chars(" \t\r\n\"'+,#>"));
   while (take(start, "\\n") || take(start, "\\r")) start = skip(start, Chars(" \t\r\n\"'+,"));
   const Text line = leading(start, kBase64);
-  if ((line.size() < 4 || is_wordy(line) || line.starts_with('-')) &&
+  const bool is_prose = is_wordy(line) && !is_in(char_at(start, line.size()), "\r\n\\");
+  if ((line.size() < 4 || is_prose || line.starts_with('-')) &&
       !starts_with_listed(start, "proc-type version: comment: mii"))
     return;
   const size_t end = block.find("-----END ");

@@ -23,7 +23,8 @@ constexpr Text kCommonWords =
     "a an the is are was be been must should can cannot will not and or of to in for from with "
     "without by as at if when that this it its you your my our we has have does do please see use "
     "enter invalid incorrect wrong required missing expired reset forgot confirm too same instead "
-    "flag option argument parameter switch value prompt but so then on via only here now still";
+    "flag flags option options argument parameter switch value prompt but so then on via only here "
+    "now still";
 // Words of the trade that have digits in them.
 constexpr Text kNumberedWords =
     "base64 base32 b64 sha1 sha256 sha512 md5 oauth1 oauth2 auth0 s3 ec2 k8s utf8 v1 v2 v3 x509 "
@@ -55,6 +56,7 @@ bool is_placeholder(Text value) {
   const size_t bracket = Text("<{[(").find(first_of(value));
   if (bracket != Text::npos) {
     const Text inside = up_to(value.substr(1), ">}])");
+    if (kAlnum(char_at(value, inside.size() + 2))) return false;
     return is_wordy(inside) || is_expression(inside) || inside.empty();
   }
   if (!is_wordy(value)) return false;
@@ -111,7 +113,7 @@ bool is_wordy_part(Text part) {
 
 // Not even words with a number among them, as "X509Certificate" is.
 bool is_patternless(Text part) {
-  if (is_all(part, kUpper)) return false;
+  if (is_all(part, kUpper) || is_wordy_part(part)) return false;
   const Text head = leading(part, kLetter);
   const Text number = leading(part.substr(head.size()), kDigit);
   const Text rest = part.substr(head.size() + number.size());
@@ -122,7 +124,7 @@ bool is_patternless(Text part) {
 // A regular expression, a format or a colour.
 bool is_notation(Text value) {
   if (value.size() == 7 && value.front() == '#') return is_all(value.substr(1), Chars("0-9a-fA-F"));
-  return starts_with_listed(value, R"(.* .+ %s \1 \( (. ([)") ||
+  return starts_with_listed(value, R"(/^ /[ .* .+ %s \1 \( (. ([)") ||
          any_listed(R"((?: [^ \d+ \w+ \s* \S+ [a-z [A-Z [0-9)",
                     [&](Text part) { return contains(value, part); });
 }
@@ -185,7 +187,8 @@ bool is_expression(Text value) {
     const Text inside = value.substr(chain.size() + 1);
     const bool is_closed = is_in(last_of(inside), ")]>}?!(\n") || is_in(first_of(inside), ")]") ||
                            has_any(inside, kQuote);
-    const bool is_name = is_wordy(member) || (root != member && !has_any(chain, kUpper));
+    const bool is_name =
+        is_wordy(member) || (has_any(chain, Chars("._")) && !has_any(chain, kUpper));
     return is_name && (is_closed || is_wordy(up_to(inside, ",([=)]")));
   }
   if (!is_in(next, "\n,)") || !starts_with_listed(chain.substr(root.size()), ". ?. -> :: !."))
@@ -213,14 +216,14 @@ bool is_message(Text value) {
 bool is_random(Text value) {
   static constexpr Chars kEncoded("A-Za-z0-9_.+/=%~:|-");
   value = value.substr(0, kGlanceBytes);
-  if (value.size() < 16 || !is_all(value, kEncoded) || is_stand_in(value)) return false;
+  if (value.size() < 16 || !is_all(value, kEncoded)) return false;
   size_t patternless = 0;
   for (Text rest = value; !rest.empty();) {
     const Text part = leading(rest, kAlnum);
     if (is_patternless(part)) patternless += part.size();
     rest = drop(rest, part.size() + 1);
   }
-  return patternless >= 12 && !is_technical(value);
+  return patternless >= 12 && !is_technical(value) && !is_stand_in(value);
 }
 
 bool is_key_like(Text value) {
@@ -238,6 +241,11 @@ bool is_password_like(Text value) {
   const Text word = skip_back(skip(value, Chars("*@#&!")), Chars("!?*"));
   return !(is_wordy(word) && !contains(word, "@")) && !is_stand_in(value) &&
          !is_expression(value) && !is_technical(value);
+}
+
+bool is_strong_password(Text value) {
+  return has_any(value, kDigit) && has_any(value, kUpper) && has_any(value, Chars("!@#$%&*")) &&
+         !has_any(value, Chars("=/")) && is_password_like(value);
 }
 
 }  // namespace rollcall::redaction

@@ -33,4 +33,7 @@ bool is_key_like(Text value);
 // Unlike anything else in a sentence, as passwords are.
 bool is_password_like(Text value);
 
+// With a capital, a digit and a sign, as the rules for passwords demand.
+bool is_strong_password(Text value);
+
 }  // namespace rollcall::redaction

@@ -52,6 +52,8 @@ const KINDS = [
   'curl -H "Authorization: Basic §"',
   'curl -H "X-Api-Key: §"',
   'curl -H "Cookie: a=1; id=§"',
+  'gh secret set NAME --body §',
+  'deploy --token \\\n  §',
 ];
 const plant = (kind) => kind.replace('§', SECRET);
 
@@ -70,6 +72,8 @@ const LOOK_ALIKES = [
   '--- PASS: TestLogin_2 (0.00s)',
   'PASS=0 max_tokens=4096 SSH_KEY=~/.ssh/id_ed25519 ./check --password-file pw.txt',
   'const client = { apiKey: process.env.KEY, password: string };',
+  'const token = await getToken(user);',
+  'docker build --secret id=npmrc,src=.npmrc .',
   'the password is wrong',
   'curl http://localhost:5173/@vite/client',
   'git show 3f786850e387550fdab836ed7e6dc881de23001b task-0123456789abcdefghijklmn',
