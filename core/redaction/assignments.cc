@@ -84,10 +84,7 @@ bool is_bare_secret(const Candidate& it) {
     return is_password_like(value) || is_random(value) ||
            (value.size() >= 10 && is_all(value, kLetter) && !is_wordy(value));
   if (word.size() < value.size() && is_wordy(word) && !is_environment_variable(it)) return false;
-  const Text stem = value.substr(0, value.size() - (kDigit(value.back()) ? 1 : 0));
-  const bool is_numbered_name =
-      kLower(value.front()) && ends_with_listed(stem, "token key") && is_wordy(stem);
-  return !(is_wordy(value) || is_numbered_name) || !is_mere_word(it);
+  return !is_wordy(value) || !is_mere_word(it);
 }
 
 bool is_quoted_secret(const Candidate& it) {
@@ -95,7 +92,7 @@ bool is_quoted_secret(const Candidate& it) {
   if (!has_any(value, kAlnum)) return false;
   const bool is_command = it.joint == Joint::kFlag || is_environment_variable(it);
   if (is_command && it.literal.quote == "`") return false;
-  if (is_message(value) && !(is_command && it.name.secrecy == Secrecy::kSure)) return false;
+  if (is_message(value) && (!is_command || it.name.secrecy != Secrecy::kSure)) return false;
   if (it.name.secrecy == Secrecy::kSure) return true;
   if (is_wordy(value)) return ends_with_listed(it.name.word, kChosenSecrets);
   return is_password_like(value) || is_random(value) || (value.size() > 7 && is_all(value, kAlnum));
@@ -180,7 +177,8 @@ void find_assigned(const Term& term, Findings& found) {
   const std::optional<Binding> binding = read_binding(term);
   if (!binding || find_cookie_header(term, binding->rest, found)) return;
   const Text rest = skip_scheme(binding->rest);
-  if (is_closing_quote({term.before.data(), rest.data()}, rest)) return;
+  const Text before(term.before.data(), term.before.size() + term.onward().size() - rest.size());
+  if (is_closing_quote(before, rest)) return;
   if (rest.starts_with('[')) find_in_list(term, rest.substr(1), found);
   if (const Text phrase = passphrase_at(term, rest); !phrase.empty()) {
     found.add(phrase);

@@ -65,7 +65,8 @@ MaybeBinding colon(const Term& name, Text rest) {
   if (name.before.ends_with("${") && is_in(first_of(rest), "-="))
     return Binding{Joint::kTight, rest.substr(1)};
   // A path or an image and its tag, a test's verdict, a scope, and the second half of "a ? b : c".
-  const bool is_tag = !kBlank(first_of(rest)) && is_in(last_of(name.before), "/:");
+  const bool is_tag =
+      !kBlank(first_of(rest)) && is_in(last_of(name.before), "/:") && !name.before.ends_with(" /");
   if (is_tag || name.word == "PASS" || is_in(first_of(rest), ":?") || name.before.ends_with("? "))
     return {};
   if (rest.starts_with("** ")) rest.remove_prefix(2);

@@ -239,8 +239,8 @@ bool is_password_like(Text value) {
   if (value.size() < 6 || !has_any(value, kLetter) || !has_any(value, kMark)) return false;
   if (value.starts_with('-') || has_any(value, kSpace) || contains(value, "://")) return false;
   const Text word = skip_back(skip(value, Chars("*@#&!")), Chars("!?*"));
-  return !(is_wordy(word) && !contains(word, "@")) && !is_stand_in(value) &&
-         !is_expression(value) && !is_technical(value);
+  return (!is_wordy(word) || contains(word, "@")) && !is_stand_in(value) && !is_expression(value) &&
+         !is_technical(value);
 }
 
 bool is_strong_password(Text value) {
