@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <map>
 
+#include "core/audit/erasure.h"
 #include "core/base/text.h"
 #include "core/events/line.h"
 #include "eventlog/database.h"
+#include "eventlog/format.h"
 
 namespace rollcall {
 
@@ -24,6 +26,37 @@ Status copy_events(const Log& from, Log& to, Seq last, const CopyProgress& progr
     TRY(read);
     if (lines.empty()) return unreadable(to.last().next());
     if (!progress(to.last())) return fail(Code::kUnavailable, "The copy was interrupted");
+  }
+  return ok();
+}
+
+Status check_erasures(const Log& log) {
+  if (log.format() == kFirstFormat) return ok();
+  ErasureCheck check;
+  Status checked = ok();
+  TRY(log.scan({}, [&](Seq, std::string_view line) {
+    checked = check.add(EventLine::parse(line).value(), line);
+    return checked.has_value();
+  }));
+  TRY(checked);
+  return check.finish({}, {});
+}
+
+Status rebind_erasures(Log& log, Seq last) {
+  for (Range rest{.last = last}; log.format() != kFirstFormat;) {
+    std::vector<std::string> orphans;
+    TRY(log.scan(Range(rest), [&](Seq seq, std::string_view line) {
+      const std::optional<Erased> erased = EventLine::parse(line).value().erased;
+      if (erased && erased->by > last) orphans.emplace_back(line);
+      rest.first = seq.next();
+      return orphans.size() < events::LogErased::kMostLines;
+    }));
+    if (orphans.empty()) break;
+    const Seq by = log.last().next();
+    const std::string data = encode(erasure_of(orphans, by, "An earlier log_erased was lost"));
+    const Timestamp time = EventLine::parse(TRY(log.read(log.last()))).value().time;
+    const EventLine event{.seq = by, .time = time, .type = events::LogErased::kType, .data = data};
+    TRY(log.append(std::array{event.to_line()}));
   }
   return ok();
 }

@@ -13,6 +13,12 @@ using CopyProgress = std::function<bool(Seq)>;
 // it.
 Status copy_events(const Log& from, Log& to, Seq last, const CopyProgress& progress);
 
+// Refuses a log with an erased line that no log_erased in it binds.
+Status check_erasures(const Log& log);
+// For a log that was cut short after `last`, and opened for rebinding: appends log_erased events
+// for the erased lines that have lost theirs.
+Status rebind_erasures(Log& log, Seq last);
+
 // Makes a folder that RocksDB cannot even open readable again, as far as it can. This rewrites the
 // folder, so it is for a copy.
 Status rebuild_catalogue(const std::filesystem::path& folder);

@@ -98,16 +98,20 @@ Status to_status(const rocksdb::Status& status, std::string_view action) {
   return fail(Code::kUnavailable, "Cannot {}: {}", action, status.ToString());
 }
 
+Status sync_folder(rocksdb::Env* env, const std::filesystem::path& folder) {
+  std::unique_ptr<rocksdb::Directory> opened;
+  const rocksdb::Status status = env->NewDirectory(folder, &opened);
+  return to_status(status.ok() ? opened->Fsync() : status, "write " + folder.string());
+}
+
 Status replace_file(rocksdb::Env* env, const std::filesystem::path& path,
                     std::string_view content) {
   const std::string draft = path.string() + ".new";
-  std::unique_ptr<rocksdb::Directory> folder;
   rocksdb::Status status = rocksdb::WriteStringToFile(env, content, draft, true);
   if (status.ok()) status = env->RenameFile(draft, path);
   if (!status.ok()) env->DeleteFile(draft);
-  if (status.ok()) status = env->NewDirectory(path.parent_path(), &folder);
-  if (status.ok()) status = folder->Fsync();
-  return to_status(status, "write " + path.filename().string());
+  TRY(to_status(status, "write " + path.filename().string()));
+  return sync_folder(env, path.parent_path());
 }
 
 Result<std::unique_ptr<Database>> Database::open(const LogOptions& options, LogOptions::Mode mode,
@@ -156,7 +160,7 @@ std::unique_ptr<rocksdb::Iterator> Database::iterate(rocksdb::ColumnFamilyHandle
   return std::unique_ptr<rocksdb::Iterator>(db_->NewIterator(options, family));
 }
 
-void Database::flush() const { db_->Flush({}, families_); }
+rocksdb::Status Database::flush() const { return db_->Flush({}, families_); }
 void Database::freeze() const { rocksdb::CancelAllBackgroundWork(db_.get(), true); }
 
 Status Database::release_compaction() const {

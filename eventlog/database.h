@@ -19,6 +19,8 @@ struct Medium {
 rocksdb::Env* env_of(const LogOptions& options);
 Status to_status(const rocksdb::Status& status, std::string_view action);
 
+// Makes its creations, renames and deletions outlast a power cut.
+Status sync_folder(rocksdb::Env* env, const std::filesystem::path& folder);
 // Replaces a file so that a power cut leaves the old content or the new.
 Status replace_file(rocksdb::Env* env, const std::filesystem::path& path, std::string_view content);
 
@@ -41,7 +43,7 @@ class Database {
   rocksdb::ColumnFamilyHandle* instances() const { return families_[2]; }  // id, 0, seq: run
 
   // Moves what is in memory into tables, so that the next open has nothing to replay.
-  void flush() const;
+  rocksdb::Status flush() const;
   Status release_compaction() const;
   // Ends its flushes and compactions for good. It can still be read.
   void freeze() const;

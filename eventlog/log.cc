@@ -5,9 +5,11 @@
 #include <cassert>
 #include <mutex>
 
+#include "core/audit/erasure.h"
 #include "core/base/lent.h"
-#include "core/base/text.h"
 #include "core/events/line.h"
+#include "eventlog/erasing.h"
+#include "eventlog/format.h"
 #include "eventlog/head_mark.h"
 #include "eventlog/instance_index.h"
 
@@ -15,33 +17,6 @@ namespace rollcall {
 namespace {
 
 using Mode = LogOptions::Mode;
-
-Status check_format(const LogOptions& options) {
-  rocksdb::Env* env = env_of(options);
-  const std::filesystem::path path = options.folder / "FORMAT";
-  if (env->FileExists(path).IsNotFound()) {
-    if (options.mode == Mode::kSalvage) return ok();
-    std::vector<std::string> files;
-    env->GetChildren(options.folder, &files);
-    std::erase(files, "FORMAT.new");
-    if (!files.empty() || options.mode == Mode::kRead || env->FileExists(options.mark).ok()) {
-      return damage("it is missing, or has no FORMAT file");
-    }
-    TRY(to_status(env->CreateDirIfMissing(options.folder), "create the log's folder"));
-    return replace_file(env, path, fmt::format("{}\n", Log::kFormat));
-  }
-  std::string text;
-  TRY(to_status(rocksdb::ReadFileToString(env, path, &text), "read the log's format"));
-  const auto format = parse_count(trim(text));
-  if (format > Log::kFormat) {
-    return fail(Code::kUnavailable,
-                "The log has format {}, and this rollcall reads up to format {}. It was left "
-                "untouched; upgrade rollcall",
-                *format, Log::kFormat);
-  }
-  if (!format && options.mode != Mode::kSalvage) return damage("its FORMAT file is unreadable");
-  return ok();
-}
 
 // False for a log whose creation was cut short.
 bool has_stored_events(const LogOptions& options) {
@@ -73,17 +48,17 @@ Status check_extends(const Database& database, const HeadMark& mark) {
 
 class Log::Impl {
  public:
-  explicit Impl(LogOptions options) : options_(std::move(options)) {}
+  explicit Impl(LogOptions options) : residue(options), options_(std::move(options)) {}
 
   ~Impl() {
     if (!writable_ || !write_mark()) return;
     batch_.Clear();
     if (index_.unstored_events() > 0) index_.store(*database_, batch_);
-    if (write_batch()) database_->flush();
+    if (write_batch()) database_->flush().PermitUncheckedError();
   }
 
   Status open() {
-    TRY(check_format(options_));
+    format = TRY(check_format(options_));
     if (options_.mode == Mode::kSalvage) {
       serve_from(TRY(Database::open(options_, Mode::kSalvage)));
       // If even the last event is unreadable, a scan finds out how far the log goes.
@@ -91,12 +66,14 @@ class Log::Impl {
       last_ = last ? last.value() : Range().last;
       return ok();
     }
+    TRY(residue.load());
     // Read-only first: a writable open would make a loss permanent.
     const std::optional<HeadMark> mark = TRY(read_head_mark(options_));
     if (mark || options_.mode == Mode::kRead || has_stored_events(options_)) {
       serve_from(TRY(Database::open(options_, Mode::kRead)));
       if (mark) TRY(check_extends(*database_, *mark));
       last_ = TRY(read_last_seq(*database_));
+      last_erasure = TRY(read_last_erasure(*database_));
       TRY(index_.catch_up(*database_, last_));
     }
     if (options_.mode == Mode::kRead) return ok();
@@ -125,21 +102,28 @@ class Log::Impl {
     frontier_ = {};
     frontier_.add_cover(found.value,
                         TRY(merkle::cover_hashes(0, found.value, nodes_in(*database_))));
+    last_erasure = TRY(read_last_erasure(*database_));
+    residue.doubt();
     last_ = found;
     writable_ = true;
+    closed_by_purge_ = false;
     return ok();
   }
 
   Status append(std::span<const std::string> lines) {
     if (!writable_)
       return fail(Code::kUnavailable, "The log must be reopened before it is written");
+    std::vector<EventLine> events;
+    events.reserve(lines.size());
+    for (const std::string& line : lines) events.push_back(EventLine::parse(line).value());
+    const Replacements replacements =
+        TRY(replacements_for(*database_, lines, events, options_.rebinding));
+    writable_ = false;  // The frontier is ahead of the disk until the write is done.
     batch_.Clear();
     const bool storing_index = index_.unstored_events() >= options_.index_interval;
     if (storing_index) index_.store(*database_, batch_);
-    std::vector<EventLine> events;
-    events.reserve(lines.size());
-    for (const std::string& line : lines) events.push_back(add_to_batch(line));
-    TRY(write_batch());
+    for (size_t i = 0; i < lines.size(); ++i) add_to_batch(events[i], lines[i]);
+    TRY(write_with_erasures(events, replacements));
     if (storing_index) index_.forget_stored();
     index_.add(events);
     last_ = {frontier_.size()};
@@ -168,7 +152,33 @@ class Log::Impl {
     return result;
   }
 
+  Status purge(const Residue& found) {
+    TRY(reading(
+        [&](const Database& database) { return check_room(database, options_, found.first); }));
+    Status purged = reading([&](const Database& database) {
+      return purge_files(database, options_, found.first, giving_up_);
+    });
+    if (purged) return residue.clear(found);
+    // RocksDB refuses all work after an error, and no append may come to find that out. If one has
+    // failed already, the reopening is its caller's.
+    const std::scoped_lock lock(writing);
+    if (!giving_up_ && (writable_ || closed_by_purge_)) closed_by_purge_ = !reopen();
+    return purged;
+  }
+
+  void stop_purging() {
+    giving_up_ = true;
+    std::ignore = reading([](const Database& database) {
+      database->DisableManualCompaction();
+      return ok();
+    });
+  }
+
   mutable std::atomic<bool> met_damage = false;
+  std::atomic<int> format = 0;
+  std::atomic<Seq> last_erasure{Seq{}};
+  ResidueMark residue;
+  std::mutex writing;  // Its holder is the writer, which a purge may become for a moment.
 
  private:
   // The first look is read-only like the stand-in, but has no readers while it is replaced.
@@ -190,15 +200,33 @@ class Log::Impl {
     return to_status(status, "write the log");
   }
 
-  EventLine add_to_batch(const std::string& line) {
-    const std::optional<EventLine> event = EventLine::parse(line);
-    assert(event && event->seq.value == frontier_.size() + 1);
-    batch_.Put(database_->events(), event_key(event->seq), line);
-    frontier_.add(merkle::leaf_hash(line), 0, [this](merkle::Node node, const Hash& hash) {
+  Status write_with_erasures(std::span<const EventLine> events, const Replacements& replacements) {
+    Seq erasure = last_erasure;
+    bool is_format_2 = false;
+    for (const EventLine& event : events) {
+      if (event.type == events::LogErased::kType) erasure = event.seq;
+      is_format_2 |= event.erased || erasure == event.seq;
+    }
+    if (is_format_2 && format != kErasedFormat) {
+      TRY(write_format(options_, kErasedFormat));
+      format = kErasedFormat;
+    }
+    if (erasure != last_erasure.load()) store_last_erasure(*database_, erasure, batch_);
+    for (const auto& [seq, line] : replacements)
+      batch_.Put(database_->events(), event_key(seq), line);
+    // Earlier than readers can meet its lines, so that they can tell that there was one.
+    last_erasure = erasure;
+    if (replacements.empty()) return write_batch();
+    return residue.cover(replacements.begin()->first, [this] { return write_batch(); });
+  }
+
+  void add_to_batch(const EventLine& event, const std::string& line) {
+    assert(event.seq.value == frontier_.size() + 1);
+    batch_.Put(database_->events(), event_key(event.seq), line);
+    frontier_.add(leaf_of(event, line), 0, [this](merkle::Node node, const Hash& hash) {
       if (node.level >= kLowestStoredLevel)
         batch_.Put(database_->nodes(), node_key(node), view(hash));
     });
-    return *event;
   }
 
   const LogOptions options_;
@@ -207,10 +235,12 @@ class Log::Impl {
   std::atomic<Seq> last_{Seq{}};
   InstanceIndex index_;
   std::atomic<Seq> marked_{Seq{}};
+  std::atomic<bool> giving_up_ = false;
 
   // The writer's alone.
   Serving serving_ = Serving::kFirstLook;
   bool writable_ = false;
+  bool closed_by_purge_ = false;
   bool has_mark_ = false;
   merkle::Frontier frontier_;
   rocksdb::WriteBatch batch_;
@@ -225,11 +255,29 @@ Result<std::unique_ptr<Log>> Log::open(const LogOptions& options) {
 Log::Log(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 Log::~Log() = default;
 
-Status Log::append(std::span<const std::string> lines) { return impl_->append(lines); }
+Status Log::append(std::span<const std::string> lines) {
+  const std::scoped_lock lock(impl_->writing);
+  return impl_->append(lines);
+}
+
+Status Log::reopen() {
+  const std::scoped_lock lock(impl_->writing);
+  return impl_->reopen();
+}
+
+Status Log::write_mark() {
+  const std::scoped_lock lock(impl_->writing);
+  return impl_->write_mark();
+}
+
 Seq Log::marked() const { return impl_->marked(); }
-Status Log::reopen() { return impl_->reopen(); }
-Status Log::write_mark() { return impl_->write_mark(); }
 Seq Log::last() const { return impl_->last(); }
+int Log::format() const { return impl_->format; }
+Seq Log::last_erasure() const { return impl_->last_erasure; }
+bool Log::has_residue() const { return impl_->residue.is_set(); }
+Log::Residue Log::residue() const { return impl_->residue.residue(); }
+Status Log::purge(const Residue& residue) { return impl_->purge(residue); }
+void Log::stop_purging() { impl_->stop_purging(); }
 bool Log::has_met_damage() const { return impl_->met_damage; }
 
 Result<std::string> Log::read(Seq seq) const {

@@ -5,6 +5,9 @@
 //
 // Failure: after append fails, nobody knows whether its lines were stored. Further appends are
 // refused until reopen succeeds; last() then tells. Reads go on throughout.
+//
+// Erasing: appending a log_erased replaces the lines that it lists, in the same atomic write. The
+// old ones are then in no read, but are still in the files until `purge`.
 #pragma once
 
 #include <filesystem>
@@ -34,6 +37,7 @@ struct LogOptions {
   Mode mode = Mode::kWrite;
   const Medium* medium = nullptr;
   uint64_t index_interval = 100'000;  // The index is stored once in so many events.
+  bool rebinding = false;  // A log_erased may list erased lines whose own log_erased was lost.
 };
 
 // Part of a log, both ends included.
@@ -51,7 +55,11 @@ Error unreadable(Seq seq);
 
 class Log {
  public:
-  static constexpr int kFormat = 1;
+  // The old lines that the files may still hold.
+  struct Residue {
+    Seq first;  // The earliest, or 0 if there are none.
+    uint64_t version = 0;
+  };
 
   // Refuses, without changing a byte, a newer format, a damaged log, and one that is not an
   // extension of its head mark. Errors that mean damage have the detail "damaged".
@@ -59,11 +67,24 @@ class Log {
   ~Log();
 
   // Stores all the lines or none, and returns once they are synced. They must continue the log.
+  // A log_erased that does not fit the lines that it lists is refused, with the detail "misfit".
   Status append(std::span<const std::string> lines);
   // Waits for the reads that are under way, and holds up none.
   Status reopen();
   // Records the size and root outside the database, if they have changed.
   Status write_mark();
+
+  // 1 until it holds an erasure, and 2 from then on.
+  int format() const;
+  // The last log_erased, or 0. It may be one that is still being written.
+  Seq last_erasure() const;
+  bool has_residue() const;
+  // Waits for an erasure that is being written.
+  Residue residue() const;
+  // Rewrites the files that hold it, while appends go on. For one thread at a time.
+  Status purge(const Residue& residue);
+  // Makes this purge and all later ones give up.
+  void stop_purging();
 
   Seq last() const;
   // How far the head mark reaches. Only these events may be signed for.

@@ -1,5 +1,7 @@
 #include "eventlog/reading.h"
 
+#include "core/audit/erasure.h"
+
 namespace rollcall {
 namespace {
 
@@ -41,7 +43,7 @@ Result<Hash> read_node(const Database& database, merkle::Node node) {
   if (node.level < kLowestStoredLevel) {
     merkle::Frontier subtree;
     TRY(scan_events(database, {{node.first + 1}, {node.end()}}, [&](Seq, std::string_view line) {
-      subtree.add(merkle::leaf_hash(line));
+      subtree.add(leaf_of(EventLine::parse(line).value_or(EventLine()), line));
       return true;
     }));
     return subtree.root();

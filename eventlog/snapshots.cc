@@ -78,6 +78,16 @@ std::optional<Snapshots::Snapshot> Snapshots::newest(Seq at_most) const {
   return std::nullopt;
 }
 
+Status Snapshots::discard_from(Seq first) const {
+  const std::vector<Seq> seqs = newest_first();
+  for (const Seq last : seqs) {
+    std::error_code error;
+    if (last >= first) std::filesystem::remove(path_of(last), error);
+    if (error) return fail(Code::kUnavailable, "Cannot delete a snapshot: {}", error.message());
+  }
+  return seqs.empty() ? ok() : sync_folder(rocksdb::Env::Default(), folder_);
+}
+
 void Snapshots::keep_only(size_t count) const {
   size_t kept = 0;
   for (const Seq last : newest_first()) {

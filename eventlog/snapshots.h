@@ -25,6 +25,8 @@ class Snapshots {
   std::optional<Snapshot> newest(Seq at_most = Range().last) const;
   // Deletes all but the newest few.
   void keep_only(size_t count) const;
+  // Deletes for good those that include that event. None may be being saved.
+  Status discard_from(Seq first) const;
 
  private:
   std::vector<Seq> newest_first() const;

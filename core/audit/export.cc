@@ -5,16 +5,7 @@
 namespace rollcall {
 namespace {
 
-constexpr int kExportFormat = 1;
-
-Json proved_to_json(const ProvedLine& proved) {
-  return {{"line", proved.line}, {"inclusion", merkle::to_json(proved.inclusion)}};
-}
-
-Result<ProvedLine> proved_from_json(const Json& object) {
-  merkle::Proof inclusion = TRY(merkle::from_json(at(object, "inclusion")));
-  return ProvedLine{text_at(object, "line"), std::move(inclusion)};
-}
+constexpr int kNewestExportFormat = 2;
 
 Result<ExportProof> proof_from_json(const Json& object) {
   ExportProof proof;
@@ -29,9 +20,12 @@ Result<ExportProof> proof_from_json(const Json& object) {
   proof.line_after = text_at(object, "line_after");
   proof.left = TRY(merkle::from_json(at(object, "left")));
   proof.right = TRY(merkle::from_json(at(object, "right")));
-  if (at(object, "seal") != "none") proof.seal = TRY(proved_from_json(at(object, "seal")));
+  if (at(object, "seal") != "none") proof.seal = TRY(ProvedLine::from_json(at(object, "seal")));
   for (const Json& item : list_at(object, "registrations"))
-    proof.registrations.push_back(TRY(proved_from_json(item)));
+    proof.registrations.push_back(TRY(ProvedLine::from_json(item)));
+  for (const Json& item : list_at(object, "erasures"))
+    proof.erasures.push_back(TRY(ProvedLine::from_json(item)));
+  proof.format = at(object, "format") == 2 ? 2 : 1;
   proof.earlier_head = text_at(object, "earlier_head");
   if (!proof.earlier_head.empty())
     proof.consistency = TRY(merkle::from_json(at(object, "consistency")));
@@ -45,16 +39,17 @@ bool introduces_instance(const EventLine& event) {
 }  // namespace
 
 std::string ExportProof::to_text() const {
-  Json object = {{"format", kExportFormat}};
+  Json object = {{"format", format}};
   if (since) object["since"] = format_time(*since);
   if (until) object["until"] = format_time(*until);
   object.update({{"first_seq", first.value}, {"last_seq", last.value}});
   put(object, "line_before", line_before);
   put(object, "line_after", line_after);
   object.update({{"left", merkle::to_json(left)}, {"right", merkle::to_json(right)}});
-  object["seal"] = seal ? proved_to_json(*seal) : Json("none");
+  object["seal"] = seal ? seal->to_json() : Json("none");
   for (const ProvedLine& registration : registrations)
-    object["registrations"].push_back(proved_to_json(registration));
+    object["registrations"].push_back(registration.to_json());
+  for (const ProvedLine& erasure : erasures) object["erasures"].push_back(erasure.to_json());
   if (!earlier_head.empty())
     object.update({{"earlier_head", earlier_head}, {"consistency", merkle::to_json(consistency)}});
   return object.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
@@ -62,7 +57,7 @@ std::string ExportProof::to_text() const {
 
 Result<ExportProof> ExportProof::parse(std::string_view text) {
   const Json object = parse_stored(text);
-  if (integer_at(object, "format") > kExportFormat)
+  if (integer_at(object, "format") > kNewestExportFormat)
     return invalid("The export has a newer format; upgrade rollcall");
   Result<ExportProof> proof =
       object.is_object() ? proof_from_json(object) : invalid("it is not a JSON object");
@@ -79,6 +74,10 @@ Result<ExportCheck> ExportCheck::begin(const VerifierKey& key, std::string_view 
   check.head_ = TRY(key.open(head));
   check.proof_ = TRY(ExportProof::parse(proof));
   check.fingerprints_ = fingerprints;
+  merkle::Frontier start;
+  const bool covered =
+      start.add_cover(std::max<uint64_t>(check.proof_.first.value, 2) - 2, check.proof_.left);
+  check.chain_ = LineChain(start);
   TRY(check.check_bounds());
   for (const ProvedLine& registration : check.proof_.registrations) {
     const EventLine event = TRY(check.check_included(registration, "a registration"));
@@ -86,28 +85,21 @@ Result<ExportCheck> ExportCheck::begin(const VerifierKey& key, std::string_view 
       return flaw_at(event.seq, "the proof gives this as a registration, which it is not");
     check.registered_[std::string(event.instance_id)] = true;
   }
-  merkle::Frontier start;
-  if (!start.add_cover(std::max<uint64_t>(check.proof_.first.value, 2) - 2, check.proof_.left)) {
-    return invalid("The proof has the wrong number of hashes before the window");
-  }
-  check.chain_ = LineChain(start);
+  if (!covered) return invalid("The proof has the wrong number of hashes before the window");
   TRY(check.check_earlier_head(key, earlier_head));
   TRY(check.enter_window());
   return check;
 }
 
-Result<EventLine> ExportCheck::check_included(const ProvedLine& proved,
-                                              std::string_view what) const {
-  const std::optional<EventLine> event = EventLine::parse(proved.line);
-  if (event && merkle::check_inclusion(proved.inclusion, event->seq.value - 1,
-                                       merkle::leaf_hash(proved.line), head_.size, head_.root)) {
-    return *event;
-  }
-  return invalid("The proof holds {} that is not in the signed log", what);
+Result<EventLine> ExportCheck::check_included(const ProvedLine& proved, std::string_view what) {
+  const std::optional<EventLine> event = proved.under(head_);
+  if (!event) return invalid("The proof holds {} that is not in the signed log", what);
+  TRY(chain_.erasures().add(*event, proved.line));
+  return *event;
 }
 
 // The seal puts the bounds themselves under the signature.
-Status ExportCheck::check_bounds() const {
+Status ExportCheck::check_bounds() {
   if (proof_.last.value > head_.size) return invalid("The window reaches past the signed head");
   if (proof_.line_before.empty() != (proof_.first == Seq{1}))
     return invalid("The proof lacks the line before the window");
@@ -117,10 +109,10 @@ Status ExportCheck::check_bounds() const {
   }
   if (!proof_.seal) return ok();
   const EventLine seal = TRY(check_included(*proof_.seal, "a seal"));
-  const Json sealed = parse_stored(seal.data);
-  if (seal.type != events::LogSealed::kType ||
-      read_time(text_at(sealed, "since")) != proof_.since ||
-      read_time(text_at(sealed, "until")).value_or(seal.time) != proof_.until) {
+  sealed_ = decode<events::LogSealed>(seal.data);
+  if (!sealed_.withheld.empty()) chain_.allow_withheld();
+  if (seal.type != events::LogSealed::kType || sealed_.since != proof_.since ||
+      sealed_.until.value_or(seal.time) != proof_.until) {
     return invalid("The window's bounds are not the ones that were sealed: they were changed");
   }
   return ok();
@@ -178,9 +170,26 @@ Status ExportCheck::add(std::string_view line) {
     first_misfit_ = event.seq;
   }
   gaps_.add(event);
+  if (event.type.empty()) ++withheld_;
   if (!event.instance_id.empty() && !registered_.contains(event.instance_id)) {
     registered_.emplace(event.instance_id, introduces_instance(event));
   }
+  return ok();
+}
+
+Status ExportCheck::check_root() {
+  if (!chain_.tree().add_cover(head_.size, proof_.right) || chain_.tree().root() != head_.root) {
+    if (first_misfit_)
+      return flaw_at(*first_misfit_,
+                     "the line was changed: the events do not have the signed root");
+    return invalid("The events and the proof do not have the signed root: one of them was changed");
+  }
+  if (first_misfit_ || fingerprints_.size() != lines_ * kFingerprintBytes)
+    return invalid("The events are whole, but the file fingerprints was changed");
+  if (chain_.withheld() && chain_.withheld()->text() != sealed_.withheld)
+    return invalid("The withheld events are not the ones that were sealed: they were changed");
+  const bool needs_format_2 = chain_.withheld() || chain_.erasures().lines() > 0;
+  if (proof_.format != (needs_format_2 ? 2 : 1)) return invalid("The proof's format was changed");
   return ok();
 }
 
@@ -193,14 +202,8 @@ Result<Json> ExportCheck::finish() {
     if (after.time < *proof_.until)
       return flaw_at(after.seq, "this event is in the window, and missing from the export");
   }
-  if (!chain_.tree().add_cover(head_.size, proof_.right) || chain_.tree().root() != head_.root) {
-    if (first_misfit_)
-      return flaw_at(*first_misfit_,
-                     "the line was changed: the events do not have the signed root");
-    return invalid("The events and the proof do not have the signed root: one of them was changed");
-  }
-  if (first_misfit_ || fingerprints_.size() != lines_ * kFingerprintBytes)
-    return invalid("The events are whole, but the file fingerprints was changed");
+  TRY(chain_.erasures().finish(proof_.erasures, head_));
+  TRY(check_root());
   for (const auto& [id, registered] : registered_) {
     if (!registered) return invalid("The proof lacks the registration of {}", id);
   }
@@ -218,7 +221,9 @@ Result<Json> ExportCheck::finish() {
   if (proof_.since) verdict["since"] = format_time(*proof_.since);
   if (proof_.until) verdict["until"] = format_time(*proof_.until);
   if (earlier_) verdict["extends_size"] = earlier_->size;
+  if (chain_.withheld()) verdict.update({{"project", sealed_.project}, {"withheld", withheld_}});
   verdict.update(gaps_.to_json());
+  verdict.update(chain_.erasures().to_json());
   return verdict;
 }
 

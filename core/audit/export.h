@@ -22,11 +22,6 @@ inline constexpr std::string_view kFingerprints = "fingerprints";
 // The start of each line's leaf hash. They prove nothing, but they show which line was changed.
 inline constexpr size_t kFingerprintBytes = 4;
 
-struct ProvedLine {
-  std::string line;
-  merkle::Proof inclusion;
-};
-
 struct ExportProof {
   std::optional<Timestamp> since;
   std::optional<Timestamp> until;  // Absent if the window runs to the head.
@@ -38,8 +33,10 @@ struct ExportProof {
   merkle::Proof right;      // and after line_after.
   std::optional<ProvedLine> seal;
   std::vector<ProvedLine> registrations;
+  std::vector<ProvedLine> erasures;  // Those that bind its lines, and are not shown in the window.
   std::string earlier_head;
   merkle::Proof consistency;
+  int format = 1;  // 2 if any line is erased or withheld, which older verifiers would call forged.
 
   std::string to_text() const;
   // Accepts only what to_text writes, so that no byte of it can change unnoticed.
@@ -59,13 +56,15 @@ class ExportCheck {
   Result<Json> finish();
 
  private:
-  Result<EventLine> check_included(const ProvedLine& proved, std::string_view what) const;
-  Status check_bounds() const;
+  Result<EventLine> check_included(const ProvedLine& proved, std::string_view what);
+  Status check_bounds();
+  Status check_root();
   Status check_earlier_head(const VerifierKey& key, const std::string& note);
   Status enter_window();
 
   Head head_;
   ExportProof proof_;
+  events::LogSealed sealed_;
   std::string_view fingerprints_;
   std::optional<Head> earlier_;
   bool earlier_is_proved_ = false;
@@ -74,6 +73,7 @@ class ExportCheck {
   std::map<std::string, bool, std::less<>> registered_;
   std::optional<Seq> first_misfit_;
   uint64_t lines_ = 0;
+  uint64_t withheld_ = 0;  // Of those.
 };
 
 }  // namespace rollcall

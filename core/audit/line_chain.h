@@ -4,14 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "core/audit/merkle.h"
-#include "core/audit/signed_head.h"
-#include "core/events/line.h"
+#include "core/audit/erasure.h"
+#include "core/audit/withheld.h"
 
 namespace rollcall {
-
-// An error that says what is wrong with a history and, in the detail "seq", where.
-Error flaw_at(Seq seq, std::string_view what);
 
 // Follows consecutive lines of a log, trusting none: it checks their order, and hashes them.
 class LineChain {
@@ -22,19 +18,31 @@ class LineChain {
   void expect(Head earlier);
   bool met_expectation() const { return met_; }
 
+  // Takes withheld lines from now on. Such an event has only its seq and time.
+  void allow_withheld() { withheld_.emplace(); }
+  const std::optional<WithheldHash>& withheld() const { return withheld_; }
+
   Result<EventLine> add(std::string_view line);
   const Hash& last_leaf() const { return last_leaf_; }
   merkle::Frontier& tree() { return tree_; }
+  // The root proves nothing about erased lines until this is finished.
+  ErasureCheck& erasures() { return erasures_; }
 
  private:
+  Result<EventLine> read(std::string_view line, Seq due);
+
   merkle::Frontier tree_;
+  ErasureCheck erasures_;
+  std::optional<WithheldHash> withheld_;
   Hash last_leaf_{};
   Timestamp last_time_;
   std::optional<Head> expected_;
   bool met_ = false;
 };
 
-// Collects the log_* events, which mark where the record may be incomplete.
+// Whether it is one of the log_* events that show where the record may be incomplete.
+bool marks_a_gap(const EventLine& event);
+
 class GapList {
  public:
   void add(const EventLine& event);

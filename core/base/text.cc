@@ -72,6 +72,10 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
   return fmt::format("{}", fmt::join(pieces, separator));
 }
 
+std::string counted(uint64_t count, std::string_view noun) {
+  return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
+}
+
 std::optional<uint64_t> parse_count(std::string_view text) {
   uint64_t count = 0;
   const char* end = std::to_address(text.end());

@@ -18,6 +18,9 @@ std::string ascii_lower(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> pieces, std::string_view separator);
 
+// "1 event", "2 events".
+std::string counted(uint64_t count, std::string_view noun);
+
 // Digits and nothing else.
 std::optional<uint64_t> parse_count(std::string_view text);
 

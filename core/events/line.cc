@@ -80,7 +80,14 @@ std::optional<EventLine> EventLine::parse(std::string_view line) {
   event.instance_id = scanner.plain(R"(,"instance_id":")");
   event.request_id = scanner.quoted(R"(,"request_id":)");
   event.request_hash = scanner.plain(R"(,"request_hash":")");
+  event.request_digest = scanner.plain(R"(,"request_digest":")");
   event.wall_time = read_time(scanner.plain(R"(,"wall_time":")"));
+  if (scanner.skip(R"(,"erased":{)")) {
+    const auto leaf = to_hash(from_base64(scanner.plain(R"("leaf":")")).value_or(""));
+    if (!leaf || !scanner.skip(R"(,"by":)")) return std::nullopt;
+    event.erased = {*leaf, {scanner.number()}};
+    if (!scanner.skip("}")) return std::nullopt;
+  }
   if (!time || event.type.empty() || !scanner.skip(R"(,"data":)")) return std::nullopt;
   if (!scanner.rest().starts_with('{') || !scanner.rest().ends_with("}}")) return std::nullopt;
   event.time = *time;
@@ -98,10 +105,19 @@ std::string EventLine::to_line() const {
   writer.text_if_any("instance_id", instance_id);
   if (!request_id.empty()) writer.json("request_id", request_id);
   writer.text_if_any("request_hash", request_hash);
+  writer.text_if_any("request_digest", request_digest);
   if (wall_time) writer.time("wall_time", *wall_time);
+  if (erased) {
+    writer.json("erased", fmt::format(R"({{"leaf":"{}","by":{}}})", to_base64(view(erased->leaf)),
+                                      erased->by.value));
+  }
   writer.json("data", data);
   writer.close();
   return line;
+}
+
+std::string digest_of_request(std::string_view request_id) {
+  return to_hex(view(sha256({request_id})).substr(0, 8));
 }
 
 }  // namespace rollcall

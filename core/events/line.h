@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/crypto.h"
 #include "core/base/id.h"
 #include "core/base/time.h"
 #include "core/json/json.h"
@@ -21,20 +22,34 @@ bool is_reserved(std::string_view type);
 
 }  // namespace events
 
+struct Erased {
+  Hash leaf{};  // Of the line that stood here.
+  Seq by;       // Its log_erased.
+};
+
 // The fields of an event, as views into its line. Fields that it lacks are empty.
 struct EventLine {
   Seq seq;
   Timestamp time;
   std::string_view type;
   std::string_view instance_id;
-  std::string_view request_id;         // As JSON, quotes included.
-  std::string_view request_hash;       // Of the request's content, to tell a retry from a conflict.
+  std::string_view request_id;  // As JSON, quotes included.
+  // A hash of the request, to tell a retry from a conflict; "~" and a salt; and "+" and a mark that
+  // no caller can forge. Each part may be missing.
+  std::string_view request_hash;
+  std::string_view request_digest;     // What erasing leaves of request_id.
   std::optional<Timestamp> wall_time;  // Only while the wall clock disagrees with `time`.
-  std::string_view data;               // A JSON object.
+  std::optional<Erased> erased;
+  std::string_view data;  // A JSON object.
 
   // Splits a line that to_line wrote. It does not look inside `data`.
   static std::optional<EventLine> parse(std::string_view line);
   std::string to_line() const;
+
+  bool is_about_the_log() const { return type.starts_with("log_"); }
 };
+
+// Sixteen hex digits. `request_id` is as in EventLine.
+std::string digest_of_request(std::string_view request_id);
 
 }  // namespace rollcall

@@ -1,5 +1,6 @@
 // The event types: a struct for the `data` of each, and `Body`, which lists them. Stored events are
-// never rewritten, so a field may be added but not renamed, and their order is the stored order.
+// never migrated, so a field may be added but not renamed, and their order is the stored order.
+// Erasing takes every text for people's words, unless words.cc lists its field as kept.
 #pragma once
 
 #include <variant>
@@ -219,8 +220,20 @@ struct LogSealed {
   static constexpr std::string_view kType = "log_sealed";
   std::optional<Timestamp> since;
   std::optional<Timestamp> until;
+  std::string project;   // If the export shows no other,
+  std::string withheld;  // and then the hash of the lines that stand for the rest.
 };
-BOOST_DESCRIBE_STRUCT(LogSealed, (), (since, until))
+BOOST_DESCRIBE_STRUCT(LogSealed, (), (since, until, project, withheld))
+
+struct LogErased {
+  static constexpr std::string_view kType = "log_erased";
+  static constexpr size_t kMostLines = 1000;
+  int rule = 0;
+  std::string reason;
+  std::vector<std::pair<Seq, std::string>>
+      lines;  // With the leaf hash of each new line, in base64.
+};
+BOOST_DESCRIBE_STRUCT(LogErased, (), (rule, reason, lines))
 
 struct LogRestored {
   static constexpr std::string_view kType = "log_restored";
@@ -240,10 +253,11 @@ struct LogGap {
 BOOST_DESCRIBE_STRUCT(LogGap, (), (reason, lost_events))
 
 // The commonest come first, since a line's type is looked for in this order.
-using Body = std::variant<Own, Heartbeat, ToolStarted, ToolFinished, Prompt, TurnEnded,
-                          InputRequested, Compacted, Registered, Linked, Resumed, Stale, Closed,
-                          Archived, Checkpoint, WakeRequested, WakeDelivered, WakeFailed,
-                          WakeRecovery, LogStarted, LogStopped, LogSealed, LogRestored, LogGap>;
+using Body =
+    std::variant<Own, Heartbeat, ToolStarted, ToolFinished, Prompt, TurnEnded, InputRequested,
+                 Compacted, Registered, Linked, Resumed, Stale, Closed, Archived, Checkpoint,
+                 WakeRequested, WakeDelivered, WakeFailed, WakeRecovery, LogStarted, LogStopped,
+                 LogSealed, LogRestored, LogGap, LogErased>;
 
 // Null unless it is a T, or of a type that is derived from T.
 template <class T>

@@ -20,6 +20,8 @@ std::vector<Field> all_settings() {
        .kind = Kind::kRecord,
        .fields = {{"on", Kind::kTexts}, {"after", Kind::kDuration}, {"command", Kind::kTexts}}});
   fields.push_back({"redact_patterns", Kind::kTexts});
+  fields.push_back({"exclude", Kind::kTexts});
+  fields.push_back({.name = "keep_words_for", .kind = Kind::kDuration, .min = 1000});
   fields.push_back({.name = "fleet",
                     .kind = Kind::kRecord,
                     .fields = {{.name = "replicas", .kind = Kind::kInteger, .min = 1, .max = 5},
@@ -151,6 +153,11 @@ Result<Config> Config::load(const Home& home, const Json& flags) {
                              !is_present(home.replies_mark()) && is_present(home.log());
   config.record_replies =
       config.record_prompts && !config.replies_held_back && at(settings, "record_replies") != false;
+  if (has(settings, "keep_words_for"))
+    config.keep_words_for = duration_at(settings, "keep_words_for", {});
+  Result<Exclusion> exclusion = Exclusion::of(texts_at(settings, "exclude"));
+  if (!exclusion) return invalid("{}: {}", home.config().string(), exclusion.error().message);
+  config.exclusion = std::move(exclusion).value();
   config.notify = TRY(notify_in(at(settings, "notify"), home));
   config.redact_patterns = texts_at(settings, "redact_patterns");
   if (!config.redact_patterns.empty()) TRY(config.redactor());

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/home/exclusion.h"
 #include "core/home/home.h"
 #include "core/home/wake_config.h"
 #include "core/json/fields.h"
@@ -36,6 +37,8 @@ struct Config {
   bool record_prompts = true;
   bool record_replies = true;      // Never without prompts.
   bool replies_held_back = false;  // They are off only because the log is an older one.
+  std::optional<Duration> keep_words_for;
+  Exclusion exclusion;
   NotifyConfig notify;
   std::vector<std::string> redact_patterns;
   WakeConfig wake;

@@ -28,6 +28,8 @@ class Home {
   Path spool() const { return root_ / "spool"; }
   Path backup_head() const { return root_ / "backup-head"; }  // Only in a backup.
   Path hosts() const { return root_ / "hosts"; }
+  Path erasing() const { return root_ / "erasing"; }        // The seqs of an erasure under way.
+  Path unfinished() const { return root_ / "unfinished"; }  // A restore or repair under way.
   Path daemon_log() const { return root_ / "daemon.log"; }
   Path dashboard_link() const { return root_ / "dashboard.html"; }
   Path notified() const { return root_ / "notified"; }  // How far notices have been given.

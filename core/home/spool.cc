@@ -54,6 +54,18 @@ void Spool::set_aside(const std::string& name) const {
   rename((folder_ / name).c_str(), (folder_ / name).concat(kUnusable).c_str());
 }
 
+std::map<std::string, Timestamp> Spool::leftovers() const {
+  std::map<std::string, Timestamp> found;
+  for (const std::string_view extension : {kUnusable, std::string_view()}) {
+    for (const std::string& name : names(extension)) {
+      struct stat facts{};
+      if (name != "overflow" && stat((folder_ / name).c_str(), &facts) == 0)
+        found[name] = Timestamp(std::chrono::seconds(facts.st_mtime));
+    }
+  }
+  return found;
+}
+
 // A byte for each loss, since appends need no lock.
 Status Spool::count_loss(Loss loss) const {
   mkdir(folder_.c_str(), 0700);

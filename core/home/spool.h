@@ -29,6 +29,8 @@ class Spool {
   void remove(const std::string& name) const;
   // Takes an unusable file out of the queue, and keeps it for a person to look at.
   void set_aside(const std::string& name) const;
+  // Those, and the drafts of hooks that were killed, with when each was written.
+  std::map<std::string, Timestamp> leftovers() const;
 
   enum class Loss : char { kOverflow = '.', kRefused = 'r' };
   Status count_loss(Loss loss) const;

@@ -128,6 +128,10 @@ void write(std::string& out, const T& value) {
     out += '[';
     for (const auto& item : value) write(&item == value.data() ? out : out += ',', item);
     out += ']';
+  } else if constexpr (kIs<T, std::pair>) {
+    write(out += '[', value.first);
+    write(out += ',', value.second);
+    out += ']';
   } else if constexpr (Described<T>) {
     ObjectWriter writer(out);
     write_fields(writer, value);
@@ -169,6 +173,10 @@ bool read(View json, T& value) {
     return json.for_each_item([&](View item) {
       if (!read(item, value.emplace_back())) value.pop_back();
     });
+  } else if constexpr (kIs<T, std::pair>) {
+    int place = 0;
+    return json.for_each_item(
+        [&](View item) { place++ == 0 ? read(item, value.first) : read(item, value.second); });
   } else if constexpr (Described<T>) {
     if constexpr (requires { T::kShortForm; }) {
       if (read(json, value.*T::kShortForm)) return true;

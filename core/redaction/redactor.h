@@ -1,4 +1,4 @@
-// Secrets are removed before anything is stored, because nothing is ever rewritten.
+// Secrets are removed before anything is stored, since nobody may notice them afterwards.
 #pragma once
 
 #include <memory>

@@ -3,6 +3,7 @@
 #include "net/api/operations/close_instance.h"
 #include "net/api/operations/create_checkpoint.h"
 #include "net/api/operations/emit_event.h"
+#include "net/api/operations/erase.h"
 #include "net/api/operations/export.h"
 #include "net/api/operations/get_activity.h"
 #include "net/api/operations/get_brief.h"
@@ -42,6 +43,7 @@ std::span<const Operation> operations() {
                                              consistency_proof(),
                                              export_window(),
                                              backup(),
+                                             erase(),
                                              live(),
                                              ready(),
                                              api::health(),

@@ -34,17 +34,65 @@ void scrub_fields(Json& object, const Redactor& redactor) {
   }
 }
 
+bool asks_to_erase(std::string_view text) {
+  const size_t verb = text.find("erase");
+  if (verb == std::string_view::npos) return false;
+  const bool is_command = text.find("rollcall") < text.rfind("erase") &&
+                          text.find("--contains", verb) != std::string_view::npos;
+  return is_command || text.find("/v1/log/erase") != std::string_view::npos;
+}
+
+// An agent that runs `rollcall erase` would record the text again as the command ends. A command
+// may pipe it in from anywhere, so all of that goes; of prose, the line.
+void drop_erase_requests(Json& value, bool is_command = false) {
+  if (value.is_structured()) {
+    for (const auto& [key, inner] : value.items())
+      drop_erase_requests(inner, is_command || key == "command");
+    return;
+  }
+  if (!value.is_string() || !asks_to_erase(value.get_ref<const std::string&>())) return;
+  const std::string stand_in = "rollcall erase " + std::string(kRedacted);
+  std::vector<std::string> lines;
+  for (std::string_view rest = value.get_ref<const std::string&>(); !rest.empty();) {
+    const std::string_view line = take_line(rest);
+    lines.emplace_back(asks_to_erase(line) ? stand_in : line);
+  }
+  const std::string kept = join(lines, "\n");
+  value = is_command || asks_to_erase(kept) ? stand_in : kept;
+}
+
+// What an agent that works elsewhere does in an excluded folder.
+void drop_excluded_paths(Json& args, const Exclusion& exclusion) {
+  const auto git = json_as<GitFacts>(at(args, "git"));
+  const Path root = git.worktree.empty() ? text_at(at(args, "harness"), "cwd") : git.worktree;
+  Json& data = args["event_data"];
+  if (exclusion.is_named_in(text_at(data, "command"))) data["command"] = kRedacted;
+  if (!at(data, "files").is_array()) return;
+  std::erase_if(data["files"].get_ref<Json::array_t&>(), [&](const Json& file) {
+    return exclusion.covers(root / json_as<events::File>(file).path, git);
+  });
+}
+
 }  // namespace
 
-void scrub_arguments(Json& args, const Redactor& redactor, bool record_prompts,
-                     bool record_replies) {
+bool is_excluded(const Json& args, const Exclusion& exclusion) {
+  if (exclusion.empty()) return false;
+  const auto git = json_as<GitFacts>(at(args, "git"));
+  return exclusion.covers(text_at(at(args, "harness"), "cwd"), git) ||
+         exclusion.covers(git.worktree) || exclusion.covers(git.repo);
+}
+
+void scrub_arguments(Json& args, const Redactor& redactor, const Config& config) {
+  drop_erase_requests(args);
+  if (!config.exclusion.empty() && has(args, "event_data"))
+    drop_excluded_paths(args, config.exclusion);
   // Only from a harness's report. A program's own event may mean anything by these names.
   if (has(args, "source") && has(args, "event_data")) {
-    if (!record_replies) args["event_data"] = without(args["event_data"], {"reply", "plan"});
-    if (!record_prompts && has(args["event_data"], "question"))
+    if (!config.record_replies) args["event_data"] = without(args["event_data"], {"reply", "plan"});
+    if (!config.record_prompts && has(args["event_data"], "question"))
       args["event_data"]["question"] = "A question";
   }
-  if (!record_prompts && text_at(args, "event_type") == events::Prompt::kType &&
+  if (!config.record_prompts && text_at(args, "event_type") == events::Prompt::kType &&
       has(args, "event_data")) {
     args["event_data"] = pick(args["event_data"], {"chars", "automatic"});
   }

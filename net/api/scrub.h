@@ -1,12 +1,15 @@
 #pragma once
 
-#include "core/redaction/redactor.h"
+#include "core/home/config.h"
 
 namespace rollcall {
 
-// Removes from a write's arguments what must not be stored: secrets, and prompts and replies if
-// those are not recorded. The same for the log and for the spool.
-void scrub_arguments(Json& args, const Redactor& redactor, bool record_prompts,
-                     bool record_replies);
+// Whether a write's arguments place it in an excluded folder.
+bool is_excluded(const Json& args, const Exclusion& exclusion);
+
+// Removes from a write's arguments what must not be stored: secrets, the text of a request to
+// erase, paths in excluded folders, and prompts and replies if those are not recorded. The same for
+// the log and for the spool.
+void scrub_arguments(Json& args, const Redactor& redactor, const Config& config);
 
 }  // namespace rollcall

@@ -9,6 +9,14 @@ constexpr size_t kMaxQueuedWrites = 10'000;
 constexpr size_t kMaxQueuedBytes = 8 * limits::kMiB;
 constexpr std::chrono::days kLargestBelievableJump(366);
 
+// Erasing leaves a line's leaf hash, and drops this, so that guesses at the words cannot be tested.
+std::string salt_for(const Draft& draft) {
+  constexpr size_t kSaltBytes = 10;
+  if (draft.type().starts_with("log_") || std::holds_alternative<events::Heartbeat>(draft.body))
+    return {};
+  return '~' + to_hex(random_bytes(kSaltBytes));
+}
+
 }  // namespace
 
 Committer::Committer(Ledger& ledger, const Home& home, const Clock& clock, Post post)
@@ -96,10 +104,10 @@ Status Committer::queue(Commit& commit) {
     event.seq = last_queued_ = last_queued_.next();
     event.type = draft.type();
     event.instance_id = draft.instance_id.text();
-    // Only a main event is ever a caller's own.
-    if (draft.poses_as_spooled()) commit.request_hash += kNotSpooled;
+    std::string request_hash = (i == commit.main ? commit.request_hash : "") + salt_for(draft);
+    if (draft.poses_as_spooled()) request_hash += kNotSpooled;
     event.request_id = i == commit.main ? commit.request_id : std::string_view();
-    event.request_hash = i == commit.main ? commit.request_hash : std::string_view();
+    event.request_hash = request_hash;
     event.data = data[i];
     const std::string& line = open_.lines.emplace_back(event.to_line());
     open_.bytes += line.size();
@@ -114,6 +122,7 @@ Status Committer::queue(Commit& commit) {
 
 void Committer::write_next() {
   const auto batch = std::make_shared<Batch>(std::exchange(open_, {}));
+  writing_ = batch;
   if (batch->lines.empty()) {
     post_([this, batch] { finish(*batch, ok()); });
     return;
@@ -174,8 +183,19 @@ void Committer::abandon(Batch& batch, const Error& cause) {
   }
 }
 
-void Committer::rewind() {
+void Committer::rebase() {
   ahead_ = ledger_.state().registry;
+  const std::shared_ptr<Batch> writing = writing_.lock();
+  for (const Batch* batch : {writing.get(), &open_}) {
+    for (const Event& event : batch ? std::span(batch->events) : std::span<const Event>()) {
+      if (event.seq > ledger_.state().last) ahead_.apply(event);
+    }
+  }
+}
+
+void Committer::rewind() {
+  writing_.reset();
+  rebase();
   queued_requests_.clear();
   last_queued_ = ledger_.state().last;
   last_time_ = std::max(last_time_, ledger_.state().last_time);

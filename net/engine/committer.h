@@ -62,6 +62,9 @@ class Committer {
   // or a cut write-ahead log could lead the same key to sign another history.
   void mark(Synced marked);
 
+  // Makes `ahead` anew from the ledger's registry.
+  void rebase();
+
   Task on_queued;  // After each commit that added events.
   Task on_synced;  // After each batch.
 
@@ -99,6 +102,7 @@ class Committer {
   Seq last_queued_;
   Timestamp last_time_;
   Batch open_;
+  std::weak_ptr<Batch> writing_;
   bool busy_ = false;  // A batch is about to be written, being written, or being answered.
   bool failed_ = false;
   bool ended_ = false;  // log_stopped is queued, and nothing may follow it.

@@ -30,6 +30,7 @@ struct FollowedHost {
 
 struct Shipping {
   Seq shipped;
+  Seq erasure;            // NATS is known to hold no words of the erasures up to this one.
   std::string complaint;  // Empty while it works.
   bool forked = false;
   std::optional<Monotonic> observed;

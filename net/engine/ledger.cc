@@ -23,10 +23,10 @@ Result<std::unique_ptr<Ledger>> Ledger::open(const Options& options) {
   if (log.mode == LogOptions::Mode::kWrite && is_present(log.mark))
     log.mode = LogOptions::Mode::kRead;
   auto ledger = std::make_unique<Ledger>(options, TRY(Log::open(log)));
-  if (options.rebuild) {
-    ledger->latest_.keep_only(0);
-    ledger->history_.keep_only(0);
-  } else if (const auto snapshot = ledger->latest_.newest()) {
+  if (options.rebuild || ledger->log().has_residue())
+    ledger->state_era_ =
+        TRY(ledger->discard_snapshots(options.rebuild ? Seq() : ledger->log().residue().first));
+  if (const auto snapshot = ledger->latest_.newest()) {
     ledger->state_ = State::load(snapshot->content);
     ledger->saved_ = snapshot->last;
   }
@@ -76,8 +76,13 @@ Status Ledger::catch_up() {
   });
 }
 
-Status Ledger::save_latest(const State& state) const {
-  TRY(latest_.save(state.last, state.save()));
+Status Ledger::save(const Snapshots& into, Seq last, const std::string& content, Era era) const {
+  const std::scoped_lock lock(saving_mutex_);
+  return era == era_ ? into.save(last, content) : ok();
+}
+
+Status Ledger::save_latest(const State& state, Era era) const {
+  TRY(save(latest_, state.last, state.save(), era));
   latest_.keep_only(2);
   return ok();
 }
@@ -89,11 +94,11 @@ void Ledger::tend_snapshots(Worker& worker) {
   saved_ = state_.last;
   const auto self = shared_from_this();
   worker.run(
-      [self, state = std::make_shared<State>(state_),
+      [self, state = std::make_shared<State>(state_), era = state_era_,
        gap = std::exchange(history_has_gap_, false)]() -> Status {
-        TRY(self->save_latest(*state));
+        TRY(self->save_latest(*state, era));
         if (gap) TRY(self->registry_after(state->last));
-        return self->history_.save(state->last, state->registry.save());
+        return self->save(self->history_, state->last, state->registry.save(), era);
       },
       [self](const Status& saved) {
         self->saving_ = false;
@@ -101,15 +106,69 @@ void Ledger::tend_snapshots(Worker& worker) {
       });
 }
 
+Result<Ledger::Era> Ledger::discard_snapshots(Seq first) {
+  const std::scoped_lock lock(saving_mutex_);
+  TRY(latest_.discard_from(first));
+  TRY(history_.discard_from(first));
+  return ++era_;
+}
+
+// Only the registry holds words.
+void Ledger::forget(Worker& worker, std::function<void(Status)> done) {
+  const auto self = shared_from_this();
+  worker.run(
+      [self, last = state_.last]() -> Result<Refold> {
+        const Log::Residue residue = self->log_->residue();
+        const Era era = TRY(self->discard_snapshots(residue.first));
+        Registry registry = TRY(self->registry_after(last));
+        return Refold{residue, era, std::move(registry), last};
+      },
+      [self, &worker, done = std::move(done)](Result<Refold> refold) {
+        self->finish_forgetting(worker, std::move(refold), done);
+      });
+}
+
+Result<Ledger::Refold> Ledger::fold_on(Refold refold, Seq last) const {
+  TRY(for_each({refold.last.next(), last}, [&](const EventLine& event) {
+    refold.registry.apply(Event(event));
+    return true;
+  }));
+  refold.last = last;
+  return refold;
+}
+
+void Ledger::finish_forgetting(Worker& worker, Result<Refold> refold,
+                               std::function<void(Status)> done) {
+  constexpr uint64_t kFoldedInPassing = 2000;
+  const auto self = shared_from_this();
+  if (refold && state_.last.value - refold.value().last.value > kFoldedInPassing) {
+    return worker.run(
+        [self, refold, last = state_.last] { return self->fold_on(refold.value(), last); },
+        [self, &worker, done = std::move(done)](Result<Refold> further) {
+          self->finish_forgetting(worker, std::move(further), done);
+        });
+  }
+  if (refold) refold = fold_on(std::move(refold).value(), state_.last);
+  if (!refold) return done(refold.error());
+  state_.registry = std::move(refold.value().registry);
+  state_era_ = refold.value().era;
+  saved_ = {};
+  on_refolded();
+  worker.run([self, residue = refold.value().residue] { return self->log_->purge(residue); },
+             std::move(done));
+}
+
 void Ledger::close() {
   closing_ = true;
+  log_->stop_purging();
   constexpr uint64_t kWorthSaving = 1000;
   if (state_.last.value - saved_.value >= std::min(kWorthSaving, snapshot_interval_ / 10))
-    static_cast<void>(save_latest(state_));
+    static_cast<void>(save_latest(state_, state_era_));
 }
 
 // A long fold leaves snapshots behind it, so that ones that were deleted come back.
 Result<Registry> Ledger::registry_after(Seq last) const {
+  const Era era = era_;
   Registry registry;
   Seq start;
   if (const auto snapshot = history_.newest(last)) {
@@ -120,7 +179,7 @@ Result<Registry> Ledger::registry_after(Seq last) const {
   TRY(for_each({start.next(), last}, [&](const EventLine& event) {
     registry.apply(Event(event));
     if (is_long && event.seq.value % snapshot_interval_ == 0)
-      static_cast<void>(history_.save(event.seq, registry.save()));
+      static_cast<void>(save(history_, event.seq, registry.save(), era));
     return true;
   }));
   return registry;

@@ -37,6 +37,10 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
   // Has `worker` write the snapshots that are due, if any are.
   void tend_snapshots(Worker& worker);
   bool snapshot_has_failed() const { return snapshot_failed_; }
+  // Has `worker` get erased words out of the snapshots, the state and the log's files. The log has
+  // residue until this has succeeded. One at a time.
+  void forget(Worker& worker, std::function<void(Status)> done);
+  Task on_refolded = [] {};  // The registry was replaced by one without those words.
   // Makes long reads give up, and saves the state so that the next start is quick.
   void close();
 
@@ -55,13 +59,29 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
   std::string project_of(const InstanceId& id) const;
 
  private:
-  Status save_latest(const State& state) const;
+  // A snapshot is saved only if no erasure has discarded snapshots since its fold began.
+  using Era = uint64_t;
+  struct Refold {
+    Log::Residue residue;
+    Era era = 0;
+    Registry registry;
+    Seq last;
+  };
+
+  Status save(const Snapshots& into, Seq last, const std::string& content, Era era) const;
+  Status save_latest(const State& state, Era era) const;
+  Result<Era> discard_snapshots(Seq first);
+  Result<Refold> fold_on(Refold refold, Seq last) const;
+  void finish_forgetting(Worker& worker, Result<Refold> refold, std::function<void(Status)> done);
 
   const std::unique_ptr<Log> log_;
   const uint64_t snapshot_interval_;
   const Snapshots latest_;   // The whole state, for starting from.
   const Snapshots history_;  // The registry at each interval, for as_of.
+  mutable std::mutex saving_mutex_;
+  std::atomic<Era> era_ = 0;
   State state_;
+  Era state_era_ = 0;
   Seq saved_;
   bool saving_ = false;
   bool snapshot_failed_ = false;

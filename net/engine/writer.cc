@@ -46,8 +46,9 @@ Result<Written> first_outcome(const Ledger& ledger, const Commit& retry) {
   const std::optional<Seq> seq = ledger.state().request_ids.find(retry.request_id);
   const std::string line = TRY(ledger.log().read(seq.value_or(Seq{})));
   const std::optional<EventLine> first = EventLine::parse(line);
-  if (first && first->request_id == retry.request_id &&
-      first->request_hash.starts_with(retry.request_hash)) {
+  // Of an erased request, not enough is left to tell a conflict.
+  if (first && (first->erased || (first->request_id == retry.request_id &&
+                                  first->request_hash.starts_with(retry.request_hash)))) {
     return Written{InstanceId(first->instance_id), {seq}, true};
   }
   return fail(Code::kRequestConflict,
@@ -83,10 +84,13 @@ Status Writer::handle(Call& call) {
 
 void Writer::perform(const Operation& operation, Json args, const Caller& caller,
                      const Decide& decide, Then then) {
+  // A hook that is refused would spool its report.
+  if (is_excluded(args, config.exclusion))
+    return operation.name == "report" ? then(Written()) : then(excluded());
   const Result<std::optional<Address>> address = address_in(args, operation, config.wake);
   if (!address) return then(address.error());
   if (address.value()) then = noting_address(*address.value(), std::move(then));
-  scrub_arguments(args, redactor, config.record_prompts, config.record_replies);
+  scrub_arguments(args, redactor, config);
   Commit named;
   if (has(args, "request_id")) {
     named.request_id = dump(args["request_id"]);

@@ -6,7 +6,19 @@
 namespace rollcall {
 namespace {
 
-constexpr int kBatchFormat = 1;
+// Followers that cannot erase refuse the second, so they never hold an erasure half-done.
+int format_of(const Batch& batch) {
+  const bool erases = std::ranges::any_of(batch.lines, [](const std::string& line) {
+    const std::optional<EventLine> event = EventLine::parse(line);
+    return event && (event->erased || event->type == events::LogErased::kType);
+  });
+  return erases ? 2 : 1;
+}
+
+Status check_erasures(const Batch& batch, const VerifierKey& key, ErasureCheck& check) {
+  const Head head = batch.erasures.empty() ? Head() : TRY(key.open(batch.erasures_head));
+  return check.finish(batch.erasures, head);
+}
 
 // A signature shows who wrote a line, not that it is safe to fold and to serve.
 bool is_well_formed(const EventLine& event, std::string_view line) {
@@ -24,8 +36,17 @@ Status check_same_history(uint64_t size, const Hash& signed_root, const Log& log
 
 }  // namespace
 
-std::string stream_of(std::string_view origin) {
-  return std::string(kStreamPrefix) + to_hex(view(sha256({origin})).substr(0, 10));
+std::string stream_of(std::string_view origin, Seq erasure) {
+  return std::string(kStreamPrefix) + to_hex(view(sha256({origin})).substr(0, 10)) +
+         (erasure == Seq{} ? "" : fmt::format("_{}", erasure.value));
+}
+
+std::optional<Seq> erasure_in_name(std::string_view stream, std::string_view origin) {
+  const Seq suffix{parse_count(stream.substr(stream.rfind('_') + 1)).value_or(0)};
+  for (const Seq erasure : {Seq(), suffix}) {
+    if (stream == stream_of(origin, erasure)) return erasure;
+  }
+  return std::nullopt;
 }
 
 Error problem(std::string_view kind, std::string message) {
@@ -37,12 +58,14 @@ bool is_problem(const Error& error, std::string_view kind) {
 }
 
 std::string Batch::encode() const {
-  std::string message = dump({{"format", kBatchFormat},
-                              {"host", host},
-                              {"key", key},
-                              {"first_seq", first.value},
-                              {"head", head}}) +
-                        '\n';
+  Json header = {{"format", format_of(*this)},
+                 {"host", host},
+                 {"key", key},
+                 {"first_seq", first.value},
+                 {"head", head}};
+  for (const ProvedLine& erasure : erasures) header["erasures"].push_back(erasure.to_json());
+  put(header, "erasures_head", erasures_head);
+  std::string message = dump(header) + '\n';
   for (const std::string& line : lines) message.append(line).push_back('\n');
   return message;
 }
@@ -51,13 +74,18 @@ Result<Batch> Batch::decode(std::string_view message) {
   const Json header = parse_stored(message.substr(0, message.find('\n')));
   const int64_t first = integer_at(header, "first_seq").value_or(0);
   const std::string& host = text_at(header, "host");
-  if (at(header, "format") != kBatchFormat || first < 1 || host.empty() ||
+  if ((at(header, "format") != 1 && at(header, "format") != 2) || first < 1 || host.empty() ||
       count_chars(host) > 128 || !message.ends_with('\n')) {
     return problem(problems::kAltered,
                    "A message in the stream is not a batch that this rollcall can read");
   }
   Batch batch{
       host, text_at(header, "key"), text_at(header, "head"), {static_cast<uint64_t>(first)}};
+  for (const Json& erasure : list_at(header, "erasures")) {
+    if (const Result<ProvedLine> proved = ProvedLine::from_json(erasure))
+      batch.erasures.push_back(proved.value());
+  }
+  batch.erasures_head = text_at(header, "erasures_head");
   for (message.remove_prefix(message.find('\n') + 1); !message.empty();
        message.remove_prefix(batch.lines.back().size() + 1)) {
     batch.lines.emplace_back(message.substr(0, message.find('\n')));
@@ -87,6 +115,8 @@ Result<std::span<const std::string>> verify_batch(const Batch& batch, const Veri
   std::optional<Hash> root_at_held;
   for (const std::string& line : batch.lines) {
     const Result<EventLine> event = chain.add(line);
+    if (!event && flag_at(event.error().details, "erasure"))
+      return problem(problems::kBadErasure, event.error().message);
     if (!event || !is_well_formed(event.value(), line))
       return problem(problems::kAltered, "A batch holds a line that is not the next event");
     if (chain.tree().size() == held) root_at_held = chain.tree().root();
@@ -97,6 +127,8 @@ Result<std::span<const std::string>> verify_batch(const Batch& batch, const Veri
                                "they were altered, or go on from another history",
                                start + 1, size));
   }
+  if (const Status bound = check_erasures(batch, key, chain.erasures()); !bound)
+    return problem(problems::kBadErasure, bound.error().message);
   if (root_at_held) TRY(check_same_history(held, *root_at_held, log));
   return std::span(batch.lines).subspan(std::min(held, size) - start);
 }

@@ -5,13 +5,16 @@
 #include <string>
 #include <vector>
 
-#include "core/audit/signed_head.h"
+#include "core/audit/erasure.h"
 #include "eventlog/log.h"
 
 namespace rollcall {
 
 inline constexpr std::string_view kStreamPrefix = "ROLLCALL_";
-std::string stream_of(std::string_view origin);
+// After an erasure an origin's stream is replaced by one that is named for that log_erased too.
+std::string stream_of(std::string_view origin, Seq erasure = {});
+// Nothing if it is not a stream of that origin.
+std::optional<Seq> erasure_in_name(std::string_view stream, std::string_view origin);
 
 struct Batch {
   std::string host;
@@ -19,6 +22,8 @@ struct Batch {
   std::string head;
   Seq first;
   std::vector<std::string> lines;
+  std::vector<ProvedLine> erasures;  // The later log_erased events that bind its lines,
+  std::string erasures_head;         // and the signed head that they are proved under.
 
   std::string encode() const;
   // Checks its form only.
@@ -31,6 +36,7 @@ namespace problems {
 inline constexpr std::string_view kAltered = "altered_batch";
 inline constexpr std::string_view kGap = "gap";
 inline constexpr std::string_view kFork = "fork";
+inline constexpr std::string_view kBadErasure = "bad_erasure";
 inline constexpr std::string_view kKeyChanged = "key_changed";
 inline constexpr std::string_view kCopyFailed = "copy_failed";
 

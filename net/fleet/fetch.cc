@@ -52,7 +52,7 @@ Result<Fetched> fetch_log(const FleetConfig& config, std::string_view host, Log&
                   .host = chosen->host,
                   .warning = reader.refusal() ? reader.refusal()->message : ""};
   for (const Source& source : sources) {
-    if (&source != &*chosen && fold_case(source.host) == fold_case(chosen->host))
+    if (source.key.origin() != fetched.origin && fold_case(source.host) == fold_case(chosen->host))
       fetched.other_origins.push_back(source.key.origin());
   }
   return fetched;

@@ -183,7 +183,10 @@ Follower::Host* Follower::host_with(const std::string& key) {
 
 bool Follower::is_introduced(const std::string& key) const {
   const Result<VerifierKey> parsed = VerifierKey::parse(key);
-  return !parsed || introduced_.contains(stream_of(parsed.value().origin()));
+  if (!parsed) return true;
+  const std::string first_name = stream_of(parsed.value().origin());
+  const auto stream = introduced_.lower_bound(first_name);
+  return stream != introduced_.end() && stream->first.starts_with(first_name);
 }
 
 void Follower::publish(Host& host) {

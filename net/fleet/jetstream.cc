@@ -161,6 +161,12 @@ class Connection : public JetStream {
     return state_in(*info);
   }
 
+  Status remove(const std::string& stream) override {
+    jsErrCode code{};
+    const natsStatus status = js_DeleteStream(context_.get(), stream.c_str(), nullptr, &code);
+    return status == NATS_NOT_FOUND ? ok() : to_status(status, "delete a stream", code);
+  }
+
   Result<std::vector<StreamState>> streams(std::string_view prefix) override {
     jsStreamInfoList* list = nullptr;
     jsErrCode code{};

@@ -32,6 +32,7 @@ class JetStream {
   // Creates it if there is none.
   virtual Result<StreamState> own_stream(const std::string& name) = 0;
   virtual Result<StreamState> state_of(const std::string& stream) = 0;
+  virtual Status remove(const std::string& stream) = 0;
   // Those whose names start with `prefix`.
   virtual Result<std::vector<StreamState>> streams(std::string_view prefix) = 0;
   // Nothing if there is no message at that position.

@@ -2,14 +2,15 @@
 
 #include <spdlog/spdlog.h>
 
+#include "net/fleet/packing.h"
+#include "net/fleet/stream_reader.h"
 #include "net/handlers/proofs.h"
 
 namespace rollcall {
 namespace {
 
 constexpr size_t kBatchBytes = 512 * limits::kKiB;
-// With a batch's header.
-constexpr size_t kLargestEventBytes = limits::kEventDataBytes + 4 * limits::kKiB;
+constexpr size_t kHeaderBytes = 4 * limits::kKiB;
 constexpr Duration kPollInterval(50);
 // Notices a stream that was lost while all was quiet.
 constexpr std::chrono::seconds kComparisonInterval(10);
@@ -22,7 +23,6 @@ Shipper::Shipper(Hosts& hosts, const SigningKey& key, Post post)
       key_(key),
       post_(std::move(post)),
       log_(hosts.own->log()),
-      stream_(stream_of(key.verifier().origin())),
       link_(hosts.config.fleet),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
@@ -46,13 +46,47 @@ void Shipper::run(const std::stop_token& stop) {
 Result<bool> Shipper::step() {
   JetStream& nats = *TRY(link_.get());
   const Seq wanted = log_.marked();
+  const Seq before = shipped_;
   Status outcome = has_passed(next_comparison_) ? compare_tails(nats) : ok();
-  const bool news = outcome && shipped_ < wanted;
-  if (news) outcome = ship_batch(nats, wanted);
+  if (outcome && shipped_ < wanted) outcome = ship_batch(nats, wanted);
   // A host whose stream is full, or has no leader, is behind but not lost.
+  const bool news = shipped_ != before && replaced_.empty();
   if (!forked_ && (news || has_passed(next_beacon_))) TRY(send_beacon(nats, wanted));
   TRY(outcome);
-  return shipped_ < wanted;
+  if (shipped_ >= wanted) TRY(replace_stream(nats));
+  return shipped_ != before && shipped_ < wanted;
+}
+
+Status Shipper::choose_stream(JetStream& nats) {
+  const std::string& origin = key_.verifier().origin();
+  const std::map<Seq, StreamState> streams = TRY(streams_of(nats, origin));
+  // A last_erasure that is not in the log yet may never be.
+  const Seq last_erasure = log_.last_erasure();
+  erasure_ = !streams.empty()              ? streams.begin()->first
+             : last_erasure <= log_.last() ? last_erasure
+                                           : Seq();
+  stream_ = stream_of(origin, erasure_);
+  return ok();
+}
+
+// Takes the next step of that, if one is due. The stream has caught up.
+Status Shipper::replace_stream(JetStream& nats) {
+  if (!replaced_.empty()) {
+    TRY(nats.remove(replaced_));
+    replaced_.clear();
+    next_beacon_ = {};
+  }
+  const Seq erasure = log_.last_erasure();
+  if (erasure <= erasure_ || erasure > shipped_ || log_.has_residue()) return ok();
+  // Those that an interrupted replacement began.
+  for (const auto& [named_for, stream] : TRY(streams_of(nats, key_.verifier().origin()))) {
+    if (stream.name != stream_ && named_for != erasure) TRY(nats.remove(stream.name));
+  }
+  replaced_ = std::exchange(stream_, stream_of(key_.verifier().origin(), erasure));
+  erasure_ = erasure;
+  shipped_ = {};
+  next_comparison_ = {};
+  return ok();
 }
 
 Status Shipper::send_beacon(JetStream& nats, Seq size) {
@@ -68,6 +102,7 @@ Batch Shipper::batch_header() const {
 }
 
 Status Shipper::compare_tails(JetStream& nats) {
+  if (stream_.empty()) TRY(choose_stream(nats));
   const StreamState stream = TRY(nats.own_stream(stream_));
   const bool as_left = stream.last == position_ && next_comparison_ != Deadline();
   next_comparison_ = deadline_in(kComparisonInterval);
@@ -101,17 +136,13 @@ Result<Seq> Shipper::find_shipped(JetStream& nats, const StreamState& stream) co
 }
 
 Status Shipper::ship_batch(JetStream& nats, Seq most) {
-  const size_t room = std::min(
-      kBatchBytes, std::max(nats.max_message_bytes(), kLargestEventBytes) - kLargestEventBytes);
+  const size_t room =
+      std::min(kBatchBytes, std::max(nats.max_message_bytes(), kHeaderBytes) - kHeaderBytes);
   Batch batch = batch_header();
-  size_t bytes = 0;
-  TRY(log_.scan({batch.first, most}, [&](Seq, std::string_view line) {
-    return (bytes += batch.lines.emplace_back(line).size() + 1) < room;
-  }));
-  const Seq last{shipped_.value + batch.lines.size()};
-  batch.head = TRY(sign_head(log_, key_, last));
+  TRY(pack(batch, log_, key_, most, room));
+  if (batch.lines.empty()) return ok();
   position_ = TRY(nats.append(stream_, batch.encode(), position_));
-  shipped_ = last;
+  shipped_.value += batch.lines.size();
   return ok();
 }
 
@@ -120,9 +151,11 @@ void Shipper::publish_status(const Status& outcome) {
   const bool changed = std::exchange(last_complaint_, complaint) != complaint;
   if (changed)
     outcome ? spdlog::info("Shipping again") : spdlog::warn("Not shipping. {}", complaint);
-  post_([&hosts = hosts_, shipped = shipped_, complaint, forked = forked_] {
+  post_([&hosts = hosts_, shipped = shipped_, complaint, forked = forked_,
+         erasure = replaced_.empty() ? erasure_ : Seq()] {
     Shipping& shipping = hosts.shipping;
     shipping.shipped = shipped;
+    shipping.erasure = erasure;
     shipping.complaint = complaint;
     shipping.forked = forked;
     shipping.observed = hosts.clock.steady();

@@ -14,6 +14,9 @@ namespace rollcall {
 //
 // It ships only as far as the head mark, since each batch is signed. It waits for the mark's own
 // pace, because moving the mark takes the writer's time.
+//
+// Nothing can be deleted from a stream. So after an erasure, once the stream has it, the whole log
+// is shipped to a new one, and the old one is dropped.
 class Shipper {
  public:
   Shipper(Hosts& hosts, const SigningKey& key, Post post);
@@ -22,6 +25,8 @@ class Shipper {
   void run(const std::stop_token& stop);
   // True if there is more to ship at once.
   Result<bool> step();
+  Status choose_stream(JetStream& nats);
+  Status replace_stream(JetStream& nats);
   Status compare_tails(JetStream& nats);
   Result<Seq> find_shipped(JetStream& nats, const StreamState& stream) const;
   Status ship_batch(JetStream& nats, Seq most);
@@ -33,7 +38,9 @@ class Shipper {
   const SigningKey& key_;
   const Post post_;
   const Log& log_;
-  const std::string stream_;
+  std::string stream_;    // Empty until it has been looked for.
+  Seq erasure_;           // The last one whose words were never shipped to it.
+  std::string replaced_;  // The stream to drop once this one has caught up.
   Link link_;
   Seq shipped_;
   uint64_t position_ = 0;

@@ -19,13 +19,31 @@ Result<std::optional<Batch>> introduce(JetStream& nats, const StreamState& strea
        ++position) {
     Result<Batch> batch = Batch::decode(TRY(nats.message(stream.name, position)).value_or(""));
     const Result<VerifierKey> key = batch ? VerifierKey::parse(batch.value().key) : batch.error();
-    if (!key || stream_of(key.value().origin()) != stream.name ||
+    if (!key || !erasure_in_name(stream.name, key.value().origin()) ||
         !key.value().open(batch.value().head))
       continue;
     batch.value().lines.clear();
     return std::optional(std::move(batch).value());
   }
   return std::optional<Batch>();
+}
+
+Result<std::map<Seq, StreamState>> streams_of(JetStream& nats, std::string_view origin) {
+  std::map<Seq, StreamState> streams;
+  for (const StreamState& stream : TRY(nats.streams(stream_of(origin)))) {
+    if (const std::optional<Seq> erasure = erasure_in_name(stream.name, origin))
+      streams[*erasure] = stream;
+  }
+  return streams;
+}
+
+Result<StreamState> StreamReader::find_stream(JetStream& nats) {
+  Result<StreamState> known = nats.state_of(stream_);
+  if (known || known.error().code != Code::kNotFound) return known;
+  const std::map<Seq, StreamState> streams = TRY(streams_of(nats, key_.origin()));
+  if (streams.empty()) return known;
+  stream_ = streams.begin()->second.name;
+  return streams.begin()->second;
 }
 
 // The last good message that starts within what the log holds. An unusable one only moves
@@ -49,6 +67,8 @@ Status StreamReader::take(const std::string& message) {
   const std::span<const std::string> fresh = TRY(verify_batch(batch, key_, log_));
   if (!fresh.empty()) {
     if (Status stored = log_.append(fresh); !stored) {
+      if (flag_at(stored.error().details, "misfit"))
+        return problem(problems::kBadErasure, stored.error().message);
       static_cast<void>(log_.reopen());
       return problem(problems::kCopyFailed, stored.error().message);
     }
@@ -59,7 +79,7 @@ Status StreamReader::take(const std::string& message) {
 }
 
 Result<bool> StreamReader::pull(JetStream& nats) {
-  const StreamState stream = TRY(nats.state_of(stream_));
+  const StreamState stream = TRY(find_stream(nats));
   const bool replaced = stream.created_ns != known_.created_ns || stream.last < known_.last;
   known_ = stream;
   if (replaced) last_refused_ = 0;

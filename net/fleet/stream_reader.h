@@ -11,6 +11,9 @@ namespace rollcall {
 // the origin that the stream is named after. Without its lines.
 Result<std::optional<Batch>> introduce(JetStream& nats, const StreamState& stream);
 
+// By the erasures that they are named for. The first is the whole one: any other is being filled.
+Result<std::map<Seq, StreamState>> streams_of(JetStream& nats, std::string_view origin);
+
 // Copies one origin's stream into a log, verifying every batch. It keeps no position across
 // restarts or outages, but finds its place by comparing, so a stream that lost its tail and was
 // filled again is no trouble.
@@ -31,10 +34,11 @@ class StreamReader {
 
  private:
   Result<uint64_t> locate(JetStream& nats, const StreamState& stream) const;
+  Result<StreamState> find_stream(JetStream& nats);
   Status take(const std::string& message);
 
   const VerifierKey key_;
-  const std::string stream_;
+  std::string stream_;
   Log& log_;
   StreamState known_;
   uint64_t next_ = 0;  // 0 while the place is unknown.

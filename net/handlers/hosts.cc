@@ -18,6 +18,7 @@ Json describe_self(const Hosts& hosts, const SigningKey& key, Timestamp now) {
       {{"status", shipping.observed && shipping.complaint.empty() ? "shipping" : "not_shipping"},
        {"shipped_size", shipping.shipped.value},
        {"lag", size - std::min(size, shipping.shipped.value)}});
+  if (shipping.erasure < hosts.own->log().last_erasure()) self["erasing"] = true;
   put(self, "problem_detail", shipping.complaint);
   if (shipping.forked) self["problem"] = "fork";
   if (hosts.has_namesake())
@@ -42,6 +43,7 @@ Json describe_followed(const Hosts& hosts, const FollowedHost& host, Timestamp n
   if (host.last_seen || verified > 0)
     entry["last_seen"] = format_time(
         host.last_seen ? *host.last_seen : std::min(host.ledger->state().last_time, now));
+  if (host.ledger && host.ledger->log().has_residue()) entry["erasing"] = true;
   put(entry, "problem", host.problem);
   put(entry, "problem_detail", host.problem_detail);
   put(entry, "offered_key", host.offered_key);

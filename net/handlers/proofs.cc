@@ -1,6 +1,6 @@
 #include "net/handlers/proofs.h"
 
-#include "core/audit/export.h"
+#include "core/audit/erasure.h"
 #include "eventlog/copy.h"
 
 namespace rollcall {
@@ -27,31 +27,6 @@ Result<std::string> consistency_reply(const Log& log, const api::ProofRequest& r
   return dump({{"hashes", merkle::to_json(proof)}, {"size", size}});
 }
 
-// All of an export's proof that does not depend on what is in the window.
-Result<std::string> export_reply(const Log& log, const events::LogSealed& bounds,
-                                 const std::string& head, bool sealed) {
-  const Seq end{TRY(Head::claimed_in(head)).size};
-  ExportProof proof{bounds.since, bounds.until};
-  if (sealed) {
-    proof.seal = {TRY(log.read(end))};
-    proof.seal->inclusion = TRY(merkle::prove_inclusion(end.value - 1, end.value, log.nodes()));
-    proof.until = proof.until.value_or(EventLine::parse(proof.seal->line)->time);
-  }
-  proof.first = proof.since ? std::min(TRY(log.seek(*proof.since)), end.next()) : Seq{1};
-  proof.last = proof.until ? std::min(TRY(log.seek(*proof.until)).previous(), end) : end;
-  if (proof.first > Seq{1}) {
-    proof.line_before = TRY(log.read(proof.first.previous()));
-    proof.left = TRY(merkle::cover_hashes(0, proof.first.value - 2, log.nodes()));
-  }
-  if (proof.last < end) {
-    proof.line_after = TRY(log.read(proof.last.next()));
-    proof.right = TRY(merkle::cover_hashes(proof.last.value + 1, end.value, log.nodes()));
-  } else {
-    proof.until.reset();
-  }
-  return dump({{"head", head}, {"proof", proof.to_text()}, {"seq", end.value}});
-}
-
 Result<std::string> write_backup(const Home& home, const Ledger& ledger, const SigningKey& key,
                                  const Home& backup, Seq last) {
   std::error_code absent;
@@ -69,6 +44,12 @@ Result<std::string> write_backup(const Home& home, const Ledger& ledger, const S
     if (TRY(sign_head(*copy, key, last)) != head) {
       return damage("its events do not have its stored root");
     }
+  }
+  // It may have both the words, and erased lines without their log_erased.
+  if (ledger.log().last_erasure() > last) {
+    std::filesystem::remove_all(backup.log());
+    remove_quietly(backup.head_mark());
+    return erased_meanwhile();
   }
   // The head before the key: it is what stops a daemon from being run on the backup itself.
   TRY(write_file(backup.backup_head(), head));
@@ -108,32 +89,6 @@ Status Proofs::handle_inclusion(const api::ProofRequest& request, const Call& ca
 Status Proofs::handle_consistency(const api::ProofRequest& request, const Call& call) const {
   const std::shared_ptr<Ledger> ledger = TRY(hosts.ledger_of(request.host));
   workers.reader.run([=] { return consistency_reply(ledger->log(), request); }, call.respond);
-  return ok();
-}
-
-Status Proofs::handle_export(const api::ExportRequest& request, const Call& call) const {
-  // What has not happened yet cannot be proved complete: such a window ends at the seal.
-  const events::LogSealed bounds{request.since,
-                                 request.until < call.now ? request.until : std::nullopt};
-  if (bounds.since > bounds.until.value_or(call.now))
-    return invalid("'since' is later than the window's end").with("field", "since");
-  if (const FollowedHost* other = TRY(hosts.followed_named(request.host))) {
-    workers.reader.run(
-        [host = *other, bounds] {
-          return export_reply(host.ledger->log(), bounds, host.head, false);
-        },
-        call.respond);
-    return ok();
-  }
-  const auto prove = [this, bounds, respond = call.respond](const Result<Seq>& sealed) {
-    if (!sealed) return respond(sealed.error());
-    const auto write_proof = [*this, bounds, end = sealed.value()]() -> Result<std::string> {
-      const Log& log = hosts.own->log();
-      return export_reply(log, bounds, TRY(sign_head(log, key, end)), true);
-    };
-    committer.mark([=, this](const Result<Seq>&) { workers.reader.run(write_proof, respond); });
-  };
-  committer.commit({.drafts = {Draft{{}, bounds}}, .in_new_millisecond = true}, prove);
   return ok();
 }
 

@@ -1,9 +1,8 @@
-// What an auditor asks for: heads, proofs, sealed exports and backups.
+// What an auditor asks for: heads, proofs and backups.
 #pragma once
 
 #include "core/audit/signed_head.h"
 #include "net/api/operations/backup.h"
-#include "net/api/operations/export.h"
 #include "net/api/operations/proofs.h"
 #include "net/engine/call.h"
 #include "net/engine/committer.h"
@@ -16,7 +15,6 @@ struct Proofs {
   Status handle_key(const api::ProofRequest& request, const Call& call) const;
   Status handle_inclusion(const api::ProofRequest& request, const Call& call) const;
   Status handle_consistency(const api::ProofRequest& request, const Call& call) const;
-  Status handle_export(const api::ExportRequest& request, const Call& call) const;
   Status handle_backup(const Home& home, const api::BackupRequest& request, const Call& call) const;
 
   const Hosts& hosts;

@@ -20,7 +20,8 @@ Result<Commit> returns_for(const Ledger& ledger, Seq report) {
     const Event event(*EventLine::parse(line));
     const auto* delivery = event.as<events::WakeDelivered>();
     const bool handover = delivery && delivery->via == "hook";
-    if (seq == report) commit.request_hash = event.request_hash;
+    if (seq == report)
+      commit.request_hash = event.request_hash.substr(0, event.request_hash.find_first_of("~+"));
     if (seq != report && (!handover || !event.request_id.empty())) break;
     if (!handover) continue;
     const events::WakeFailed returned = TRY(returning(ledger, delivery->wake_seq));

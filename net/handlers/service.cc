@@ -11,6 +11,8 @@
 #include "net/api/operations/status.h"
 #include "net/engine/log_key.h"
 #include "net/handlers/activity.h"
+#include "net/handlers/erase.h"
+#include "net/handlers/export.h"
 #include "net/handlers/hosts.h"
 #include "net/handlers/reports.h"
 #include "net/handlers/resume.h"
@@ -61,11 +63,12 @@ void Service::provide_own() {
     if (operation.decide) serve(operation, std::bind_front(&Writer::handle, &writer));
   }
   serve(api::report(), [this](Call& call) -> Status {
-    // Reports that waited come first.
-    if (spool_.drain()) return handle_report(writer, call);
-    TRY(committer.admits());
-    return fail(Code::kOverloaded, "Spooled reports are still being read in")
-        .with("transient", true);
+    TRY(take_in_spool());
+    return handle_report(writer, call);
+  });
+  provide(api::erase(), [this](const api::EraseRequest& request, const Call& call) -> Status {
+    TRY(take_in_spool());
+    return handle_erase(home, writer, eraser, workers.chores, request, call);
   });
   provide(api::resume_instance(), handle_resume, hosts, writer, workers);
   provide(api::get_brief(), handle_brief, hosts, workers);
@@ -77,7 +80,7 @@ void Service::provide_own() {
   provide(api::log_key(), &Proofs::handle_key, proofs_);
   provide(api::inclusion_proof(), &Proofs::handle_inclusion, proofs_);
   provide(api::consistency_proof(), &Proofs::handle_consistency, proofs_);
-  provide(api::export_window(), &Proofs::handle_export, proofs_);
+  provide(api::export_window(), handle_export, proofs_);
   provide(api::backup(), &Proofs::handle_backup, proofs_, home);
   serve(api::hosts(), [this](Call& call) { return handle_hosts(hosts, key, call); });
   serve(api::live(), [](Call& call) { return call.answer(R"({"status":"alive"})"); });
@@ -91,12 +94,19 @@ void Service::provide_own() {
   serve(api::openapi(), [](Call& call) { return call.answer(dump(openapi_document())); });
 }
 
+// Reports that waited come first.
+Status Service::take_in_spool() {
+  if (spool_.drain()) return ok();
+  TRY(committer.admits());
+  return fail(Code::kOverloaded, "Spooled reports are still being read in").with("transient", true);
+}
+
 void Service::serve(const Operation& operation, Handler handler) {
   handlers_[&operation_named(operation.name)] = std::move(handler);
 }
 
 void Service::start(std::function<void(Status)> started) {
-  const events::LogStarted event{std::string(version()), Log::kFormat, config.host_name,
+  const events::LogStarted event{std::string(version()), ledger->log().format(), config.host_name,
                                  key.verifier().origin(), ledger->state().stopped};
   const auto then_drain = [this, started = std::move(started)](const Result<Seq>& synced) {
     if (!synced) return started(synced.error());
@@ -145,6 +155,7 @@ void Service::tick() {
   if (paused || !committer.admits()) return sweeper_.forgive(committer.last_queued(), steady);
   spool_.drain();
   ledger->tend_snapshots(workers.chores);
+  eraser.tick();
   committer.commit({sweeper_.sweep(committer.ahead(), steady, committer.now())});
 }
 

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "core/audit/signed_head.h"
+#include "net/engine/eraser.h"
 #include "net/engine/sweeper.h"
 #include "net/handlers/instances.h"
 #include "net/handlers/metrics.h"
@@ -58,11 +59,13 @@ class Service {
   Probes probes{surroundings.clock};
   Metrics metrics{home, hosts, committer, probes};
   Workers workers{surroundings.post};
+  Eraser eraser{home, hosts, committer, surroundings.post};
 
  private:
   Service(Home home, Config config, Surroundings surroundings, std::shared_ptr<Ledger> ledger,
           SigningKey key);
   void provide_own();
+  Status take_in_spool();
 
   Sweeper sweeper_{config.stale_after, config.archive_after, surroundings.liveness};
   SpoolDrain spool_{home, writer};

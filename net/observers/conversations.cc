@@ -67,6 +67,11 @@ bool can_be_observed(const Instance& instance) {
          find_harness(instance.profile->harness.name);
 }
 
+// It was on the roll before its folder was excluded.
+bool is_excluded(const Facts& facts, const Exclusion& exclusion) {
+  return exclusion.covers(facts.harness.cwd, facts.git.value_or(GitFacts()));
+}
+
 }  // namespace
 
 void ConversationObserver::tick() {
@@ -80,7 +85,8 @@ void ConversationObserver::tick() {
   });
   std::vector<Watch> due;
   for (const Instance& instance : registry.all()) {
-    if (!can_be_observed(instance)) continue;
+    if (!can_be_observed(instance) || is_excluded(*instance.profile, writer_.config.exclusion))
+      continue;
     Watch& watch = watches_[instance.id];
     const auto is_at_work = [](const Instance* child) { return is_busy(*child); };
     if (is_busy(instance) || instance.last_progress != watch.instance.last_progress ||

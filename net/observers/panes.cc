@@ -1,6 +1,7 @@
 #include "net/observers/panes.h"
 
 #include "core/base/text.h"
+#include "core/events/words.h"
 #include "core/os/tmux.h"
 #include "projections/registry/conversation/ending.h"
 #include "projections/registry/conversation/seating.h"
@@ -62,6 +63,7 @@ std::vector<Draft> news_in(const Registry& registry, const PanesByTty& panes, bo
     }
     TmuxPane pane = listed->second.pane;
     if (listed->second.names_itself && !is_new) pane.window_name = known->window_name;
+    if (known->session == kErased) pane.session = pane.window_name = kErased;
     if (std::optional<Draft> news = note_pane(instance, pane)) drafts.push_back(std::move(*news));
   }
   return drafts;

@@ -62,6 +62,10 @@ std::string narrate(const Event& event, bool with_outcome) {
   if (const auto* ended = event.as<events::TurnEnded>(); ended && !ended->reply.empty())
     return ended->reply;
   if (const auto* wake = event.as<events::WakeRequested>()) return wake->message;
+  if (const auto* erasure = event.as<events::LogErased>()) {
+    return fmt::format("the words of {} were erased{}{}", counted(erasure->lines.size(), "event"),
+                       erasure->reason.empty() ? "" : ": ", erasure->reason);
+  }
   if (const auto* stop = event.as<events::Stop>()) {
     if (stop->ending == Ending::kUnknown) return stop->reason;
     return fmt::format("{} ({})", stop->reason, name_of(stop->ending));

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/base/text.h"
 #include "projections/registry/instance.h"
 
 namespace rollcall {
@@ -30,11 +31,12 @@ std::string_view class_of(const Event& event) {
   return is_reserved(event.type) ? event.type.substr(0, event.type.find('_')) : "custom";
 }
 
-// `rollcall run` closes with "exit 0", and Claude Code with "prompt_input_exit".
-std::string_view close_label(const std::string& reason) {
+// `rollcall run` closes with "exit 0", and Claude Code with "prompt_input_exit". Any other reason
+// is somebody's words, and a count must not change when those are erased.
+std::string_view close_label(std::string_view reason) {
   if (reason.empty()) return "none";
-  return reason.starts_with("exit") || reason.ends_with("_exit") ? "exit"
-                                                                 : std::string_view(reason);
+  const bool has_code = reason.starts_with("exit ") && parse_count(reason.substr(5));
+  return has_code || reason == "prompt_input_exit" ? "exit" : reason;
 }
 
 void count_turn(Counters& counters, const Event& event, const events::TurnEnded& turn) {

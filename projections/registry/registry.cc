@@ -63,6 +63,7 @@ void Registry::apply(const Event& event) {
     return;
   }
   Instance& instance = found->second;
+  instance.has_erased |= event.erased.has_value();
   if (const auto* heartbeat = event.as<events::Heartbeat>()) {
     apply_heartbeat(instance, *heartbeat, event.time);
     refresh(instance, event);
@@ -96,6 +97,7 @@ void Registry::adopt(const Event& event) {
   instance.created_at = event.as<events::News>()->created_at.value_or(event.time);
   instance.state_since = event.time;
   instance.has_worked = event.is<events::Resumed>();  // Its history is elsewhere.
+  instance.has_erased = event.erased.has_value();
   link(instance, event);
   refresh(instance, event);
 }

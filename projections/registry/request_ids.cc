@@ -1,22 +1,25 @@
 #include "projections/registry/request_ids.h"
 
-#include <boost/endian/conversion.hpp>
+#include <charconv>
 
-#include "core/base/crypto.h"
 #include "core/base/text.h"
 
 namespace rollcall {
 namespace {
 
-uint64_t digest_of(std::string_view request_id) {
-  const Hash hash = sha256({request_id});
-  return boost::endian::load_big_u64(reinterpret_cast<const unsigned char*>(hash.data()));
+uint64_t number_in(std::string_view digest) {
+  uint64_t number = 0;
+  std::from_chars(digest.data(), digest.data() + digest.size(), number, 16);
+  return number;
 }
+
+uint64_t digest_of(std::string_view request_id) { return number_in(digest_of_request(request_id)); }
 
 }  // namespace
 
 void RequestIds::apply(const EventLine& event) {
   if (!event.request_id.empty()) remember(digest_of(event.request_id), event.seq);
+  if (!event.request_digest.empty()) remember(number_in(event.request_digest), event.seq);
 }
 
 void RequestIds::remember(uint64_t digest, Seq seq) {

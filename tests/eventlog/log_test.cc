@@ -141,7 +141,7 @@ TEST_F(StoredLog, ProvesFromStoredNodesAcrossReopenings) {
 TEST_F(StoredLog, RefusesANewerFormatUntouched) {
   grow(5);
   log.reset();
-  must(write_file(options.folder / "FORMAT", std::to_string(Log::kFormat + 1)));
+  must(write_file(options.folder / "FORMAT", "3"));
   const auto before = scratch.contents();
   for (const auto mode :
        {LogOptions::Mode::kWrite, LogOptions::Mode::kRead, LogOptions::Mode::kSalvage}) {

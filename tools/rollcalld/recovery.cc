@@ -26,9 +26,7 @@ void tell(std::string_view line) { fmt::print("{}\n", printable(line)); }
 // A home within the home, in which a new log is built until it is whole.
 class Workshop {
  public:
-  explicit Workshop(const Home& home) : home_(home), inner_(home.root() / "unfinished") {
-    discard();
-  }
+  explicit Workshop(const Home& home) : home_(home), inner_(home.unfinished()) { discard(); }
   Workshop(const Workshop&) = delete;
   ~Workshop() { discard(); }
 
@@ -36,7 +34,7 @@ class Workshop {
 
   Result<std::unique_ptr<Log>> open() const {
     TRY(inner_.prepare());
-    return Log::open(log_in(inner_));
+    return Log::open({.folder = inner_.log(), .mark = inner_.head_mark(), .rebinding = true});
   }
 
   // The log must be closed. A crash on the way leaves a log with no key, which then gets a new one.
@@ -156,6 +154,7 @@ Status restore(const Home& home, std::string_view cause,
   const Seq restored = log->last();
   TRY(begin_new_history(workshop.inner(), *log, host, Clock().wall(),
                         {.cause = std::string(cause), .old_origin = old_origin}));
+  TRY(rebind_erasures(*log, restored));
   log.reset();
   workshop.move_in();
   tell(fmt::format("Restored {} events into {}.", restored.value, home.root().string()));
@@ -177,6 +176,7 @@ Status restore_backup(const Home& home, std::string_view host, const Home& backu
     TRY(copy_with_progress(*source, log, {head.size}));
     if (!has_root(log, {head.size}, head.root))
       return invalid("The backup's events are not the ones that its head signed");
+    TRY(check_erasures(log));
     return Lineage{head.origin, std::string(host)};
   }));
   if (is_present(backup.config()) && !is_present(home.config()))
@@ -233,6 +233,7 @@ Status repair(const Home& home, std::string_view host) {
     if (const auto old = SigningKey::parse(read_trimmed(home.signing_key())))
       restored.old_origin = old.value().verifier().origin();
     TRY(begin_new_history(workshop.inner(), *log, host, now, restored));
+    TRY(rebind_erasures(*log, kept));
   }
   log.reset();
   damaged.reset();

@@ -4,7 +4,10 @@
 
 namespace rollcall::api {
 
-struct ExportRequest : events::LogSealed {
+struct ExportRequest {
+  std::optional<Timestamp> since;
+  std::optional<Timestamp> until;
+  std::string project;
   std::string host;
 };
 
@@ -20,6 +23,8 @@ inline Declared<ExportRequest> export_window() {
           {{&ExportRequest::since, field::since()},
            {&ExportRequest::until, field::until()},
            field::tz(),
+           {&ExportRequest::project,
+            field::project("Show only this project's events, and withhold the rest.")},
            {&ExportRequest::host, field::host()}}};
 }
 

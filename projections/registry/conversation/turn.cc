@@ -1,6 +1,9 @@
 #include "projections/registry/conversation/turn.h"
 
+#include <ranges>
+
 #include "core/base/text.h"
+#include "core/events/words.h"
 
 namespace rollcall {
 namespace {
@@ -10,10 +13,24 @@ constexpr size_t kCommandChars = 1000;
 
 std::string line_of(std::string_view text) { return one_line(text, limits::kLineChars); }
 
+// Erasing may have taken the command from only one of a call's events. So if no call has this
+// very command, one of the two may stand for any.
+template <class Calls, class Fits>
+auto find_by_command(Calls& calls, const std::string& command, Fits fits) {
+  const std::string line = one_line(command, kCommandChars);
+  const auto same = std::ranges::find_if(
+      calls, [&](const OpenCall& call) { return fits(call, call.command == line); });
+  if (same != calls.end()) return same;
+  return std::ranges::find_if(calls, [&](const OpenCall& call) {
+    return !call.command.empty() && !line.empty() &&
+           fits(call, call.command == kErased || line == kErased);
+  });
+}
+
 // What a request leaves out matches anything.
-bool is_about(const OpenCall& call, const events::InputRequested& request) {
+bool is_about(const OpenCall& call, const events::InputRequested& request, bool same_command) {
   return (request.tool.empty() || call.tool == line_of(request.tool)) &&
-         (request.command.empty() || call.command == one_line(request.command, kCommandChars));
+         (request.command.empty() || same_command);
 }
 
 OpenCall& open_call(Instance& instance, const events::Work& work) {
@@ -27,10 +44,11 @@ OpenCall& open_call(Instance& instance, const events::Work& work) {
 }
 
 void note_request(Instance& instance, const events::InputRequested& request) {
-  const auto known =
-      std::ranges::find_if(instance.calls.rbegin(), instance.calls.rend(),
-                           [&](const OpenCall& call) { return is_about(call, request); });
-  OpenCall* call = known == instance.calls.rend() || instance.turn_over ? nullptr : &*known;
+  auto latest_first = std::views::reverse(instance.calls);
+  const auto known = find_by_command(
+      latest_first, request.command,
+      [&](const OpenCall& call, bool same) { return is_about(call, request, same); });
+  OpenCall* call = known == latest_first.end() || instance.turn_over ? nullptr : &*known;
   if (!call) {
     call = &open_call(instance, {.tool = request.tool, .command = request.command});
     // Only a question is sure to be answered under its tool's name. Any other work ends the rest.
@@ -60,21 +78,23 @@ void note_prompt(Instance& instance, const events::Prompt& asked) {
 }  // namespace
 
 const OpenCall* find_call(const Instance& instance, const events::Work& work) {
-  const auto found = std::ranges::find_if(instance.calls, [&](const OpenCall& call) {
-    if (!call.call_id.empty() && !work.call_id.empty())
-      return call.call_id == line_of(work.call_id);
-    return call.tool == line_of(work.tool) && call.command == one_line(work.command, kCommandChars);
-  });
+  const auto found =
+      find_by_command(instance.calls, work.command, [&](const OpenCall& call, bool same) {
+        if (!call.call_id.empty() && !work.call_id.empty())
+          return call.call_id == line_of(work.call_id);
+        return call.tool == line_of(work.tool) && same;
+      });
   return found == instance.calls.end() ? nullptr : &*found;
 }
 
 bool is_asking(const Instance& instance, const events::InputRequested& request) {
   if (instance.state != InstanceState::kWaiting) return false;
-  return (request.tool.empty() && request.command.empty()) ||
-         (!request.question.empty() &&
-          std::ranges::any_of(instance.calls, [&](const OpenCall& call) {
-            return call.asking && is_about(call, request);
-          }));
+  if (request.tool.empty() && request.command.empty()) return true;
+  const auto asks_it = [&](const OpenCall& call, bool same) {
+    return call.asking && is_about(call, request, same);
+  };
+  return !request.question.empty() &&
+         find_by_command(instance.calls, request.command, asks_it) != instance.calls.end();
 }
 
 void apply_work(Instance& instance, const Event& event) {

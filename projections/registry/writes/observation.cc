@@ -1,5 +1,6 @@
 #include "projections/registry/writes/observation.h"
 
+#include "core/events/words.h"
 #include "projections/registry/conversation/turn.h"
 #include "projections/registry/writes/heartbeat.h"
 
@@ -12,7 +13,8 @@ void add_observed_state(Decision& decision, const Instance& instance, InstanceSt
 
 void add_description(Decision& decision, const Instance& instance, const Observation& seen) {
   Facts next = *instance.profile;
-  if (seen.named || !next.named) overlay(next, {.title = seen.title, .named = seen.named});
+  if ((seen.named || !next.named) && !instance.has_erased && next.title != kErased)
+    overlay(next, {.title = seen.title, .named = seen.named});
   overlay(next, {.model = seen.model});
   events::Linked news;
   note_changes(news, *instance.profile, next);

@@ -1,5 +1,6 @@
 // Snapshots are a shortcut: with them, without them or with bad ones, the answers are the same.
 #include <future>
+#include <random>
 
 #include <gtest/gtest.h>
 

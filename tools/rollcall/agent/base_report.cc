@@ -35,6 +35,24 @@ Path current_folder() {
   return std::filesystem::current_path(deleted);
 }
 
+bool is_excluded_here(const Exclusion& exclusion, const Path& folder) {
+  if (exclusion.empty()) return false;
+  // Claude Code, Gemini CLI and Cursor all set this.
+  return std::ranges::any_of(
+      std::array{folder, Path(variable("CLAUDE_PROJECT_DIR"))}, [&](const Path& one) {
+        if (one.empty()) return false;
+        std::error_code unreadable;
+        return exclusion.covers(one) ||
+               exclusion.covers(std::filesystem::weakly_canonical(one, unreadable),
+                                json_as<GitFacts>(workplace_of(one).git));
+      });
+}
+
+bool is_excluded_here(const Home& home, const Path& folder) {
+  const Result<Config> config = Config::load(home);
+  return config && is_excluded_here(config.value().exclusion, folder);
+}
+
 Json envelope_fields(const Home& home) {
   const auto read = [](const char* name) { return variable(name); };
   Result<std::optional<Address>> address = read_envelope(read, {});

@@ -1,6 +1,7 @@
 // What every report from a bridge, hook or status line starts from.
 #pragma once
 
+#include "core/home/exclusion.h"
 #include "core/home/home.h"
 #include "tools/rollcall/agent/git.h"
 
@@ -10,6 +11,11 @@ namespace rollcall {
 int64_t harness_pid();
 
 Path current_folder();
+
+// Whether `exclude` covers the folder, or the one that the harness was started in.
+bool is_excluded_here(const Exclusion& exclusion, const Path& folder);
+// The same by the present settings. If those cannot be read, the daemon goes by its own.
+bool is_excluded_here(const Home& home, const Path& folder);
 
 // The boot envelope, as fields of a report: `address`, or `unroutable` and a line on stderr, or
 // none.

@@ -30,6 +30,7 @@ class BridgeSession {
   Result<std::string> send(const Json& report);
   Result<std::string> register_caller(const mcp::Call& call);
 
+  const Home home_;
   DaemonLink daemon_;
   const int64_t harness_pid_;
   const bool presence_;

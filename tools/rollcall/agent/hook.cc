@@ -51,6 +51,13 @@ Result<Json> send_report(Invocation& invocation, HookReport& report, Json args, 
                 "run `rollcall restart`",
                 error.message);
   }
+  // It may be from an excluded folder, for all that can be told.
+  if (!report.knows_settings() &&
+      read_trimmed(invocation.home.config()).find("exclude") != std::string::npos) {
+    TRY(Spool(invocation.home).count_loss(Spool::Loss::kRefused));
+    return invalid(
+        "config.toml cannot be read, so this event is counted as a gap. Run `rollcall doctor`");
+  }
   TRY(spool_report(invocation.home, report.scrubbed(args), occurred_at));
   return Json();
 }
@@ -117,6 +124,7 @@ Result<int> run_hook(Invocation& invocation) {
   std::optional<HookCall> call = harness->read_hook(payload);
   if (!call || trim(call->conversation.session_id).empty()) return 0;
   HookReport report(invocation.home, *harness, std::move(*call));
+  if (report.args().is_null()) return 0;
 
   const bool behind_others =
       text_at(report.args(), "kind") != "start" && !Spool(invocation.home).names().empty();

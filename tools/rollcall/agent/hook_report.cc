@@ -47,6 +47,7 @@ HookReport::HookReport(const Home& home, const Harness& harness, HookCall call) 
   if (Result<Config> config = Config::load(home)) config_ = std::move(config).value();
   const HarnessFacts& told = call.conversation;
   const Path cwd = shorten(told.cwd.empty() ? current_folder().string() : told.cwd, 4096);
+  if (config_ && is_excluded_here(config_->exclusion, cwd)) return;
   const Workplace workplace = workplace_of(cwd);
   const HarnessFacts conversation{std::string(harness.name), shorten(told.session_id, 256), cwd,
                                   shorten(told.transcript_path, 4096)};
@@ -69,11 +70,12 @@ HookReport::HookReport(const Home& home, const Harness& harness, HookCall call) 
   args_["request_id"] = new_request_id();
   if (call.cause != "startup") args_.erase("resumes");
   // The daemon scrubs too, but by the settings that it started with.
-  if (!config_ || !config_->record_prompts || !config_->redact_patterns.empty())
+  if (!config_ || !config_->record_prompts || !config_->redact_patterns.empty() ||
+      !config_->exclusion.empty())
     args_ = scrubbed(args_);
 }
 
-// Compiling the rules takes longer than all the rest of a hook, so it waits until they are needed.
+// Compiling the user's patterns is slow, so it waits until they are needed.
 const Redactor& HookReport::redactor() {
   if (!redactor_) redactor_ = config_ ? config_->redactor().value() : Redactor::create({}).value();
   return *redactor_;
@@ -115,8 +117,8 @@ void HookReport::fit_event(Event& event, const Path& cwd, const Path& root) {
 
 Json HookReport::scrubbed(Json report) {
   report = without(report, {});
-  scrub_arguments(report, redactor(), config_ && config_->record_prompts,
-                  config_ && config_->record_replies);
+  scrub_arguments(report, redactor(),
+                  config_.value_or(Config{.record_prompts = false, .record_replies = false}));
   return report;
 }
 

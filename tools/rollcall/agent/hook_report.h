@@ -13,7 +13,9 @@ class HookReport {
  public:
   HookReport(const Home& home, const Harness& harness, HookCall call);
 
+  // Null if it comes from an excluded folder.
   const Json& args() const { return args_; }
+  bool knows_settings() const { return config_.has_value(); }
   // A report, fit to be stored by the hook itself.
   Json scrubbed(Json report);
 

@@ -73,9 +73,14 @@ Result<int> run_status_line(Invocation& invocation) {
   Json conversation = {{"session_id", told.session_id}};
   put(conversation, "transcript_path", told.transcript_path);
   conversation.update({{"name", harness.name}, {"cwd", told.cwd}});
-  Json report = base_report("statusline", conversation,
-                            workplace_of(told.cwd.empty() ? current_folder() : Path(told.cwd)),
-                            hooking_pid(harness), false);
+  const Path folder = told.cwd.empty() ? current_folder() : Path(told.cwd);
+  if (is_excluded_here(invocation.home, folder)) {
+    run_chained(chain, input);
+    say("Not recorded: this folder is excluded");
+    return 0;
+  }
+  Json report =
+      base_report("statusline", conversation, workplace_of(folder), hooking_pid(harness), false);
   report["kind"] = "heartbeat";
   report.update(envelope_fields(invocation.home));
   if (context_percent) report["context_percent"] = *context_percent;

@@ -1,5 +1,7 @@
 #include "tools/rollcall/cli/export_folder.h"
 
+#include <thread>
+
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -55,7 +57,7 @@ Result<ExportFolder> ExportFolder::open(const Path& folder) {
       opened.projects_.emplace(InstanceId(event->instance_id),
                                decode<events::News>(event->data).project.value);
     }
-    return event || trim(line).empty();
+    return event || trim(line).empty() || WithheldLine::parse(trim(line));
   };
   const Json proof = TRY(parse_json(TRY(read_file(folder / export_files::kProof))));
   opened.window_ = json_as<events::LogSealed>(proof);
@@ -109,6 +111,14 @@ Status ExportFolder::query(
     return !filter.accepts(*event) || (visit(line, *event) && --wanted > 0);
   });
   return ok();
+}
+
+Result<Json> past_erasures(const std::function<Result<Json>()>& read) {
+  for (int tries_left = 10;; std::this_thread::sleep_for(Duration(500))) {
+    Result<Json> outcome = read();
+    if (outcome || outcome.error().message != erased_meanwhile().message || --tries_left == 0)
+      return outcome;
+  }
 }
 
 Option from_option() { return {"from", "Read this export instead, with no daemon."}; }

@@ -47,6 +47,9 @@ class ExportFolder {
   std::map<InstanceId, std::string> projects_;
 };
 
+// Runs it again while it fails with erased_meanwhile, for some seconds.
+Result<Json> past_erasures(const std::function<Result<Json>()>& read);
+
 Option from_option();
 Option head_option();
 // The note in the file that --head names, or empty.

@@ -27,6 +27,10 @@ void show_hosts(const Json& reply) {
   for (const Json& host : list_at(reply, "hosts")) {
     if (has(host, "problem_detail"))
       say(fmt::format("{}: {}.", text_at(host, "host"), text_at(host, "problem_detail")));
+    if (flag_at(host, "erasing"))
+      say(fmt::format("{}: erased words may still be in {}.", text_at(host, "host"),
+                      flag_at(host, "self") ? "its NATS stream, which is to be replaced"
+                                            : "the files of its copy here"));
     if (has(host, "offered_key")) say("  offered_key: " + text_at(host, "offered_key"));
   }
 }

@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "tools/rollcall/agent/base_report.h"
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/views/terminal.h"
 
@@ -7,6 +8,7 @@ namespace {
 
 // Only the id, so that id=$(rollcall register ...) works.
 Result<int> register_instance(Invocation& invocation) {
+  if (is_excluded_here(invocation.home, current_folder())) return excluded();
   invocation.args.emplace("instance_type", "PS");
   if (const Json pid = invocation.take("pid"); !pid.is_null())
     invocation.args["process"] = {{"pid", pid}};

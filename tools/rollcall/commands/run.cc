@@ -23,7 +23,8 @@ std::string without_address(const std::string& word, const Json& address) {
 // The program's instance. Whatever goes wrong here, the program itself runs on.
 class Presence {
  public:
-  explicit Presence(Invocation& invocation) : daemon_(invocation.daemon) {
+  explicit Presence(Invocation& invocation)
+      : daemon_(invocation.daemon), excluded_(is_excluded_here(invocation.home, current_folder())) {
     const Path folder = current_folder();
     report_ = base_report("bridge", {{"name", "run"}, {"cwd", folder}}, workplace_of(folder),
                           getpid(), false);
@@ -40,6 +41,7 @@ class Presence {
 
   // Registers, until that has worked, and heartbeats from then on.
   Status report() {
+    if (excluded_) return excluded();
     Json args = report_;
     args["kind"] = has(report_, "instance_id") ? "heartbeat" : "register";
     if (!has(report_, "instance_id")) args.update(registration_);
@@ -60,6 +62,7 @@ class Presence {
 
  private:
   DaemonLink& daemon_;
+  const bool excluded_;
   Json report_;
   Json registration_;  // The same at every try, so that one whose reply was lost is not repeated.
   Duration interval_ = std::chrono::seconds(5);

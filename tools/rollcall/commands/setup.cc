@@ -1,5 +1,6 @@
 #include "tools/rollcall/setup/setup.h"
 
+#include "core/base/text.h"
 #include "core/home/config.h"
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/views/terminal.h"
@@ -31,6 +32,22 @@ void show_outcome(const Json& outcome, const Json& args) {
   if (has(outcome, "left_to_do")) say("  Left to do: " + text_at(outcome, "left_to_do"));
 }
 
+Json what_is_left(const Home& home) {
+  const std::string folder = shell_quote(home.root().string());
+  return {{"home", home.root()},
+          {"daemon_running", home.lock_holder().has_value()},
+          {"to_delete", fmt::format("rollcall stop --home {0} && rm -r {0}", folder)}};
+}
+
+void show_what_is_left(const Json& left) {
+  say(fmt::format("What was recorded is still in {}, with its key and settings{}.",
+                  text_at(left, "home"),
+                  flag_at(left, "daemon_running") ? ", and the daemon is running" : ""));
+  say("Once no harness is set up, this deletes it all: " + text_at(left, "to_delete"));
+  say("That leaves backups, exports, any NATS stream and its followers' copies, and the harnesses' "
+      "own transcripts. `rollcall erase` takes words out of the stream and the copies too.");
+}
+
 Result<int> setup(Invocation& invocation) {
   const Path user_home = variable("HOME");
   const std::string& name = text_at(invocation.args, "harness");
@@ -59,7 +76,11 @@ Result<int> setup(Invocation& invocation) {
   if (const Result<Config> config = Config::load(invocation.home);
       config && config.value().replies_held_back && !mode.removing)
     warn(fmt::format("Replies are not recorded, so briefs lack them. {}", kHowToRecordReplies));
-  if (invocation.json) print_json(dump({{"harnesses", outcomes}}));
+  Json reply = {{"harnesses", outcomes}};
+  if (mode.removing && is_present(invocation.home.log()))
+    reply["left"] = what_is_left(invocation.home);
+  if (invocation.json) print_json(dump(reply));
+  if (!invocation.json && has(reply, "left")) show_what_is_left(reply["left"]);
   return complete ? 0 : 1;
 }
 

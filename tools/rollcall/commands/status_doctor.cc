@@ -43,6 +43,11 @@ class Examination {
         !command.empty() && !is_on_path(command[0]))
       fault("notify", command[0] + " is not on PATH, so no notice is given",
             "Correct notify.command in config.toml.");
+    for (const std::string& folder : config ? config.value().exclusion.folders() : Words()) {
+      if (!is_present(folder + '/'))
+        add("exclude", "advice", folder + " is excluded, but there is no such folder",
+            "Check its spelling in config.toml.");
+    }
     if (config) return pass("config", "The settings are valid");
     fault("config", config.error().message,
           "Correct it. Until then the daemon cannot start, and hooks leave out prompts, replies "

@@ -70,10 +70,20 @@ Result<Json> verify_live_log(Invocation& invocation, const std::string& earlier_
     return event.has_value();
   }));
   TRY(checked);
+  if (const Seq awaited = chain.erasures().awaited(); awaited.value > head.size) {
+    Json later = host;
+    later.update(
+        {{"after", awaited.value - 1}, {"limit", 1}, {"event_type", events::LogErased::kType}});
+    // A copy that is catching up has the line before it has the event.
+    const Result<std::string> found = daemon.call("query_events", later);
+    if (found ? !found.value().empty() : !host.empty()) return erased_meanwhile();
+  }
+  TRY(chain.erasures().finish({}, head));
   if (chain.tree().size() != head.size || chain.tree().root() != head.root) {
     return invalid("The events do not have the root that the daemon signs: the log was changed");
   }
   verdict.update(gaps.to_json());
+  verdict.update(chain.erasures().to_json());
   return verdict;
 }
 
@@ -85,6 +95,26 @@ std::string describe_gap(const Json& event) {
     return flag_at(data, "clean") ? "the daemon started"
                                   : "the daemon started, with no clean stop before it";
   return dump(data);
+}
+
+void show_what_is_missing(const Json& verdict) {
+  if (has(verdict, "withheld")) {
+    say(fmt::format("Withheld, as not of the project {}: {}. Nothing is proved about them, nor "
+                    "that none is that project's.",
+                    text_at(verdict, "project"),
+                    counted(json_as<uint64_t>(at(verdict, "withheld")), "event")),
+        Style::kAttention);
+  }
+  if (!has(verdict, "erasures")) return;
+  say(fmt::format("Words were erased from {} here. An earlier head proves only where such a line "
+                  "stood: what is left in it rests on the key's holder. The erasures:",
+                  counted(json_as<uint64_t>(at(verdict, "erased")), "event")),
+      Style::kAttention);
+  for (const Json& erasure : list_at(verdict, "erasures")) {
+    say(fmt::format("  {}  seq {}  {}{}{}", text_at(erasure, "time"), dump(at(erasure, "seq")),
+                    counted(json_as<uint64_t>(at(erasure, "events")), "event"),
+                    has(erasure, "reason") ? ": " : "", text_at(erasure, "reason")));
+  }
 }
 
 void show_verdict(const Json& verdict) {
@@ -110,6 +140,7 @@ void show_verdict(const Json& verdict) {
   if (at(verdict, "extends_size") == at(verdict, "size"))
     say("That head is the present one, so it excludes a rewrite only if you have kept it elsewhere "
         "since.");
+  show_what_is_missing(verdict);
   if (number("gap_count") == 0) return say("No gaps: the daemon ran throughout.");
   say(fmt::format("Gaps, where agents' work may have gone unrecorded ({}):", number("gap_count")));
   for (const Json& gap : list_at(verdict, "gaps")) {
@@ -128,7 +159,7 @@ Result<int> verify(Invocation& invocation) {
   Result<Json> verdict =
       has(args, "dir")
           ? verify_export(text_at(args, "dir"), TRY(read_key(text_at(args, "key"))), earlier_head)
-          : verify_live_log(invocation, earlier_head);
+          : past_erasures([&] { return verify_live_log(invocation, earlier_head); });
   if (!verdict) {
     verdict.error().message.insert(0, "Not verified. ");
     return std::move(verdict).error().with("verified", false);

@@ -1,0 +1,36 @@
+// What stands for another project's event in an export of one project.
+#pragma once
+
+#include <set>
+
+#include "core/events/line.h"
+
+namespace rollcall {
+
+struct WithheldLine {
+  Seq seq;
+  Timestamp time;
+  Hash leaf{};
+
+  // Accepts only what to_line writes.
+  static std::optional<WithheldLine> parse(std::string_view line);
+  std::string to_line() const;
+};
+
+// One hash of all an export's withheld lines, in order. Its seal holds this.
+class WithheldHash {
+ public:
+  void add(std::string_view line) { hash_ = sha256({view(hash_), line}); }
+  std::string text() const { return to_base64(view(hash_)); }
+
+ private:
+  Hash hash_{};
+};
+
+using ShownInstances = std::set<std::string, std::less<>>;
+
+// False if the event is of those instances, or marks a gap in the record.
+bool is_withheld(const EventLine& event, const ShownInstances& shown);
+std::string withheld_line(const EventLine& event, std::string_view line);
+
+}  // namespace rollcall

@@ -1,0 +1,52 @@
+// Private to this folder: replacing erased lines, and getting the old ones out of the files.
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+
+#include "core/events/line.h"
+#include "eventlog/reading.h"
+
+namespace rollcall {
+
+using Replacements = std::map<Seq, std::string>;
+
+// The new lines that the log_erased events among `lines` call for. `events` are the lines, parsed.
+Result<Replacements> replacements_for(const Database& database, std::span<const std::string> lines,
+                                      std::span<const EventLine> events, bool rebinding);
+
+Result<Seq> read_last_erasure(const Database& database);
+void store_last_erasure(const Database& database, Seq seq, rocksdb::WriteBatch& batch);
+
+// The file UNPURGED, which is there from before a line is replaced until the old one is in no file.
+class ResidueMark {
+ public:
+  explicit ResidueMark(const LogOptions& options);
+
+  Status load();
+  bool is_set() const { return first_.load() != Seq{}; }
+  Log::Residue residue() const;
+  // Marks it, and then has `write` replace lines from `first` on.
+  Status cover(Seq first, const std::function<Status()>& write);
+  // For when a write that seemed to fail may have replaced lines after all.
+  void doubt() { ++version_; }
+  // Does nothing if there is more than was purged.
+  Status clear(const Log::Residue& purged);
+
+ private:
+  rocksdb::Env* const env_;
+  const std::filesystem::path path_;
+  mutable std::mutex mutex_;
+  std::atomic<Seq> first_{Seq{}};
+  std::atomic<uint64_t> version_ = 0;
+};
+
+// A purge that ran out of room half-way would stop writes too.
+Status check_room(const Database& database, const LogOptions& options, Seq first);
+// Leaves no old line from `first` on in the database's folder. It waits for the reads that hold
+// such files open.
+Status purge_files(const Database& database, const LogOptions& options, Seq first,
+                   const std::atomic<bool>& giving_up);
+
+}  // namespace rollcall

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "net/api/operations/erase.h"
+#include "net/engine/eraser.h"
+#include "net/engine/writer.h"
+
+namespace rollcall {
+
+Status handle_erase(const Home& home, const Writer& writer, Eraser& eraser, Worker& chores,
+                    const api::EraseRequest& request, const Call& call);
+
+}  // namespace rollcall

@@ -1,0 +1,133 @@
+#include "net/handlers/export.h"
+
+#include "core/audit/export.h"
+#include "core/base/text.h"
+
+namespace rollcall {
+namespace {
+
+using events::LogSealed;
+
+// All of an export's proof that does not depend on what is in the window.
+Result<ExportProof> prove_window(const Log& log, const LogSealed& bounds, Seq end, bool sealed) {
+  ExportProof proof{bounds.since, bounds.until};
+  if (sealed) {
+    proof.seal = {TRY(log.read(end))};
+    proof.seal->inclusion = TRY(merkle::prove_inclusion(end.value - 1, end.value, log.nodes()));
+    proof.until = proof.until.value_or(EventLine::parse(proof.seal->line)->time);
+  }
+  proof.first = proof.since ? std::min(TRY(log.seek(*proof.since)), end.next()) : Seq{1};
+  proof.last = proof.until ? std::min(TRY(log.seek(*proof.until)).previous(), end) : end;
+  if (proof.first > Seq{1}) {
+    proof.line_before = TRY(log.read(proof.first.previous()));
+    proof.left = TRY(merkle::cover_hashes(0, proof.first.value - 2, log.nodes()));
+  }
+  if (proof.last < end) {
+    proof.line_after = TRY(log.read(proof.last.next()));
+    proof.right = TRY(merkle::cover_hashes(proof.last.value + 1, end.value, log.nodes()));
+  } else {
+    proof.until.reset();
+  }
+  return proof;
+}
+
+struct Withholding {
+  LogSealed seal;
+  ShownInstances shown;
+};
+
+Result<std::string> export_reply(const Log& log, const Withholding& wanted, const std::string& head,
+                                 bool sealed) {
+  const Seq end{TRY(Head::claimed_in(head)).size};
+  ExportProof proof = TRY(prove_window(log, wanted.seal, end, sealed));
+  Json reply = {{"head", head}, {"proof", {}}, {"seq", end.value}};
+  if (!wanted.seal.project.empty()) {
+    for (std::string* edge : {&proof.line_before, &proof.line_after}) {
+      const std::optional<EventLine> event = EventLine::parse(*edge);
+      if (event && is_withheld(*event, wanted.shown)) *edge = withheld_line(*event, *edge);
+    }
+    reply["instances"] = wanted.shown;
+  }
+  reply["proof"] = proof.to_text();
+  return dump(reply);
+}
+
+// Times cannot be proved from a leaf, so the seal has to hold them, and the window must have ended
+// before the seal is made. `end` is an earlier seal, which sees to that.
+Result<Withholding> find_withheld(const Ledger& ledger, LogSealed seal, Seq end) {
+  const Log& log = ledger.log();
+  const Timestamp ended = EventLine::parse(TRY(log.read(end)))->time;
+  seal.until = std::min(seal.until.value_or(ended), ended);
+  const ExportProof window = TRY(prove_window(log, seal, end, false));
+  ShownInstances shown;
+  ShownInstances seen;
+  WithheldHash hash;
+  const std::string project = fold_case(seal.project);
+  TRY(ledger.for_each({window.first.previous(), window.last.next()}, [&](const EventLine& event) {
+    if (!seen.contains(event.instance_id)) {
+      const InstanceId id(*seen.emplace(event.instance_id).first);
+      if (!id.empty() && fold_case(ledger.project_of(id)) == project) shown.insert(id.text());
+    }
+    if (is_withheld(event, shown)) hash.add(withheld_line(event, event.to_line()));
+    return true;
+  }));
+  seal.withheld = hash.text();
+  return Withholding{std::move(seal), std::move(shown)};
+}
+
+void seal_and_prove(const Proofs& proofs, const Withholding& wanted, const Respond& respond) {
+  const auto prove = [&proofs, wanted, respond](const Result<Seq>& sealed) {
+    if (!sealed) return respond(sealed.error());
+    const auto write_proof = [proofs, wanted, end = sealed.value()]() -> Result<std::string> {
+      const Log& log = proofs.hosts.own->log();
+      return export_reply(log, wanted, TRY(sign_head(log, proofs.key, end)), true);
+    };
+    proofs.committer.mark([&proofs, write_proof, respond](const Result<Seq>&) {
+      proofs.workers.reader.run(write_proof, respond);
+    });
+  };
+  proofs.committer.commit({.drafts = {Draft{{}, wanted.seal}}, .in_new_millisecond = true}, prove);
+}
+
+void export_project(const Proofs& proofs, const LogSealed& bounds, const Respond& respond) {
+  const auto withhold = [&proofs, bounds, respond](const Result<Seq>& ended) {
+    if (!ended) return respond(ended.error());
+    proofs.workers.chores.run([ledger = proofs.hosts.own, bounds,
+                               ended] { return find_withheld(*ledger, bounds, ended.value()); },
+                              [&proofs, respond](const Result<Withholding>& found) {
+                                found ? seal_and_prove(proofs, found.value(), respond)
+                                      : respond(found.error());
+                              });
+  };
+  const Draft end{{}, LogSealed{bounds.since, bounds.until}};
+  proofs.committer.commit({.drafts = {end}, .in_new_millisecond = true}, withhold);
+}
+
+}  // namespace
+
+Status handle_export(const Proofs& proofs, const api::ExportRequest& request, const Call& call) {
+  // What has not happened yet cannot be proved complete: such a window ends at the seal.
+  const LogSealed bounds{request.since, request.until < call.now ? request.until : std::nullopt,
+                         request.project};
+  if (bounds.since > bounds.until.value_or(call.now))
+    return invalid("'since' is later than the window's end").with("field", "since");
+  const FollowedHost* other = TRY(proofs.hosts.followed_named(request.host));
+  if (other && !bounds.project.empty()) {
+    return invalid("Only a log's own host can export one project of it: run this there")
+        .with("field", "project");
+  }
+  if (other) {
+    proofs.workers.reader.run(
+        [host = *other, bounds] {
+          return export_reply(host.ledger->log(), {bounds}, host.head, false);
+        },
+        call.respond);
+  } else if (bounds.project.empty()) {
+    seal_and_prove(proofs, {bounds}, call.respond);
+  } else {
+    export_project(proofs, bounds, call.respond);
+  }
+  return ok();
+}
+
+}  // namespace rollcall
