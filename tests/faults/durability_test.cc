@@ -2,9 +2,12 @@
 #include <gtest/gtest.h>
 #include <spdlog/spdlog.h>
 
+#include "core/audit/erasure.h"
+#include "eventlog/copy.h"
 #include "tests/faults/faulty_disk.h"
 #include "tests/faults/sample_lines.h"
 #include "tests/support/test_service.h"
+#include "tests/support/traces.h"
 
 namespace rollcall {
 namespace {
@@ -17,11 +20,14 @@ void promise(bool kept, fmt::format_string<Args...> broken, Args&&... args) {
   if (!kept) throw std::runtime_error(fmt::format(broken, std::forward<Args>(args)...));
 }
 
+std::string words_of(size_t number) { return fmt::format("Quixwold {}.", number); }
+
 TestService::Pending emit_numbered(TestService& service, const std::string& id, size_t number) {
-  return service.begin("emit_event", {{"instance_id", id},
-                                      {"event_type", "numbered"},
-                                      {"event_data", {{"number", number}}},
-                                      {"request_id", std::to_string(number)}});
+  return service.begin("emit_event",
+                       {{"instance_id", id},
+                        {"event_type", "numbered"},
+                        {"event_data", {{"number", number}, {"words", words_of(number)}}},
+                        {"request_id", std::to_string(number)}});
 }
 
 // The log reopens on another thread, so the number of ticks that it takes is not fixed.
@@ -66,7 +72,13 @@ class Ordeal {
       tick_until_writable(service_);
       write();
     }
+    service_.finish_erasing();
     check();
+    must(check_erasures(service_.service().ledger->log()));
+    for (const size_t number : erased_) {
+      promise(files_holding(service_.home().root(), words_of(number)).empty(),
+              "the words of request {} are back", number);
+    }
   }
 
   FaultyDisk disk;
@@ -74,8 +86,15 @@ class Ordeal {
  private:
   size_t below(size_t bound) { return random_() % bound; }
 
+  // Now and then, with an erasure beside the writes.
   void work() {
+    const size_t number = below(8 * seqs_.size() + 1);
+    const bool erases = number < seqs_.size() && seqs_[number] != 0;
+    const auto erasure =
+        erases ? service_.begin("erase", {{"contains", words_of(number)}}) : nullptr;
+    if (erases) doomed_.insert(seqs_[number]);
     write();
+    if (erases && service_.await(erasure)) erased_.insert(number);
     if (below(3) == 0) service_.tick();
   }
 
@@ -121,7 +140,12 @@ class Ordeal {
     const Log& log = service_.service().ledger->log();
     std::vector<std::string> lines = must(lines_in(log));
     promise(lines.size() >= shown_.size(), "events that were shown are lost");
-    promise(std::equal(shown_.begin(), shown_.end(), lines.begin()), "an event was changed");
+    for (size_t i = 0; i < shown_.size(); ++i) {
+      if (lines[i] == shown_[i]) continue;
+      const std::optional<Erased> erased = EventLine::parse(lines[i]).value().erased;
+      promise(doomed_.contains(i + 1) && erased && lines[i] == erased_line(shown_[i], erased->by),
+              "an event was changed");
+    }
     stored_.resize(seqs_.size());
     for (size_t i = shown_.size(); i < lines.size(); ++i) check_new(lines[i], {i + 1});
     shown_ = std::move(lines);
@@ -132,12 +156,16 @@ class Ordeal {
   }
 
   void check_new(const std::string& line, Seq seq) {
-    tree_.add(merkle::leaf_hash(line));
     const EventLine event = EventLine::parse(line).value();
+    tree_.add(leaf_of(event, line));
     promise(event.seq == seq, "event {} has another seq", seq.value);
     if (event.type != "numbered") return;
     const size_t number = json(event.data).at("number");
-    promise(event.request_id == fmt::format("\"{}\"", number), "request {} was changed", number);
+    const std::string request_id = fmt::format("\"{}\"", number);
+    promise(event.erased ? doomed_.contains(seq.value) &&
+                               event.request_digest == digest_of_request(request_id)
+                         : event.request_id == request_id,
+            "request {} was changed", number);
     promise(std::exchange(stored_.at(number), seq.value) == 0, "request {} is repeated", number);
   }
 
@@ -146,6 +174,8 @@ class Ordeal {
   const std::string id_ = service_.enroll();
   std::vector<uint64_t> seqs_;    // By request: the seq that it was told, or 0.
   std::vector<uint64_t> stored_;  // By request: where the log has it, or 0.
+  std::set<uint64_t> doomed_;     // The seqs that were asked to be erased,
+  std::set<size_t> erased_;       // and the requests of those that were said to be.
   std::vector<std::string> shown_;
   merkle::Frontier tree_;
 };

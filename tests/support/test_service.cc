@@ -104,6 +104,16 @@ void TestService::pause(Duration time) {
   tick();
 }
 
+void TestService::finish_erasing() {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+  do {
+    if (std::chrono::steady_clock::now() > deadline) throw std::runtime_error("Still erasing");
+    pause(kLongestStep);
+    run_until([&] { return service_->eraser.is_idle(); });
+  } while (service_->ledger->log().has_residue() || is_present(home_.erasing()) ||
+           !service_->committer.admits());
+}
+
 void TestService::stop() {
   bool stopped = false;
   service_->stop([&] { stopped = true; });
@@ -127,7 +137,8 @@ Status TestService::start() {
                                         return found == liveness.end() ? Liveness::kRunning
                                                                        : found->second;
                                       },
-                                  .medium = medium_};
+                                  .medium = medium_,
+                                  .snapshot_interval = snapshot_interval};
   service_ = TRY(Service::open(home_, config_, surroundings));
   if (on_open) on_open(*service_);
   std::optional<Status> started;

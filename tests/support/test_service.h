@@ -57,8 +57,12 @@ class TestService {
   Service& service() { return *service_; }
   const Home& home() const { return home_; }
 
+  // Ticks, with time for retries, until no erasure is unfinished.
+  void finish_erasing();
+
   FakeClock clock;
-  std::function<std::string()> entropy;   // A counter, unless replaced.
+  uint64_t snapshot_interval = Ledger::Options().snapshot_interval;  // From the next start.
+  std::function<std::string()> entropy;                              // A counter, unless replaced.
   std::map<int64_t, Liveness> liveness;   // By pid. A process that is not listed is running.
   std::function<void(Service&)> on_open;  // Runs before each later start, to provide handlers.
 

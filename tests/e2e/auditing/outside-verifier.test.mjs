@@ -16,11 +16,12 @@ const skip = skipFor(!hasGo && 'install golang-go and golang-golang-x-mod-dev');
 // On both sides of powers of two, where a tree changes shape.
 const SIZES = [2, 3, 7, 8, 9, 16, 17, 31, 64, 65, 130];
 
-async function gatherEvidence(api) {
+async function gatherEvidence({ api, socket }) {
   const text = async (path) => (await api.get(path)).text;
   const heads = [await text('/v1/log/head')];
   const { instance_id: id } = await api.register();
   for (const size of SIZES) {
+    if (size === 130) await socket.post('/v1/log/erase', { until: (await api.events())[20].time });
     await writeNotes(api, id, { each: size - (await api.lastSeq()), data: { text: 'snow ☃' } });
     heads.push(await text('/v1/log/head'));
   }
@@ -40,15 +41,15 @@ async function gatherEvidence(api) {
   return { key, heads, lines: (await text('/v1/events')).split('\n'), inclusion, consistency };
 }
 
-test('Go accepts our heads and proofs, and no altered ones', { skip }, async (t) => {
-  const { box, api } = await withDaemon(t);
+test('Go accepts our heads and proofs, across an erasure, and no altered ones', { skip }, async (t) => {
+  const { box, daemon } = await withDaemon(t);
   const program = join(box.root, 'tlog');
   const source = join(repository, 'tests/e2e/auditing/tlog/main.go');
   const options = { env: { GOPATH, GO111MODULE: 'off', CGO_ENABLED: '0' }, patienceMs: 180_000 };
   const built = await box.run('go', ['build', '-o', program, source], options);
   assert.equal(built.code, 0, built.stderr);
 
-  const evidence = await gatherEvidence(api);
+  const evidence = await gatherEvidence(daemon);
   const judge = (changes) =>
     box.run(program, [], { input: JSON.stringify({ ...evidence, ...changes }) });
   const { stdout, stderr } = await judge({});
@@ -56,6 +57,8 @@ test('Go accepts our heads and proofs, and no altered ones', { skip }, async (t)
 
   const lines = evidence.lines.map((line) => line.replace('snow', 'rain'));
   assertFailed(await judge({ lines }), /invalid transparency proof/);
+  const forged = evidence.lines.map((line) => line.replace('[ERASED]', 'rain'));
+  assertFailed(await judge({ lines: forged }), /erased line 3 is not bound/);
   const heads = evidence.heads.map((head) => head.replace('\n130\n', '\n131\n'));
   assertFailed(await judge({ heads }), /invalid signature/);
 });

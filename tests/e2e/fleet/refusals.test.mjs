@@ -64,7 +64,7 @@ describe('refusals', { concurrency: 3 }, () => {
       good.replace(textOf(elm.lines.slice(2, 4)), textOf([elm.lines[3], elm.lines[2]])),
       good.replace('\\n4\\n', '\\n5\\n') + textOf([elm.lines[4]]),
       good.replace('"first_seq":3', '"first_seq":0'),
-      good.replace('"format":1', '"format":2'),
+      good.replace('"format":1', '"format":3'),
       good.slice(0, -9),
       impostor.batch(3, 4),
       impostor.batch(3, 4).replace(impostor.key, elm.key),

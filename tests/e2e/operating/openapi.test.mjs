@@ -90,6 +90,10 @@ test('real requests and replies match the document, for every operation', async 
   await call(200, 'GET /v1/log/proof/consistency', { query: { old_size: 2 } });
   await call(200, 'POST /v1/log/export', { body: { since: '1h' } });
   await call(200, 'POST /v1/log/backup', { body: { dir: `${box.root}/backup` } });
+  await call(200, 'POST /v1/log/export', { body: { project: 'odin' } });
+  await call(200, 'POST /v1/log/erase', { body: { contains: 'odin', dry_run: true } });
+  await call(200, 'POST /v1/log/erase', { body: { contains: 'Rebase' } });
+  await call(200, 'GET /v1/events');
   await call(200, 'GET /v1/swarm', { query: { identity: '@reviewer' } });
   await call(404, 'POST /v1/hosts/accept', { body: { host: 'nobody' } });
   for (const path of [

@@ -36,7 +36,6 @@ export async function startCluster(box) {
 class NatsServer {
   #box;
   #config;
-  #store;
   #child;
 
   constructor(box, port, settings) {
@@ -45,11 +44,11 @@ class NatsServer {
     this.port = port;
     this.url = `nats://127.0.0.1:${port}`;
     this.#config = join(box.folder(this.name), 'nats.conf');
-    this.#store = join(box.folder(this.name), 'store');
+    this.store = join(box.folder(this.name), 'store');
     writeFileSync(this.#config, `
       server_name: ${this.name}
       listen: "127.0.0.1:${port}"
-      jetstream { store_dir: "${this.#store}" }
+      jetstream { store_dir: "${this.store}" }
       ${settings}`);
   }
 
@@ -71,6 +70,6 @@ class NatsServer {
 
   /** Deletes its streams. It must not be running. */
   wipe() {
-    rmSync(this.#store, { recursive: true });
+    rmSync(this.store, { recursive: true });
   }
 }

@@ -36,6 +36,33 @@ func check(err error) {
 	}
 }
 
+// An erased line states its leaf, and is believed if the log_erased that it names lists it.
+func leafOf(lines []string, seq int64) tlog.Hash {
+	var event struct {
+		Erased *struct {
+			Leaf tlog.Hash
+			By   int64
+		}
+	}
+	check(json.Unmarshal([]byte(lines[seq-1]), &event))
+	hash := tlog.RecordHash([]byte(lines[seq-1]))
+	if event.Erased == nil {
+		return hash
+	}
+	var binder struct {
+		Type string
+		Data struct{ Lines []json.RawMessage }
+	}
+	check(json.Unmarshal([]byte(lines[event.Erased.By-1]), &binder))
+	for _, pair := range binder.Data.Lines {
+		if binder.Type == "log_erased" && string(pair) == fmt.Sprintf(`[%d,"%v"]`, seq, hash) {
+			return event.Erased.Leaf
+		}
+	}
+	log.Fatalf("the erased line %d is not bound", seq)
+	return hash
+}
+
 func main() {
 	var given evidence
 	check(json.NewDecoder(os.Stdin).Decode(&given))
@@ -46,8 +73,7 @@ func main() {
 		roots[must(strconv.ParseInt(lines[1], 10, 64))] = must(tlog.ParseHash(lines[2]))
 	}
 	for _, p := range given.Inclusion {
-		leaf := tlog.RecordHash([]byte(given.Lines[p.At-1]))
-		check(tlog.CheckRecord(p.Hashes, p.Size, roots[p.Size], p.At-1, leaf))
+		check(tlog.CheckRecord(p.Hashes, p.Size, roots[p.Size], p.At-1, leafOf(given.Lines, p.At)))
 	}
 	for _, p := range given.Consistency {
 		check(tlog.CheckTree(p.Hashes, p.Size, roots[p.Size], p.At, roots[p.At]))
