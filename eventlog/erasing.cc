@@ -116,12 +116,17 @@ Status ResidueMark::load() {
 
 Log::Residue ResidueMark::residue() const {
   const std::scoped_lock lock(mutex_);
-  return {first_, version_};
+  return {first_, version_, instances_};
 }
 
-Status ResidueMark::cover(Seq first, const std::function<Status()>& write) {
+Status ResidueMark::cover(const Replacements& replacements, const std::function<Status()>& write) {
   const std::scoped_lock lock(mutex_);
   ++version_;
+  for (const auto& [seq, line] : replacements) {
+    if (const std::string_view id = EventLine::parse(line)->instance_id; !id.empty())
+      instances_.emplace(id);
+  }
+  const Seq first = replacements.begin()->first;
   if (!is_set() || first < first_.load()) {
     TRY(replace_file(env_, path_, fmt::format("{}\n", first.value)));
     first_ = first;
@@ -135,6 +140,7 @@ Status ResidueMark::clear(const Log::Residue& purged) {
   if (const rocksdb::Status deleted = env_->DeleteFile(path_); !deleted.IsPathNotFound())
     TRY(to_status(deleted, "delete UNPURGED"));
   first_ = Seq{};
+  instances_.clear();
   return ok();
 }
 

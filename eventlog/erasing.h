@@ -27,8 +27,8 @@ class ResidueMark {
   Status load();
   bool is_set() const { return first_.load() != Seq{}; }
   Log::Residue residue() const;
-  // Marks it, and then has `write` replace lines from `first` on.
-  Status cover(Seq first, const std::function<Status()>& write);
+  // Marks them, and then has `write` store them.
+  Status cover(const Replacements& replacements, const std::function<Status()>& write);
   // For when a write that seemed to fail may have replaced lines after all.
   void doubt() { ++version_; }
   // Does nothing if there is more than was purged.
@@ -40,6 +40,7 @@ class ResidueMark {
   mutable std::mutex mutex_;
   std::atomic<Seq> first_{Seq{}};
   std::atomic<uint64_t> version_ = 0;
+  std::set<InstanceId> instances_;
 };
 
 // A purge that ran out of room half-way would stop writes too.

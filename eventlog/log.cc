@@ -217,7 +217,7 @@ class Log::Impl {
     // Earlier than readers can meet its lines, so that they can tell that there was one.
     last_erasure = erasure;
     if (replacements.empty()) return write_batch();
-    return residue.cover(replacements.begin()->first, [this] { return write_batch(); });
+    return residue.cover(replacements, [this] { return write_batch(); });
   }
 
   void add_to_batch(const EventLine& event, const std::string& line) {

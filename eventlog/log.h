@@ -13,6 +13,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -59,6 +60,7 @@ class Log {
   struct Residue {
     Seq first;  // The earliest, or 0 if there are none.
     uint64_t version = 0;
+    std::set<InstanceId> instances;  // Whose lines were replaced since the log was opened.
   };
 
   // Refuses, without changing a byte, a newer format, a damaged log, and one that is not an

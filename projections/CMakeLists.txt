@@ -1,1 +1,1 @@
-rollcall_library(projections PUBLIC core)
+rollcall_library(projections PUBLIC core PRIVATE PkgConfig::re2)

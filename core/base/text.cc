@@ -119,12 +119,18 @@ std::string shorten(std::string_view text, size_t max_chars) {
 }
 
 std::string one_line(std::string_view text, size_t max_chars) {
-  std::string line;
-  for (const char c : trim(text)) {
-    if (line.size() > 4 * max_chars) break;
-    const bool space = c == ' ' || (c >= '\t' && c <= '\r');
-    if (!space || !line.ends_with(' ')) line += space ? ' ' : c;
+  text = trim(text);
+  std::string line(std::min(text.size(), 4 * max_chars + 1), ' ');
+  size_t size = 0;
+  bool after_space = false;
+  for (size_t i = 0; i < text.size() && size < line.size(); ++i) {
+    const bool space = text[i] == ' ' || (text[i] >= '\t' && text[i] <= '\r');
+    line[size] = space ? ' ' : text[i];
+    size += static_cast<size_t>(!(space && after_space));  // With no branch: every replay is here.
+    after_space = space;
   }
+  line.resize(size);
+  if (size <= max_chars) return line;
   return shorten(line, max_chars);
 }
 

@@ -113,24 +113,31 @@ Result<Ledger::Era> Ledger::discard_snapshots(Seq first) {
   return ++era_;
 }
 
-// Only the registry holds words.
+// Only instances hold words, each from its own events.
+Result<Ledger::Refold> Ledger::refold_up_to(Seq last) {
+  Refold refold{.residue = log_->residue(), .last = last};
+  refold.era = TRY(discard_snapshots(refold.residue.first));
+  for (const InstanceId& id : refold.residue.instances) {
+    TRY(for_each({.last = last, .instance_id = id}, [&](const EventLine& event) {
+      refold.registry.apply(Event(event));
+      return true;
+    }));
+  }
+  return refold;
+}
+
 void Ledger::forget(Worker& worker, std::function<void(Status)> done) {
   const auto self = shared_from_this();
-  worker.run(
-      [self, last = state_.last]() -> Result<Refold> {
-        const Log::Residue residue = self->log_->residue();
-        const Era era = TRY(self->discard_snapshots(residue.first));
-        Registry registry = TRY(self->registry_after(last));
-        return Refold{residue, era, std::move(registry), last};
-      },
-      [self, &worker, done = std::move(done)](Result<Refold> refold) {
-        self->finish_forgetting(worker, std::move(refold), done);
-      });
+  worker.run([self, last = state_.last] { return self->refold_up_to(last); },
+             [self, &worker, done = std::move(done)](Result<Refold> refold) {
+               self->finish_forgetting(worker, std::move(refold), done);
+             });
 }
 
 Result<Ledger::Refold> Ledger::fold_on(Refold refold, Seq last) const {
   TRY(for_each({refold.last.next(), last}, [&](const EventLine& event) {
-    refold.registry.apply(Event(event));
+    if (refold.residue.instances.contains(InstanceId(event.instance_id)))
+      refold.registry.apply(Event(event));
     return true;
   }));
   refold.last = last;
@@ -150,9 +157,10 @@ void Ledger::finish_forgetting(Worker& worker, Result<Refold> refold,
   }
   if (refold) refold = fold_on(std::move(refold).value(), state_.last);
   if (!refold) return done(refold.error());
-  state_.registry = std::move(refold.value().registry);
+  state_.registry.replace(refold.value().registry);
   state_era_ = refold.value().era;
   saved_ = {};
+  history_has_gap_ = state_.last.value > 2 * snapshot_interval_;
   on_refolded();
   worker.run([self, residue = refold.value().residue] { return self->log_->purge(residue); },
              std::move(done));

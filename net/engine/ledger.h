@@ -40,7 +40,7 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
   // Has `worker` get erased words out of the snapshots, the state and the log's files. The log has
   // residue until this has succeeded. One at a time.
   void forget(Worker& worker, std::function<void(Status)> done);
-  Task on_refolded = [] {};  // The registry was replaced by one without those words.
+  Task on_refolded = [] {};  // The registry has just lost those words.
   // Makes long reads give up, and saves the state so that the next start is quick.
   void close();
 
@@ -64,13 +64,14 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
   struct Refold {
     Log::Residue residue;
     Era era = 0;
-    Registry registry;
+    Registry registry;  // Of the residue's instances alone.
     Seq last;
   };
 
   Status save(const Snapshots& into, Seq last, const std::string& content, Era era) const;
   Status save_latest(const State& state, Era era) const;
   Result<Era> discard_snapshots(Seq first);
+  Result<Refold> refold_up_to(Seq last);
   Result<Refold> fold_on(Refold refold, Seq last) const;
   void finish_forgetting(Worker& worker, Result<Refold> refold, std::function<void(Status)> done);
 

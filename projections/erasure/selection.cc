@@ -1,5 +1,7 @@
 #include "projections/erasure/selection.h"
 
+#include <re2/re2.h>
+
 #include "core/base/text.h"
 #include "core/events/event.h"
 #include "core/events/words.h"
@@ -9,18 +11,18 @@ namespace {
 
 std::string comparable(std::string_view text) { return fold_case(one_line(text, text.size())); }
 
-bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
-}
-
 }  // namespace
 
 SoughtText::SoughtText(std::string_view typed) : folded_(comparable(skip_bom(typed))) {
+  // Its longest piece that JSON cannot spell otherwise, or a byte of what may fold to anything.
   std::string piece;
+  std::string longest;
   for (const unsigned char c : folded_) {
     c <= ' ' || c == '"' || c == '\\' ? piece.clear() : piece.push_back(static_cast<char>(c));
-    if (piece.size() > clue_.size()) clue_ = piece;
+    if (piece.size() > longest.size()) longest = piece;
   }
+  clue_ = std::make_shared<RE2>("(?i)[\\x80-\\xff]|" + RE2::QuoteMeta(longest.substr(0, 32)),
+                                RE2::Latin1);
 }
 
 bool SoughtText::is_in(std::string_view text) const {
@@ -28,7 +30,7 @@ bool SoughtText::is_in(std::string_view text) const {
 }
 
 bool SoughtText::may_be_in_json(std::string_view json) const {
-  return !is_ascii(json) || ascii_lower(json).find(clue_) != std::string::npos;
+  return RE2::PartialMatch({json.data(), json.size()}, *clue_);
 }
 
 Selection::Selection(ErasureFilter filter) : filter_(std::move(filter)), text_(filter_.contains) {

@@ -2,10 +2,15 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 
 #include "core/base/text_map.h"
 #include "core/events/line.h"
+
+namespace re2 {
+class RE2;
+}
 
 namespace rollcall {
 
@@ -21,7 +26,7 @@ class SoughtText {
 
  private:
   std::string folded_;
-  std::string clue_;  // Its longest piece that JSON cannot spell otherwise.
+  std::shared_ptr<const re2::RE2> clue_;
 };
 
 // What is given must all hold.

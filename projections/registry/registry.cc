@@ -120,6 +120,11 @@ void Registry::link(Instance& instance, const Event& event) {
   for (const std::string& alias : aliases_of(*instance.profile)) aliases_[alias] = instance.id;
 }
 
+// Aliases are made of what erasing keeps, so they stay.
+void Registry::replace(const Registry& refolded) {
+  for (const auto& [id, instance] : refolded.instances_) instances_.at(id) = instance;
+}
+
 void Registry::forget(const Instance& instance) {
   for (const std::string& alias : aliases_of(*instance.profile)) {
     if (aliased(alias) == &instance) aliases_.erase(alias);

@@ -17,6 +17,9 @@ class Registry {
  public:
   void apply(const Event& event);
 
+  // Takes these in place of its own, which must have been folded from the same events.
+  void replace(const Registry& refolded);
+
   const Instance* find(std::string_view id) const;
   const Instance* find(const InstanceId& id) const { return find(id.text()); }
   // In no order: sort before showing.
