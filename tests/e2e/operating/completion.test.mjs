@@ -122,6 +122,7 @@ test('ls --ids takes filters, starts no daemon, and gives up quietly on a frozen
   await api.register({ project: 'odin' });
   const { instance_id: id } = await api.register({ project: 'thor' });
   assert.equal(await cliText(box, ['ls', '--ids', '--project', 'thor']), `${id}\n`);
+  assert.equal(await cliText(box, ['ls', '--ids', '--all', '--project', 'thor']), `${id}\n`);
   process.kill(daemon.child.pid, 'SIGSTOP');
   box.defer(() => process.kill(daemon.child.pid, 'SIGCONT'));
   await assertSilent(box);

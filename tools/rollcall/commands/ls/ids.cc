@@ -7,6 +7,7 @@ namespace rollcall {
 Result<int> print_ids(Invocation& invocation) {
   invocation.daemon.never_start();
   invocation.daemon.set_patience(std::chrono::seconds(1));
+  invocation.args.erase("all");  // They are all there anyway.
   invocation.args.emplace("limit", 10'000);
   if (!resolve_times(invocation.args)) return 1;
   const Result<Json> reply = invocation.daemon.call_for_json("list_instances", invocation.args);
