@@ -100,7 +100,8 @@ void Selection::note_kept(const Json& value, const std::string& path,
   for (const auto& [key, inner] : value.items()) {
     const bool names_it = value.is_object() && !key.starts_with(kErased) && text_.is_in(key);
     if (names_it) fields.insert("the name of a field");
-    note_kept(inner, value.is_object() && !names_it ? path + '.' + key : path, fields);
+    note_kept(inner, value.is_object() && !names_it ? fmt::format("{}.{}", path, key) : path,
+              fields);
   }
 }
 

@@ -92,7 +92,7 @@ class SampleLog {
   void add(std::string_view type, std::string_view id, std::string_view data) {
     const uint64_t seq = lines.size() + 1;
     lines.push_back(
-        EventLine{{seq}, time_of(seq), type, id, R"("a\"b")", "00", kNow, data}.to_line());
+        EventLine{{seq}, time_of(seq), type, id, R"("a\"b")", "00", {}, kNow, {}, data}.to_line());
   }
 };
 

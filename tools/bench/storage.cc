@@ -57,14 +57,23 @@ class History {
     agents_.push_back({id});
     const std::string data =
         fmt::format(R"({{"project":"{}","type":"PS","host":"bench"}})", project);
-    return EventLine{seq, time, events::Registered::kType, id.text(), {}, {}, {}, data}.to_line();
+    return EventLine{.seq = seq,
+                     .time = time,
+                     .type = events::Registered::kType,
+                     .instance_id = id.text(),
+                     .data = data}
+        .to_line();
   }
 
   std::string heartbeat(Seq seq, Timestamp time) {
     Agent& agent = agents_[seq.value % kBusyOneIn == 0 ? 0 : random_() % agents_.size()];
     agent.context_percent = (agent.context_percent + random_() % 8) % kCheckpointPercent;
     const std::string data = fmt::format(R"({{"context_percent":{}}})", agent.context_percent);
-    return EventLine{seq, time, events::Heartbeat::kType, agent.id.text(), {}, {}, {}, data}
+    return EventLine{.seq = seq,
+                     .time = time,
+                     .type = events::Heartbeat::kType,
+                     .instance_id = agent.id.text(),
+                     .data = data}
         .to_line();
   }
 

@@ -288,7 +288,7 @@ TEST_P(Folds, DifferOnlyInWords) {
     must(call("erase", filter));
     expect_only_words_to_differ(before, folds(end), dump(filter));
     ASSERT_FALSE(HasFailure());
-    EXPECT_EQ(must(sign_head(service().ledger->log(), service().key, end)), head);
+    EXPECT_EQ(must(sign_head(service().ledger->log(), service().key, end)), as_text(head));
     EXPECT_EQ(service().ledger->state().registry.save(),
               must(service().ledger->registry_after(last())).save());
   }
