@@ -45,6 +45,13 @@ Result<Json> read_settings(const Path& file) {
   if (!text && text.error().code == Code::kNotFound) return Json::object();
   Result<Json> settings = parse_toml(TRY(text));
   if (!settings) return invalid("{}: {}", file.string(), settings.error().message);
+  // Somebody who means months would lose nearly all their words, for good.
+  if (const Json& age = at(settings.value(), "keep_words_for");
+      as_text(age).find_first_not_of("0123456789. mM") == std::string::npos) {
+    return invalid(
+        "{}: 'keep_words_for' is ambiguous; give days, hours or seconds, such as \"90d\"",
+        file.string());
+  }
   return check_settings(all_settings(), std::move(settings).value(), file.string());
 }
 

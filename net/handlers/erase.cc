@@ -57,7 +57,10 @@ Json out_of_reach(const Home& home, const Selection& selection) {
   return {
       {{"what", "Backups and exports that were made earlier"}},
       {{"what", "What a repair set aside"}, {"paths", repairs}},
-      {{"what", "What another host recorded after taking an agent over: erase there too"}},
+      {{"what",
+        "What another host recorded, also after a takeover, and its copy here: erase there"}},
+      {{"what",
+        "NATS and followers, until this host has shipped the erasure: see `rollcall hosts`"}},
       {{"what", "Copies on followers that run the first release, or of this log before a restore"}},
       {{"what", "The harnesses' own transcripts, and what a running agent says again"},
        {"paths", transcripts}}};

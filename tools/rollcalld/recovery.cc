@@ -158,6 +158,7 @@ Status restore(const Home& home, std::string_view cause,
   log.reset();
   workshop.move_in();
   tell(fmt::format("Restored {} events into {}.", restored.value, home.root().string()));
+  tell("Any words that were erased later than that are back: erase them again.");
   tell("The log has a new origin and key: give auditors the output of `rollcall key` again.");
   return ok();
 }

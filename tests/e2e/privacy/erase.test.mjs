@@ -1,13 +1,13 @@
 // Taking words back: what goes, what stays, and what is said of it.
 import assert from 'node:assert/strict';
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, watch, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
 import { assertAppendsNothing, assertFields, assertRefused } from '../support/checks.mjs';
 import { cli, cliJson, cliText } from '../support/cli.mjs';
 import { startDaemon, withDaemon } from '../support/daemon.mjs';
 import { eventually } from '../support/eventually.mjs';
-import { assertFailed, writeMorning } from '../support/history.mjs';
+import { assertFailed, writeMorning, writeNotes } from '../support/history.mjs';
 import { bash, dataOf, hook, onlyInstance } from '../support/hook-calls.mjs';
 import { rollcall } from '../support/programs.mjs';
 import { Sandbox } from '../support/sandbox.mjs';
@@ -41,7 +41,7 @@ test('a name leaves every file and every reply', async (t) => {
   assert.deepEqual(filesHolding(box.home), []);
   assert.deepEqual(readdirSync(join(box.home, 'spool')), ['2.json.unusable']);
   assert.equal(box.read('log/FORMAT'), '2');
-  for (const place of [/Backups and exports/, /repair/, /another host/, /first release/, /\/t\/one.jsonl/]) {
+  for (const place of [/Backups and exports/, /repair/, /another host/, /NATS/, /first release/, /\/t\/one.jsonl/]) {
     assert.match(said, place);
   }
   for (const [path, query] of [
@@ -195,6 +195,25 @@ test('keep_words_for erases by itself', async (t) => {
   await eventually(async () => assert.deepEqual(await erasedSeqs(api), [2]));
   await eventually(() => assert.deepEqual(filesHolding(box.home), []));
   assert.equal((await dataOf(api, 'log_erased'))[0].reason, 'Older than 1s');
+});
+
+test('keep_words_for takes nothing that could be meant as months', async (t) => {
+  const box = new Sandbox(t);
+  for (const age of ['"3m"', '"3 M"', '90']) {
+    box.writeConfig(`keep_words_for = ${age}\n`);
+    assertFailed(await cli(box, ['start']), /'keep_words_for' is ambiguous/);
+  }
+});
+
+test('an erasure that outlives its daemon is finished, and counted', async (t) => {
+  const { box, api, daemon } = await withDaemon(t);
+  const { instance_id: id } = await api.register();
+  await writeNotes(api, id, { writers: 10, each: 110, data: { text: NAME } });
+  const watcher = watch(box.home, (_, name) => name === 'erasing' && daemon.kill());
+  box.defer(() => watcher.close());
+  const { erased, erased_meanwhile = 0 } = await erase(box, ['--contains', NAME]);
+  assert.equal(erased + erased_meanwhile, 1100);
+  assert.deepEqual(filesHolding(box.home), []);
 });
 
 test('setup --remove says what is left, and its command deletes that', async (t) => {

@@ -30,9 +30,10 @@ async function withFolders(t) {
   return { box, acme, inside };
 }
 
-test('hooks, the status line, the bridge, run and register record nothing', async (t) => {
+test('hooks, the status line, the bridge and commands record nothing', async (t) => {
   const { box, inside } = await withFolders(t);
   const { api } = await startDaemon(box);
+  const { instance_id: id } = await api.register();
   await assertAppendsNothing(api, async () => {
     for (const cwd of inside) {
       assert.equal(await hook(box, 'SessionStart', { cwd }), undefined);
@@ -40,13 +41,15 @@ test('hooks, the status line, the bridge, run and register record nothing', asyn
       const input = JSON.stringify({ session_id: 'one', cwd });
       assert.match(await cliText(box, ['statusline', '--chain', 'echo mine'], { input }), /^mine\n.*excluded/);
       assert.equal(await cliText(box, ['run', '--', 'echo', 'ran'], { cwd }), 'ran\n');
-      assertFailed(await cli(box, ['register', '--project', 'x'], { cwd }), /exclude/);
+      for (const write of [['register', '--project', 'x'], ['emit', id, 'x'], ['checkpoint', id, '--summary', 'x']]) {
+        assertFailed(await cli(box, write, { cwd }), /exclude/);
+      }
 
       const bridge = startBridge(box, [], { cwd });
       await bridge.initialize('claude-code');
       const refusal = await bridge.tryTool('register_instance', { project: 'x', instance_type: 'PS' });
       assert.match(refusal.content[0].text, /exclude/);
-      assert.deepEqual((await bridge.tool('list_instances')).instances, []);
+      assert.equal((await bridge.tool('list_instances')).instances.length, 1);
       await bridge.end();
     }
     // It was started there, and has moved.
@@ -56,7 +59,7 @@ test('hooks, the status line, the bridge, run and register record nothing', asyn
   for (const cwd of [box.folder('user/clients/acme2'), join(box.root, 'mono-tree')]) {
     await hook(box, 'SessionStart', { cwd, session_id: cwd });
   }
-  assert.equal((await api.list()).instances.length, 2);
+  assert.equal((await api.list()).instances.length, 3);
 });
 
 test('nothing is spooled, even while the settings are broken', async (t) => {
@@ -64,9 +67,13 @@ test('nothing is spooled, even while the settings are broken', async (t) => {
   await cliText(box, ['start']);
   await cliText(box, ['stop']);
   await hook(box, 'UserPromptSubmit', { cwd: acme, prompt: NAME });
-  box.writeConfig(`${SETTING}broken`);
-  await hook(box, 'UserPromptSubmit', { cwd: acme, prompt: NAME });
-  assert.deepEqual(filesHolding(box.home, 'acme'), ['config.toml']);
+  for (const broken of [`${SETTING}broken`, "Excludes = '~/clients/*'", 'exclude = ["clients/acme"]']) {
+    box.writeConfig(broken);
+    await hook(box, 'UserPromptSubmit', { cwd: acme, prompt: NAME });
+    assert.deepEqual(filesHolding(box.home, '"acme"'), []);
+  }
+  await hook(box, 'SessionStart');
+  assert.equal(filesHolding(box.home, '"odin"').length, 1);
 });
 
 test('the daemon keeps out what was spooled earlier, and what comes over HTTP', async (t) => {
@@ -84,14 +91,17 @@ test('the daemon keeps out what was spooled earlier, and what comes over HTTP', 
 });
 
 test('an agent that works elsewhere is recorded without the paths that it touches there', async (t) => {
-  const { box, acme } = await withFolders(t);
+  const { box, inside } = await withFolders(t);
   const { api } = await startDaemon(box);
-  await hook(box, 'PostToolUse', { tool_name: 'Read', tool_input: { file_path: `${acme}/plan.md` } });
+  for (const folder of inside) {
+    await hook(box, 'PostToolUse', { tool_name: 'Read', tool_input: { file_path: `${folder}/plan.md` } });
+  }
   for (const command of ['cat ~/clients/acme/plan.md', 'ls ~/clients/acme2']) {
     await hook(box, 'PostToolUse', bash(command));
   }
-  const [read, ...commands] = await dataOf(api, 'tool_finished');
-  assert.deepEqual(read.files, []);
+  const calls = await dataOf(api, 'tool_finished');
+  const commands = calls.splice(inside.length);
+  assert.deepEqual(calls, inside.map(() => ({ tool: 'Read', ok: true })));
   assert.deepEqual(commands.map((data) => data.command), ['[REDACTED]', 'ls ~/clients/acme2']);
 });
 

@@ -104,6 +104,8 @@ test('an export of one project names no other, and is as complete as any', async
   const withheld = parseLines(readFileSync(join(narrow, 'events.ndjson'), 'utf8'))[2];
   assert.deepEqual(Object.keys(withheld), ['seq', 'time', 'withheld']);
   assert.match(await cliText(box, ['export', '--project', 'odn', '--out', join(box.root, 'typo')]), /No agent/);
+  const warned = await cliText(box, ['export', '--project', 'thor', '--out', join(box.root, 'own')]);
+  assert.match(warned, /may name others: Thor asked/);
   assert.equal((await cli(box, ['export', '--project', '', '--out', join(box.root, 'all')])).code, 2);
 });
 

@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/home/config.h"
 #include "core/os/processes.h"
+#include "core/os/spawn.h"
 #include "net/api/address.h"
 #include "tools/rollcall/views/terminal.h"
 
@@ -35,11 +36,11 @@ Path current_folder() {
   return std::filesystem::current_path(deleted);
 }
 
-bool is_excluded_here(const Exclusion& exclusion, const Path& folder) {
+bool is_excluded_here(const Exclusion& exclusion, const Path& path) {
   if (exclusion.empty()) return false;
   // Claude Code, Gemini CLI and Cursor all set this.
   return std::ranges::any_of(
-      std::array{folder, Path(variable("CLAUDE_PROJECT_DIR"))}, [&](const Path& one) {
+      std::array{path, Path(variable("CLAUDE_PROJECT_DIR"))}, [&](const Path& one) {
         if (one.empty()) return false;
         std::error_code unreadable;
         return exclusion.covers(one) ||
@@ -48,9 +49,20 @@ bool is_excluded_here(const Exclusion& exclusion, const Path& folder) {
       });
 }
 
-bool is_excluded_here(const Home& home, const Path& folder) {
+Exclusion exclusion_in(const Home& home) {
   const Result<Config> config = Config::load(home);
-  return config && is_excluded_here(config.value().exclusion, folder);
+  if (config) return config.value().exclusion;
+  std::string text = read_trimmed(home.config());
+  text.erase(0, ascii_lower(text).find("exclude"));
+  std::ranges::replace(text, '\'', '"');
+  Words folders;
+  for (const std::string& piece : split(text, '"')) {
+    const std::string folder = piece.substr(0, piece.find('*'));
+    if (folder.find('/') == std::string::npos) continue;
+    folders.push_back(Exclusion::of({folder}) ? folder : "~/" + folder);
+  }
+  const Result<Exclusion> guessed = Exclusion::of(folders);
+  return guessed ? guessed.value() : Exclusion();
 }
 
 Json envelope_fields(const Home& home) {

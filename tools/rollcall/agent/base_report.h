@@ -12,10 +12,10 @@ int64_t harness_pid();
 
 Path current_folder();
 
-// Whether `exclude` covers the folder, or the one that the harness was started in.
-bool is_excluded_here(const Exclusion& exclusion, const Path& folder);
-// The same by the present settings. If those cannot be read, the daemon goes by its own.
-bool is_excluded_here(const Home& home, const Path& folder);
+// By the present settings. While those cannot be read, whatever they seem to name is excluded.
+Exclusion exclusion_in(const Home& home);
+// Whether it covers the path, or the folder that the harness was started in.
+bool is_excluded_here(const Exclusion& exclusion, const Path& path);
 
 // The boot envelope, as fields of a report: `address`, or `unroutable` and a line on stderr, or
 // none.

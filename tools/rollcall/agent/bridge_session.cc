@@ -78,7 +78,7 @@ Result<std::string> BridgeSession::register_caller(const mcp::Call& call) {
 Result<std::string> BridgeSession::serve(const mcp::Call& call) {
   const Operation& operation = *call.operation;
   Json args = call.arguments;
-  if (is_excluded_here(home_, folder_of_call(origin_of_call(call.meta).workspace))) {
+  if (is_excluded_here(exclusion_in(home_), folder_of_call(origin_of_call(call.meta).workspace))) {
     if (operation.access != Access::kRead) return excluded();
     return daemon_.call(operation.name, std::move(args));
   }
@@ -114,7 +114,7 @@ Duration BridgeSession::keep_present() {
   // The life of a bridge that conversations share says nothing of any one.
   const Harness* known = find_harness(harness_);
   if (!presence_ || (known && known->shares_process)) return std::chrono::hours(24);
-  if (is_excluded_here(home_, current_folder())) return stale_after_ / 4;
+  if (is_excluded_here(exclusion_in(home_), current_folder())) return stale_after_ / 4;
   const Result<std::string> sent = send(report("heartbeat"));
   return sent ? stale_after_ / 4 : std::min<Duration>(stale_after_ / 4, std::chrono::seconds(5));
 }

@@ -51,13 +51,6 @@ Result<Json> send_report(Invocation& invocation, HookReport& report, Json args, 
                 "run `rollcall restart`",
                 error.message);
   }
-  // It may be from an excluded folder, for all that can be told.
-  if (!report.knows_settings() &&
-      read_trimmed(invocation.home.config()).find("exclude") != std::string::npos) {
-    TRY(Spool(invocation.home).count_loss(Spool::Loss::kRefused));
-    return invalid(
-        "config.toml cannot be read, so this event is counted as a gap. Run `rollcall doctor`");
-  }
   TRY(spool_report(invocation.home, report.scrubbed(args), occurred_at));
   return Json();
 }

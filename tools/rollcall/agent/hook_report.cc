@@ -47,7 +47,8 @@ HookReport::HookReport(const Home& home, const Harness& harness, HookCall call) 
   if (Result<Config> config = Config::load(home)) config_ = std::move(config).value();
   const HarnessFacts& told = call.conversation;
   const Path cwd = shorten(told.cwd.empty() ? current_folder().string() : told.cwd, 4096);
-  if (config_ && is_excluded_here(config_->exclusion, cwd)) return;
+  exclusion_ = config_ ? config_->exclusion : exclusion_in(home);
+  if (is_excluded_here(exclusion_, cwd)) return;
   const Workplace workplace = workplace_of(cwd);
   const HarnessFacts conversation{std::string(harness.name), shorten(told.session_id, 256), cwd,
                                   shorten(told.transcript_path, 4096)};
@@ -107,6 +108,7 @@ void HookReport::fit_event(Event& event, const Path& cwd, const Path& root) {
       step = {fit(step.text, 150), fit(step.status, 20), fit(step.id, 20)};
     size_t bytes = 0;
     for (events::File& file : std::exchange(event.files, {})) {
+      if (is_excluded_here(exclusion_, cwd / file.path)) continue;
       file.path = mend_utf8(shown_path(fit(file.path, kPathChars), cwd, root));
       bytes += encode(file).size();
       if (bytes > kFilesBytes) break;

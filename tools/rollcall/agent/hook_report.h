@@ -15,7 +15,6 @@ class HookReport {
 
   // Null if it comes from an excluded folder.
   const Json& args() const { return args_; }
-  bool knows_settings() const { return config_.has_value(); }
   // A report, fit to be stored by the hook itself.
   Json scrubbed(Json report);
 
@@ -26,6 +25,7 @@ class HookReport {
   void fit_event(Event& event, const Path& cwd, const Path& root);
 
   std::optional<Config> config_;  // Absent if it is broken.
+  Exclusion exclusion_;
   std::optional<Redactor> redactor_;
   Json args_;
 };

@@ -74,7 +74,7 @@ Result<int> run_status_line(Invocation& invocation) {
   put(conversation, "transcript_path", told.transcript_path);
   conversation.update({{"name", harness.name}, {"cwd", told.cwd}});
   const Path folder = told.cwd.empty() ? current_folder() : Path(told.cwd);
-  if (is_excluded_here(invocation.home, folder)) {
+  if (is_excluded_here(exclusion_in(invocation.home), folder)) {
     run_chained(chain, input);
     say("Not recorded: this folder is excluded");
     return 0;

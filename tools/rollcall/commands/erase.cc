@@ -12,12 +12,17 @@
 namespace rollcall {
 namespace {
 
+constexpr std::string_view kNothing =
+    "No event of this host matches, or its words are erased already.";
+
 std::string read_text() {
   const bool typed = isatty(STDIN_FILENO) != 0;
   if (typed) fmt::print(stderr, "The text to erase: ");
   std::string text(limits::kBodyBytes / 16, '\0');  // Enough for the daemon to call it too long.
   std::cin.get(text.data(), std::ssize(text), typed ? '\n' : '\0');
   text.resize(static_cast<size_t>(std::cin.gcount()));
+  if (trim(text).find('\n') != std::string_view::npos)
+    warn("The lines are taken as one phrase. To erase several texts, run this for each.");
   return text;
 }
 
@@ -51,18 +56,25 @@ void show_rehearsal(const Json& reply) {
   EventPrinter printer(EventPrinter::Format::kTimeline);
   for (const Json& event : list_at(reply, "examples")) printer.print(dump(event));
   if (const auto more = json_as<uint64_t>(at(reply, "erased")) - printer.count(); more > 0)
-    say(fmt::format("and {} more", more), Style::kFaint);
+    say(fmt::format("and {} more; `rollcall log` takes much the same filters", more),
+        Style::kFaint);
   say(at(reply, "erased") == 0
-          ? "No event has such words to erase."
+          ? std::string(kNothing)
           : fmt::format("This would erase all the words in {}.", extent_of(reply)));
   show_kept(reply);
 }
 
-void show_erasure(const Json& reply) {
+void show_erasure(const Json& reply, bool with_kept) {
+  if (has(reply, "erased_meanwhile")) {
+    say(
+        fmt::format("The words in {} were erased while this waited. If the daemon restarted, that "
+                    "was this erasure being finished.",
+                    counted(json_as<uint64_t>(at(reply, "erased_meanwhile")), "event")));
+  }
   say(has(reply, "seq") ? fmt::format("Erased all the words in {}. Event {} records that.",
                                       extent_of(reply), dump(at(reply, "seq")))
-                        : "No event has such words to erase.");
-  show_kept(reply);
+                        : std::string(kNothing));
+  if (with_kept) show_kept(reply);
   say("Out of rollcall's reach:");
   for (const Json& place : list_at(reply, "out_of_reach")) {
     say("  " + text_at(place, "what"));
@@ -80,6 +92,24 @@ bool is_confirmed() {
   return answer == "y" || answer == "yes";
 }
 
+// A request that is sent again after a crash finds its work done, and must not pass for one that
+// matched nothing.
+Result<Json> erase_and_count(DaemonLink& daemon, const Json& args) {
+  const Json last =
+      parse_stored(TRY(daemon.call("query_events", {{"order", "desc"}, {"limit", 1}})));
+  Json reply = TRY(daemon.call_for_json("erase", args));
+  uint64_t count = 0;
+  TRY(daemon.stream({{"after", at(last, "seq")}, {"event_type", events::LogErased::kType}},
+                    [&](std::string_view line) {
+                      count +=
+                          json_as<events::LogErased>(at(parse_stored(line), "data")).lines.size();
+                      return true;
+                    }));
+  if (const auto own = json_as<uint64_t>(at(reply, "erased")); count > own)
+    reply["erased_meanwhile"] = count - own;
+  return reply;
+}
+
 Result<int> erase_words(Invocation& invocation) {
   Json& args = invocation.args;
   const bool piped = text_at(args, "contains") == "-";
@@ -91,15 +121,19 @@ Result<int> erase_words(Invocation& invocation) {
   if (!is_utf8(text_at(args, "contains"))) return invalid("The text to erase is not valid UTF-8");
   TRY(resolve_times(args));
   invocation.daemon.set_patience(std::chrono::hours(24));
+  if (flag_at(args, "dry_run")) return call_and_show(invocation, "erase", show_rehearsal);
+  bool shown = false;
   if (asks) {
     Json rehearsal = args;
     rehearsal["dry_run"] = true;
     const Json reply = TRY(invocation.daemon.call_for_json("erase", rehearsal));
-    if (at(reply, "erased") != 0) show_rehearsal(reply);
-    if (at(reply, "erased") != 0 && !is_confirmed()) return invalid("Nothing was erased");
+    shown = at(reply, "erased") != 0;
+    if (shown) show_rehearsal(reply);
+    if (shown && !is_confirmed()) return invalid("Nothing was erased");
   }
-  return call_and_show(invocation, "erase",
-                       flag_at(args, "dry_run") ? show_rehearsal : show_erasure);
+  const Json reply = TRY(erase_and_count(invocation.daemon, args));
+  invocation.json ? print_json(dump(reply)) : show_erasure(reply, !shown);
+  return 0;
 }
 
 }  // namespace

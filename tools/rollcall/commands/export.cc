@@ -37,6 +37,11 @@ class Exporter {
                  {"size", head_.size},
                  {"sealed", proof_.seal.has_value()}};
     if (shown_) done.update({{"withheld", withheld_}, {"instances", shown_->size()}});
+    for (const ProvedLine& erasure : shown_ ? proof_.erasures : std::vector<ProvedLine>()) {
+      const std::string reason =
+          json_as<events::LogErased>(at(parse_stored(erasure.line), "data")).reason;
+      if (!reason.empty()) done["erasure_reasons"].push_back(reason);
+    }
     return done;
   }
 
@@ -168,6 +173,8 @@ Result<int> export_window(Invocation& invocation) {
                     dump(at(done, "withheld"))));
   if (has(done, "withheld") && at(done, "instances") == 0)
     say("No agent of that project has an event in this window.", Style::kAttention);
+  for (const std::string& reason : texts_at(done, "erasure_reasons"))
+    say("It shows the reason for an erasure, which may name others: " + reason, Style::kAttention);
   if (!flag_at(done, "sealed"))
     say("A followed host's log cannot be sealed: this is proved up to that host's last signed "
         "head.");

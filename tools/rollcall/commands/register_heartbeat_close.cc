@@ -8,7 +8,7 @@ namespace {
 
 // Only the id, so that id=$(rollcall register ...) works.
 Result<int> register_instance(Invocation& invocation) {
-  if (is_excluded_here(invocation.home, current_folder())) return excluded();
+  if (is_excluded_here(exclusion_in(invocation.home), current_folder())) return excluded();
   invocation.args.emplace("instance_type", "PS");
   if (const Json pid = invocation.take("pid"); !pid.is_null())
     invocation.args["process"] = {{"pid", pid}};

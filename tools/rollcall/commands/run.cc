@@ -24,7 +24,8 @@ std::string without_address(const std::string& word, const Json& address) {
 class Presence {
  public:
   explicit Presence(Invocation& invocation)
-      : daemon_(invocation.daemon), excluded_(is_excluded_here(invocation.home, current_folder())) {
+      : daemon_(invocation.daemon),
+        excluded_(is_excluded_here(exclusion_in(invocation.home), current_folder())) {
     const Path folder = current_folder();
     report_ = base_report("bridge", {{"name", "run"}, {"cwd", folder}}, workplace_of(folder),
                           getpid(), false);
