@@ -27,8 +27,10 @@ void read_as_event(std::string_view line) {
   if (!event) return;
   insist(line.find(event->data) != std::string_view::npos, "the data is part of the line");
   const std::string erased = erased_line(line, {9});
-  insist(erased_line(erased, {9}) == erased || !is_json(line), "erasing twice is erasing once");
-  insist(is_json(erased) || !is_json(line), "an erased line is JSON");
+  if (is_json(line)) {
+    insist(is_json(erased), "an erased line is JSON");
+    insist(erased_line(erased, {9}) == erased, "erasing twice is erasing once");
+  }
   GapList gaps;
   gaps.add(*event);
   insist(Json::accept(dump(gaps.to_json())), "gaps are JSON");
