@@ -13,6 +13,7 @@ import { rollcalld } from '../support/programs.mjs';
 import { Sandbox } from '../support/sandbox.mjs';
 import { NAME, filesHolding } from '../support/traces.mjs';
 
+const BASE64_HASH = /[A-Za-z0-9+/]{43,}=/g; // It may spell anything.
 const leafOf = (line) => createHash('sha256').update('\x00').update(line).digest('base64');
 
 async function withMorning(t) {
@@ -94,7 +95,8 @@ test('an export of one project names no other, and is as complete as any', async
   // Thor's events stand at both edges.
   const narrow = await exported('--project', 'odin', '--since', timeOf[4], '--until', timeOf[9]);
   for (const dir of [whole, narrow]) {
-    for (const name of readdirSync(dir)) assert.doesNotMatch(readFileSync(join(dir, name), 'utf8'), /thor/i);
+    const text = readdirSync(dir).map((name) => readFileSync(join(dir, name), 'utf8')).join();
+    assert.doesNotMatch(text.replaceAll(BASE64_HASH, ''), /thor/i);
   }
   assertFields(await verify(narrow), { events: 5, withheld: 2, project: 'odin', erased: 1 });
   assertFields(await verify(whole), { events: 14, withheld: 8 });
