@@ -23,6 +23,7 @@ class FieldScanner {
     uint64_t value = 0;
     const char* end = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value).ptr;
     take(static_cast<size_t>(end - rest_.data()));
+    if (value > INT64_MAX) give_up();
     return value;
   }
 
@@ -31,6 +32,7 @@ class FieldScanner {
     if (!skip(opening)) return {};
     const std::string_view text = take(rest_.find('"'));
     take(1);
+    if (text.find('\\') != std::string_view::npos) give_up();
     return text;
   }
 
@@ -45,6 +47,9 @@ class FieldScanner {
   std::string_view rest() const { return rest_; }
 
  private:
+  // On what to_line would write back differently. No later field is found.
+  void give_up() { rest_ = {}; }
+
   std::string_view take(size_t count) {
     const std::string_view taken = rest_.substr(0, count);
     rest_.remove_prefix(taken.size());

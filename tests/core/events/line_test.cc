@@ -45,6 +45,19 @@ TEST(EventLine, IsRefusedWhenCutBeforeItsData) {
   }
 }
 
+TEST(EventLine, IsRefusedIfItWouldBeWrittenBackDifferently) {
+  for (const auto& [field, changed] : {std::pair(R"("type":")", R"("type":"\n)"),
+                                       std::pair(R"("instance_id":")", R"("instance_id":"\u0041)"),
+                                       std::pair(R"("seq":)", R"("seq":922337203685477581)")}) {
+    std::string line =
+        EventLine{.seq = {1}, .type = "note", .instance_id = "odin-PS-8f4a2b", .data = "{}"}
+            .to_line();
+    ASSERT_TRUE(EventLine::parse(line));
+    line.replace(line.find(field), std::string_view(field).size(), changed);
+    EXPECT_FALSE(EventLine::parse(line)) << line;
+  }
+}
+
 TEST(EventFilter, AppliesEachCondition) {
   EventLine event = EventLine::parse(kHeartbeatLine).value();
   event.type = events::ToolFinished::kType;
