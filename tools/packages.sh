@@ -33,7 +33,7 @@ build_packages() {
   echo g++ cmake ninja-build ccache pkg-config librocksdb-dev "$(boost_packages)" \
     libsimdjson-dev nlohmann-json3-dev libfmt-dev libssl-dev libcli11-dev libtomlplusplus-dev \
     libspdlog-dev libcctz-dev libre2-dev libutf8proc-dev libzstd-dev libnats-dev \
-    libcurl4-openssl-dev prometheus-cpp-dev zlib1g-dev tzdata
+    libcurl4-openssl-dev prometheus-cpp-dev zlib1g-dev libsqlite3-dev libgit2-dev tzdata
 }
 
 # Node often comes from elsewhere, and the system's package would conflict with it.
@@ -43,7 +43,7 @@ node_packages() {
 }
 
 test_packages() {
-  echo libgtest-dev git curl openssl tmux nats-server prometheus faketime
+  echo libgtest-dev git curl openssl tmux nats-server prometheus faketime zstd
   echo zsh fish python3 systemd
   echo golang-go golang-golang-x-mod-dev # An outside verifier of our proofs.
   PATH=$PATH:/usr/sbin:/sbin has ip || echo iproute2 # Gives the harnesses their own loopback.
@@ -85,6 +85,8 @@ is_present_without_apt() {
     libcurl4-openssl-dev) header=curl/curl.h ;;
     libgtest-dev) header=gtest/gtest.h ;;
     prometheus-cpp-dev) header=prometheus/text_serializer.h ;;
+    libsqlite3-dev) header=sqlite3.h ;;
+    libgit2-dev) header=git2.h ;;
     zlib1g-dev) header=zlib.h ;;
     libnats-dev) return ;; # Optional: without it the daemon works alone.
     tzdata) [[ -d /usr/share/zoneinfo ]]; return ;;

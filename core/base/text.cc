@@ -99,6 +99,7 @@ size_t count_chars(std::string_view text) {
 }
 
 std::string fold_case(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return ascii_lower(text);
   utf8proc_uint8_t* folded = nullptr;
   const auto length = utf8proc_map(bytes_of(text), std::ssize(text), &folded,
                                    utf8proc_option_t(UTF8PROC_CASEFOLD | UTF8PROC_COMPOSE));

@@ -171,6 +171,14 @@ Status check_zone(const std::string& zone) {
   return ok();
 }
 
+Result<DayOf> days_in(const std::string& zone) {
+  const cctz::time_zone there = TRY(load_zone(zone));
+  return DayOf([there](Timestamp time) {
+    const cctz::civil_second civil = cctz::convert(time, there);
+    return fmt::format("{:04}-{:02}-{:02}", civil.year(), civil.month(), civil.day());
+  });
+}
+
 std::string format_local(Timestamp time, const std::string& format) {
   static const cctz::time_zone zone = cctz::local_time_zone();
   return cctz::format(format, time, zone);

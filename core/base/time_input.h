@@ -1,6 +1,7 @@
 // Times and durations as people type them.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -21,5 +22,8 @@ Status check_zone(const std::string& zone);
 
 // `format` is as for strftime, in this process's zone.
 std::string format_local(Timestamp time, const std::string& format);
+// Gives a time's date in that zone, such as "2026-03-02".
+using DayOf = std::function<std::string(Timestamp)>;
+Result<DayOf> days_in(const std::string& zone);
 
 }  // namespace rollcall

@@ -3,7 +3,7 @@
 namespace rollcall {
 namespace {
 
-// What the data of a spooled event ends with.
+// What the data of an event ends with, if it was logged late.
 struct SpoolMark {
   std::optional<Timestamp> occurred_at;
   bool spooled = false;
@@ -23,21 +23,32 @@ std::string_view Draft::type() const {
 }
 
 std::string Draft::data() const {
-  if (!spooled_at) return given_type.empty() ? events::render(body) : dump(given_data);
-  Json marked = given_type.empty() ? parse_stored(events::render(body)) : given_data;
-  marked.update(as_json(SpoolMark{spooled_at, true}));
+  std::string text = given_type.empty() ? events::render(body) : dump(given_data);
+  if (!occurred_at) return text;
+  const SpoolMark ending{occurred_at, !imported && !events::as<events::Finding>(body)};
+  if (given_type.empty()) {
+    text.pop_back();
+    return text.append(text.size() > 1 ? "," : "").append(encode(ending), 1);
+  }
+  Json marked = given_data;
+  marked.update(as_json(ending));
   return dump(marked);
 }
 
-bool Draft::poses_as_spooled() const {
-  return !spooled_at && json_as<SpoolMark>(given_data).spooled;
+std::string_view Draft::mark() const {
+  if (imported) return kImported;
+  return !occurred_at && json_as<SpoolMark>(given_data).spooled ? kNotSpooled : "";
 }
 
 Event::Event(const EventLine& line) : EventLine(line), body(events::read_body(type, data)) {
+  if ((imported() || as<events::Finding>()) && data.size() > kTimeLength + 2) {
+    occurred_at = read_time(data.substr(data.size() - kTimeLength - 2, kTimeLength));
+    return;
+  }
   if (is<events::Heartbeat>() || data.find(R"("spooled":true)") == std::string_view::npos) return;
   const auto mark = decode<SpoolMark>(data);
   if (mark.spooled && !request_hash.ends_with(kNotSpooled))
-    spooled_at = mark.occurred_at.value_or(time);
+    occurred_at = mark.occurred_at.value_or(time);
 }
 
 bool Event::observed() const {

@@ -12,24 +12,23 @@ struct Draft {
 
   std::string_view type() const;
   std::string data() const;
-  // Whether a caller's data says that it waited in the spool, and it did not.
-  bool poses_as_spooled() const;
+  // What its request_hash ends with, where no caller can write.
+  std::string_view mark() const;
 
   InstanceId instance_id;
   events::Body body;
-  std::optional<Timestamp> spooled_at;  // When it happened, if it has waited in the spool since.
+  // When it happened, if it is imported or a finding, or else has waited in the spool since.
+  std::optional<Timestamp> occurred_at;
   std::string given_type;
   Json given_data;
+  bool imported = false;
 };
-
-// Ends the request_hash of an event that poses as spooled, since no caller can write there.
-inline constexpr std::string_view kNotSpooled = "+own";
 
 struct Event : EventLine {
   // Reads the line's data.
   explicit Event(const EventLine& line);
-  Event(const EventLine& line, events::Body body, std::optional<Timestamp> spooled_at)
-      : EventLine(line), body(std::move(body)), spooled_at(spooled_at) {}
+  Event(const EventLine& line, events::Body body, std::optional<Timestamp> occurred_at)
+      : EventLine(line), body(std::move(body)), occurred_at(occurred_at) {}
 
   template <class T>
   const T* as() const {
@@ -39,13 +38,13 @@ struct Event : EventLine {
   bool is() const {
     return (std::holds_alternative<Types>(body) || ...);
   }
-  // Whether the daemon saw it for itself, so that it is no sign of life.
+  // Whether the daemon saw it for itself as it happened, so that it is no sign of life.
   bool observed() const;
   // When it happened, which may be before it was logged.
-  Timestamp moment() const { return spooled_at.value_or(time); }
+  Timestamp moment() const { return occurred_at.value_or(time); }
 
   events::Body body;
-  std::optional<Timestamp> spooled_at;
+  std::optional<Timestamp> occurred_at;
 };
 
 }  // namespace rollcall

@@ -10,6 +10,13 @@ namespace {
 
 constexpr size_t kRememberedInstances = 50'000;
 
+// JSON writes all but a few characters as they are, so most events need not be parsed.
+bool may_mention(std::string_view json, const std::string& folded) {
+  const auto is_escaped = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; };
+  return std::ranges::any_of(folded, is_escaped) ||
+         fold_case(json).find(folded) != std::string::npos;
+}
+
 bool mentions(const Json& value, const std::string& folded) {
   if (value.is_string())
     return fold_case(value.get<std::string>()).find(folded) != std::string::npos;
@@ -38,11 +45,12 @@ EventFilter::EventFilter(const EventQuery& query, ProjectOf project_of)
       project_(fold_case(query.project)),
       file_(query.file),
       contains_(fold_case(query.contains)),
+      exclude_imported_(query.exclude_imported),
       project_of_(std::move(project_of)) {}
 
 bool EventFilter::selects() const {
   return !instance_id_.empty() || !types_.empty() || !excluded_types_.empty() ||
-         !project_.empty() || !file_.empty() || !contains_.empty();
+         !project_.empty() || !file_.empty() || !contains_.empty() || exclude_imported_;
 }
 
 bool EventFilter::wants_type(std::string_view type) const {
@@ -53,7 +61,7 @@ bool EventFilter::wants_type(std::string_view type) const {
 bool EventFilter::accepts(const EventLine& event) {
   if ((since_ && event.time < *since_) || (until_ && event.time >= *until_)) return false;
   if (!instance_id_.empty() && event.instance_id != instance_id_.text()) return false;
-  if (!wants_type(event.type)) return false;
+  if (!wants_type(event.type) || (exclude_imported_ && event.imported())) return false;
   if (!project_.empty() && !in_project(event.instance_id)) return false;
   return (file_.empty() && contains_.empty()) || data_matches(event);
 }
@@ -74,7 +82,7 @@ bool EventFilter::data_matches(const EventLine& event) const {
   if (!file_.empty() && std::ranges::none_of(decode<events::Work>(event.data).files, is_the_file))
     return false;
   return contains_.empty() || event.type.find(contains_) != std::string_view::npos ||
-         mentions(parse_stored(event.data), contains_);
+         (may_mention(event.data, contains_) && mentions(parse_stored(event.data), contains_));
 }
 
 }  // namespace rollcall

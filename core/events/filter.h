@@ -23,6 +23,7 @@ struct EventQuery {
   std::optional<uint64_t> limit;
   std::string order;
   std::string host;
+  bool exclude_imported = false;
 };
 
 // Which events a query wants, whether they come from a log or from an export.
@@ -41,6 +42,11 @@ class EventFilter {
   bool accepts(const EventLine& event);
 
   const InstanceId& instance_id() const { return instance_id_; }
+  const std::vector<std::string>& types() const { return types_; }
+  const std::string& project() const { return project_; }  // This and `contains` are folded.
+  const std::string& contains() const { return contains_; }
+  const std::string& file() const { return file_; }
+  bool excludes_imported() const { return exclude_imported_; }
   const std::optional<Timestamp>& since() const { return since_; }
   const std::optional<Timestamp>& until() const { return until_; }
 
@@ -56,6 +62,7 @@ class EventFilter {
   std::string project_;
   std::string file_;
   std::string contains_;
+  bool exclude_imported_ = false;
   ProjectOf project_of_;
   std::map<std::string, bool, std::less<>> in_project_;
 };

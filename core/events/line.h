@@ -22,6 +22,11 @@ bool is_reserved(std::string_view type);
 
 }  // namespace events
 
+// Marks in a request_hash: of a caller's event whose data says that it was spooled, and of an event
+// that was read from an old transcript.
+inline constexpr std::string_view kNotSpooled = "+own";
+inline constexpr std::string_view kImported = "+imported";
+
 struct Erased {
   Hash leaf{};  // Of the line that stood here.
   Seq by;       // Its log_erased.
@@ -47,6 +52,7 @@ struct EventLine {
   std::string to_line() const;
 
   bool is_about_the_log() const { return type.starts_with("log_"); }
+  bool imported() const { return request_hash.ends_with(kImported); }
 };
 
 // Sixteen hex digits. `request_id` is as in EventLine.

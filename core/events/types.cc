@@ -27,6 +27,12 @@ Body parse_body(std::string_view type, std::string_view data) {
 
 }  // namespace
 
+Tokens& Tokens::operator+=(const Tokens& more) {
+  boost::mp11::mp_for_each<MembersOf<Tokens>>(
+      [&](auto member) { this->*member.pointer += more.*member.pointer; });
+  return *this;
+}
+
 std::string_view type_of(const Body& body) {
   return std::visit([](const auto& data) { return data.kType; }, body);
 }

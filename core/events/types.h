@@ -153,6 +153,60 @@ struct Compacted {
 };
 BOOST_DESCRIBE_STRUCT(Compacted, (), (trigger))
 
+// What the daemon finds for itself, in a transcript or a worktree. It is no sign of life.
+
+struct Finding {};
+
+struct Tokens {
+  int64_t input = 0;  // Without cache.
+  int64_t cache_read = 0;
+  int64_t cache_write = 0;
+  int64_t output = 0;          // With reasoning.
+  int64_t cache_write_1h = 0;  // The part of cache_write that is kept for an hour.
+
+  int64_t total() const { return input + cache_read + cache_write + output; }
+  Tokens& operator+=(const Tokens& more);
+};
+BOOST_DESCRIBE_STRUCT(Tokens, (), (input, cache_read, cache_write, output, cache_write_1h))
+
+// What the price of a token depends on.
+struct Rate {
+  std::string model;
+  std::string speed;
+  std::string region;
+  int64_t prompt_over = 0;  // The highest size at which prices change that each prompt was over.
+
+  friend auto operator<=>(const Rate&, const Rate&) = default;
+};
+BOOST_DESCRIBE_STRUCT(Rate, (), (model, speed, region, prompt_over))
+
+struct Usage : Finding, Rate, Tokens {
+  static constexpr std::string_view kType = "instance_usage";
+  std::vector<int64_t> requests;  // A digest of each one's id, so that none is counted twice.
+};
+BOOST_DESCRIBE_STRUCT(Usage, (Rate, Tokens), (requests))
+
+struct Effect : Finding {
+  std::string call_id;
+  std::vector<File> files;
+  bool uncertain = false;  // Another command was running too.
+  bool partial = false;    // There may be more files.
+};
+BOOST_DESCRIBE_STRUCT(Effect, (), (call_id, files, uncertain, partial))
+
+struct FilesChanged : Effect {
+  static constexpr std::string_view kType = "instance_files_changed";
+};
+BOOST_DESCRIBE_STRUCT(FilesChanged, (Effect), ())
+
+struct Committed : Effect {
+  static constexpr std::string_view kType = "instance_committed";
+  std::string commit;
+  std::string subject;
+  std::string branch;
+};
+BOOST_DESCRIBE_STRUCT(Committed, (Effect), (commit, subject, branch))
+
 // Of any other type. If it names a command, an outcome or files, those are understood.
 struct Own : Work {
   static constexpr std::string_view kType = {};
@@ -255,9 +309,9 @@ BOOST_DESCRIBE_STRUCT(LogGap, (), (reason, lost_events))
 // The commonest come first, since a line's type is looked for in this order.
 using Body =
     std::variant<Own, Heartbeat, ToolStarted, ToolFinished, Prompt, TurnEnded, InputRequested,
-                 Compacted, Registered, Linked, Resumed, Stale, Closed, Archived, Checkpoint,
-                 WakeRequested, WakeDelivered, WakeFailed, WakeRecovery, LogStarted, LogStopped,
-                 LogSealed, LogRestored, LogGap, LogErased>;
+                 Compacted, Usage, FilesChanged, Committed, Registered, Linked, Resumed, Stale,
+                 Closed, Archived, Checkpoint, WakeRequested, WakeDelivered, WakeFailed,
+                 WakeRecovery, LogStarted, LogStopped, LogSealed, LogRestored, LogGap, LogErased>;
 
 // Null unless it is a T, or of a type that is derived from T.
 template <class T>

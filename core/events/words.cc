@@ -41,7 +41,6 @@ constexpr auto kKept = std::to_array<Kept>({
     {" instance_stale ", " reason ", kAnything},
     {" wake_requested wake_delivered wake_failed wake_recovery ", " policy via left_at identity ",
      kAnything},
-    // Nothing writes these yet, but a rule cannot be added to.
     {" instance_usage instance_files_changed instance_committed ",
      " model speed region call_id commit files.op ", kAnything},
     {" tool_started tool_finished input_requested ", " tool call_id plan.id ", kName},

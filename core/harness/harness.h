@@ -8,6 +8,7 @@
 
 #include "core/harness/hook_call.h"
 #include "core/harness/observation.h"
+#include "core/harness/transcript.h"
 
 namespace rollcall {
 
@@ -113,6 +114,7 @@ struct Harness {
   ObservedFiles (*observed_files)(const Facts& facts) = nullptr;
   bool (*read_record)(std::string_view line, Observation& seen) = nullptr;
   bool (*read_summary)(std::string_view text, const Facts& facts, Observation& seen) = nullptr;
+  TranscriptFormat transcripts;
 
   // Its settings.
   HarnessFiles (*files)(const std::filesystem::path& user_home, Variables variable) = nullptr;

@@ -21,6 +21,7 @@ std::vector<Field> all_settings() {
        .fields = {{"on", Kind::kTexts}, {"after", Kind::kDuration}, {"command", Kind::kTexts}}});
   fields.push_back({"redact_patterns", Kind::kTexts});
   fields.push_back({"exclude", Kind::kTexts});
+  fields.push_back({"prices", Kind::kData});
   fields.push_back({.name = "keep_words_for", .kind = Kind::kDuration, .min = 1000});
   fields.push_back({.name = "fleet",
                     .kind = Kind::kRecord,
@@ -165,6 +166,9 @@ Result<Config> Config::load(const Home& home, const Json& flags) {
   Result<Exclusion> exclusion = Exclusion::of(texts_at(settings, "exclude"));
   if (!exclusion) return invalid("{}: {}", home.config().string(), exclusion.error().message);
   config.exclusion = std::move(exclusion).value();
+  Result<OwnPrices> prices = read_own_prices(at(settings, "prices"));
+  if (!prices) return invalid("{}: {}", home.config().string(), prices.error().message);
+  config.prices = std::move(prices).value();
   config.notify = TRY(notify_in(at(settings, "notify"), home));
   config.redact_patterns = texts_at(settings, "redact_patterns");
   if (!config.redact_patterns.empty()) TRY(config.redactor());

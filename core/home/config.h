@@ -9,6 +9,7 @@
 #include "core/home/home.h"
 #include "core/home/wake_config.h"
 #include "core/json/fields.h"
+#include "core/pricing/prices.h"
 #include "core/redaction/redactor.h"
 
 namespace rollcall {
@@ -39,6 +40,7 @@ struct Config {
   bool replies_held_back = false;  // They are off only because the log is an older one.
   std::optional<Duration> keep_words_for;
   Exclusion exclusion;
+  OwnPrices prices;
   NotifyConfig notify;
   std::vector<std::string> redact_patterns;
   WakeConfig wake;

@@ -1,6 +1,7 @@
 #include "core/home/exclusion.h"
 
 #include "core/base/text.h"
+#include "core/os/workplace.h"
 
 namespace rollcall {
 namespace {
@@ -66,6 +67,14 @@ bool Exclusion::is_named_in(std::string_view command) const {
     const bool in_home = folder.size() > home.size() && is_within(folder, home);
     return names_folder(command, in_home ? folder.substr(home.size()) : folder);
   });
+}
+
+bool is_excluded_on_disk(const Exclusion& exclusion, const Path& path) {
+  if (exclusion.empty() || path.empty()) return false;
+  std::error_code unreadable;
+  return exclusion.covers(path) ||
+         exclusion.covers(std::filesystem::weakly_canonical(path, unreadable),
+                          workplace_of(path).git);
 }
 
 Error excluded() {

@@ -24,6 +24,9 @@ class Exclusion {
   std::vector<std::string> folders_;  // Each as it was typed, and without links.
 };
 
+// Also follows links, and finds the path's worktree.
+bool is_excluded_on_disk(const Exclusion& exclusion, const Path& path);
+
 // The refusal of a write that comes from there.
 Error excluded();
 

@@ -18,6 +18,7 @@ class Home {
   Path log() const { return root_ / "log"; }
   Path head_mark() const { return root_ / "head-mark"; }
   Path snapshots() const { return root_ / "snapshots"; }
+  Path index() const { return root_ / "index"; }
   Path signing_key() const { return root_ / "signing-key"; }
   Path socket() const { return root_ / "socket"; }
   Path endpoint() const { return root_ / "endpoint"; }

@@ -95,6 +95,18 @@ JsonView JsonView::parse(std::string_view text) {
   return viewer.parse(text.data(), text.size()).get(root) ? parse("null") : view_of(root);
 }
 
+JsonView JsonView::operator[](std::string_view key) const {
+  static dom::parser keeper;
+  static const dom::element null = keeper.parse(std::string("null")).value_unsafe();
+  dom::element found;
+  return view_of(element_of(*this).at_key(key).get(found) ? null : found);
+}
+
+int64_t JsonView::or_zero() const {
+  const int64_t count = integer().value_or(0);
+  return count >= 0 && count <= INT32_MAX ? count : 0;
+}
+
 bool JsonView::is_null() const { return element_of(*this).is_null(); }
 std::optional<std::string_view> JsonView::text() const { return value_of<std::string_view>(*this); }
 std::optional<int64_t> JsonView::integer() const { return value_of<int64_t>(*this); }

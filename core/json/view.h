@@ -19,6 +19,10 @@ class JsonView {
   std::optional<int64_t> integer() const;
   std::optional<double> number() const;
   std::optional<bool> flag() const;
+  JsonView operator[](std::string_view key) const;
+  // Empty, or 0, unless it is a text, or a count that can be added to others without overflow.
+  std::string_view or_empty() const { return text().value_or(""); }
+  int64_t or_zero() const;
   // These say whether it is an object, or a list.
   bool for_each_field(const std::function<void(std::string_view, JsonView)>& visit) const;
   bool for_each_item(const std::function<void(JsonView)>& visit) const;

@@ -9,7 +9,9 @@
 #include "net/api/operations/get_brief.h"
 #include "net/api/operations/get_instance_details.h"
 #include "net/api/operations/heartbeat.h"
+#include "net/api/operations/history.h"
 #include "net/api/operations/hosts.h"
+#include "net/api/operations/import_transcripts.h"
 #include "net/api/operations/list_instances.h"
 #include "net/api/operations/proofs.h"
 #include "net/api/operations/query_events.h"
@@ -37,6 +39,11 @@ std::span<const Operation> operations() {
                                              report(),
                                              query_events(),
                                              get_activity(),
+                                             search_history(),
+                                             get_usage(),
+                                             blame(),
+                                             get_recap(),
+                                             import_transcripts(),
                                              log_head(),
                                              log_key(),
                                              inclusion_proof(),

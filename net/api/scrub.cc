@@ -42,23 +42,13 @@ bool asks_to_erase(std::string_view text) {
   return is_command || text.find("/v1/log/erase") != std::string_view::npos;
 }
 
-// An agent that runs `rollcall erase` would record the text again as the command ends. A command
-// may pipe it in from anywhere, so all of that goes; of prose, the line.
 void drop_erase_requests(Json& value, bool is_command = false) {
   if (value.is_structured()) {
     for (const auto& [key, inner] : value.items())
       drop_erase_requests(inner, is_command || key == "command");
     return;
   }
-  if (!value.is_string() || !asks_to_erase(value.get_ref<const std::string&>())) return;
-  const std::string stand_in = "rollcall erase " + std::string(kRedacted);
-  std::vector<std::string> lines;
-  for (std::string_view rest = value.get_ref<const std::string&>(); !rest.empty();) {
-    const std::string_view line = take_line(rest);
-    lines.emplace_back(asks_to_erase(line) ? stand_in : line);
-  }
-  const std::string kept = join(lines, "\n");
-  value = is_command || asks_to_erase(kept) ? stand_in : kept;
+  if (value.is_string()) drop_erase_request(value.get_ref<std::string&>(), is_command);
 }
 
 // What an agent that works elsewhere does in an excluded folder.
@@ -74,6 +64,18 @@ void drop_excluded_paths(Json& args, const Exclusion& exclusion) {
 }
 
 }  // namespace
+
+void drop_erase_request(std::string& text, bool is_command) {
+  if (!asks_to_erase(text)) return;
+  const std::string stand_in = "rollcall erase " + std::string(kRedacted);
+  std::vector<std::string> lines;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string_view line = take_line(rest);
+    lines.emplace_back(asks_to_erase(line) ? stand_in : line);
+  }
+  const std::string kept = join(lines, "\n");
+  text = is_command || asks_to_erase(kept) ? stand_in : kept;
+}
 
 bool is_excluded(const Json& args, const Exclusion& exclusion) {
   if (exclusion.empty()) return false;

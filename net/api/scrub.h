@@ -12,4 +12,8 @@ bool is_excluded(const Json& args, const Exclusion& exclusion);
 // the log and for the spool.
 void scrub_arguments(Json& args, const Redactor& redactor, const Config& config);
 
+// An agent that runs `rollcall erase` would record the text again as the command ends. A command
+// may pipe it in from anywhere, so all of that goes; of prose, the line.
+void drop_erase_request(std::string& text, bool is_command);
+
 }  // namespace rollcall

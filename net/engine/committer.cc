@@ -105,14 +105,14 @@ Status Committer::queue(Commit& commit) {
     event.type = draft.type();
     event.instance_id = draft.instance_id.text();
     std::string request_hash = (i == commit.main ? commit.request_hash : "") + salt_for(draft);
-    if (draft.poses_as_spooled()) request_hash += kNotSpooled;
+    request_hash += draft.mark();
     event.request_id = i == commit.main ? commit.request_id : std::string_view();
     event.request_hash = request_hash;
     event.data = data[i];
     const std::string& line = open_.lines.emplace_back(event.to_line());
     open_.bytes += line.size();
     ahead_.apply(open_.events.emplace_back(*EventLine::parse(line), std::move(draft.body),
-                                           draft.spooled_at));
+                                           draft.occurred_at));
     ended_ = open_.events.back().is<events::LogStopped>();
   }
   if (!commit.request_id.empty()) queued_requests_.insert(commit.request_id);
@@ -153,6 +153,7 @@ void Committer::finish(Batch& batch, const Status& written) {
     for (; applied < waiter.lines_before; ++applied) {
       const Event& event = batch.events[applied];
       ledger_.apply(event);
+      for (const auto& listener : listeners) listener(event);
       if (!event.request_id.empty()) queued_requests_.erase(std::string(event.request_id));
     }
     waiter.synced(waiter.seq);

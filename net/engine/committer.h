@@ -65,8 +65,9 @@ class Committer {
   // Makes `ahead` anew from the ledger's registry.
   void rebase();
 
-  Task on_queued;  // After each commit that added events.
-  Task on_synced;  // After each batch.
+  Task on_queued;                                            // After each commit that added events.
+  Task on_synced;                                            // After each batch.
+  std::vector<std::function<void(const Event&)>> listeners;  // Each event, once it is applied.
 
  private:
   struct Waiter {

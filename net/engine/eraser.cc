@@ -15,15 +15,12 @@ constexpr size_t kBytesPerErasure = 2 * limits::kMiB;  // Other writes wait behi
 constexpr size_t kAgedPerStep = 250'000;
 constexpr std::chrono::seconds kPauseAfterFailure(10);
 
-Result<std::string> root_text(const Log& log, Seq size) {
-  return to_base64(view(TRY(merkle::root_of(size.value, log.nodes()))));
-}
-
 // A plan that a restore or a repair has left behind has nothing to do.
-Result<Plan> read_plan(const Home& home, const Log& log) {
+Result<Plan> read_plan(const Home& home, const Ledger& ledger) {
   if (!is_present(home.erasing())) return Plan();
   auto plan = decode<Plan>(TRY(read_file(home.erasing())));
-  if (plan.size > log.last() || TRY(root_text(log, plan.size)) != plan.root) plan.seqs.clear();
+  if (plan.size > ledger.log().last() || TRY(ledger.root_at(plan.size)) != plan.root)
+    plan.seqs.clear();
   return plan;
 }
 
@@ -124,7 +121,7 @@ Status Eraser::erase(const ErasureFilter& filter, const std::string& reason, Don
     TRY(delete_leftovers(home_, ledger_, filter));
     job_->outcome.selection = TRY(select_events(ledger_, filter, most));
     const Seq size = ledger_.log().last();
-    const std::string root = TRY(root_text(ledger_.log(), size));
+    const std::string root = TRY(ledger_.root_at(size));
     Plan plan{size, root, reason, std::move(job_->outcome.selection.seqs)};
     if (!plan.seqs.empty()) TRY(write_file(home_.erasing(), encode(plan)));
     return plan;
@@ -199,7 +196,7 @@ void Eraser::tick() {
   if (!has_plan_ && !ledger_.log().has_residue()) return erase_by_age();
   job_ = std::make_unique<Job>(Job{[](const Result<Outcome>&) {}});
   if (!has_plan_) return forget();
-  step([this] { return read_plan(home_, ledger_.log()); },
+  step([this] { return read_plan(home_, ledger_); },
        [this](Plan plan) { follow(std::move(plan)); });
 }
 

@@ -15,7 +15,8 @@ Ledger::Ledger(const Options& options, std::unique_ptr<Log> log)
     : log_(std::move(log)),
       snapshot_interval_(options.snapshot_interval),
       latest_(options.snapshots / "latest", *log_, State::kFoldVersion),
-      history_(options.snapshots / "history", *log_, State::kFoldVersion) {}
+      history_(options.snapshots / "history", *log_, State::kFoldVersion),
+      index_(*this, options.index) {}
 
 Result<std::unique_ptr<Ledger>> Ledger::open(const Options& options) {
   // Read-only until the fold is done, so that a log found damaged on the way is left untouched.
@@ -107,6 +108,7 @@ void Ledger::tend_snapshots(Worker& worker) {
 }
 
 Result<Ledger::Era> Ledger::discard_snapshots(Seq first) {
+  TRY(index_.discard());
   const std::scoped_lock lock(saving_mutex_);
   TRY(latest_.discard_from(first));
   TRY(history_.discard_from(first));
@@ -216,6 +218,10 @@ Result<Json> Ledger::initial_context_of(const Instance& instance) const {
     return false;
   }));
   return context;
+}
+
+Result<std::string> Ledger::root_at(Seq size) const {
+  return to_base64(view(TRY(merkle::root_of(size.value, log_->nodes()))));
 }
 
 std::string Ledger::project_of(const InstanceId& id) const {

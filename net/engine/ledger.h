@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "eventlog/snapshots.h"
+#include "net/engine/index.h"
 #include "net/engine/worker.h"
 #include "projections/state.h"
 
@@ -19,14 +20,16 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
   struct Options {
     LogOptions log;
     std::filesystem::path snapshots;
-    bool rebuild = false;  // Discard the snapshots, and fold the whole log.
+    bool rebuild = false;  // Discard the snapshots and the index, and fold the whole log.
     uint64_t snapshot_interval = 250'000;
+    std::filesystem::path index;  // Empty for a ledger that is asked nothing of its history.
   };
 
   static Result<std::unique_ptr<Ledger>> open(const Options& options);
   Ledger(const Options& options, std::unique_ptr<Log> log);
 
   Log& log() const { return *log_; }
+  Index& index() const { return index_; }
 
   // On the state's thread only.
 
@@ -37,8 +40,8 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
   // Has `worker` write the snapshots that are due, if any are.
   void tend_snapshots(Worker& worker);
   bool snapshot_has_failed() const { return snapshot_failed_; }
-  // Has `worker` get erased words out of the snapshots, the state and the log's files. The log has
-  // residue until this has succeeded. One at a time.
+  // Has `worker` get erased words out of the snapshots, the index, the state and the log's files.
+  // The log has residue until this has succeeded. One at a time.
   void forget(Worker& worker, std::function<void(Status)> done);
   Task on_refolded = [] {};  // The registry has just lost those words.
   // Makes long reads give up, and saves the state so that the next start is quick.
@@ -57,6 +60,8 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
   // Null if it has none in this log.
   Result<Json> initial_context_of(const Instance& instance) const;
   std::string project_of(const InstanceId& id) const;
+  // In base64. It tells one history from another.
+  Result<std::string> root_at(Seq size) const;
 
  private:
   // A snapshot is saved only if no erasure has discarded snapshots since its fold began.
@@ -79,6 +84,7 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
   const uint64_t snapshot_interval_;
   const Snapshots latest_;   // The whole state, for starting from.
   const Snapshots history_;  // The registry at each interval, for as_of.
+  mutable Index index_;
   mutable std::mutex saving_mutex_;
   std::atomic<Era> era_ = 0;
   State state_;

@@ -62,6 +62,11 @@ std::vector<Draft> Sweeper::check_processes(const Registry& registry) {
       continue;
     }
     const Liveness liveness = liveness_(instance.profile->process);
+    // With no hooks to say goodbye, there is no telling a loss from an exit.
+    if (instance.imported_at && (liveness == Liveness::kGone || liveness == Liveness::kRebooted)) {
+      found.add({instance.id, events::Closed{{reasons::kProcessGone}}});
+      continue;
+    }
     if (liveness == Liveness::kGone) found.add(stale_event(instance, reasons::kProcessGone));
     if (liveness == Liveness::kRebooted) found.add(stale_event(instance, reasons::kReboot));
   }
@@ -87,9 +92,10 @@ std::vector<Draft> Sweeper::sweep(const Registry& registry, Monotonic steady, Ti
   for (const Instance& instance : registry.all()) {
     if (drafts.size() >= kEventsPerSweep) break;
     const bool active = instance.status == InstanceStatus::kActive;
-    const bool due =
-        active ? instance.heard_seq <= overdue_
-               : now - std::max(instance.last_heartbeat, instance.closed_at) > archive_after_;
+    const bool due = active ? instance.heard_seq <= overdue_
+                            : now - std::max({instance.last_heartbeat, instance.closed_at,
+                                              instance.imported_at.value_or(Timestamp())}) >
+                                  archive_after_;
     if (!due || std::ranges::count(drafts, instance.id, &Draft::instance_id) > 0) continue;
     drafts.push_back(active ? stale_event(instance, reasons::kTimeout)
                             : Draft{instance.id, events::Archived()});

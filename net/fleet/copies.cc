@@ -31,7 +31,9 @@ Result<std::unique_ptr<Copy>> Copy::open(const Home& home, const Pin& pin) {
             '\n'));
   }
   VerifierKey key = TRY(VerifierKey::parse(pin.key));
-  auto ledger = TRY(Ledger::open({{folder.log(), folder.head_mark()}, folder.snapshots()}));
+  auto ledger = TRY(Ledger::open({.log = {folder.log(), folder.head_mark()},
+                                  .snapshots = folder.snapshots(),
+                                  .index = folder.index()}));
   return std::make_unique<Copy>(folder, std::move(ledger), std::move(key));
 }
 

@@ -12,6 +12,7 @@ using Replays =
 
 Result<Replays> open_replays(const Hosts& hosts, EventQuery query, Timestamp now) {
   query.exclude_event_type = events::Heartbeat::kType;
+  query.exclude_imported = query.instance_id.empty();
   if (!names_all_hosts(query.host)) {
     const std::shared_ptr<Replay> replay = TRY(Replay::open(hosts, query, now, false));
     return Replays{{query.host.empty() ? hosts.config.host_name : query.host, replay}};

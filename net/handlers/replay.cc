@@ -57,7 +57,27 @@ Status Replay::seek() {
   if (filter_.since()) range_.first = std::max(range_.first, TRY(log.seek(*filter_.since())));
   if (filter_.until() && !live_)
     range_.last = std::min(range_.last, TRY(log.seek(*filter_.until())).previous());
+  stretches_ = ledger_->index().sift(filter_, {range_.first, range_.last});
+  if (!range_.descending) std::ranges::reverse(stretches_);
   return ok();
+}
+
+Range Replay::next_part() {
+  const auto is_passed = [&](const history::Stretch& stretch) {
+    return stretch.last < range_.first || stretch.first > range_.last;
+  };
+  while (!stretches_.empty() && is_passed(stretches_.back())) stretches_.pop_back();
+  if (stretches_.empty()) range_.last = range_.first.previous();
+  Range part = range_;
+  if (stretches_.empty()) return part;
+  part.first = std::max(part.first, stretches_.back().first);
+  part.last = std::min({part.last, stretches_.back().last, ledger_->log().last()});
+  pass(range_.descending ? part.last.next() : part.first.previous());
+  return part;
+}
+
+void Replay::pass(Seq seq) {
+  range_.descending ? range_.last = seq.previous() : range_.first = seq.next();
 }
 
 void Replay::add_line(Page& page, Seq seq, std::string_view line) const {
@@ -68,25 +88,28 @@ void Replay::add_line(Page& page, Seq seq, std::string_view line) const {
 
 Result<Replay::Page> Replay::next_page(Timestamp now) {
   TRY(seek());
-  Range part = range_;
-  part.last = std::min(part.last, ledger_->log().last());
   const size_t page_bytes = live_ ? kLivePageBytes : kPageBytes;
   const bool filtered = live_ || filter_.selects();
   Page page;
   if (!filtered) page.text.reserve(page_bytes + 4 * limits::kKiB);
   size_t examined = 0;
   bool full = false;
-  TRY(ledger_->log().scan(part, [&](Seq seq, std::string_view line) {
+  const auto take = [&](Seq seq, std::string_view line) {
     const std::optional<EventLine> event = filtered ? EventLine::parse(line) : std::nullopt;
     if (!event || filter_.accepts(*event)) {
       add_line(page, seq, line);
       --wanted_;
     }
-    range_.descending ? range_.last = seq.previous() : range_.first = seq.next();
+    pass(seq);
     full = page.text.size() >= page_bytes || ++examined == kEventsExaminedPerPage;
     return !full && wanted_ > 0;
-  }));
-  if (!full && !range_.descending) range_.first = std::max(range_.first, part.last.next());
+  };
+  while (!full && wanted_ > 0) {
+    const Range part = next_part();
+    if (part.first > part.last) break;
+    TRY(ledger_->log().scan(part, take));
+    if (!full) pass(range_.descending ? part.first : part.last);
+  }
   page.caught_up = !full;
   // An event stamped just before `until` may still be on its way to the disk.
   const bool window_over = filter_.until() && now > *filter_.until() + std::chrono::seconds(1);
@@ -96,10 +119,14 @@ Result<Replay::Page> Replay::next_page(Timestamp now) {
 
 Status Replay::for_each(const std::function<void(const EventLine&)>& visit) {
   TRY(seek());
-  return ledger_->for_each(range_, [&](const EventLine& event) {
-    if (filter_.accepts(event)) visit(event);
-    return true;
-  });
+  for (Range part = next_part(); part.first <= part.last; part = next_part()) {
+    TRY(ledger_->for_each(part, [&](const EventLine& event) {
+      if (filter_.accepts(event)) visit(event);
+      return true;
+    }));
+    pass(range_.descending ? part.first : part.last);
+  }
+  return ok();
 }
 
 Status handle_query(const Hosts& hosts, Worker& reader, const EventQuery& query, const Call& call) {

@@ -34,11 +34,15 @@ class Replay {
 
  private:
   Status seek();
+  // Moves on to the next stretch, and gives as much of it as the log has.
+  Range next_part();
+  void pass(Seq seq);
   void add_line(Page& page, Seq seq, std::string_view line) const;
 
   std::shared_ptr<const Ledger> ledger_;
   EventFilter filter_;
-  Range range_;  // What is left.
+  Range range_;                              // What is left.
+  std::vector<history::Stretch> stretches_;  // Its parts that are worth reading, the next last.
   uint64_t wanted_ = UINT64_MAX;
   bool live_ = false;
   bool sought_ = false;

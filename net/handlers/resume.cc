@@ -26,12 +26,13 @@ bool is_real_prompt(const EventLine& event) {
   return event.type == events::Prompt::kType && !decode<events::Prompt>(event.data).automatic;
 }
 
-Status add_history(Brief& brief, const Ledger& ledger, const InstanceId& id) {
+Status read_history(const Ledger& ledger, const InstanceId& id,
+                    const std::function<void(const EventLine&)>& take) {
   Range range{.instance_id = id, .skip_heartbeats = true};
   size_t count = 0;
   bool prompted = false;
   TRY(ledger.for_each(range, [&](const EventLine& event) {
-    brief.add(Event(event));
+    take(event);
     prompted = prompted || is_real_prompt(event);
     range.first = event.seq.next();
     return ++count < kOpeningEvents;
@@ -52,7 +53,7 @@ Status add_history(Brief& brief, const Ledger& ledger, const InstanceId& id) {
     return count < (checkpoint && prompt ? kClosingEvents : kSearchedEvents);
   }));
   const auto add = [&](const EventLine& event) {
-    brief.add(Event(event));
+    take(event);
     return true;
   };
   for (const std::optional<Seq> seq : std::set{checkpoint, prompt}) {
@@ -61,11 +62,25 @@ Status add_history(Brief& brief, const Ledger& ledger, const InstanceId& id) {
   return ledger.for_each(range, add);
 }
 
+// An import may add a conversation's start after its end.
+Status add_history(Brief& brief, const Ledger& ledger, const InstanceId& id) {
+  std::deque<history::Stored> stored;
+  TRY(read_history(ledger, id,
+                   [&](const EventLine& event) { stored.emplace_back(event.to_line()); }));
+  std::vector<const Event*> events;
+  events.reserve(stored.size());
+  for (const history::Stored& one : stored) events.push_back(&one.event);
+  if (std::ranges::any_of(events, &Event::imported))
+    std::ranges::stable_sort(events, {}, &Event::moment);
+  for (const Event* event : events) brief.add(*event);
+  return ok();
+}
+
 // A fork has the task of the conversation that it is a copy of.
 Status add_task(Brief& brief, const Ledger& ledger, const Instance& fork) {
   return ledger.for_each({.instance_id = fork.profile->previous_id, .skip_heartbeats = true},
                          [&](const EventLine& event) {
-                           if (event.time > fork.created_at) return false;
+                           if (Event(event).moment() > fork.created_at) return false;
                            if (is_real_prompt(event)) brief.add(Event(event));
                            return !is_real_prompt(event);
                          });

@@ -35,8 +35,8 @@ Result<std::unique_ptr<Service>> Service::open(const Home& home, const Config& c
   }
   const LogOptions log{
       .folder = home.log(), .mark = home.head_mark(), .medium = surroundings.medium};
-  auto ledger =
-      TRY(Ledger::open({log, home.snapshots(), config.rebuild, surroundings.snapshot_interval}));
+  auto ledger = TRY(Ledger::open(
+      {log, home.snapshots(), config.rebuild, surroundings.snapshot_interval, home.index()}));
   SigningKey key = TRY(key_for(home, ledger->log(), config.host_name, surroundings.clock.wall()));
   TRY(ledger->catch_up());
   return std::unique_ptr<Service>(
@@ -76,6 +76,13 @@ void Service::provide_own() {
   provide(api::get_instance_details(), handle_details, hosts, workers.chores);
   provide(api::query_events(), handle_query, hosts, workers.reader);
   provide(api::get_activity(), handle_activity, hosts, workers.chores);
+  provide(api::search_history(), &Historian::search, historian);
+  provide(api::get_usage(), &Historian::usage, historian);
+  provide(api::blame(), &Historian::blame, historian);
+  provide(api::get_recap(), &Historian::recap, historian);
+  find_by_archived_title(api::resume_instance(), "instance_id_hint");
+  find_by_archived_title(api::get_brief(), "instance_id");
+  find_by_archived_title(api::get_instance_details(), "instance_id");
   provide(api::log_head(), &Proofs::handle_head, proofs_);
   provide(api::log_key(), &Proofs::handle_key, proofs_);
   provide(api::inclusion_proof(), &Proofs::handle_inclusion, proofs_);
@@ -94,7 +101,27 @@ void Service::provide_own() {
   serve(api::openapi(), [](Call& call) { return call.answer(dump(openapi_document())); });
 }
 
-// Reports that waited come first.
+void Service::find_by_archived_title(const Operation& operation, const std::string& hint) {
+  Handler& handler = handlers_.at(&operation_named(operation.name));
+  handler = [this, hint, plain = handler](Call& call) -> Status {
+    const std::string words = text_at(call.args, hint);
+    if (InstanceId::parse(words) || has(call.args, "as_of")) return plain(call);
+    const auto again = [=, first = call](const Result<InstanceId>& found) {
+      Call named = first;
+      if (found) named.args[hint] = found.value().text();
+      if (Status taken = found ? plain(named) : found.error(); !taken) first.respond(taken.error());
+    };
+    call.respond = [=, this, first = call](Result<std::string> reply) {
+      if (reply || words.empty() || text_at(reply.error().details, "searched_for") != words)
+        return first.respond(std::move(reply));
+      historian.find_archived(
+          words, {.project = text_at(first.args, "project"), .host = text_at(first.args, "host")},
+          first.now, again);
+    };
+    return plain(call);
+  };
+}
+
 Status Service::take_in_spool() {
   if (spool_.drain()) return ok();
   TRY(committer.admits());
@@ -156,6 +183,7 @@ void Service::tick() {
   spool_.drain();
   ledger->tend_snapshots(workers.chores);
   eraser.tick();
+  historian.tick();
   committer.commit({sweeper_.sweep(committer.ahead(), steady, committer.now())});
 }
 

@@ -8,6 +8,7 @@
 #include "core/audit/signed_head.h"
 #include "net/engine/eraser.h"
 #include "net/engine/sweeper.h"
+#include "net/handlers/historian.h"
 #include "net/handlers/instances.h"
 #include "net/handlers/metrics.h"
 #include "net/handlers/proofs.h"
@@ -39,6 +40,9 @@ class Service {
   void tick();
   Duration tick_interval() const;
 
+  // Refuses, while reports that waited are still to be read in.
+  Status take_in_spool();
+
   void serve(const Operation& operation, Handler handler);
   // Serves it with `handle(parts..., request, call)`.
   template <class Request, class Handle, class... Parts>
@@ -59,13 +63,15 @@ class Service {
   Probes probes{surroundings.clock};
   Metrics metrics{home, hosts, committer, probes};
   Workers workers{surroundings.post};
+  Historian historian{hosts, surroundings.post};
   Eraser eraser{home, hosts, committer, surroundings.post};
 
  private:
   Service(Home home, Config config, Surroundings surroundings, std::shared_ptr<Ledger> ledger,
           SigningKey key);
   void provide_own();
-  Status take_in_spool();
+  // Lets the operation's hint also be words of an archived conversation's title.
+  void find_by_archived_title(const Operation& operation, const std::string& hint);
 
   Sweeper sweeper_{config.stale_after, config.archive_after, surroundings.liveness};
   SpoolDrain spool_{home, writer};

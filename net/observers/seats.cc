@@ -39,29 +39,6 @@ HarnessLaunch launch_of(const Harness& program, int64_t pid, const HarnessLaunch
   return allowed_of(program, launch, locate);
 }
 
-std::optional<Sighting> sight(const Harness& program, int64_t pid, const Redactor& redactor) {
-  const std::optional<ProcessFacts> facts = inspect_process(pid);
-  if (!facts) return std::nullopt;
-  const std::vector<std::string> words = command_line_of(pid);
-  Environment environment = environment_of(pid);
-  Sighting sighting{.seat = {identify_process(pid)},
-                    .launch = launch_of(program, pid, {words, environment}, redactor),
-                    .resumes = environment["ROLLCALL_RESUME"],
-                    .started = start_of(*facts)};
-  const std::optional<TerminalFacts> tty = terminal_of(pid, *facts);
-  sighting.seat.one_shot = program.is_one_shot(words, tty.has_value());
-  const std::optional<ProcessFacts> leader = inspect_process(facts->session);
-  if (!tty || !leader) return sighting;
-
-  sighting.seat.leader = identify_process(facts->session);
-  // A console has no owner but the system.
-  sighting.seat.owner =
-      leader->parent > 1 ? identify_process(leader->parent) : sighting.seat.leader;
-  sighting.terminal = {tty->name, pane_in(environment, sighting.seat.owner)};
-  sighting.last_input = tty->last_input;
-  return sighting;
-}
-
 bool names_session(const Harness& program, std::span<const std::string> words,
                    const std::string& session_id) {
   return std::ranges::count(words, program.resume_word) > 0 && !session_id.empty() &&
@@ -87,7 +64,7 @@ std::vector<Sighting> sight_clients(const Harness& program, const SeatSearch& se
     if (!facts || !facts->name.starts_with(program.program) || facts->terminal == 0) continue;
     const bool named = names_session(program, command_line_of(pid), search.session_id);
     if (!named && !(server && is_at_work_in(program, pid, *facts, search.cwd))) continue;
-    std::optional<Sighting> client = sight(program, pid, redactor);
+    std::optional<Sighting> client = sight_process(program, pid, redactor);
     if (!client || !client->terminal || client->seat.one_shot) continue;
     client->certain = named;
     // Each account folder has a server of its own.
@@ -98,11 +75,35 @@ std::vector<Sighting> sight_clients(const Harness& program, const SeatSearch& se
 
 }  // namespace
 
+std::optional<Sighting> sight_process(const Harness& program, int64_t pid,
+                                      const Redactor& redactor) {
+  const std::optional<ProcessFacts> facts = inspect_process(pid);
+  if (!facts) return std::nullopt;
+  const std::vector<std::string> words = command_line_of(pid);
+  Environment environment = environment_of(pid);
+  Sighting sighting{.seat = {identify_process(pid)},
+                    .launch = launch_of(program, pid, {words, environment}, redactor),
+                    .resumes = environment["ROLLCALL_RESUME"],
+                    .started = start_of(*facts)};
+  const std::optional<TerminalFacts> tty = terminal_of(pid, *facts);
+  sighting.seat.one_shot = program.is_one_shot(words, tty.has_value());
+  const std::optional<ProcessFacts> leader = inspect_process(facts->session);
+  if (!tty || !leader) return sighting;
+
+  sighting.seat.leader = identify_process(facts->session);
+  // A console has no owner but the system.
+  sighting.seat.owner =
+      leader->parent > 1 ? identify_process(leader->parent) : sighting.seat.leader;
+  sighting.terminal = {tty->name, pane_in(environment, sighting.seat.owner)};
+  sighting.last_input = tty->last_input;
+  return sighting;
+}
+
 std::vector<Sighting> sight_conversation(const SeatSearch& search, const Redactor& redactor) {
   const Harness* program = find_harness(search.harness);
   if (!program) return {};
   std::optional<Sighting> reporter = liveness_of(search.process) == Liveness::kRunning
-                                         ? sight(*program, search.process.pid, redactor)
+                                         ? sight_process(*program, search.process.pid, redactor)
                                          : std::nullopt;
   if (reporter && (!search.process.shared || reporter->terminal || reporter->seat.one_shot)) {
     reporter->certain = true;

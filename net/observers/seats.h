@@ -2,9 +2,14 @@
 #pragma once
 
 #include "core/events/seat.h"
+#include "core/harness/harness.h"
 #include "core/redaction/redactor.h"
 
 namespace rollcall {
+
+// Nothing if it has gone.
+std::optional<Sighting> sight_process(const Harness& program, int64_t pid,
+                                      const Redactor& redactor);
 
 // The process that reports or, if that is a server, those of its clients that may be meant. A flag
 // or variable with a secret in it is left out.

@@ -47,14 +47,16 @@ bool thin_out(Map& map, size_t wanted, SeqOf seq_of) {
 }  // namespace
 
 void Digest::add(const Event& event, std::string_view only_file) {
-  if (last_seq_ == Seq{}) first_time_ = event.time;
-  last_time_ = event.time;
+  const Timestamp time = event.imported() ? event.moment() : event.time;
+  first_time_ = last_seq_ == Seq{} ? time : std::min(first_time_, time);
+  last_time_ = std::max(last_time_, time);
   last_seq_ = event.seq;
   const bool counted = event_counts_.size() < kTypesCounted || event_counts_.contains(event.type);
   ++event_counts_[std::string(counted ? event.type : "other")];
 
   if (const auto* asked = event.as<events::Prompt>(); asked && asked->prompt && !asked->automatic)
     keep(prompts_, kPromptsKept, event).prompt = shorten(*asked->prompt, kTextChars);
+  if (const auto* change = event.as<events::Effect>()) add_files(event, change->files, only_file);
   const auto* work = event.as<events::Work>();
   if (!work) return;
   if ((work->ok == false && !work->denied) || event.type.ends_with("_failed")) {
@@ -63,7 +65,8 @@ void Digest::add(const Event& event, std::string_view only_file) {
     failure.type = event.type;
   }
   if (!work->command.empty()) add_command(event, *work);
-  if (!event.is<events::ToolStarted>() && work->ok != false) add_files(event, *work, only_file);
+  if (!event.is<events::ToolStarted>() && work->ok != false)
+    add_files(event, work->files, only_file);
 }
 
 // A command's start and its end are one entry, which has `ok` once it has ended.
@@ -80,8 +83,9 @@ void Digest::add_command(const Event& event, const events::Work& work) {
   entry.denied = work.denied;
 }
 
-void Digest::add_files(const Event& event, const events::Work& work, std::string_view only_file) {
-  for (const events::File& file : work.files) {
+void Digest::add_files(const Event& event, std::span<const events::File> files,
+                       std::string_view only_file) {
+  for (const events::File& file : files) {
     if (file.path.empty() || (!only_file.empty() && !same_file(file.path, only_file))) continue;
     const std::string path = shorten(file.path, kTextChars);
     Touch& touch = files_[path];
@@ -121,9 +125,7 @@ Json Activity::to_json() const {
     instances.push_back(std::move(item));
   }
   Json reply = {{"instances", std::move(instances)},
-                {"note",
-                 "Files are those of the agents' own file tools. Edits made by shell commands are "
-                 "not seen."}};
+                {"note", "Edits made by shell commands are seen only in git worktrees."}};
   if (truncated_) reply["truncated"] = true;
   return reply;
 }

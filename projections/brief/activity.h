@@ -50,7 +50,8 @@ class Digest {
 
  private:
   void add_command(const Event& event, const events::Work& work);
-  void add_files(const Event& event, const events::Work& work, std::string_view only_file);
+  void add_files(const Event& event, std::span<const events::File> files,
+                 std::string_view only_file);
 
   Timestamp first_time_;
   Timestamp last_time_;

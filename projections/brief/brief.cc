@@ -207,9 +207,11 @@ void Brief::add_checkpoint(const events::Checkpoint& checkpoint, Timestamp time)
 }
 
 void Brief::add(const Event& event) {
+  if (event.is<events::Usage>()) return;
   digest_.add(event);
   follow_calls(event);
-  if (event.type.starts_with("instance_")) return follow_life(event);
+  if (event.type.starts_with("instance_") && !event.is<events::Committed>())
+    return follow_life(event);
   if (const auto* checkpoint = event.as<events::Checkpoint>())
     return add_checkpoint(*checkpoint, event.time);
   if (const auto* asked = event.as<events::Prompt>()) {

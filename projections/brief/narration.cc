@@ -14,6 +14,15 @@ std::string narrate_tool(const events::Work& call, bool with_outcome) {
   return text;
 }
 
+std::string narrate_change(const events::FilesChanged& change) {
+  std::vector<std::string> pieces;
+  pieces.reserve(change.files.size() + 2);
+  for (const events::File& file : change.files) pieces.push_back(file.path);
+  if (change.uncertain) pieces.emplace_back("(another command ran too)");
+  if (change.partial) pieces.emplace_back("(the worktree is too large to see all changes)");
+  return join(pieces, " ");
+}
+
 std::string narrate_news(const events::News& news) {
   Facts facts;
   apply_changes(facts, news);
@@ -61,6 +70,11 @@ std::string narrate(const Event& event, bool with_outcome) {
   if (const auto* checkpoint = event.as<events::Checkpoint>()) return checkpoint->summary;
   if (const auto* ended = event.as<events::TurnEnded>(); ended && !ended->reply.empty())
     return ended->reply;
+  if (const auto* usage = event.as<events::Usage>())
+    return fmt::format("{}: {}", usage->model, counted(usage->total(), "token"));
+  if (const auto* commit = event.as<events::Committed>())
+    return fmt::format("{} {}", commit->commit.substr(0, 7), commit->subject);
+  if (const auto* change = event.as<events::FilesChanged>()) return narrate_change(*change);
   if (const auto* wake = event.as<events::WakeRequested>()) return wake->message;
   if (const auto* erasure = event.as<events::LogErased>()) {
     return fmt::format("the words of {} were erased{}{}", counted(erasure->lines.size(), "event"),
@@ -71,7 +85,8 @@ std::string narrate(const Event& event, bool with_outcome) {
     return fmt::format("{} ({})", stop->reason, name_of(stop->ending));
   }
   Json data = parse_stored(event.data);
-  if (event.spooled_at) data.erase("spooled");
+  if (event.occurred_at) data.erase("spooled");
+  if (event.imported()) data.erase("occurred_at");
   return as_pairs(with_outcome ? data : without(data, {"ok"}));
 }
 

@@ -69,6 +69,7 @@ Counters::Counters()
 void Counters::apply(const Event& event) {
   if (event.is<events::Heartbeat>()) return events.add("heartbeat");
   events.add(class_of(event));
+  if (event.imported()) return;  // The rest are read as rates, and these are of the past.
   if (const auto* call = event.as<events::ToolFinished>()) {
     count_tool(*this, *call);
   } else if (event.is<events::Prompt>()) {

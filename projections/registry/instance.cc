@@ -97,6 +97,7 @@ void Instance::write(ObjectWriter& writer, Timestamp now) const {
     writer.text_if_any("doing", call->doing);
   writer.fields(profile->public_fields);
   if (const auto known = alive()) writer.flag("alive", *known);
+  if (imported_at) writer.flag("imported", true);
   if (conflict) writer.flag("conflict", true);
 }
 

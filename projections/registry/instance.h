@@ -71,7 +71,8 @@ struct Instance {
   bool compacted = false;   // Compaction was announced, and nothing has come of it yet.
   bool has_worked = false;  // It has an event that is more than a sign of life.
   bool has_erased = false;  // Some of its words were, and its transcript would bring them back.
-  bool conflict = false;    // Only in fleet lists: another host has it open too.
+  std::optional<Timestamp> imported_at;  // While it is known only from its transcript.
+  bool conflict = false;                 // Only in fleet lists: another host has it open too.
 
   bool closed() const { return status == InstanceStatus::kClosed; }
   bool lost() const { return is_loss(ending); }
@@ -96,7 +97,7 @@ BOOST_DESCRIBE_STRUCT(Instance, (),
                        closed_at, heard_seq, closed_seq, context_seq, context_percent, current_epic,
                        context_reported, first_prompt, last_prompt, last_reply, last_progress,
                        last_begun, ended_at, calls, turn_over, interrupted, messages, compacted,
-                       has_worked, has_erased))
+                       has_worked, has_erased, imported_at))
 
 namespace reasons {
 

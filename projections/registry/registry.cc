@@ -6,6 +6,7 @@
 #include "projections/registry/conversation/turn.h"
 #include "projections/registry/writes/close.h"
 #include "projections/registry/writes/heartbeat.h"
+#include "projections/registry/writes/import.h"
 #include "projections/registry/writes/messages.h"
 
 namespace rollcall {
@@ -47,6 +48,7 @@ void refresh(Instance& instance, const Event& event) {
   instance.reason.clear();
   instance.last_heartbeat = event.time;
   instance.heard_seq = event.seq;
+  instance.imported_at.reset();
 }
 
 // A type of rollcall's own changes nothing until it has a branch in `apply`.
@@ -64,7 +66,10 @@ void Registry::apply(const Event& event) {
   }
   Instance& instance = found->second;
   instance.has_erased |= event.erased.has_value();
-  if (const auto* heartbeat = event.as<events::Heartbeat>()) {
+  if (event.imported()) {
+    if (event.as<events::News>()) link(instance, event);
+    apply_imported(instance, event);
+  } else if (const auto* heartbeat = event.as<events::Heartbeat>()) {
     apply_heartbeat(instance, *heartbeat, event.time);
     refresh(instance, event);
   } else if (event.is<events::Resumed>()) {
@@ -85,7 +90,7 @@ void Registry::apply(const Event& event) {
     linked ? link(instance, event) : apply_work(instance, event);
     // A server goes on with a turn that has lost its terminal.
     const bool orphaned = instance.lost() && instance.profile->process.shared;
-    if (!orphaned && !event.spooled_at && !event.observed()) refresh(instance, event);
+    if (!orphaned && !event.occurred_at && !event.observed()) refresh(instance, event);
   }
 }
 
@@ -99,7 +104,7 @@ void Registry::adopt(const Event& event) {
   instance.has_worked = event.is<events::Resumed>();  // Its history is elsewhere.
   instance.has_erased = event.erased.has_value();
   link(instance, event);
-  refresh(instance, event);
+  event.imported() ? apply_imported(instance, event) : refresh(instance, event);
 }
 
 void Registry::link(Instance& instance, const Event& event) {

@@ -37,6 +37,10 @@ void add_option(CLI::App& app, const Option& option, Json& args) {
   if (option.shape == Option::Shape::kSwitch) {
     app.add_flag_function(
         flags, [&args, &option](int64_t on) { args[option.key] = on > 0; }, description);
+  } else if (option.shape == Option::Shape::kRepeated && !option.positional.empty()) {
+    app.add_option_function<Words>(
+        option.positional, [&args, &option](const Words& typed) { args[option.key] = typed; },
+        description);
   } else if (option.shape == Option::Shape::kRepeated) {
     const auto store_all = [&args, &option](const Words& typed) {
       // One value in brackets is the whole list, as JSON.

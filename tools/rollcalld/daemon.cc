@@ -14,6 +14,9 @@
 #include "net/observers/conversations.h"
 #include "net/observers/panes.h"
 #include "net/observers/seats.h"
+#include "net/observers/worktrees.h"
+#include "net/transcripts/importer.h"
+#include "net/transcripts/meter.h"
 #include "net/wake/swarm_lane.h"
 
 namespace rollcall {
@@ -96,6 +99,10 @@ Status run_daemon(const Home& home, const Launch& launch) {
   service->metrics.measured.lock_seconds = lock_seconds;
   const std::string token = TRY(Home::token_in(home.token()));
   const std::string read_token = TRY(Home::token_in(home.read_token()));
+  // These two also see the reports that waited in the spool.
+  WorktreeObserver worktrees(service->writer, surroundings);
+  Meter meter(service->writer, surroundings, service->metrics.measured);
+  provide_import(*service, meter.shifts);
   TRY(start_service(loop, *service));
   bound_unusable_reports(Spool(home));
 
@@ -116,6 +123,8 @@ Status run_daemon(const Home& home, const Launch& launch) {
     service->tick();
     panes.tick();
     conversations.tick();
+    worktrees.tick();
+    meter.tick();
     notifier.tick();
   });
   loop.every(config.swarm.interval, [&] { swarm.pulse(); });

@@ -45,6 +45,7 @@ class Workshop {
     fs::rename(inner_.log(), home_.log());
     if (new_key) fs::rename(inner_.signing_key(), home_.signing_key());
     fs::remove_all(home_.snapshots());
+    fs::remove_all(home_.index());
   }
 
  private:

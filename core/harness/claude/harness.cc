@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "core/harness/claude/hooks.h"
+#include "core/harness/claude/reader.h"
 #include "core/harness/claude/transcript.h"
 #include "core/harness/program.h"
 
@@ -106,6 +107,7 @@ Harness claude_harness() {
       .read_record = read_claude_record,
       .read_summary = read_claude_summary,
 
+      .transcripts = claude_transcripts(),
       .files =
           [](const std::filesystem::path& user_home, Variables variable) {
             const std::filesystem::path moved = variable("CLAUDE_CONFIG_DIR");

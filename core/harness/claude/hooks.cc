@@ -16,16 +16,6 @@ std::optional<HookCall> from_claude_notification(const Json& payload) {
   return std::nullopt;
 }
 
-// An editor puts what is open or selected in it before what was typed.
-std::string_view without_editor_tags(std::string_view prompt) {
-  while (prompt.starts_with("<ide_")) {
-    const size_t end = prompt.find('>', prompt.find("</ide_"));
-    if (end == std::string_view::npos) break;
-    prompt = trim(prompt.substr(end + 1));
-  }
-  return prompt;
-}
-
 HookCall from_claude_result(const Json& payload) {
   const Json& response = at(payload, "tool_response");
   HookCall call = hooks::tool_finished(payload, integer_at(response, "exit_code").value_or(0) == 0);
@@ -69,6 +59,15 @@ std::optional<HookCall> from_claude(const Json& payload) {
 }
 
 }  // namespace
+
+std::string_view without_editor_tags(std::string_view prompt) {
+  while (prompt.starts_with("<ide_")) {
+    const size_t end = prompt.find('>', prompt.find("</ide_"));
+    if (end == std::string_view::npos) break;
+    prompt = trim(prompt.substr(end + 1));
+  }
+  return prompt;
+}
 
 std::optional<HookCall> read_claude_hook(const Json& payload) {
   std::optional<HookCall> call = from_claude(payload);

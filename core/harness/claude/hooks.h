@@ -5,6 +5,9 @@
 
 namespace rollcall {
 
+// An editor puts what is open or selected in it before what was typed.
+std::string_view without_editor_tags(std::string_view prompt);
+
 std::optional<HookCall> read_claude_hook(const Json& payload);
 Json claude_context_output(const Json& payload, const std::string& text);
 

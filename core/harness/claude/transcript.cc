@@ -3,13 +3,6 @@
 namespace rollcall {
 namespace {
 
-std::string_view inside_tag(std::string_view text, const std::string& tag) {
-  const size_t start = text.find('<' + tag + '>');
-  if (start == std::string_view::npos) return {};
-  text.remove_prefix(start + tag.size() + 2);
-  return text.substr(0, text.find('<'));
-}
-
 void read_claude_message(const Json& row, Observation& seen) {
   const Json& message = at(row, "message");
   const std::string& text = text_at(message, "content");
@@ -24,6 +17,13 @@ void read_claude_message(const Json& row, Observation& seen) {
 }
 
 }  // namespace
+
+std::string_view inside_tag(std::string_view text, const std::string& tag) {
+  const size_t start = text.find('<' + tag + '>');
+  if (start == std::string_view::npos) return {};
+  text.remove_prefix(start + tag.size() + 2);
+  return text.substr(0, text.find("</" + tag));
+}
 
 // A transcript is ACCOUNT/projects/FOLDER/SESSION.jsonl, and hooks name it for sub-agents too.
 ObservedFiles claude_observed_files(const Facts& facts) {

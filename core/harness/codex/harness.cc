@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "core/base/text.h"
 #include "core/harness/claude/hooks.h"
+#include "core/harness/codex/reader.h"
 #include "core/harness/codex/transcript.h"
 #include "core/harness/program.h"
 
@@ -18,15 +18,6 @@ bool is_plain_override(std::string_view value) {
        "sandbox_workspace_write.network_access"});
   return std::ranges::count(kKeys, value.substr(0, value.find('='))) > 0 &&
          value.find(' ') == std::string_view::npos;
-}
-
-// Its ids are version 7 UUIDs, which begin with the time in milliseconds.
-std::optional<Timestamp> birth_of_thread(std::string_view id) {
-  if (id.size() != 36 || id[14] != '7') return std::nullopt;
-  const std::string digits = fmt::format("{}{}", id.substr(0, 8), id.substr(9, 4));
-  int64_t milliseconds = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), milliseconds, 16);
-  return Timestamp(Duration(milliseconds));
 }
 
 void applies_patch(const Json& input, events::Work& work) {
@@ -110,6 +101,7 @@ Harness codex_harness() {
       .read_record = read_codex_record,
       .read_summary = read_codex_summary,
 
+      .transcripts = codex_transcripts(),
       .files =
           [](const std::filesystem::path& user_home, Variables variable) {
             const std::filesystem::path moved = variable("CODEX_HOME");

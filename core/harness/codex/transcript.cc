@@ -1,8 +1,18 @@
 #include "core/harness/codex/transcript.h"
 
+#include <charconv>
+
 #include "core/base/text.h"
 
 namespace rollcall {
+
+std::optional<Timestamp> birth_of_thread(std::string_view id) {
+  if (id.size() != 36 || id[14] != '7') return std::nullopt;
+  const std::string digits = fmt::format("{}{}", id.substr(0, 8), id.substr(9, 4));
+  int64_t milliseconds = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), milliseconds, 16);
+  return Timestamp(Duration(milliseconds));
+}
 
 // A transcript is ACCOUNT/sessions/YEAR/MONTH/DAY/rollout-TIME-THREAD.jsonl.
 ObservedFiles codex_observed_files(const Facts& facts) {

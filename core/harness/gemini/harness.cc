@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/harness/claude/hooks.h"
+#include "core/harness/gemini/reader.h"
 #include "core/harness/gemini/transcript.h"
 #include "core/harness/program.h"
 
@@ -41,25 +42,10 @@ bool holds_a_prompt(std::string_view transcript) {
   return false;
 }
 
-// Headless, what the start hook said comes back at the front of the prompt.
-std::string_view without_hook_context(std::string_view prompt) {
-  constexpr std::string_view kEnd = "</hook_context>";
-  const size_t end = prompt.find(kEnd);
-  return prompt.starts_with("<hook_context>") && end != std::string_view::npos
-             ? trim(prompt.substr(end + kEnd.size()))
-             : prompt;
-}
-
-// A shell command that fails is no error to Gemini; it only says so in the text for the model.
 bool gemini_tool_succeeded(const Json& payload) {
   const Json& response = at(payload, "tool_response");
-  const std::string& text = text_at(response, "llmContent");
-  if (has(response, "error")) return false;
-  if (text_at(payload, "tool_name") != "run_shell_command") return true;
-  const size_t code = text.rfind("\nExit Code: ");
-  return (code == std::string::npos || text.substr(code).starts_with("\nExit Code: 0")) &&
-         text.find("\nSignal: ") == std::string::npos &&
-         text.find("Command was cancelled by user") == std::string::npos;
+  return !has(response, "error") &&
+         went_well(text_at(payload, "tool_name"), text_at(response, "llmContent"));
 }
 
 // The same hook ends a turn whose request failed.
@@ -162,6 +148,7 @@ Harness gemini_harness() {
       .observed_files = gemini_observed_files,
       .read_record = read_gemini_record,
 
+      .transcripts = gemini_transcripts(),
       .files =
           [](const std::filesystem::path& user_home, Variables variable) {
             const std::filesystem::path moved = variable("GEMINI_CLI_HOME");

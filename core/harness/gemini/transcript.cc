@@ -1,5 +1,7 @@
 #include "core/harness/gemini/transcript.h"
 
+#include "core/base/text.h"
+
 namespace rollcall {
 namespace {
 
@@ -15,6 +17,22 @@ void read_gemini_call(const Json& call, Observation& seen) {
 }
 
 }  // namespace
+
+std::string_view without_hook_context(std::string_view prompt) {
+  constexpr std::string_view kEnd = "</hook_context>";
+  const size_t end = prompt.find(kEnd);
+  return prompt.starts_with("<hook_context>") && end != std::string_view::npos
+             ? trim(prompt.substr(end + kEnd.size()))
+             : prompt;
+}
+
+bool went_well(std::string_view tool, std::string_view output) {
+  if (tool != "run_shell_command") return true;
+  const size_t code = output.rfind("\nExit Code: ");
+  return (code == std::string::npos || output.substr(code).starts_with("\nExit Code: 0")) &&
+         output.find("\nSignal: ") == std::string::npos &&
+         output.find("Command was cancelled by user") == std::string::npos;
+}
 
 ObservedFiles gemini_observed_files(const Facts& facts) { return {facts.harness.transcript_path}; }
 

@@ -14,8 +14,8 @@ inline Declared<EventQuery> get_activity() {
        .title = "Summarise activity",
        .description =
            "A short digest of what agents did: their latest prompts, commands, files and failures. "
-           "Give `since` for what happened lately, or `file` for who touched it. Edits made by "
-           "shell commands are not seen.",
+           "Give `since` for what happened lately, or `file` for who touched it. Imported "
+           "events are left out unless an instance is named.",
        .for_models =
            "Digest of agents' prompts, commands and files. Give file to see who touched it.",
        .reply = "Activity"},

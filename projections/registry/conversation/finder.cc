@@ -36,8 +36,8 @@ Conversation ConversationFinder::find_by_session() const {
   // A hook that arrives after its conversation's end must not reopen it. A new process may, and so
   // may a new prompt, or a new bridge after an old one's end.
   const bool begins = report_.starts() || report_.is_prompt();
-  const bool reopens =
-      begins || known->reason == reasons::kBridgeEnded || (moved && !report_.spooled());
+  const bool reopens = begins || known->reason == reasons::kBridgeEnded ||
+                       ((moved || known->imported_at) && !report_.spooled());
   const bool returning = known->closed()
                              ? reopens
                              : (begins && known->profile->handover) ||

@@ -39,7 +39,7 @@ class ReportDecider {
   using enum Report::Kind;
 
   // Marks the main event as having waited in the spool, if the report did.
-  void stamp() { decision_.drafts[decision_.main].spooled_at = report_.occurred_at; }
+  void stamp() { decision_.drafts[decision_.main].occurred_at = report_.occurred_at; }
 
   // What it says besides facts.
   events::News other_news() const {
@@ -276,6 +276,21 @@ class ReportDecider {
     return asks(instance_) || std::ranges::any_of(registry_.open_subagents(*instance_), asks);
   }
 
+  // A hook's paths start from where its agent is. Outside a repository the instance's facts do not
+  // follow that, so paths from elsewhere are given in full.
+  Json placed_data() const {
+    Json data = report_.event_data;
+    if (!instance_ || report_.source != Report::Source::kHook || !at(data, "files").is_array())
+      return data;
+    const Facts& known = *instance_->profile;
+    const std::filesystem::path root = report_.harness.cwd;
+    if (!report_.git.worktree.empty() || (!known.git && root == known.harness.cwd)) return data;
+    for (Json& file : data["files"]) {
+      if (has(file, "path")) file["path"] = root / text_at(file, "path");
+    }
+    return data;
+  }
+
   Status record() {
     // An event is kept even if it comes after the end.
     if (closed_ && report_.kind != kEvent && report_.kind != kCompacting) return ok();
@@ -283,7 +298,7 @@ class ReportDecider {
     const InstanceId id = decision_.subject;
     if (report_.kind == kEvent && !repeats_a_request()) {
       TRY(check_event_type(report_.event_type));
-      add_event(decision_, id, report_.event_type, report_.event_data);
+      add_event(decision_, id, report_.event_type, placed_data());
       stamp();
     } else if (report_.kind == kCompacting) {
       const events::Checkpoint checkpoint{events::Trigger::kCompaction,

@@ -5,6 +5,7 @@ import Ajv from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import { parseLines } from '../support/api.mjs';
 import { withDaemon } from '../support/daemon.mjs';
+import { addSamples, transcriptsOf } from '../support/transcripts.mjs';
 
 async function describedApi(api) {
   const { body: document } = await api.get('/openapi.json');
@@ -86,6 +87,13 @@ test('real requests and replies match the document, for every operation', async 
   await call(200, 'POST /v1/instances/{id}/heartbeat', { id, body: {} });
   const harness = { name: 'claude', session_id: 'other', cwd: '/src' };
   await call(200, 'POST /v1/reports', { body: { source: 'hook', kind: 'start', harness } });
+  addSamples(box, ['claude']);
+  await call(200, 'POST /v1/imports', { body: { harness: 'claude', files: transcriptsOf(box, 'claude').slice(0, 1) } });
+  await call(200, 'GET /v1/search', { query: { q: 'retry' } });
+  await call(200, 'GET /v1/usage', { query: { by: 'instance' } });
+  await call(200, 'GET /v1/blame', { query: { commit: 'e664f36' } });
+  await call(200, 'GET /v1/recap', { query: { since: '2026-01-01' } });
+  await call(200, 'GET /v1/instances');
   await call(200, 'GET /v1/log/proof/inclusion', { query: { seq: 2 } });
   await call(200, 'GET /v1/log/proof/consistency', { query: { old_size: 2 } });
   await call(200, 'POST /v1/log/export', { body: { since: '1h' } });

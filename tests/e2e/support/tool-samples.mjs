@@ -39,6 +39,16 @@ export const TOOL_SAMPLES = {
     args: (id) => ({ instance_id: id }),
     check: (reply, id) => assert.deepEqual(idsOf(reply.instances), [id]),
   },
+  search_history: {
+    prepare: (api, id) => api.emit(id, 'prompt_submitted', { prompt: `Find ${id}` }),
+    args: (id) => ({ q: `find ${id}` }),
+    check: (reply, id) => assert.deepEqual(idsOf(reply.results), [id]),
+  },
+  blame: {
+    prepare: (api, id) => api.emit(id, 'tool_finished', { files: [{ path: `/${id}`, op: 'edit' }] }),
+    args: (id) => ({ path: `/${id}` }),
+    check: (reply, id) => assert.deepEqual(idsOf(reply.changes), [id]),
+  },
   create_checkpoint: {
     args: (id) => ({ instance_id: id, summary: 'Parser done', next_steps: ['Write the tests'] }),
     check: (reply) => assert.ok(reply.seq > 1),

@@ -37,16 +37,9 @@ Path current_folder() {
 }
 
 bool is_excluded_here(const Exclusion& exclusion, const Path& path) {
-  if (exclusion.empty()) return false;
   // Claude Code, Gemini CLI and Cursor all set this.
-  return std::ranges::any_of(
-      std::array{path, Path(variable("CLAUDE_PROJECT_DIR"))}, [&](const Path& one) {
-        if (one.empty()) return false;
-        std::error_code unreadable;
-        return exclusion.covers(one) ||
-               exclusion.covers(std::filesystem::weakly_canonical(one, unreadable),
-                                json_as<GitFacts>(workplace_of(one).git));
-      });
+  return is_excluded_on_disk(exclusion, path) ||
+         is_excluded_on_disk(exclusion, variable("CLAUDE_PROJECT_DIR"));
 }
 
 Exclusion exclusion_in(const Home& home) {
@@ -91,7 +84,7 @@ Json base_report(std::string_view source, Json harness, const Workplace& workpla
                  bool shared_process) {
   Json report = {
       {"source", source}, {"harness", std::move(harness)}, {"project", workplace.project}};
-  put(report, "git", workplace.git);
+  put(report, "git", as_json(workplace.git));
   if (pid > 0) report["process"] = {{"pid", pid}};
   if (pid > 0 && shared_process) report["process"]["shared"] = true;
   // A shared process hands every conversation the environment of the first.

@@ -3,7 +3,7 @@
 
 #include "core/home/exclusion.h"
 #include "core/home/home.h"
-#include "tools/rollcall/agent/git.h"
+#include "core/os/workplace.h"
 
 namespace rollcall {
 

@@ -2,27 +2,12 @@
 
 #include "core/base/text.h"
 #include "net/api/scrub.h"
+#include "net/api/trim.h"
 #include "tools/rollcall/agent/base_report.h"
 #include "tools/rollcall/cli/daemon_link.h"
 
 namespace rollcall {
 namespace {
-
-constexpr size_t kTextChars = 4000;
-constexpr size_t kPathChars = 1000;
-constexpr size_t kPlanSteps = 30;
-constexpr size_t kFilesBytes = 16 * limits::kKiB;
-
-// Relative to the worktree, so that one file has one name in every checkout.
-std::string shown_path(const Path& given, const Path& cwd, const Path& root) {
-  const Path full = (cwd / given).lexically_normal();
-  std::error_code unknown;
-  for (const Path& spelling : {full, std::filesystem::weakly_canonical(full, unknown)}) {
-    const Path relative = spelling.lexically_relative(root);
-    if (!relative.empty() && *relative.begin() != "..") return relative;
-  }
-  return full;
-}
 
 Json event_data(const events::Body& event) {
   Json data = Json::object();
@@ -60,7 +45,15 @@ HookReport::HookReport(const Home& home, const Harness& harness, HookCall call) 
   put(args_, "model", fit(call.model, 100));
   if (call.state) args_["state"] = name_of(*call.state);
   if (call.kind == HookCall::Kind::kEvent) {
-    std::visit([&](auto& event) { fit_event(event, cwd, workplace.root); }, call.event);
+    // With no settings, what the user wants kept out is not known, so no words are kept.
+    trim_event(call.event,
+               {.fit = std::bind_front(&HookReport::fit, this),
+                .is_excluded = [&](const Path& file) { return is_excluded_here(exclusion_, file); },
+                .cwd = cwd,
+                .root = workplace.root,
+                .keeps_commands = config_.has_value(),
+                .keeps_prompts = config_ && config_->record_prompts,
+                .keeps_replies = config_ && config_->record_replies});
     args_["event_type"] = events::type_of(call.event);
     args_["event_data"] = event_data(call.event);
   }
@@ -85,36 +78,6 @@ const Redactor& HookReport::redactor() {
 std::string HookReport::fit(const std::string& text, size_t max_chars) {
   return text.size() > max_chars ? shorten(redactor().redact(text, max_chars), max_chars + 14)
                                  : text;
-}
-
-// With no settings, what the user wants kept out is not known, so no prompt or command is kept.
-template <class Event>
-void HookReport::fit_event(Event& event, const Path& cwd, const Path& root) {
-  if constexpr (std::same_as<Event, events::Prompt>)
-    event.prompt =
-        config_ && event.prompt ? std::optional(fit(*event.prompt, kTextChars)) : std::nullopt;
-  const bool keeps_replies = config_ && config_->record_replies;
-  if constexpr (requires { event.reply; })
-    event.reply = keeps_replies ? fit(event.reply, kTextChars) : "";
-  if constexpr (requires { event.question; }) event.question = fit(event.question, kPathChars);
-  if constexpr (requires { event.tool; }) {
-    event.tool = fit(event.tool, 200);
-    event.command = config_ ? fit(event.command, kTextChars) : "";
-  }
-  if constexpr (std::derived_from<Event, events::Work>) {
-    event.call_id = fit(event.call_id, 200);
-    event.plan.resize(keeps_replies ? std::min(event.plan.size(), kPlanSteps) : 0);
-    for (events::Step& step : event.plan)
-      step = {fit(step.text, 150), fit(step.status, 20), fit(step.id, 20)};
-    size_t bytes = 0;
-    for (events::File& file : std::exchange(event.files, {})) {
-      if (is_excluded_here(exclusion_, cwd / file.path)) continue;
-      file.path = mend_utf8(shown_path(fit(file.path, kPathChars), cwd, root));
-      bytes += encode(file).size();
-      if (bytes > kFilesBytes) break;
-      event.files.push_back(std::move(file));
-    }
-  }
 }
 
 Json HookReport::scrubbed(Json report) {

@@ -21,8 +21,6 @@ class HookReport {
  private:
   const Redactor& redactor();
   std::string fit(const std::string& text, size_t max_chars);
-  template <class Event>
-  void fit_event(Event& event, const Path& cwd, const Path& root);
 
   std::optional<Config> config_;  // Absent if it is broken.
   Exclusion exclusion_;

@@ -81,15 +81,16 @@ Result<int> call_and_show(Invocation& invocation, std::string_view operation,
   }()
 
 std::vector<Command> all_commands() {
-  return {COMMAND(ls),       COMMAND(jump),       COMMAND(show),     COMMAND(brief),
-          COMMAND(register), COMMAND(heartbeat),  COMMAND(emit),     COMMAND(checkpoint),
-          COMMAND(close),    COMMAND(log),        COMMAND(activity), COMMAND(wait),
-          COMMAND(setup),    COMMAND(resume),     COMMAND(run),      COMMAND(mcp),
-          COMMAND(hook),     COMMAND(statusline), COMMAND(wake),     COMMAND(swarm),
-          COMMAND(head),     COMMAND(key),        COMMAND(export),   COMMAND(verify),
-          COMMAND(backup),   COMMAND(erase),      COMMAND(status),   COMMAND(doctor),
-          COMMAND(ui),       COMMAND(hosts),      COMMAND(start),    COMMAND(stop),
-          COMMAND(restart),  COMMAND(completion)};
+  return {COMMAND(ls),         COMMAND(jump),     COMMAND(show),       COMMAND(brief),
+          COMMAND(import),     COMMAND(search),   COMMAND(usage),      COMMAND(blame),
+          COMMAND(recap),      COMMAND(register), COMMAND(heartbeat),  COMMAND(emit),
+          COMMAND(checkpoint), COMMAND(close),    COMMAND(log),        COMMAND(activity),
+          COMMAND(wait),       COMMAND(setup),    COMMAND(resume),     COMMAND(run),
+          COMMAND(mcp),        COMMAND(hook),     COMMAND(statusline), COMMAND(wake),
+          COMMAND(swarm),      COMMAND(head),     COMMAND(key),        COMMAND(export),
+          COMMAND(verify),     COMMAND(backup),   COMMAND(erase),      COMMAND(status),
+          COMMAND(doctor),     COMMAND(ui),       COMMAND(hosts),      COMMAND(start),
+          COMMAND(stop),       COMMAND(restart),  COMMAND(completion)};
 }
 
 }  // namespace rollcall

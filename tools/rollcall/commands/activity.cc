@@ -68,6 +68,7 @@ Result<int> activity(Invocation& invocation) {
   const Json from = invocation.take("from");
   if (from.is_null()) return call_and_show(invocation, "get_activity", show_activity);
   const ExportFolder folder = TRY(ExportFolder::open(from.get<std::string>()));
+  invocation.args["exclude_imported"] = !has(invocation.args, "instance_id");
   Activity digests(text_at(invocation.args, "file"),
                    [&](const InstanceId& id) { return folder.project_of(id); });
   TRY(folder.query(invocation.args, [&](std::string_view, const EventLine& event) {

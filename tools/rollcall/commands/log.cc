@@ -26,6 +26,9 @@ Result<int> log(Invocation& invocation) {
     args["exclude_event_type"] =
         fmt::format("{},{}", events::Heartbeat::kType, text_at(args, "exclude_event_type"));
   }
+  // They are of the past, and would bury what happened at the time of the import.
+  if (format == Format::kTimeline && !has(args, "instance_id"))
+    args.emplace("exclude_imported", true);
   TRY(resolve_times(args));
 
   EventPrinter printer(format);

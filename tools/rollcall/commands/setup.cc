@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/home/config.h"
 #include "tools/rollcall/cli/command.h"
+#include "tools/rollcall/setup/transcripts.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
@@ -59,9 +60,11 @@ Result<int> setup(Invocation& invocation) {
   const SetupMode mode{flag_at(invocation.args, "remove"), flag_at(invocation.args, "dry_run"),
                        flag_at(invocation.args, "no_mcp")};
   Json outcomes = Json::array();
+  size_t transcripts = 0;
   for (const Harness& harness : harnesses()) {
-    if (named ? &harness == named : is_installed(harness, user_home))
-      outcomes.push_back(set_up(harness, user_home, invocation.home, mode));
+    if (named ? &harness != named : !is_installed(harness, user_home)) continue;
+    outcomes.push_back(set_up(harness, user_home, invocation.home, mode));
+    if (!mode.removing) transcripts += transcripts_of(harness, user_home).size();
   }
   if (outcomes.empty() && mode.removing)
     warn("No harness was found, so there is nothing to remove.");
@@ -79,7 +82,13 @@ Result<int> setup(Invocation& invocation) {
   Json reply = {{"harnesses", outcomes}};
   if (mode.removing && is_present(invocation.home.log()))
     reply["left"] = what_is_left(invocation.home);
+  if (!mode.removing) reply["transcripts"] = transcripts;
   if (invocation.json) print_json(dump(reply));
+  if (!invocation.json && transcripts > 0) {
+    say(fmt::format(
+        "Found {} on this machine. `rollcall import` reads in those that the log lacks.",
+        counted(transcripts, "conversation")));
+  }
   if (!invocation.json && has(reply, "left")) show_what_is_left(reply["left"]);
   return complete ? 0 : 1;
 }

@@ -51,12 +51,13 @@ void EventPrinter::print(std::string_view line) {
 void EventPrinter::print_timeline(std::string_view line) {
   const std::optional<Event> event(EventLine::parse(line));
   if (!event) return say(line);
-  if (std::string day = format_local(event->time, "%A %Y-%m-%d (%Z)"); day != day_) {
+  const Timestamp time = event->imported() ? event->moment() : event->time;
+  if (std::string day = format_local(time, "%A %Y-%m-%d (%Z)"); day != day_) {
     say(day_ = std::move(day), Style::kFaint);
   }
   id_width_ = std::max(id_width_, event->instance_id.size());
   const std::string lead =
-      fmt::format("{}  {:>5}  ", format_local(event->time, "%H:%M:%S"), event->seq.value);
+      fmt::format("{}  {:>5}  ", format_local(time, "%H:%M:%S"), event->seq.value);
   std::string text = printable(fmt::format("{:<{}}  {:<{}}  {}", event->instance_id, id_width_,
                                            event->type, kTypeWidth, narrate(*event)));
   if (const size_t width = terminal_width(); width > 0)

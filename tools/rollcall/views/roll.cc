@@ -31,7 +31,10 @@ Cell doing_cell(const Json& instance) {
   if (shown == ShownAs::kGone || shown == ShownAs::kStale)
     return {text_at(instance, "stale_reason"), Style::kFaint};
   const std::string& said =
-      text_at(instance, shown == ShownAs::kIdle ? "last_reply" : "last_prompt");
+      text_at(instance, shown == ShownAs::kIdle ||
+                                (flag_at(instance, "imported") && has(instance, "last_reply"))
+                            ? "last_reply"
+                            : "last_prompt");
   return {said == text_at(instance, "title") ? "" : said, Style::kFaint};
 }
 

@@ -24,10 +24,27 @@ Result<int> print_counts(Invocation& invocation) {
   return 0;
 }
 
+// So that a first look after an import shows something.
+bool print_latest_imported(Json::array_t closed) {
+  constexpr size_t kShown = 10;
+  if (std::ranges::none_of(closed, [](const Json& one) { return flag_at(one, "imported"); }))
+    return false;
+  const size_t total = closed.size();
+  std::erase_if(closed, [](const Json& one) { return has(one, "agent_id"); });
+  std::ranges::sort(closed, std::greater(),
+                    [](const Json& one) { return text_at(one, "closed_at"); });
+  closed.resize(std::min(closed.size(), kShown));
+  print_raw(instance_table(closed, terminal_width()) + '\n');
+  say(fmt::format("None open. These are the latest of {} closed, which --all shows.", total));
+  say("`rollcall search WORDS` finds one, and `rollcall resume ID` reopens it.", Style::kFaint);
+  return true;
+}
+
 void print_roll(const Json& reply, bool all) {
   Json::array_t instances = list_at(reply, "instances");
   const size_t listed = instances.size();
   if (!all) keep_open_and_lost(instances);
+  if (instances.empty() && print_latest_imported(list_at(reply, "instances"))) return;
   arrange(instances);
   if (!instances.empty()) print_raw(instance_table(instances, terminal_width()) + '\n');
   std::string summary =

@@ -62,7 +62,8 @@ class Chooser {
     const Deadline exited = deadline_in(kExitPatience);
     for (const Json& instance : list_at(list, "instances")) {
       // A sub-agent comes back with its parent, if at all.
-      if (has(instance, "agent_id") || !find_harness(text_at(at(instance, "harness"), "name")))
+      if (has(instance, "agent_id") || flag_at(instance, "imported") ||
+          !find_harness(text_at(at(instance, "harness"), "name")))
         continue;
       const auto left = std::chrono::ceil<Duration>(exited - std::chrono::steady_clock::now());
       daemon_.set_patience(std::max<Duration>(left, std::chrono::seconds(2)));

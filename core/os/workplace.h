@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "core/events/facts.h"
 #include "core/json/json.h"
 #include "core/os/files.h"
 
@@ -10,7 +11,7 @@ namespace rollcall {
 struct Workplace {
   std::string project;  // The repository's name, or else the folder's.
   Path root;            // The worktree, or else the folder.
-  Json git;             // As in an instance; null outside a repository.
+  GitFacts git;         // Blank outside a repository.
 };
 
 // Reads git's files and runs no git: this happens in every hook, and a repository's own settings

@@ -1,4 +1,4 @@
-#include "tools/rollcall/agent/git.h"
+#include "core/os/workplace.h"
 
 #include <algorithm>
 
@@ -76,20 +76,16 @@ Workplace read_repository(const Path& worktree, const Path& own) {
   const Path common = resolved(own / read_trimmed(own / "commondir"));
   const std::string config = read_trimmed(common / "config");
   const Path repo = common == own ? worktree : main_checkout(common, config);
-  Json git = {{"repo", repo}};
-  put(git, "remote", shorten(remote_in(config), 1024));
-  git["worktree"] = worktree;
-
+  GitFacts git{repo, shorten(remote_in(config), 1024), worktree};
   std::string commit = read_trimmed(own / "HEAD");
   if (constexpr std::string_view kOnBranch = "ref: refs/heads/"; commit.starts_with(kOnBranch)) {
     const std::string branch = commit.substr(kOnBranch.size());
-    if (branch != ".invalid")
-      git["branch"] = shorten(branch, 256);  // What a reftable repository has.
+    if (branch != ".invalid") git.branch = shorten(branch, 256);  // What a reftable repository has.
     commit = commit_of(common, "refs/heads/" + branch);
   }
   if (commit.size() <= 64 &&
       std::ranges::all_of(commit, [](unsigned char c) { return std::isxdigit(c); }))
-    put(git, "commit", commit);
+    git.commit = commit;
   return {project_named(repo), worktree, git};
 }
 

@@ -1,0 +1,141 @@
+#include "core/harness/transcript.h"
+
+#include <re2/re2.h>
+
+#include "core/base/text.h"
+#include "core/base/time_input.h"
+
+namespace rollcall {
+namespace {
+
+// Well past where a text is cut in the end, so that a secret across that cut is still found.
+constexpr size_t kLooseChars = 32 * limits::kKiB;
+constexpr size_t kFoldersKept = 1000;
+constexpr size_t kRequestsLookedBack = 50;
+
+void cut_loosely(std::string& text) {
+  if (text.size() > kLooseChars) text = shorten(text, kLooseChars);
+}
+
+}  // namespace
+
+bool TranscriptReader::read(std::string_view record) {
+  JsonView row = JsonView::parse(record);
+  if (row.is_null()) row = JsonView::parse(mend_surrogates(record));
+  return read_row(row);
+}
+
+bool TranscriptReader::note_time(JsonView time) {
+  std::optional<Timestamp> read = read_time(time.or_empty());
+  if (!read && time.or_empty().starts_with("20")) {
+    if (const Result<Timestamp> loose = parse_time(time.or_empty(), {}, "UTC"))
+      read = loose.value();
+  }
+  time_ = read.value_or(time_);
+  return read.has_value();
+}
+
+void TranscriptReader::note_folder(std::string_view folder) {
+  std::vector<std::string>& folders = transcript.folders;
+  if (!folder.starts_with('/') || folder.size() > 4096 || folders.size() == kFoldersKept) return;
+  folder_ = static_cast<size_t>(std::ranges::find(folders, folder) - folders.begin());
+  if (folder_ == folders.size()) folders.emplace_back(folder);
+}
+
+void TranscriptReader::note_title(std::string_view title, bool by_person) {
+  if (trim(title).empty() || (transcript.named && !by_person)) return;
+  transcript.title = shorten(title, kLooseChars);
+  transcript.named = by_person;
+}
+
+void TranscriptReader::add(events::Body event) {
+  if (wants_entries) transcript.entries.push_back({time_, std::move(event), folder_});
+  if (transcript.presumed_end) transcript.presumed_end->time = time_;
+}
+
+void TranscriptReader::add_prompt(std::string_view text, bool mid_turn) {
+  if (!wants_entries || trim(text).empty()) return;
+  if (!mid_turn && transcript.presumed_end) {
+    transcript.entries.push_back(*std::exchange(transcript.presumed_end, {}));
+    open_calls_.clear();
+  }
+  events::Body prompt = hooks::prompt(text).event;
+  cut_loosely(*std::get<events::Prompt>(prompt).prompt);
+  add(std::move(prompt));
+}
+
+void TranscriptReader::note_reply(std::string_view text) {
+  std::optional<Transcript::Entry>& end = transcript.presumed_end;
+  if (!end) end = {time_, events::TurnEnded(), folder_};
+  end->time = time_;
+  if (!wants_entries || trim(text).empty()) return;
+  cut_loosely(std::get<events::TurnEnded>(end->event).reply = text);
+}
+
+void TranscriptReader::start_call(std::string_view id, std::string_view tool, Json input) {
+  if (!wants_entries || open_calls_.contains(id)) return;
+  note_reply({});
+  Json payload = {{"tool_name", tool}, {"tool_use_id", id}};
+  payload["tool_input"] = std::move(input);
+  events::Body started = hooks::tool_started(payload).event;
+  auto finished = std::get<events::ToolFinished>(hooks::tool_finished(payload, {}).event);
+  cut_loosely(finished.command);
+  if (auto* work = std::get_if<events::ToolStarted>(&started)) work->command = finished.command;
+  open_calls_.emplace(id, std::move(finished));
+  add(std::move(started));
+}
+
+events::ToolFinished* TranscriptReader::finish_call(std::string_view id, std::optional<bool> ok,
+                                                    std::string_view output) {
+  const auto open = open_calls_.find(id);
+  if (open == open_calls_.end()) return nullptr;
+  events::ToolFinished call = std::move(open_calls_.extract(open).mapped());
+  call.ok = ok;
+  if (ok == false) call.plan.clear();
+  add_commits(call, output);
+  add(std::move(call));
+  return &std::get<events::ToolFinished>(transcript.entries.back().event);
+}
+
+// By what git prints of each: "[main (root-commit) e664f36] Limit retries".
+void TranscriptReader::add_commits(const events::Work& call, std::string_view output) {
+  static const RE2 commits(R"(\bgit\b[^|;&\n]*\b(commit|cherry-pick|revert)\b)");
+  static const RE2 made(
+      R"((?m)^(?:Output: )?\[(\S+)(?: [^\]\n]*)? ([0-9a-f]{7,64})\] ([^\r\n]{0,1000}))");
+  if (!RE2::PartialMatch(call.command, commits)) return;
+  re2::StringPiece rest(output.data(), output.size());
+  events::Committed commit;
+  commit.call_id = call.call_id;
+  while (RE2::FindAndConsume(&rest, made, &commit.branch, &commit.commit, &commit.subject)) {
+    if (commit.branch == "detached") commit.branch.clear();
+    add(commit);
+  }
+}
+
+void TranscriptReader::end_turn(std::string outcome) {
+  std::vector<Transcript::Entry>& entries = transcript.entries;
+  // One answer may be several records, each of which says that it is the end.
+  auto* ended = entries.empty() ? nullptr : std::get_if<events::TurnEnded>(&entries.back().event);
+  note_reply({});
+  auto end = std::get<events::TurnEnded>(std::exchange(transcript.presumed_end, {})->event);
+  end.outcome = std::move(outcome);
+  if (!ended) return add(std::move(end));
+  if (end.reply.empty()) return;
+  *ended = std::move(end);
+  entries.back().time = time_;
+}
+
+void TranscriptReader::add_request(Transcript::Request request) {
+  if (request.id.empty() || request.tokens.total() == 0) return;
+  request.time = time_;
+  request.entries_before = transcript.entries.size();
+  std::vector<Transcript::Request>& all = transcript.requests;
+  for (size_t i = all.size(); i > 0 && i + kRequestsLookedBack > all.size(); --i) {
+    if (all[i - 1].id != request.id) continue;
+    if (request.tokens.total() > all[i - 1].tokens.total()) all[i - 1].tokens = request.tokens;
+    return;
+  }
+  all.push_back(std::move(request));
+}
+
+}  // namespace rollcall

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "net/api/operation.h"
+#include "net/api/operations/fields.h"
+
+namespace rollcall::api {
+
+struct ImportRequest {
+  std::string harness;
+  std::vector<std::string> files;
+  std::optional<Timestamp> since;
+  bool dry_run = false;
+  bool last_try = false;
+  std::string account;
+};
+
+inline Declared<ImportRequest> import_transcripts() {
+  return {
+      {.name = "import_transcripts",
+       .method = "POST",
+       .path = "/v1/imports",
+       .access = Access::kSocketOnly,
+       .title = "Import transcripts",
+       .description = "Reads a harness's transcripts, and appends what the log lacks. It is safe "
+                      "to repeat. Served on the Unix socket only.",
+       .reply = "Import"},
+      {{&ImportRequest::harness, {"harness", Kind::kText, "Whose they are.", true, 64}},
+       {&ImportRequest::files, {"files", Kind::kTexts, "Their absolute paths, the oldest first."}},
+       {&ImportRequest::since,
+        {"since", Kind::kTime, "Only conversations that went on until this time or later."}},
+       field::tz(),
+       {&ImportRequest::dry_run,
+        {"dry_run", Kind::kBoolean, "Count what is new, and add nothing."}},
+       {&ImportRequest::last_try,
+        {"last_try", Kind::kBoolean,
+         "Do not put off a fork or a sub-agent whose parent is not in the log."}},
+       {&ImportRequest::account,
+        {"account", Kind::kText,
+         "The harness's own folder. With it, imported conversations that are running are "
+         "found."}}}};
+}
+
+}  // namespace rollcall::api

@@ -1,0 +1,156 @@
+#include "net/observers/runs.h"
+
+#include <ranges>
+
+#include "projections/registry/instance.h"
+
+namespace rollcall {
+namespace {
+
+constexpr size_t kRunsKept = 256;
+constexpr size_t kFilesOfACommand = 1000;
+// An approval is seen, and a hook comes, up to this long after the fact.
+constexpr Duration kSeenLate(2000);
+
+bool may_change_files(const events::Work& work) {
+  return !work.command.empty() || std::ranges::any_of(work.files, [](const events::File& file) {
+    return file.op != "read";
+  });
+}
+
+}  // namespace
+
+void Runs::note(const Event& event) {
+  const Timestamp time = event.moment();
+  if (const auto* finished = event.as<events::ToolFinished>()) return finish(event, *finished);
+  if (const auto* started = event.as<events::ToolStarted>()) {
+    if (!may_change_files(*started)) return;
+    if (runs_.size() == kRunsKept) {
+      const auto done = std::ranges::find(runs_, Run::Stage::kDone, &Run::stage);
+      runs_.erase(done == runs_.end() ? runs_.begin() : done);
+    }
+    return runs_.push_back({InstanceId(event.instance_id), *started, time});
+  }
+  const auto* request = event.as<events::InputRequested>();
+  const auto* news = event.as<events::Linked>();
+  const auto* stop = event.as<events::Stop>();
+  for (Run& run : std::views::reverse(runs_)) {
+    if (run.stage != Run::Stage::kOpen || run.id.text() != event.instance_id) continue;
+    if (request && request->question.empty() &&
+        (request->command.empty() || request->command == run.work.command)) {
+      run.asking = true;
+      return;
+    }
+    if (news && news->state == InstanceState::kWorking && std::exchange(run.asking, false))
+      run.from = std::max(run.from, time - kSeenLate);
+    // A command that is interrupted has no end of its own.
+    if (event.is<events::TurnEnded>() || (stop && stop->reason != reasons::kTimeout))
+      end(run, time);
+  }
+}
+
+void Runs::finish(const Event& event, const events::Work& work) {
+  auto run = std::ranges::find_if(runs_, [&](const Run& one) {
+    return one.stage == Run::Stage::kOpen && one.id.text() == event.instance_id &&
+           one.work.call_id == work.call_id &&
+           (!work.call_id.empty() ||
+            (one.work.command == work.command && one.work.files == work.files));
+  });
+  if (run == runs_.end()) return;
+  if (work.duration_ms)
+    run->from = std::max(run->from, event.moment() - Duration(*work.duration_ms) - kSeenLate);
+  run->asking = work.denied;
+  end(*run, event.moment());
+}
+
+void Runs::end(Run& run, Timestamp time) {
+  run.to = time;
+  run.stage = run.work.command.empty() || run.asking ? Run::Stage::kDone : Run::Stage::kDue;
+}
+
+std::optional<Timestamp> Runs::due_since() const {
+  std::optional<Timestamp> since;
+  for (const Run& run : runs_) {
+    if (run.stage == Run::Stage::kDue) since = std::min(since.value_or(run.from), run.from);
+  }
+  return since ? std::optional(*since - grain_of_file_times()) : std::nullopt;
+}
+
+void Runs::begin_look() {
+  for (Run& run : runs_) {
+    if (run.stage == Run::Stage::kDue) run.stage = Run::Stage::kLooking;
+  }
+}
+
+// Empty unless one of them is being looked for.
+std::vector<const Runs::Run*> Runs::makers(Timestamp from, Timestamp to,
+                                           std::string_view path) const {
+  std::vector<const Run*> found;
+  for (const Duration slack : {Duration(0), grain_of_file_times()}) {
+    const bool is_explained = !found.empty();
+    for (const Run& run : runs_) {
+      if (run.from - slack > to || run.to < from) continue;
+      if (run.work.command.empty() &&
+          std::ranges::count(run.work.files, path, &events::File::path) > 0)
+        return {};
+      if (!run.work.command.empty() && !run.asking && !is_explained) found.push_back(&run);
+    }
+  }
+  return std::ranges::count(found, Run::Stage::kLooking, &Run::stage) > 0
+             ? found
+             : std::vector<const Run*>();
+}
+
+std::vector<Draft> Runs::attribute(const WorktreeLook& look) {
+  std::vector<Draft> drafts;
+  const auto is_uncertain = [](const std::vector<const Run*>& runs) {
+    return std::ranges::count(runs, runs[0]->id, &Run::id) < std::ssize(runs);
+  };
+  const auto is_news = [&](const std::string& what, Timestamp time) {
+    return std::exchange(told_[what], time) != time;
+  };
+  std::map<std::pair<const Run*, bool>, Draft> changed;
+  const auto change_of = [&](const Run& run, bool uncertain,
+                             Timestamp time) -> events::FilesChanged& {
+    const Draft first{run.id, events::FilesChanged{{{}, run.work.call_id, {}, uncertain}}};
+    Draft& draft = changed.try_emplace({&run, uncertain}, first).first->second;
+    draft.occurred_at = std::max({draft.occurred_at.value_or(time), time, run.from});
+    return std::get<events::FilesChanged>(draft.body);
+  };
+  for (const auto& [file, time] : look.changes) {
+    const std::vector<const Run*> runs = makers(time, time, file.path);
+    if (runs.empty() || !is_news(file.path, time)) continue;
+    for (const Run* run : runs) {
+      events::FilesChanged& change = change_of(*run, is_uncertain(runs), time);
+      change.files.size() < kFilesOfACommand ? change.files.push_back(file)
+                                             : void(change.partial = true);
+    }
+  }
+  for (const Run& run : runs_) {
+    if (look.partial && run.stage == Run::Stage::kLooking && told_partial_.insert(run.id).second)
+      change_of(run, false, run.to).partial = true;
+  }
+  drafts.reserve(changed.size());
+  for (auto& [key, draft] : changed) drafts.push_back(std::move(draft));
+  for (const WorktreeLook::Commit& commit : look.commits) {
+    const std::vector<const Run*> runs = makers(commit.from, commit.to, {});
+    if (runs.empty() || !is_news("/" + commit.event.commit, commit.from)) continue;
+    std::set<InstanceId> named;
+    for (const Run* run : runs) {
+      events::Committed event = commit.event;
+      event.call_id = run->work.call_id;
+      event.uncertain = is_uncertain(runs);
+      if (named.insert(run->id).second)
+        drafts.push_back({run->id, std::move(event), std::max(commit.from, run->from)});
+    }
+  }
+  Timestamp oldest = Timestamp::max();
+  for (Run& run : runs_) {
+    if (run.stage == Run::Stage::kLooking) run.stage = Run::Stage::kDone;
+    if (run.stage != Run::Stage::kDone) oldest = std::min(oldest, run.from);
+  }
+  std::erase_if(told_, [&](const auto& entry) { return entry.second + kSeenLate < oldest; });
+  return drafts;
+}
+
+}  // namespace rollcall

@@ -1,0 +1,45 @@
+// The tool calls that have lately run in one worktree, and which of them a change is put down to.
+#pragma once
+
+#include <set>
+
+#include "core/events/event.h"
+#include "net/observers/worktree_look.h"
+
+namespace rollcall {
+
+class Runs {
+ public:
+  // An event of an instance that works here, or that has a call open here.
+  void note(const Event& event);
+
+  // When the earliest command began that has ended and not been looked at.
+  std::optional<Timestamp> due_since() const;
+  // Those commands are the ones that the next `attribute` is for.
+  void begin_look();
+  // The events for what changed while one of them ran. Any other command that was running then is
+  // named too. What a file tool changed is its own.
+  std::vector<Draft> attribute(const WorktreeLook& look);
+
+ private:
+  struct Run {
+    enum class Stage { kOpen, kDue, kLooking, kDone };
+
+    InstanceId id;
+    events::Work work;
+    Timestamp from;
+    Timestamp to = Timestamp::max();
+    Stage stage = Stage::kOpen;
+    bool asking = false;  // For leave, so it has not begun.
+  };
+
+  void finish(const Event& event, const events::Work& work);
+  static void end(Run& run, Timestamp time);
+  std::vector<const Run*> makers(Timestamp from, Timestamp to, std::string_view path) const;
+
+  std::vector<Run> runs_;
+  std::map<std::string, Timestamp> told_;  // By path or commit, with the time of that change.
+  std::set<InstanceId> told_partial_;
+};
+
+}  // namespace rollcall

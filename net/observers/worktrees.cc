@@ -1,0 +1,116 @@
+#include "net/observers/worktrees.h"
+
+#include "core/base/text.h"
+
+namespace rollcall {
+namespace {
+
+constexpr size_t kWorktreesKept = 64;
+constexpr size_t kPathBytesOfAnEvent = 40 * limits::kKiB;
+
+}  // namespace
+
+WorktreeObserver::WorktreeObserver(Writer& writer, const Surroundings& surroundings)
+    : writer_(writer),
+      clock_(surroundings.clock),
+      post_(surroundings.post),
+      worker_("worktrees", Worker::Priority::kLow, surroundings.post) {
+  writer.committer.listeners.emplace_back([this](const Event& event) { note(event); });
+}
+
+void WorktreeObserver::note(const Event& event) {
+  if (event.imported() || event.is<events::Heartbeat, events::Own>() || event.as<events::Finding>())
+    return;
+  std::string folder;
+  // It may have moved since its call began.
+  if (const auto last = calls_in_.find(event.instance_id); last != calls_in_.end()) {
+    if (!event.is<events::ToolStarted, events::Prompt>()) folder = last->second;
+    if (event.is<events::TurnEnded, events::Closed, events::Archived>()) calls_in_.erase(last);
+  }
+  if (event.is<events::ToolStarted, events::Prompt>()) {
+    const Instance* instance = writer_.ledger.state().registry.find(event.instance_id);
+    if (!instance || !instance->profile->git || !instance->profile->git->worktree.starts_with('/'))
+      return;
+    folder = calls_in_[std::string(event.instance_id)] = instance->profile->git->worktree;
+    worktrees_[folder].repo = instance->profile->git->repo;
+  }
+  const auto known = worktrees_.find(folder);
+  if (known == worktrees_.end()) return;
+  Worktree& worktree = known->second;
+  worktree.used = clock_.steady();
+  worktree.runs.note(event);
+  worktree.wants_look |= event.is<events::Prompt>();
+  // At once, since the next command may change the same file.
+  if (!looking_ && worktree.used >= worktree.next_look && !std::exchange(tick_posted_, true))
+    post_([this] { tick(); });
+}
+
+void WorktreeObserver::tick() {
+  tick_posted_ = false;
+  if (looking_) return;
+  const auto age = [](const auto& entry) { return entry.second.used; };
+  while (worktrees_.size() > kWorktreesKept)
+    worktrees_.erase(std::ranges::min_element(worktrees_, {}, age));
+  const Monotonic start = clock_.steady();
+  auto next = worktrees_.end();
+  for (auto one = worktrees_.begin(); one != worktrees_.end(); ++one) {
+    const Worktree& worktree = one->second;
+    if (worktree.next_look <= start &&
+        (next == worktrees_.end() || worktree.next_look < next->second.next_look) &&
+        (worktree.wants_look || worktree.runs.due_since()))
+      next = one;
+  }
+  if (next == worktrees_.end()) return;
+  Worktree& worktree = next->second;
+  const Timestamp since = worktree.runs.due_since().value_or(Timestamp::max());
+  worktree.runs.begin_look();
+  worktree.wants_look = false;
+  looking_ = true;
+  worker_.run(
+      [folder = next->first, since, memory = worktree.memory]() -> Result<WorktreeLook> {
+        return look_at_worktree(folder, since, *memory);
+      },
+      [this, next, start](const Result<WorktreeLook>& look) {
+        looking_ = false;
+        Worktree& seen = next->second;
+        const Monotonic now = clock_.steady();
+        const bool is_there = seen.memory->files || (look && look.value().partial);
+        seen.next_look = now + (is_there ? 2 * (now - start) : std::chrono::seconds(1));
+        record(next->first, seen, seen.runs.attribute(look ? look.value() : WorktreeLook()));
+        tick();
+      });
+}
+
+void WorktreeObserver::record(const std::string& folder, const Worktree& worktree,
+                              std::vector<Draft> drafts) {
+  const auto fit = [&](const std::string& text, size_t max_chars) {
+    return shorten(writer_.redactor.redact(mend_utf8(text), max_chars), max_chars + 14);
+  };
+  const auto scrub = [&](events::Effect& effect) {
+    size_t bytes = 0;
+    for (events::File& file : std::exchange(effect.files, {})) {
+      if (writer_.config.exclusion.covers(Path(folder) / file.path, {worktree.repo, {}, folder}))
+        continue;
+      file.path = fit(file.path, 1000);
+      bytes += encode(file).size();
+      bytes <= kPathBytesOfAnEvent ? effect.files.push_back(std::move(file))
+                                   : void(effect.partial = true);
+    }
+  };
+  for (Draft& draft : drafts) {
+    draft.occurred_at = std::min(*draft.occurred_at, writer_.committer.now());
+    if (auto* change = std::get_if<events::FilesChanged>(&draft.body)) scrub(*change);
+    if (auto* commit = std::get_if<events::Committed>(&draft.body)) {
+      scrub(*commit);
+      commit->subject = fit(commit->subject, limits::kLineChars);
+      commit->branch = fit(commit->branch, limits::kLineChars);
+    }
+  }
+  std::erase_if(drafts, [](const Draft& draft) {
+    const auto* change = std::get_if<events::FilesChanged>(&draft.body);
+    return change && change->files.empty() && !change->partial;
+  });
+  if (!drafts.empty()) writer_.committer.commit({std::move(drafts)});
+}
+
+}  // namespace rollcall

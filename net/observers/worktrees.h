@@ -1,0 +1,40 @@
+// Finds what commands changed and committed. It looks at a git worktree when a command has ended
+// there, and at a prompt, to know what files there were. It watches nothing in between.
+#pragma once
+
+#include "core/base/text_map.h"
+#include "net/engine/writer.h"
+#include "net/observers/runs.h"
+
+namespace rollcall {
+
+class WorktreeObserver {
+ public:
+  WorktreeObserver(Writer& writer, const Surroundings& surroundings);
+
+  void tick();
+
+ private:
+  struct Worktree {
+    Runs runs;
+    std::shared_ptr<WorktreeMemory> memory = std::make_shared<WorktreeMemory>();  // The worker's.
+    std::string repo;
+    bool wants_look = true;
+    Monotonic used;
+    Monotonic next_look;  // A slow one is given a rest.
+  };
+
+  void note(const Event& event);
+  void record(const std::string& folder, const Worktree& worktree, std::vector<Draft> drafts);
+
+  Writer& writer_;
+  const Clock& clock_;
+  const Post post_;
+  std::map<std::string, Worktree> worktrees_;
+  TextMap<std::string> calls_in_;  // Where each instance last started a call.
+  bool looking_ = false;
+  bool tick_posted_ = false;
+  Worker worker_;
+};
+
+}  // namespace rollcall

@@ -1,0 +1,220 @@
+#include "net/transcripts/importer.h"
+
+#include "net/transcripts/planner.h"
+#include "net/transcripts/running.h"
+
+namespace rollcall {
+namespace {
+
+constexpr size_t kPlannedAtOnce = 4000;  // Events.
+constexpr size_t kImportsWaiting = 8;
+constexpr std::chrono::seconds kIndexPatience(3);
+
+struct ImportReply {
+  uint64_t conversations = 0;  // With anything new. Sub-agents do not count.
+  uint64_t events = 0;
+  uint64_t skipped = 0;
+  uint64_t running = 0;
+  std::vector<std::string> put_off;
+
+  static constexpr bool kKeepsBlanks = true;
+};
+BOOST_DESCRIBE_STRUCT(ImportReply, (), (conversations, events, skipped, running, put_off))
+
+std::set<std::string> hooked_sessions(const Registry& registry) {
+  std::set<std::string> sessions;
+  for (const Instance& instance : registry.all()) {
+    if (instance.profile->hooked && !instance.closed() && instance.alive() != false &&
+        (instance.alive() || instance.status == InstanceStatus::kActive))
+      sessions.insert(instance.profile->harness.session_id);
+  }
+  return sessions;
+}
+
+// Reads on the worker and commits on the state's thread, in turns.
+class Import : public std::enable_shared_from_this<Import> {
+ public:
+  Import(Service& service, Shifts& shifts, const Harness& harness,
+         const api::ImportRequest& request, Respond respond)
+      : service_(service),
+        shifts_(shifts),
+        harness_(harness),
+        request_(request),
+        respond_(std::move(respond)) {}
+
+  void start() {
+    head_ = service_.committer.last_queued();
+    planner_.emplace(ImportPlanner::Setting{
+        harness_, *service_.ledger, service_.config, service_.writer.redactor, request_,
+        service_.committer.now(), hooked_sessions(service_.committer.ahead())});
+    after_sync({}, &Import::read_next);
+  }
+
+ private:
+  struct Pending {
+    size_t file;
+    ImportPlan plan;
+  };
+
+  void after_sync(std::vector<Draft> drafts, void (Import::*next)()) {
+    service_.committer.commit({std::move(drafts)},
+                              [self = shared_from_this(), next](const Result<Seq>& synced) {
+                                synced ? (*self.*next)() : self->end(synced.error());
+                              });
+  }
+
+  void on_worker(std::function<Status()> job, void (Import::*next)()) {
+    shifts_.worker.run(std::move(job), [self = shared_from_this(), next](const Status& done) {
+      done ? (*self.*next)() : self->end(done.error());
+    });
+  }
+
+  void read_next() {
+    if (next_file_ == request_.files.size()) return look_for_running();
+    on_worker([this] { return plan_some(); }, &Import::commit_next);
+  }
+
+  Status plan_some() {
+    // The planner has taken note of a plan that it never gave, so it cannot go on.
+    bool begun = false;
+    return service_.ledger->index().read(
+        head_, deadline_in(kIndexPatience), [&](const history::Archive& archive) {
+          if (std::exchange(begun, true))
+            or_give_up(fail(Code::kUnavailable, "The history index was damaged; try again")
+                           .with("transient", true));
+          for (size_t events = 0; events < kPlannedAtOnce && next_file_ < request_.files.size();
+               ++next_file_) {
+            pending_.push_back({next_file_, planner_->plan(archive, request_.files[next_file_])});
+            for (const ImportedPart& part : pending_.back().plan.parts)
+              events += part.drafts.size();
+          }
+        });
+  }
+
+  // Takes the next part's drafts, or leaves its file for another time.
+  void decide_next() {
+    ImportPlan& plan = pending_.front().plan;
+    if (plan.put_off || next_part_ == plan.parts.size()) {
+      if (plan.put_off) reply_.put_off.push_back(request_.files[pending_.front().file]);
+      if (!plan.put_off) reply_.skipped += plan.skipped;
+      if (!plan.put_off && plan.stamp) stamps_.push_back(*plan.stamp);
+      next_part_ = 0;
+      return pending_.pop_front();
+    }
+    ImportedPart& part = plan.parts[next_part_++];
+    if (counted_.insert(part.facts.harness.session_id).second) ++reply_.conversations;
+    Result<Decision> decision =
+        decide_import(service_.committer.ahead(), std::move(part), service_.writer.world());
+    plan.put_off = !decision;
+    if (!decision) return;
+    reply_.events += decision.value().drafts.size();
+    if (!request_.dry_run) std::ranges::move(decision.value().drafts, std::back_inserter(drafts_));
+  }
+
+  // Each part is queued before the next is decided, and each sync takes a bounded number.
+  void commit_next() {
+    for (size_t queued = 0;
+         queued < kImportedAtOnce && !failure_ && (!drafts_.empty() || !pending_.empty());) {
+      if (drafts_.empty()) decide_next();
+      const auto end = drafts_.begin() + std::min<ptrdiff_t>(std::ssize(drafts_), kImportedAtOnce);
+      if (end == drafts_.begin()) continue;
+      queued += static_cast<size_t>(end - drafts_.begin());
+      service_.committer.commit(
+          {{std::make_move_iterator(drafts_.begin()), std::make_move_iterator(end)}},
+          [self = shared_from_this()](const Result<Seq>& synced) {
+            if (!synced) self->failure_ = synced.error();
+          });
+      drafts_.erase(drafts_.begin(), end);
+    }
+    after_sync({}, &Import::go_on);
+  }
+
+  void go_on() {
+    if (failure_) return end(*failure_);
+    service_.historian.tick();
+    drafts_.empty() && pending_.empty() ? read_next() : commit_next();
+  }
+
+  void look_for_running() {
+    if (request_.dry_run) return answer();
+    std::vector<Instance> known;
+    for (const Instance& instance : service_.committer.ahead().all()) {
+      if (!request_.account.empty() && instance.profile->harness.name == harness_.name)
+        known.push_back(instance);
+    }
+    on_worker(
+        [this, known = std::move(known), head = service_.ledger->state().last]() -> Status {
+          if (!known.empty())
+            running_ = find_running(harness_, request_.account, known, service_.writer.redactor);
+          // So that the first query need not wait. These only save time, so they may fail.
+          Index& index = service_.ledger->index();
+          std::ignore =
+              index.read(head, deadline_in(kIndexPatience), [](const history::Archive&) {});
+          if (stamps_.empty()) return ok();
+          std::ignore = index.write([&](const history::Archive& archive) {
+            for (const int64_t stamp : stamps_) archive.note_read(stamp);
+          });
+          return ok();
+        },
+        &Import::note_running);
+  }
+
+  void note_running() {
+    std::vector<Draft> drafts;
+    for (const auto& [id, sighting] : running_) {
+      const Instance* instance = service_.committer.ahead().find(id);
+      if (instance && instance->imported_at && instance->closed())
+        drafts.push_back(found_running(*instance, sighting, service_.committer.now()));
+    }
+    reply_.events += reply_.running = drafts.size();
+    after_sync(std::move(drafts), &Import::answer);
+  }
+
+  void answer() { end(encode(reply_)); }
+
+  void end(Result<std::string> outcome) {
+    respond_(std::move(outcome));
+    shifts_.end();
+  }
+
+  Service& service_;
+  Shifts& shifts_;
+  const Harness& harness_;
+  const api::ImportRequest request_;
+  const Respond respond_;
+  Seq head_;
+  std::optional<ImportPlanner> planner_;
+  size_t next_file_ = 0;
+  std::deque<Pending> pending_;
+  size_t next_part_ = 0;
+  std::deque<Draft> drafts_;
+  std::optional<Error> failure_;
+  std::vector<int64_t> stamps_;
+  std::set<std::string> counted_;
+  std::map<InstanceId, Sighting> running_;
+  ImportReply reply_;
+};
+
+}  // namespace
+
+void provide_import(Service& service, Shifts& shifts) {
+  const auto handle = [&service, &shifts](const api::ImportRequest& request,
+                                          const Call& call) -> Status {
+    const Harness* harness = harness_meant_by(request.harness);
+    if (!harness || !harness->transcripts.reader)
+      return invalid("'harness' must be one whose transcripts can be read")
+          .with("field", "harness");
+    if (!std::ranges::all_of(request.files, [](const Path& file) { return file.is_absolute(); }))
+      return invalid("'files' must be absolute paths").with("field", "files");
+    if (shifts.size() > kImportsWaiting)
+      return fail(Code::kOverloaded, "Other imports are under way; try again shortly")
+          .with("transient", true);
+    TRY(service.take_in_spool());
+    const auto import = std::make_shared<Import>(service, shifts, *harness, request, call.respond);
+    shifts.take([import] { import->start(); });
+    return ok();
+  };
+  service.provide(api::import_transcripts(), handle);
+}
+
+}  // namespace rollcall

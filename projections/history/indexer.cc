@@ -1,0 +1,253 @@
+#include "projections/history/indexer.h"
+
+#include "core/base/terms.h"
+#include "core/base/text.h"
+#include "core/events/words.h"
+#include "projections/history/blame.h"
+#include "projections/history/passage.h"
+
+namespace rollcall::history {
+namespace {
+
+// Raise it whenever what is written changes. An index of another version is built anew.
+constexpr int64_t kIndexVersion = 1;
+
+constexpr const char* kTables = R"(
+  CREATE TABLE position (version INTEGER, fields TEXT);
+  CREATE TABLE instances (number INTEGER PRIMARY KEY, id TEXT UNIQUE, worked_at INTEGER, facts TEXT);
+  CREATE INDEX instances_by_time ON instances (worked_at);
+  CREATE TABLE sessions (harness TEXT, session TEXT, number INTEGER,
+                         PRIMARY KEY (harness, session, number)) WITHOUT ROWID;
+
+  -- Each rowid is a PassageRow. Titles, and first prompts, are in both.
+  CREATE VIRTUAL TABLE passages USING fts5(terms, content='', detail=none, columnsize=0, tokenize=ascii);
+  CREATE VIRTUAL TABLE titles USING fts5(terms, content='', detail=none, columnsize=0, tokenize=ascii);
+
+  CREATE TABLE moments (conversation INTEGER, time INTEGER, seq INTEGER, kind INTEGER,
+                        PRIMARY KEY (conversation, time, seq)) WITHOUT ROWID;
+  CREATE INDEX moments_by_time ON moments (time);
+
+  CREATE TABLE usage (time INTEGER, project TEXT, rate TEXT, input INTEGER, cache_read INTEGER,
+                      cache_write INTEGER, output INTEGER, cache_write_1h INTEGER,
+                      conversation INTEGER, seq INTEGER, PRIMARY KEY (time, seq)) WITHOUT ROWID;
+  CREATE TABLE usage_by_quarter (time INTEGER, project TEXT, rate TEXT, input INTEGER,
+                                 cache_read INTEGER, cache_write INTEGER, output INTEGER,
+                                 cache_write_1h INTEGER,
+                                 PRIMARY KEY (time, project, rate)) WITHOUT ROWID;
+  CREATE TABLE requests (digest INTEGER PRIMARY KEY, conversation INTEGER);
+
+  -- A file is the hash of its path in the main checkout.
+  CREATE TABLE changes (file INTEGER, time INTEGER, seq INTEGER,
+                        PRIMARY KEY (file, time, seq)) WITHOUT ROWID;
+  CREATE TABLE commits (id TEXT, seq INTEGER, PRIMARY KEY (id, seq)) WITHOUT ROWID;
+  CREATE TABLE worktrees (folder TEXT, repo TEXT, PRIMARY KEY (folder, repo)) WITHOUT ROWID;
+  CREATE TABLE seen_in_part (repo TEXT PRIMARY KEY) WITHOUT ROWID;
+
+  CREATE TABLE sieve (slice INTEGER PRIMARY KEY, blocks BLOB);
+
+  -- The one table that does not follow from the log. It only saves reading a transcript again.
+  CREATE TABLE files_read (stamp INTEGER PRIMARY KEY);
+)";
+
+constexpr size_t kSubjectsHeld = 5000;
+constexpr size_t kOpenCallsHeld = 16;
+constexpr int kBitsForOneDay = 13;
+constexpr int64_t kLastDay = (1 << (PassageRow::kConversationBits - kBitsForOneDay)) - 1000;
+
+}  // namespace
+
+Indexer::Indexer(const std::filesystem::path& file)
+    : database_(file, sql::Database::Mode::kCreate) {
+  if (!database_.query("SELECT 1 FROM sqlite_master").next()) {
+    begin();
+    database_.script(kTables);
+    database_.run("INSERT INTO position VALUES (?, '{}')", kIndexVersion);
+    database_.script("COMMIT");
+  }
+  sql::Rows rows = database_.query("SELECT fields FROM position WHERE version = ?", kIndexVersion);
+  if (!rows.next()) throw sql::Failure("it is of another version");
+  position = decode<Position>(rows.text(0));
+}
+
+Indexer::Held* Indexer::find(std::string_view id) {
+  if (const auto known = by_id_.find(id); known != by_id_.end()) return known->second;
+  std::optional<Subject> stored = Archive{database_}.subject(id);
+  if (!stored) return nullptr;
+  Held& held = subjects_[stored->number];
+  held = {std::move(*stored)};
+  return by_id_[std::string(id)] = &held;
+}
+
+const std::string& Indexer::project_of(std::string_view id) {
+  static const std::string none;
+  const Held* known = id.empty() ? nullptr : find(id);
+  return known ? known->project : none;
+}
+
+Indexer::Held& Indexer::enrol(const Event& event) {
+  constexpr std::chrono::sys_days kFirstDay = std::chrono::year(2020) / 1 / 1;
+  const auto* news = event.as<events::News>();
+  const Timestamp begun = news && news->created_at ? *news->created_at : event.moment();
+  int64_t day = std::clamp<int64_t>((begun - kFirstDay) / std::chrono::days(1), 0, kLastDay);
+  int64_t number = 0;
+  // A day that is full takes its numbers from the next.
+  for (; number % (1 << kBitsForOneDay) == 0; ++day) {
+    sql::Rows rows = database_.query(
+        "SELECT coalesce(max(number), ?1) + 1 FROM instances WHERE number >= ?1 AND number < ?2",
+        day << kBitsForOneDay, (day + 1) << kBitsForOneDay);
+    rows.next();
+    number = rows.number(0);
+  }
+  database_.run("INSERT INTO instances (number, id) VALUES (?, ?)", number, event.instance_id);
+  const Held* parent = news && !news->agent_id.value.empty() && !news->parent_id.value.empty() &&
+                               news->parent_id.value.text() != event.instance_id
+                           ? find(news->parent_id.value.text())
+                           : nullptr;
+  Held& held = subjects_[number];
+  held = {{number, parent ? parent->conversation : number, InstanceId(event.instance_id),
+           news ? news->project.value : ""}};
+  held.first = held.last = event.moment();
+  return *(by_id_[held.id.text()] = &held);
+}
+
+void Indexer::add(const Event& event) {
+  const auto* heartbeat = event.as<events::Heartbeat>();
+  if (event.instance_id.empty() || (heartbeat && !heartbeat->current_epic)) return;
+  Held* known = find(event.instance_id);
+  Held& subject = known ? *known : enrol(event);
+  subject.changed = true;
+  subject.has_erased |= event.erased.has_value();
+  if (heartbeat && std::exchange(subject.epic, *heartbeat->current_epic) == subject.epic) return;
+  if (const auto* news = event.as<events::News>()) note_facts(subject, *news);
+  if (const auto* usage = event.as<events::Usage>()) note_usage(subject, event, *usage);
+  note_passage(subject, event);
+  note_moment(subject, event);
+  note_changes(subject, event);
+
+  if (!subjects_.contains(subject.conversation))
+    find(Archive{database_}.subject(subject.conversation).id.text());
+  Held& whole = subjects_.at(subject.conversation);
+  const bool is_work = !events::is_reserved(event.type) || event.as<events::Finding>() ||
+                       event.is<events::Checkpoint>();
+  whole.changed = true;
+  whole.worked |= is_work;
+  whole.has_erased |= subject.has_erased;
+  whole.first = std::min(whole.first, event.moment());
+  if (is_work) whole.last = std::max(whole.last, event.moment());
+}
+
+void Indexer::note_facts(Subject& subject, const events::News& news) {
+  if (news.title.made) subject.given_title = news.title.value;
+  if (news.agent_id.made) subject.agent_id = news.agent_id.value;
+  if (const HarnessFacts& harness = news.harness.value; news.harness.made) {
+    subject.harness = harness.name;
+    subject.cwd = harness.cwd;
+    database_.run("INSERT OR IGNORE INTO sessions VALUES (?, ?, ?)", harness.name,
+                  harness.session_id, subject.number);
+  }
+  if (!news.git.made) return;
+  const GitFacts git = news.git.value.value_or(GitFacts());
+  subject.worktree = git.worktree;
+  subject.repo = git.repo;
+  if (git.repo != git.worktree && !git.repo.empty())
+    database_.run("INSERT OR IGNORE INTO worktrees VALUES (?, ?)", git.worktree, git.repo);
+}
+
+void Indexer::note_passage(Subject& subject, const Event& event) {
+  Passage passage = passage_of(event);
+  if (passage.text.empty()) return;
+  // A call's end mostly repeats its start.
+  std::vector<int64_t>& open = subject.open_calls;
+  if (event.is<events::ToolStarted>()) {
+    if (open.size() == kOpenCallsHeld) open.erase(open.begin());
+    open.push_back(hash_of(passage.text));
+  }
+  if (event.is<events::ToolFinished>() && std::erase(open, hash_of(passage.text)) > 0) return;
+
+  bool is_title = passage.kind == PassageKind::kTitle;
+  if (passage.kind == PassageKind::kPrompt &&
+      (subject.first_prompt.empty() || event.moment() < subject.prompted)) {
+    subject.first_prompt = one_line(passage.text, limits::kLineChars);
+    subject.prompted = event.moment();
+    is_title = true;
+  }
+  // No person wrote a sub-agent's prompt or title.
+  if (subject.conversation != subject.number) {
+    passage.kind = std::min(passage.kind, PassageKind::kReply);
+    is_title = false;
+  }
+  std::string terms;
+  for (const Term& term : terms_of(passage.text)) terms.append(term.folded).append(" ");
+  texts_.push_back(
+      {PassageRow{subject.conversation, event.seq, passage.kind}.id(), std::move(terms), is_title});
+}
+
+void Indexer::note_moment(const Subject& subject, const Event& event) {
+  std::optional<Moment> kind;
+  const auto* asked = event.as<events::Prompt>();
+  const auto* checkpoint = event.as<events::Checkpoint>();
+  if (subject.conversation == subject.number) {
+    if (asked && !asked->automatic) kind = Moment::kPrompt;
+    if (event.is<events::TurnEnded>() ||
+        (checkpoint && checkpoint->trigger == events::Trigger::kAgent))
+      kind = Moment::kOutcome;
+  }
+  if (const auto* commit = event.as<events::Committed>()) {
+    kind = Moment::kCommit;
+    database_.run("INSERT INTO commits VALUES (?, ?)", commit->commit, event.seq);
+  }
+  if (!kind) return;
+  database_.run("INSERT INTO moments VALUES (?, ?, ?, ?)", subject.conversation, event.moment(),
+                event.seq, static_cast<int64_t>(*kind));
+}
+
+void Indexer::note_changes(const Subject& subject, const Event& event) {
+  const std::string& root = subject.repo.empty() ? subject.root() : subject.repo;
+  if (const auto* change = event.as<events::FilesChanged>(); change && change->partial)
+    database_.run("INSERT OR IGNORE INTO seen_in_part VALUES (?)", root);
+  for (const events::File& file : files_changed_by(event)) {
+    if (file.op == "read" || file.path == kErased) continue;
+    const std::filesystem::path full = std::filesystem::path(root) / file.path;
+    database_.run("INSERT OR IGNORE INTO changes VALUES (?, ?, ?)",
+                  hash_of(full.lexically_normal().native()), event.moment(), event.seq);
+  }
+}
+
+void Indexer::note_usage(const Subject& subject, const Event& event, const events::Usage& usage) {
+  const std::string rate = encode<events::Rate>(usage);
+  database_.run("INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", event.moment(),
+                subject.project, rate, usage.input, usage.cache_read, usage.cache_write,
+                usage.output, usage.cache_write_1h, subject.conversation, event.seq);
+  database_.run(
+      "INSERT INTO usage_by_quarter VALUES (?, ?, ?, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET"
+      " input = input + ?4, cache_read = cache_read + ?5, cache_write = cache_write + ?6,"
+      " output = output + ?7, cache_write_1h = cache_write_1h + ?8",
+      quarter_of(event.moment()), subject.project, rate, usage.input, usage.cache_read,
+      usage.cache_write, usage.output, usage.cache_write_1h);
+  for (const int64_t request : usage.requests)
+    database_.run("INSERT OR IGNORE INTO requests VALUES (?, ?)", request, subject.conversation);
+}
+
+void Indexer::commit() {
+  for (auto& [number, subject] : subjects_) {
+    if (!std::exchange(subject.changed, false)) continue;
+    database_.run("UPDATE instances SET worked_at = ?, facts = ? WHERE number = ?",
+                  subject.worked ? subject.last : Timestamp::min(), encode<Subject>(subject),
+                  number);
+  }
+  if (subjects_.size() > kSubjectsHeld) {
+    by_id_.clear();
+    subjects_.clear();
+  }
+  // FTS5 writes a new segment whenever a rowid is lower than the one before.
+  std::ranges::sort(texts_, {}, &TextRow::id);
+  for (const TextRow& row : std::exchange(texts_, {})) {
+    database_.run("INSERT INTO passages (rowid, terms) VALUES (?, ?)", row.id, row.terms);
+    if (row.is_title)
+      database_.run("INSERT INTO titles (rowid, terms) VALUES (?, ?)", row.id, row.terms);
+  }
+  database_.run("UPDATE position SET fields = ?", encode(position));
+  database_.script("COMMIT");
+}
+
+}  // namespace rollcall::history

@@ -1,0 +1,38 @@
+// What a search can find in an event, and the row that stands for it in the full-text tables.
+#pragma once
+
+#include "core/events/event.h"
+
+namespace rollcall::history {
+
+// From the least telling to the most.
+BOOST_DEFINE_ENUM_CLASS(PassageKind, kWork, kReply, kPrompt, kTitle)
+
+struct Passage {
+  PassageKind kind = PassageKind::kWork;
+  std::string text;  // Empty if the event has none.
+};
+
+Passage passage_of(const Event& event);
+
+// It fits in a rowid, so that a conversation's rows lie together, and need no table of their own.
+struct PassageRow {
+  static constexpr int kSeqBits = 34;
+  static constexpr int kConversationBits = 27;
+
+  int64_t conversation = 0;
+  Seq seq;
+  PassageKind kind = PassageKind::kWork;
+
+  int64_t id() const {
+    return (conversation << kSeqBits | static_cast<int64_t>(seq.value)) << 2 |
+           static_cast<int64_t>(kind);
+  }
+  static PassageRow of(int64_t id) {
+    return {id >> (kSeqBits + 2),
+            {static_cast<uint64_t>(id >> 2) % (1ULL << kSeqBits)},
+            static_cast<PassageKind>(id & 3)};
+  }
+};
+
+}  // namespace rollcall::history

@@ -1,0 +1,163 @@
+#include "projections/history/recap.h"
+
+#include "core/base/text.h"
+#include "projections/history/passage.h"
+
+namespace rollcall::history {
+namespace {
+
+constexpr size_t kItemsTold = 500;
+constexpr size_t kCommitsTold = 20;
+constexpr size_t kTitleChars = 100;
+
+// A reply's opening, without the marks that would be clutter on one line.
+std::string opening_of(std::string_view reply) {
+  std::vector<std::string> lines;
+  for (std::string& line : split(reply.substr(0, reply.find("```")), '\n')) {
+    if (line.starts_with('#') || line.starts_with('|')) continue;
+    std::erase(line, '`');
+    for (size_t at = 0; (at = line.find("**", at)) != std::string::npos;) line.erase(at, 2);
+    lines.push_back(line.starts_with("- ") || line.starts_with("* ") ? line.substr(2) : line);
+  }
+  std::string text = one_line(join(lines, " "), limits::kLineChars);
+  const size_t stop = text.rfind(". ");
+  if (text.ends_with("…") && stop != std::string::npos && stop > 40) text.resize(stop + 1);
+  return text;
+}
+
+std::string outcome_of(const Event& event) {
+  if (event.is<events::Prompt>()) return "Not finished.";
+  const std::string said = opening_of(passage_of(event).text);
+  const auto* ended = event.as<events::TurnEnded>();
+  if (ended && ended->outcome == "failed") return std::string(trim("Stopped by an error. " + said));
+  if (ended && ended->outcome == "interrupted") return std::string(trim("Interrupted. " + said));
+  return said.empty() && ended && ended->outcome == "completed" ? "Finished." : said;
+}
+
+Recap::Item item_for(const Archive& archive, const Subject& subject, const Window& window) {
+  Recap::Item item{subject.id, subject.title(), subject.project};
+  std::optional<Seq> last;
+  for (sql::Rows rows = archive.database.query(
+           "SELECT seq, kind FROM moments WHERE conversation = ? AND time >= ? AND time < ?"
+           " ORDER BY time, seq",
+           subject.number, window.since, window.until);
+       rows.next();) {
+    if (rows.number(1) != static_cast<int64_t>(Moment::kCommit)) {
+      last = rows.seq(0);
+      continue;
+    }
+    const Stored stored = archive.at(rows.seq(0));
+    const auto& commit = *stored.event.as<events::Committed>();
+    if (std::ranges::count(item.commits, commit.commit, &Recap::Commit::commit) == 0)
+      item.commits.push_back({commit.commit, commit.subject});
+  }
+  if (last) item.outcome = outcome_of(archive.at(*last).event);
+  return item;
+}
+
+// So that it makes no link, image, tag or emphasis.
+std::string as_markdown(std::string_view typed) {
+  const std::string text = printable(typed);
+  const auto is_letter = [&](size_t i) {
+    return i < text.size() && std::isalnum(static_cast<unsigned char>(text[i])) != 0;
+  };
+  std::string escaped;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const bool inside_word = text[i] == '_' && is_letter(i - 1) && is_letter(i + 1);
+    if (std::string_view("\\`*_[<~").find(text[i]) != std::string_view::npos && !inside_word)
+      escaped += '\\';
+    escaped += text[i];
+  }
+  return escaped;
+}
+
+// Empty if nothing was counted.
+std::string cost_in_words(const Json& spent) {
+  if (at(spent, "total") == 0) return {};
+  if (has(spent, "cost_usd")) return dollars(at(spent, "cost_usd"));
+  return has(spent, "known_cost_usd") ? "over " + dollars(at(spent, "known_cost_usd"))
+                                      : "cost unknown";
+}
+
+std::string in_brackets(const std::string& text) { return text.empty() ? "" : " (" + text + ")"; }
+
+std::string markdown_of(const Recap::Item& item, const Json& spent) {
+  const std::string title =
+      item.title.empty() ? item.instance_id.text() : shorten(item.title, kTitleChars);
+  std::string text =
+      fmt::format("- **{}**{}{}{}\n", as_markdown(trim(title)), in_brackets(cost_in_words(spent)),
+                  item.outcome.empty() ? "" : ": ", as_markdown(item.outcome));
+  for (const auto& [commit, subject] :
+       std::span(item.commits).first(std::min(item.commits.size(), kCommitsTold)))
+    text += fmt::format("  - {} {}\n", as_markdown(commit.substr(0, 7)), as_markdown(subject));
+  if (item.commits.size() > kCommitsTold)
+    text += fmt::format("  - and {} more\n", item.commits.size() - kCommitsTold);
+  return text;
+}
+
+}  // namespace
+
+Recap recap(const Archive& archive, const Window& window, const std::string& project) {
+  UsageRows spent =
+      add_up(archive, {.by = Grouping::kInstance, .project = project, .window = window});
+  Recap found;
+  for (sql::Rows rows = archive.database.query(
+           "SELECT conversation, max(time) FROM ("
+           "  SELECT conversation, time FROM moments WHERE time >= ?1 AND time < ?2 UNION ALL"
+           "  SELECT conversation, time FROM usage WHERE time >= ?1 AND time < ?2 UNION ALL"
+           "  SELECT number, worked_at FROM instances WHERE worked_at >= ?1 AND worked_at < ?2)"
+           " GROUP BY 1 ORDER BY 2 DESC, 1",
+           window.since, window.until);
+       rows.next();) {
+    const Subject subject = archive.subject(rows.number(0));
+    if (!project.empty() && fold_case(subject.project) != project) continue;
+    found.truncated = found.items.size() == kItemsTold;
+    if (found.truncated) break;
+    Recap::Item& item = found.items.emplace_back(item_for(archive, subject, window));
+    item.time = rows.time(1);
+    item.spending = spent[{subject.id.text(), {}}].spending;
+  }
+  return found;
+}
+
+Json recap_reply(const std::vector<Recap>& recaps, const std::string& heading,
+                 const OwnPrices& prices) {
+  using Item = Recap::Item;
+  std::vector<Item> items;
+  for (const Recap& one : recaps) items.insert(items.end(), one.items.begin(), one.items.end());
+  const bool truncated = std::ranges::any_of(recaps, &Recap::truncated);
+  std::ranges::sort(items, {}, [](const Item& item) {
+    return std::tuple(fold_case(item.project), item.time, item.instance_id);
+  });
+  std::set<std::string> unpriced;
+  std::set<std::string> commits;
+  Spending total;
+  Json conversations = Json::array();
+  std::string markdown = "# " + heading + "\n";
+  for (const Item& item : items) {
+    if (&item == items.data() || fold_case((&item)[-1].project) != fold_case(item.project))
+      markdown += fmt::format("\n## {}\n\n", as_markdown(item.project));
+    Json fields = as_json(item);
+    fields["usage"] = item.spending.to_json(prices, unpriced);
+    markdown += markdown_of(item, fields["usage"]);
+    conversations.push_back(std::move(fields));
+    total.add(item.spending);
+    for (const Recap::Commit& commit : item.commits) commits.insert(commit.commit);
+  }
+  const Json spent = total.to_json(prices, unpriced);
+  std::vector sums = {counted(items.size(), "conversation")};
+  if (!commits.empty()) sums.push_back(counted(commits.size(), "commit"));
+  if (const std::string cost = cost_in_words(spent); !cost.empty())
+    sums.push_back(cost + (cost.find('$') == std::string::npos ? "" : " at list prices"));
+  markdown += items.empty()
+                  ? "\nNothing was recorded.\n"
+                  : fmt::format("\n{}{}.\n", truncated ? "The latest " : "", join(sums, ", "));
+  Json reply = {{"markdown", markdown},
+                {"conversations", conversations},
+                {"total", spent},
+                {"unpriced", unpriced}};
+  if (truncated) reply["truncated"] = true;
+  return reply;
+}
+
+}  // namespace rollcall::history

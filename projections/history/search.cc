@@ -1,0 +1,225 @@
+#include "projections/history/search.h"
+
+#include <cmath>
+
+#include "core/base/text.h"
+
+namespace rollcall::history {
+namespace {
+
+constexpr size_t kMostTerms = 64;
+constexpr size_t kConversationsRanked = 500;
+constexpr size_t kPassagesRead = 3;  // Of each conversation that may be given.
+constexpr size_t kSnippetChars = 160;
+constexpr size_t kSnippetLead = 40;
+
+constexpr const char* kInPassages =
+    "SELECT rowid FROM passages WHERE passages MATCH ? ORDER BY rowid DESC";
+constexpr const char* kInTitles =
+    "SELECT rowid FROM titles WHERE titles MATCH ? ORDER BY rowid DESC";
+
+double weight_of(PassageKind kind) { return 1 << static_cast<int>(kind); }
+
+// A conversation that has every word.
+struct Candidate {
+  Subject subject;
+  std::vector<PassageRow>
+      best;  // Those with the most words, then the most telling, then the first.
+  double score = 0;
+};
+
+// The rows that have one word, from the latest conversation back.
+class Cursor {
+ public:
+  Cursor(sql::Database& database, const char* table, const std::vector<Term>& word)
+      : rows_(database.query(table, expression(word))) {
+    advance();
+  }
+
+  int64_t conversation() const { return row_ ? row_->conversation : -1; }
+  void skip_to(int64_t wanted) {
+    while (conversation() > wanted) advance();
+  }
+  std::vector<PassageRow> take() {
+    std::vector<PassageRow> taken;
+    for (const int64_t own = conversation(); conversation() == own; advance())
+      taken.push_back(*row_);
+    return taken;
+  }
+
+ private:
+  // A term has only letters and digits.
+  static std::string expression(const std::vector<Term>& word) {
+    std::string text;
+    for (const Term& term : word)
+      text += fmt::format("\"{}\"{} ", term.folded, term.may_go_on ? "*" : "");
+    return text;
+  }
+  void advance() {
+    row_ = rows_.next() ? std::optional(PassageRow::of(rows_.number(0))) : std::nullopt;
+  }
+
+  sql::Rows rows_;
+  std::optional<PassageRow> row_;
+};
+
+// `found` has each word's rows.
+std::optional<Candidate> judge(const Archive& archive, const Search& search,
+                               std::vector<std::vector<PassageRow>> found) {
+  Candidate candidate{archive.subject(found[0][0].conversation)};
+  const Subject& subject = candidate.subject;
+  const Window& window = search.window;
+  if ((!search.project.empty() && fold_case(subject.project) != search.project) ||
+      (!search.harness.empty() && subject.harness != search.harness) ||
+      subject.first >= window.until || (subject.worked && subject.last < window.since))
+    return std::nullopt;
+  const bool is_inside = window.holds(subject.first) && window.holds(subject.last);
+  std::map<int64_t, size_t> words_in;  // By row.
+  for (std::vector<PassageRow>& rows : found) {
+    std::erase_if(rows, [&](const PassageRow& row) {
+      return !is_inside && !window.holds(archive.at(row.seq).event.moment());
+    });
+    if (rows.empty()) return std::nullopt;
+    candidate.score += weight_of(std::ranges::max(rows, {}, &PassageRow::kind).kind);
+    for (const PassageRow& row : rows) ++words_in[row.id()];
+  }
+  for (const auto& [id, count] : words_in) candidate.best.push_back(PassageRow::of(id));
+  std::ranges::stable_sort(candidate.best, std::greater(), [&](const PassageRow& row) {
+    return std::pair(words_in.at(row.id()), row.kind);
+  });
+  const PassageRow top = candidate.best[0];
+  if (words_in.at(top.id()) == found.size())
+    candidate.score += static_cast<double>(found.size()) * (2 + weight_of(top.kind));
+  candidate.score += std::min(std::log10(static_cast<double>(words_in.size())), 0.9);
+  std::erase_if(candidate.best, [&](const PassageRow& row) {
+    return words_in.at(row.id()) < words_in.at(top.id());
+  });
+  candidate.best.resize(std::min(candidate.best.size(), kPassagesRead));
+  return candidate;
+}
+
+std::vector<Candidate> candidates_in(const Archive& archive, const char* table,
+                                     const Search& search) {
+  std::vector<Cursor> cursors;
+  cursors.reserve(search.words.size());
+  for (const auto& word : search.words) cursors.emplace_back(archive.database, table, word);
+  std::vector<Candidate> candidates;
+  while (candidates.size() < std::max(kConversationsRanked, search.limit + 1)) {
+    const int64_t next =
+        std::ranges::min_element(cursors, {}, &Cursor::conversation)->conversation();
+    if (next < 0) break;
+    for (Cursor& cursor : cursors) cursor.skip_to(next);
+    if (std::ranges::count(cursors, next, &Cursor::conversation) < std::ssize(cursors)) continue;
+    std::vector<std::vector<PassageRow>> found(cursors.size());
+    std::ranges::transform(cursors, found.begin(), &Cursor::take);
+    if (auto candidate = judge(archive, search, std::move(found)))
+      candidates.push_back(std::move(*candidate));
+  }
+  return candidates;
+}
+
+// Around the phrase or, failing that, the first of the longest of the terms.
+void cut_snippet(Hit& hit, const std::string& text, const Search& search) {
+  const auto finder = [&](const Term& term) -> const Term* {
+    for (const std::vector<Term>& word : search.words) {
+      for (const Term& sought : word) {
+        if (sought.finds(term)) return &sought;
+      }
+    }
+    return nullptr;
+  };
+  size_t centre = ascii_lower(text).find(search.phrase);
+  size_t longest = centre == std::string::npos ? 0 : SIZE_MAX;
+  for (const Term& term : terms_of(text)) {
+    const Term* sought = finder(term);
+    if (!sought || sought->folded.size() <= longest) continue;
+    longest = sought->folded.size();
+    centre = static_cast<size_t>(term.written.data() - text.data());
+  }
+  size_t start = longest == 0 || centre < kSnippetLead ? 0 : centre - kSnippetLead;
+  if (start > 0 && text.find(' ', start) < centre) start = text.find(' ', start) + 1;
+  while (start > 0 && (text[start] & 0xC0) == 0x80) ++start;
+  hit.snippet = (start > 0 ? "…" : "") + shorten(text.substr(start), kSnippetChars);
+  for (const Term& term : terms_of(hit.snippet)) {
+    if (finder(term) && std::ranges::count(hit.matches, term.written) == 0)
+      hit.matches.emplace_back(term.written);
+  }
+}
+
+Hit hit_for(const Archive& archive, const Candidate& candidate, const Search& search) {
+  const Subject& subject = candidate.subject;
+  Hit hit{subject.id, subject.title(), subject.project, subject.harness};
+  hit.score = candidate.score;
+  hit.last = subject.last;
+  for (const PassageRow& row : candidate.best) {
+    const Stored stored = archive.at(row.seq);
+    const std::string text = one_line(passage_of(stored.event).text, SIZE_MAX);
+    const bool is_exact = fold_case(text).find(search.phrase) != std::string::npos;
+    if (hit.matched && !is_exact) continue;
+    std::tie(hit.time, hit.seq, hit.matched, hit.snippet) =
+        std::tuple(stored.event.moment(), row.seq, row.kind, text);
+    if (!is_exact) continue;
+    hit.score *= 2;
+    break;
+  }
+  return hit;
+}
+
+}  // namespace
+
+Result<Search> Search::of(std::string_view typed) {
+  Search search;
+  std::string text = one_line(skip_bom(typed), SIZE_MAX);
+  // Chinese and Japanese keyboards have a space of their own.
+  for (size_t at = 0; (at = text.find("\u3000", at)) != std::string::npos;)
+    text.replace(at, 3, " ");
+  search.phrase = fold_case(text);
+  size_t terms = 0;
+  for (const std::string& word : split(text, ' ')) {
+    std::vector<Term> sought = terms_sought(word);
+    for (Term& term : sought) term.written = {};
+    terms += sought.size();
+    if (!sought.empty()) search.words.push_back(std::move(sought));
+  }
+  if (terms > 0 && terms <= kMostTerms) return search;
+  return invalid("{}", terms == 0 ? "A search needs a letter or a digit. For other signs, use "
+                                    "`rollcall log --contains`"
+                                  : "A search takes up to 64 words, or parts of words")
+      .with("field", "q");
+}
+
+Hits search(const Archive& archive, const Search& search) {
+  std::vector<Candidate> candidates = candidates_in(archive, kInPassages, search);
+  if (candidates.size() >= kConversationsRanked) {
+    const int64_t oldest = candidates.back().subject.number;
+    for (Candidate& more : candidates_in(archive, kInTitles, search)) {
+      if (more.subject.number < oldest) candidates.push_back(std::move(more));
+    }
+  }
+  std::ranges::sort(candidates, std::greater(), [](const Candidate& one) {
+    return std::tie(one.score, one.subject.last, one.subject.id);
+  });
+  Hits found{.truncated = candidates.size() > search.limit};
+  // The same few are looked into whatever the limit, so that a smaller one gives the same order.
+  candidates.resize(std::min(candidates.size(), std::max<size_t>(search.limit, 50)));
+  for (const Candidate& one : candidates) found.hits.push_back(hit_for(archive, one, search));
+  std::ranges::sort(found.hits, &Hit::is_better_than);
+  found.hits.resize(std::min(found.hits.size(), search.limit));
+  for (Hit& hit : found.hits) cut_snippet(hit, std::string(hit.snippet), search);
+  return found;
+}
+
+std::vector<Subject> titled(const Archive& archive, const Search& search) {
+  const std::vector<std::string> words = split(search.phrase, ' ');
+  std::vector<Subject> subjects;
+  for (Candidate& candidate : candidates_in(archive, kInTitles, search)) {
+    const auto is_in_title = [title =
+                                  fold_case(candidate.subject.title())](const std::string& word) {
+      return title.find(word) != std::string::npos;
+    };
+    if (std::ranges::all_of(words, is_in_title)) subjects.push_back(std::move(candidate.subject));
+  }
+  return subjects;
+}
+
+}  // namespace rollcall::history

@@ -1,0 +1,59 @@
+// Finds conversations by their words.
+#pragma once
+
+#include "core/base/terms.h"
+#include "projections/history/archive.h"
+#include "projections/history/passage.h"
+
+namespace rollcall::history {
+
+struct Search {
+  // Refuses a text with nothing to look for, or too much.
+  static Result<Search> of(std::string_view typed);
+
+  std::string phrase;  // Folded.
+  std::vector<std::vector<Term>> words;
+  std::string project;  // These two are folded, and may be empty.
+  std::string harness;
+  Window window;
+  size_t limit = 20;
+};
+
+struct Hit {
+  InstanceId instance_id;
+  std::string title;
+  std::string project;
+  std::string harness;
+  std::string host;
+  Timestamp time;
+  Seq seq;
+  std::optional<PassageKind> matched;
+  std::string snippet;
+  std::vector<std::string> matches;  // Pieces of the snippet.
+  std::string resume;
+
+  double score = 0;
+  Timestamp last;  // Its conversation's.
+
+  bool is_better_than(const Hit& other) const {
+    return std::tie(score, last, instance_id) >
+           std::tie(other.score, other.last, other.instance_id);
+  }
+};
+BOOST_DESCRIBE_STRUCT(Hit, (),
+                      (instance_id, title, project, harness, host, time, seq, matched, snippet,
+                       matches, resume))
+
+struct Hits {
+  std::vector<Hit> hits;   // The best first.
+  bool truncated = false;  // More conversations have the words.
+};
+
+// A conversation matches if each word is somewhere in it. Of very many, it ranks the latest, and
+// the latest of those with the words in their title.
+Hits search(const Archive& archive, const Search& search);
+
+// The conversations that now have all the words in their title, up to a few hundred.
+std::vector<Subject> titled(const Archive& archive, const Search& search);
+
+}  // namespace rollcall::history

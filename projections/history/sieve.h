@@ -1,0 +1,41 @@
+// Tells which stretches of a log cannot hold what a filter wants, so that a scan can skip them.
+//
+// Each block of events has a Bloom filter of their types, projects and file names, and of every
+// four letters in a row in their data. The filters of 64 blocks lie side by side, a bit for each,
+// so one read tests them all. It may let through a block that has nothing, and never holds one
+// back.
+#pragma once
+
+#include "core/events/filter.h"
+#include "projections/history/sql.h"
+
+namespace rollcall::history {
+
+inline constexpr uint64_t kBlockEvents = 256;
+
+class SieveWriter {
+ public:
+  explicit SieveWriter(sql::Database& database) : database_(database) {}
+
+  // In order.
+  void add(const EventLine& event, const std::string& project);
+  void save();
+
+ private:
+  sql::Database& database_;
+  std::optional<uint64_t> segment_;
+  std::vector<uint64_t> blocks_;  // For each bucket, the blocks of the segment that have it.
+};
+
+// Both ends included.
+struct Stretch {
+  Seq first;
+  Seq last;
+};
+
+bool can_sift(const EventFilter& filter);
+// The parts of `whole` that are worth scanning, in order. All that is past `sieved` is.
+std::vector<Stretch> sift(sql::Database& database, const EventFilter& filter, Stretch whole,
+                          Seq sieved);
+
+}  // namespace rollcall::history

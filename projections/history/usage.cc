@@ -1,0 +1,136 @@
+#include "projections/history/usage.h"
+
+#include <cmath>
+
+#include "core/base/text.h"
+
+namespace rollcall::history {
+namespace {
+
+// Takes rows of either table.
+class Adder {
+ public:
+  Adder(const Archive& archive, const UsageQuery& query, UsageRows& rows)
+      : archive_(archive), query_(query), rows_(rows) {}
+
+  void add_all(sql::Rows found) {
+    while (found.next()) {
+      const std::string project = fold_case(found.text(1));
+      if (!query_.project.empty() && project != query_.project) continue;
+      auto& by_rate = row_for(found, project).spending.by_rate;
+      auto place = by_rate.find(found.text(2));
+      if (place == by_rate.end()) place = by_rate.emplace(found.text(2), events::Tokens()).first;
+      place->second +=
+          {found.number(3), found.number(4), found.number(5), found.number(6), found.number(7)};
+    }
+  }
+
+ private:
+  UsageRow& row_for(const sql::Rows& found, const std::string& project) {
+    if (query_.by == Grouping::kInstance) return conversation_row(found.number(8));
+    if (query_.by == Grouping::kDay && quarter_of(found.time(0)) != quarter_) {
+      quarter_ = quarter_of(found.time(0));
+      day_ = query_.day_of(*quarter_);
+    }
+    const std::string key = query_.by == Grouping::kDay ? day_
+                            : query_.by == Grouping::kProject
+                                ? std::string(found.text(1))
+                                : decode<events::Rate>(found.text(2)).model;
+    UsageRow& row = rows_[{fold_case(key), query_.split_by_project ? project : ""}];
+    row.key = key;
+    if (query_.split_by_project) row.project = found.text(1);
+    return row;
+  }
+
+  UsageRow& conversation_row(int64_t number) {
+    UsageRow*& row = conversations_[number];
+    if (row) return *row;
+    const Subject subject = archive_.subject(number);
+    row = &rows_[{subject.id.text(), {}}];
+    std::tie(row->key, row->project, row->title) =
+        std::tie(subject.id.text(), subject.project, subject.title());
+    return *row;
+  }
+
+  const Archive& archive_;
+  const UsageQuery& query_;
+  UsageRows& rows_;
+  std::optional<Timestamp> quarter_;
+  std::string day_;
+  std::map<int64_t, UsageRow*> conversations_;
+};
+
+}  // namespace
+
+void Spending::add(const Spending& more) {
+  for (const auto& [rate, tokens] : more.by_rate) by_rate[rate] += tokens;
+}
+
+Json Spending::to_json(const OwnPrices& prices, std::set<std::string>& unpriced) const {
+  events::Tokens sum;
+  double dollars = 0;
+  size_t priced = 0;
+  for (const auto& [text, tokens] : by_rate) {
+    const auto rate = decode<events::Rate>(text);
+    const std::optional<double> cost = cost_of(tokens, rate, prices);
+    sum += tokens;
+    dollars += cost.value_or(0);
+    cost ? void(++priced) : void(unpriced.insert(rate.model));
+  }
+  Json fields = {{"input", sum.input},
+                 {"cache_read", sum.cache_read},
+                 {"cache_write", sum.cache_write},
+                 {"output", sum.output},
+                 {"total", sum.total()}};
+  if (priced > 0 || by_rate.empty())
+    fields[priced == by_rate.size() ? "cost_usd" : "known_cost_usd"] =
+        std::round(dollars * 1e9) / 1e9;
+  return fields;
+}
+
+UsageRows add_up(const Archive& archive, const UsageQuery& query) {
+  UsageRows rows;
+  Adder adder(archive, query, rows);
+  const auto add_each = [&](Timestamp since, Timestamp until) {
+    adder.add_all(
+        archive.database.query("SELECT * FROM usage WHERE time >= ? AND time < ?", since, until));
+  };
+  const Timestamp since = std::max(query.window.since, Timestamp());
+  const Timestamp first = quarter_of(since + kQuarter - Duration(1));
+  const Timestamp end = quarter_of(query.window.until);
+  if (query.by == Grouping::kInstance || first >= end) {
+    add_each(since, query.window.until);
+    return rows;
+  }
+  add_each(since, first);
+  adder.add_all(archive.database.query(
+      "SELECT * FROM usage_by_quarter WHERE time >= ? AND time < ?", first, end));
+  add_each(end, query.window.until);
+  return rows;
+}
+
+Json usage_reply(const UsageRows& rows, Grouping by, const OwnPrices& prices) {
+  std::set<std::string> unpriced;
+  Spending total;
+  Json::array_t shown;
+  for (const auto& [key, row] : rows) {
+    Json& fields = shown.emplace_back(Json{{"key", row.key}});
+    put(fields, "project", row.project);
+    put(fields, "title", row.title);
+    fields.update(row.spending.to_json(prices, unpriced));
+    total.add(row.spending);
+  }
+  if (by != Grouping::kDay)
+    std::ranges::stable_sort(shown, std::greater(),
+                             [](const Json& row) { return integer_at(row, "total"); });
+  return {
+      {"rows", std::move(shown)},
+      {"total", total.to_json(prices, unpriced)},
+      {"unpriced", unpriced},
+      {"prices_dated", date_of_prices()},
+      {"note",
+       fmt::format("Costs are list prices as of {}, not what a plan or a discount makes of them.",
+                   date_of_prices())}};
+}
+
+}  // namespace rollcall::history

@@ -1,0 +1,46 @@
+// Adds up tokens, and prices them.
+#pragma once
+
+#include <set>
+
+#include "core/base/time_input.h"
+#include "core/pricing/prices.h"
+#include "projections/history/archive.h"
+
+namespace rollcall::history {
+
+BOOST_DEFINE_ENUM_CLASS(Grouping, kDay, kProject, kModel, kInstance)
+
+struct UsageQuery {
+  Grouping by = Grouping::kDay;
+  bool split_by_project = false;
+  std::string project;  // Folded.
+  Window window;
+  DayOf day_of;
+};
+
+// Tokens at any number of rates.
+struct Spending {
+  std::map<std::string, events::Tokens, std::less<>> by_rate;  // Each rate is as JSON.
+
+  void add(const Spending& more);
+  // Its counts, and its cost as far as that is known. Adds the models that have no price.
+  Json to_json(const OwnPrices& prices, std::set<std::string>& unpriced) const;
+};
+
+struct UsageRow {
+  std::string key;
+  std::string project;
+  std::string title;
+  Spending spending;
+};
+
+// By key and project, with their case folded.
+using UsageRows = std::map<std::pair<std::string, std::string>, UsageRow>;
+
+UsageRows add_up(const Archive& archive, const UsageQuery& query);
+
+// The reply to get_usage: days in order, and anything else with the largest first.
+Json usage_reply(const UsageRows& rows, Grouping by, const OwnPrices& prices);
+
+}  // namespace rollcall::history

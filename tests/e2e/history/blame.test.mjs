@@ -1,0 +1,104 @@
+// From a file or a commit to the prompt behind it, with real repositories.
+import assert from 'node:assert/strict';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import test from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startAgent } from '../support/agents.mjs';
+import { assertFields, assertRefused } from '../support/checks.mjs';
+import { cliJson, cliText } from '../support/cli.mjs';
+import { withDaemon } from '../support/daemon.mjs';
+import { eventually } from '../support/eventually.mjs';
+import { bash } from '../support/hook-calls.mjs';
+
+/** Longer than the grain of files' times. */
+const pause = () => sleep(30);
+
+async function withRepository(t) {
+  const { box, api } = await withDaemon(t);
+  const git = async (args, cwd = box.cwd) =>
+    (await box.run('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.org', ...args], { cwd })).stdout.trim();
+  await git(['init']);
+  writeFileSync(join(box.cwd, '.gitignore'), '*.o\n');
+  await git(['add', '.']);
+  await git(['commit', '-m', 'First']);
+
+  async function agent(prompt, cwd) {
+    const { id, hook } = await startAgent(box, { cwd });
+    await hook('UserPromptSubmit', { prompt });
+    let calls = 0;
+    async function during(call, action) {
+      const fields = { ...call, tool_use_id: `c${++calls}` };
+      await pause().then(() => hook('PreToolUse', fields));
+      await pause().then(action);
+      await pause().then(() => hook('PostToolUse', fields));
+    }
+    return { id, hook, during };
+  }
+  const blame = async (what, cwd) => (await cliJson(box, ['blame', what], { cwd })).changes;
+  const untilBlamed = (what, expected) =>
+    eventually(async () => {
+      const found = (await blame(what)).map(({ prompt, how, certain }) => [prompt, how, certain]);
+      assert.deepEqual(found.sort(), expected);
+    });
+  return { box, api, git, agent, blame, untilBlamed, write: (name) => writeFileSync(join(box.cwd, name), 'x') };
+}
+
+test("a script's changes are its agent's, and not a bystander's or a person's", async (t) => {
+  const { box, git, agent, blame, untilBlamed, write } = await withRepository(t);
+  const [maker, bystander] = [await agent('Generate'), await agent('Look')];
+  write('by-hand.txt');
+  await bystander.during(bash('ls'), () => {});
+  await bystander.during({ tool_name: 'Read', tool_input: { file_path: join(box.cwd, 'made.txt') } }, () =>
+    maker.during(bash('./generate'), () => ['made.txt', 'ignored.o'].forEach(write)));
+  await untilBlamed('made.txt', [['Generate', 'shell', true]]);
+  assert.deepEqual([await blame('by-hand.txt'), await blame('ignored.o')], [[], []]);
+
+  await maker.hook('UserPromptSubmit', { prompt: 'Commit' });
+  await maker.during(bash('./release'), () => git(['add', 'made.txt']).then(() => git(['commit', '-qm', 'Made'])));
+  await untilBlamed(await git(['rev-parse', 'HEAD']), [['Commit', 'commit', true]]);
+  assert.match(await cliText(box, ['blame', 'HEAD']), /asked: Commit\n.*in commit \w{7} Made/);
+  assert.deepEqual(await blame(await git(['rev-parse', 'HEAD~'])), []);
+
+  await bystander.during(bash('rm made.txt'), () => rmSync(join(box.cwd, 'made.txt')));
+  await eventually(async () => assertFields((await blame('made.txt'))[0], { instance_id: bystander.id }));
+});
+
+test('where two commands overlapped both are named, but a file tool explains its own change', async (t) => {
+  const { box, agent, untilBlamed, write } = await withRepository(t);
+  const [one, other] = [await agent('One'), await agent('Other')];
+  const edit = { tool_name: 'Write', tool_input: { file_path: join(box.cwd, 'edited.txt') } };
+  await one.during(bash('make'), async () => {
+    await other.during(bash('make'), () => write('shared.txt'));
+    await other.during(edit, () => write('edited.txt'));
+    await pause().then(() => write('last.txt'));
+  });
+  await untilBlamed('last.txt', [['One', 'shell', true]]);
+  await untilBlamed('shared.txt', [['One', 'shell', false], ['Other', 'shell', false]]);
+  await untilBlamed('edited.txt', [['Other', 'tool', true]]);
+});
+
+test('a path is the same in every worktree, and never in another repository', async (t) => {
+  const { box, api, git, agent, blame } = await withRepository(t);
+  const [tree, other] = [join(box.root, 'tree'), box.folder('other')];
+  await git(['worktree', 'add', tree]);
+  await git(['init'], other);
+  for (const [prompt, cwd] of [['In the tree', tree], ['Elsewhere', other]]) {
+    const edit = { tool_name: 'Edit', tool_input: { file_path: join(cwd, 'src/a.ts') } };
+    await (await agent(prompt, cwd)).during(edit, () => {});
+  }
+  const prompts = async (cwd) => (await blame('./src/../src/a.ts', cwd)).map(({ prompt }) => prompt);
+  assert.deepEqual([await prompts(box.cwd), await prompts(tree), await prompts(other)],
+    [['In the tree'], ['In the tree'], ['Elsewhere']]);
+  assertRefused(await api.get('/v1/blame', { path: 'src/a.ts' }), 'invalid_argument', 'absolute');
+  assertRefused(await api.get('/v1/blame'), 'invalid_argument', 'path');
+});
+
+test('when too much changes to be noted, the answer says so', async (t) => {
+  const { box, agent, write } = await withRepository(t);
+  mkdirSync(join(box.cwd, 'many'));
+  await (await agent('Unpack')).during(bash('tar xf many.tar'), () => {
+    for (let i = 0; i < 1100; i++) write(`many/${i}`);
+  });
+  await eventually(async () => assert.match(await cliText(box, ['blame', 'any.txt']), /Not every change/));
+});

@@ -1,0 +1,50 @@
+#include "tools/rollcall/commands/history/asking.h"
+
+#include "core/base/time_input.h"
+#include "core/os/progress.h"
+#include "net/api/operation.h"
+#include "tools/rollcall/views/terminal.h"
+
+namespace rollcall {
+namespace {
+
+// Empty if it has no IANA name.
+std::string own_zone() {
+  constexpr std::string_view kFolder = "zoneinfo/";
+  std::string zone = variable("TZ");
+  std::error_code unknown;
+  if (zone.empty()) zone = std::filesystem::read_symlink("/etc/localtime", unknown);
+  if (zone.starts_with(':')) zone.erase(0, 1);
+  if (const size_t at = zone.find(kFolder); at != std::string::npos)
+    zone.erase(0, at + kFolder.size());
+  return check_zone(zone) ? zone : "";
+}
+
+}  // namespace
+
+Result<Json> ask_history(DaemonLink& daemon, std::string_view operation, const Json& args) {
+  std::optional<Progress> progress;
+  while (true) {
+    Result<Json> reply = daemon.call_for_json(operation, args);
+    if (reply || !has(reply.error().details, "indexed")) return reply;
+    const Json& details = reply.error().details;
+    if (!progress) progress.emplace("Indexing the log", integer_at(details, "total").value_or(0));
+    progress->reach(integer_at(details, "indexed").value_or(0));
+  }
+}
+
+Result<int> ask_and_show(Invocation& invocation, std::string_view operation,
+                         const std::function<void(const Json&)>& show) {
+  TRY(resolve_times(invocation.args));
+  if (operation_named(operation).takes("tz") && !has(invocation.args, "tz"))
+    put(invocation.args, "tz", own_zone());
+  const Json reply = TRY(ask_history(invocation.daemon, operation, invocation.args));
+  invocation.json ? print_json(dump(reply)) : show(reply);
+  return 0;
+}
+
+std::string local_minute(const Json& object) {
+  return format_local(read_time(text_at(object, "time")).value_or(Timestamp()), "%Y-%m-%d %H:%M");
+}
+
+}  // namespace rollcall

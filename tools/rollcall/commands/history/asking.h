@@ -1,0 +1,19 @@
+// What the commands that ask the history share.
+#pragma once
+
+#include "tools/rollcall/cli/command.h"
+
+namespace rollcall {
+
+// Like DaemonLink::call_for_json, but while the index is being built it waits, and shows how far
+// that has come.
+Result<Json> ask_history(DaemonLink& daemon, std::string_view operation, const Json& args);
+
+// In the caller's zone, which the daemon's may not be. Prints the reply as it is with --json.
+Result<int> ask_and_show(Invocation& invocation, std::string_view operation,
+                         const std::function<void(const Json&)>& show);
+
+// Such as "2026-03-02 09:14".
+std::string local_minute(const Json& object);
+
+}  // namespace rollcall

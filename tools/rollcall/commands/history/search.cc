@@ -1,0 +1,62 @@
+#include "core/base/text.h"
+#include "tools/rollcall/commands/history/asking.h"
+#include "tools/rollcall/views/terminal.h"
+
+namespace rollcall {
+namespace {
+
+std::string highlighted(std::string_view snippet, const Words& matches) {
+  std::vector<bool> marked(snippet.size());
+  for (const std::string& match : matches) {
+    for (size_t at = 0; (at = snippet.find(match, at)) != std::string_view::npos; ++at)
+      std::fill_n(marked.begin() + static_cast<ptrdiff_t>(at), match.size(), true);
+  }
+  std::string shown;
+  for (size_t start = 0, end = 0; start < snippet.size(); start = end) {
+    while (end < snippet.size() && marked[end] == marked[start]) ++end;
+    shown += styled(snippet.substr(start, end - start),
+                    marked[start] ? Style::kAttention : Style::kPlain);
+  }
+  return shown;
+}
+
+void show_hits(const Json& reply) {
+  const Json::array_t& hits = list_at(reply, "results");
+  const bool many_hosts = std::ranges::any_of(
+      hits, [&](const Json& hit) { return at(hit, "host") != at(hits[0], "host"); });
+  for (const Json& hit : hits) {
+    say(shorten(text_at(hit, has(hit, "title") ? "title" : "instance_id"), 100), Style::kBold);
+    print_raw(styled(fmt::format("  {}: ", text_at(hit, "matched")), Style::kFaint) +
+              highlighted(text_at(hit, "snippet"), texts_at(hit, "matches")) + '\n');
+    Words facts = {local_minute(hit), text_at(hit, "project"), text_at(hit, "harness"),
+                   many_hosts ? "on " + text_at(hit, "host") : "", text_at(hit, "resume")};
+    std::erase(facts, "");
+    say("  " + join(facts, "  "), Style::kFaint);
+    say("");
+  }
+  if (hits.empty())
+    return say("No conversation has all of those words. `rollcall import` adds older ones.");
+  say(flag_at(reply, "truncated")
+          ? fmt::format("The best {}. For others, add a word, or --project, --since or --limit.",
+                        hits.size())
+          : counted(hits.size(), "conversation") + '.');
+}
+
+}  // namespace
+
+Command define_search() {
+  Command command = command_for(
+      "search_history", "search", "Find a conversation by its words",
+      "  rollcall search retry limit\n  rollcall search upload.py --project odin --since 7d\n"
+      "  rollcall search -- --max-retries");
+  command.option("q").shape = Option::Shape::kRepeated;
+  command.option("q").positional = "WORDS";
+  command.option("limit").alias = "-n";
+  command.run = [](Invocation& invocation) {
+    invocation.args["q"] = join(texts_at(invocation.args, "q"), " ");
+    return ask_and_show(invocation, "search_history", show_hits);
+  };
+  return command;
+}
+
+}  // namespace rollcall
