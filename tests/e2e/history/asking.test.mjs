@@ -18,7 +18,7 @@ test('search takes words as people type them', async (t) => {
   new ClaudeTranscript(box, { cwd: box.folder('thor'), time: hoursAgo(50) }).turn('Two', 'A policy for parsing');
   await runImport(box);
   for (const typed of [
-    'retrypolicy', 'POLICY retry', 'net/RetryPolicy.ts', 'http_header', 'parseHttp', '"max-retries"', 'retri',
+    'retrypolicy', 'POLICY retry', 'net/RetryPolicy.ts', 'http_header', 'parse-http', '"max-retries"', 'retri',
     'cafe', 'über', '登录', '页面　错误', 'ログイン', '画面', ' one  café ',
   ]) {
     assert.deepEqual(await titlesFound(box, typed), ['One'], typed);

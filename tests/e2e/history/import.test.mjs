@@ -176,7 +176,7 @@ test('an agent that was already running appears as running', async (t) => {
   assertFields(await runImport(box), { running: 1 });
   assertFields(await onlyInstance(api), { alive: true, status: 'active' });
   await child.kill();
-  await eventually(async () => assertFields(await onlyInstance(api), { alive: false }));
+  await eventually(async () => assertFields(await onlyInstance(api), { status: 'closed' }));
 });
 
 test('no caller can pass for an import, or have a file read over TCP', async (t) => {

@@ -29,13 +29,13 @@ bool print_latest_imported(Json::array_t closed) {
   constexpr size_t kShown = 10;
   if (std::ranges::none_of(closed, [](const Json& one) { return flag_at(one, "imported"); }))
     return false;
-  const size_t total = closed.size();
   std::erase_if(closed, [](const Json& one) { return has(one, "agent_id"); });
+  const size_t total = closed.size();
   std::ranges::sort(closed, std::greater(),
                     [](const Json& one) { return text_at(one, "closed_at"); });
   closed.resize(std::min(closed.size(), kShown));
   print_raw(instance_table(closed, terminal_width()) + '\n');
-  say(fmt::format("None open. These are the latest of {} closed, which --all shows.", total));
+  say(fmt::format("None open. These are the latest of {}; --all shows every one.", counted(total, "closed conversation")));
   say("`rollcall search WORDS` finds one, and `rollcall resume ID` reopens it.", Style::kFaint);
   return true;
 }
