@@ -1,4 +1,4 @@
-add_executable(rollcall-bench main.cc dialects.cc load.cc probes.cc storage.cc)
+add_executable(rollcall-bench main.cc dialects.cc load.cc probes.cc storage.cc traffic.cc)
 target_link_libraries(rollcall-bench PRIVATE handlers RocksDB::rocksdb-shared)
 rollcall_warnings(rollcall-bench)
 

@@ -40,12 +40,14 @@ long checked(long result, const char* action);
 int connect_to_loopback(uint64_t port);
 void write_all(int descriptor, const std::string& bytes);
 
-void load(const Arguments& args);       // protocol port connections seconds ids [token]
-void replay(const Arguments& args);     // port token [seconds]
-void append(const Arguments& args);     // file seconds
-void time_runs(const Arguments& args);  // runs input -- command
-void fill(const Arguments& args);       // home instances events ids
-void scan(const Arguments& args);       // home
-void compact(const Arguments& args);    // home
+void load(
+    const Arguments& args);  // protocol port connections seconds ids work [token folder requests]
+void replay(const Arguments& args);          // port token [seconds]
+void append(const Arguments& args);          // file seconds
+void time_runs(const Arguments& args);       // runs input -- command
+void fill(const Arguments& args);            // home instances events ids
+void fill_with_work(const Arguments& args);  // home events days
+void scan(const Arguments& args);            // home
+void compact(const Arguments& args);         // home
 
 }  // namespace rollcall::bench

@@ -4,7 +4,7 @@ import http from 'node:http';
 import path from 'node:path';
 
 import { Child, PATIENCE_MS, program, tool } from './processes.mjs';
-import { counted } from './report.mjs';
+import { HEARTBEATS, counted } from './report.mjs';
 
 export class Daemon {
   #agent = new http.Agent({ keepAlive: true });
@@ -71,11 +71,11 @@ export class Daemon {
     return lines.filter((line) => !field || field in JSON.parse(line).data).length;
   }
 
-  /** Heartbeats, checked against the log's size. */
-  load(connections, seconds) {
+  /** Heartbeats, or other `work`, checked against the log's size. */
+  load(connections, seconds, work = HEARTBEATS) {
     const { port, token, home } = this;
-    const named = { protocol: 'http', port, token, ids: home.idsFile, connections, seconds };
-    return counted(this, () => tool('load', named));
+    const named = { protocol: 'http', port, token, ids: home.idsFile, connections, seconds, ...work };
+    return counted(this, () => tool('load', named), work);
   }
 
   /** Reads the whole log once or, given `seconds`, again and again for that long. */

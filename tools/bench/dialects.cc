@@ -1,6 +1,6 @@
 #include "tools/bench/dialects.h"
 
-#include <iterator>
+#include <algorithm>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -20,14 +20,12 @@ class Http : public Dialect {
  public:
   explicit Http(std::string token) : token_(std::move(token)) {}
 
-  void ask(std::string& out, std::string_view instance_id, unsigned context_percent) override {
-    const std::string body = heartbeat_body(context_percent);
-    fmt::format_to(std::back_inserter(out),
-                   "POST /v1/instances/{}/heartbeat HTTP/1.1\r\nHost: 127.0.0.1\r\n"
-                   "Authorization: Bearer {}\r\nContent-Length: {}\r\n\r\n{}",
-                   instance_id, token_, body.size(), body);
-    instance_id_ = instance_id;
+  std::string heartbeat(std::string_view instance_id, unsigned context_percent) override {
+    return post(fmt::format("/v1/instances/{}/heartbeat", instance_id),
+                heartbeat_body(context_percent));
   }
+  std::string report(const Json& fields) override { return post("/v1/reports", dump(fields)); }
+  std::string batch(const Json& fields) override { return post("/v1/events", dump(fields)); }
 
   bool take_reply(std::string& in, std::string&) override {
     constexpr std::string_view kLength = "Content-Length: ";
@@ -37,43 +35,67 @@ class Http : public Dialect {
     if (length > blank_line) refuse(in);
     const size_t body = blank_line + 4;
     if (in.size() < body + std::strtoul(&in[length + kLength.size()], nullptr, 10)) return false;
-    if (!in.starts_with("HTTP/1.1 200") || in.find(instance_id_, body) == in.npos ||
-        in.rfind("\"seq\":") == in.npos)
-      refuse(in);
+    if (!in.starts_with("HTTP/1.1 20") || in.rfind("\"seq\":") == in.npos) refuse(in);
     in.clear();
     return true;
   }
 
  private:
-  const std::string token_;
-  std::string_view instance_id_;
-};
-
-class Resp : public Dialect {
- public:
-  void ask(std::string& out, std::string_view instance_id, unsigned context_percent) override {
-    const std::string percent = std::to_string(context_percent);
-    fmt::format_to(std::back_inserter(out),
-                   "*7\r\n$4\r\nXADD\r\n$10\r\nheartbeats\r\n$1\r\n*\r\n$11\r\ninstance_id\r\n"
-                   "${}\r\n{}\r\n$15\r\ncontext_percent\r\n${}\r\n{}\r\n",
-                   instance_id.size(), instance_id, percent.size(), percent);
+  std::string post(std::string_view path, std::string_view body) const {
+    return fmt::format(
+        "POST {} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {}\r\n"
+        "Content-Length: {}\r\n\r\n{}",
+        path, token_, body.size(), body);
   }
 
-  // The entry's id, as a line with its length and a line with its text.
+  const std::string token_;
+};
+
+// An XADD for each event, with the same fields.
+class Resp : public Dialect {
+ public:
+  std::string heartbeat(std::string_view instance_id, unsigned context_percent) override {
+    const std::string percent = std::to_string(context_percent);
+    return fmt::format(
+        "*7\r\n{}$11\r\ninstance_id\r\n${}\r\n{}\r\n$15\r\ncontext_percent\r\n${}\r\n{}\r\n", kAdd,
+        instance_id.size(), instance_id, percent.size(), percent);
+  }
+
+  std::string report(const Json& fields) override {
+    std::string request = fmt::format("*{}\r\n{}", 3 + 2 * fields.size(), kAdd);
+    for (const auto& [name, value] : fields.items()) {
+      const std::string text = as_text(value);
+      request += fmt::format("${}\r\n{}\r\n${}\r\n{}\r\n", name.size(), name, text.size(), text);
+    }
+    return request;
+  }
+
+  std::string batch(const Json& fields) override {
+    std::string request;
+    for (const Json& event : list_at(fields, "events")) request += report(event);
+    commands_ = std::ssize(list_at(fields, "events"));
+    return request;
+  }
+
+  // Each entry's id, as a line with its length and a line with its text.
   bool take_reply(std::string& in, std::string&) override {
-    if (!in.ends_with("\r\n")) return false;
-    if (!in.starts_with('$') || in.starts_with("$-")) refuse(in);
-    if (in.find('\n') == in.size() - 1) return false;
+    if (in.starts_with('-') || in.find("\n-") != in.npos) refuse(in);
+    if (std::ranges::count(in, '\n') < 2 * commands_) return false;
     in.clear();
     return true;
   }
+
+ private:
+  static constexpr std::string_view kAdd = "$4\r\nXADD\r\n$6\r\nevents\r\n$1\r\n*\r\n";
+  ptrdiff_t commands_ = 1;  // In each request.
 };
 
 // As much of HTTP/2 as one small call at a time needs. Headers are sent whole and never decoded:
 // a call that fails has no message, and that is how failure is seen.
 class Grpc : public Dialect {
  public:
-  void ask(std::string& out, std::string_view instance_id, unsigned context_percent) override {
+  std::string heartbeat(std::string_view instance_id, unsigned context_percent) override {
+    std::string out;
     if (next_stream_ == 1) greet(out);
     const std::string put =
         "\x0a" + counted(instance_id) + "\x12" + counted(heartbeat_body(context_percent));
@@ -81,6 +103,7 @@ class Grpc : public Dialect {
     add_frame(out, kData, kEndStream, next_stream_, '\0' + big_endian(put.size()) + put);
     next_stream_ += 2;
     has_message_ = false;
+    return out;
   }
 
   bool take_reply(std::string& in, std::string& out) override {

@@ -65,8 +65,8 @@ Arguments parse(char** word) {
 int main(int argc, char** argv) try {
   using namespace rollcall::bench;
   const std::map<std::string, void (*)(const Arguments&)> commands = {
-      {"load", load}, {"replay", replay}, {"append", append},  {"time", time_runs},
-      {"fill", fill}, {"scan", scan},     {"compact", compact}};
+      {"load", load}, {"replay", replay},       {"append", append}, {"time", time_runs},
+      {"fill", fill}, {"work", fill_with_work}, {"scan", scan},     {"compact", compact}};
   if (argc < 2 || !commands.contains(argv[1]))
     throw std::runtime_error("this is a part of tools/bench/run; bench.h lists its commands");
   std::signal(SIGPIPE, SIG_IGN);

@@ -8,9 +8,10 @@ import { costs } from './parts/costs.mjs';
 import { crowd } from './parts/crowd.mjs';
 import { fleet, following } from './parts/fleet.mjs';
 import { idle, memory } from './parts/footprint.mjs';
+import { questions, transcripts } from './parts/history.mjs';
 import { disk, reading } from './parts/reading.mjs';
 import { listing, scale } from './parts/scale.mjs';
-import { contention, health, heartbeats, single } from './parts/writing.mjs';
+import { batches, contention, health, heartbeats, reports, single } from './parts/writing.mjs';
 import { killChildren } from './processes.mjs';
 
 /**
@@ -19,8 +20,8 @@ import { killChildren } from './processes.mjs';
  * @type {Record<string, (bench: Bench) => Promise<void>>}
  */
 const PARTS = {
-  heartbeats, health, single, costs, hook, bridge, idle, crowd, fleet, following,
-  disk, reading, listing, scale, contention, memory,
+  reports, heartbeats, batches, health, single, costs, hook, bridge, idle, crowd, fleet, following,
+  transcripts, questions, disk, reading, listing, scale, contention, memory,
 };
 
 const USAGE = `usage: tools/bench/run [--only NAME,...] [--rounds N] [--quick] [--scratch DIR]

@@ -6,14 +6,14 @@ import net from 'node:net';
 import path from 'node:path';
 
 import { Child, run, tool } from './processes.mjs';
-import { counted, percentile } from './report.mjs';
+import { HEARTBEATS, counted, percentile } from './report.mjs';
 
 /**
  * @typedef {object} Peer
  * @property {Child} child
  * @property {string} version
  * @property {() => Promise<number>} size How many writes it holds.
- * @property {(connections: number, seconds: number) => Promise<{rate: number, p99: number}>} load
+ * @property {(connections: number, seconds: number, work?: import('./report.mjs').Work) => Promise<{rate: number, p99: number}>} load
  */
 
 async function freePort() {
@@ -29,11 +29,11 @@ async function ready(child, size, write) {
   await child.until('ready', async () => (await size()) >= 0);
   const version = (await run(child.process.spawnfile, ['--version'])).match(/\d+(\.\d+)+/)[0];
   const peer = { child, size, version };
-  return { ...peer, load: (...args) => counted(peer, () => write(...args)) };
+  return { ...peer, load: (connections, seconds, work) => counted(peer, () => write(connections, seconds, work), work) };
 }
 
-const generator = (named) => (connections, seconds) =>
-  tool('load', { ...named, connections, seconds });
+const generator = (named) => (connections, seconds, work = HEARTBEATS) =>
+  tool('load', { ...named, connections, seconds, ...work });
 
 /** XADD to one stream. Snapshots and rewrites are off, since they would only slow it down. */
 export async function startRedis(bench, home) {
@@ -42,7 +42,7 @@ export async function startRedis(bench, home) {
     '--bind', '127.0.0.1', '--port', port, '--dir', bench.folder('redis'), '--save', '',
     '--appendonly', 'yes', '--appendfsync', 'always', '--auto-aof-rewrite-percentage', 0,
   ]);
-  const size = async () => parseInt(await run('redis-cli', ['-p', port, 'xlen', 'heartbeats']));
+  const size = async () => parseInt(await run('redis-cli', ['-p', port, 'xlen', 'events']));
   return ready(child, size, generator({ protocol: 'resp', port, ids: home.idsFile }));
 }
 

@@ -18,15 +18,30 @@ export function expect(what, got, expected) {
 }
 
 /**
- * Runs `write`, and checks that the store grew by as many writes as were acknowledged.
+ * What the load generator sends.
+ * @typedef {object} Work
+ * @property {'heartbeats' | 'reports' | 'batches'} work
+ * @property {number} each How many events a request has.
+ * @property {number} [requests] How many it prepares. It stops when they run out.
+ * @property {string} [folder] Where the projects' repositories are.
+ */
+
+/** @type {Work} */
+export const HEARTBEATS = { work: 'heartbeats', each: 1 };
+
+/**
+ * Runs `write`, and checks that the store grew by as many writes as were acknowledged. To reports
+ * the daemon may add what it observes.
  * @template {{count: number}} T
  * @param {{size: () => Promise<number>}} store
  * @param {() => Promise<T>} write
+ * @param {Work} [work]
  */
-export async function counted(store, write) {
+export async function counted(store, write, { work, each } = HEARTBEATS) {
   const before = await store.size();
   const result = await write();
-  expect('Writes stored', (await store.size()) - before, result.count);
+  const [grown, written] = [(await store.size()) - before, result.count * each];
+  expect('Writes stored', work === 'reports' ? Math.min(grown, written) : grown, written);
   return result;
 }
 

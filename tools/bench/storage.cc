@@ -7,6 +7,7 @@
 #include "eventlog/database.h"
 #include "net/engine/log_key.h"
 #include "tools/bench/bench.h"
+#include "tools/bench/traffic.h"
 
 namespace rollcall::bench {
 namespace {
@@ -17,7 +18,7 @@ constexpr Duration kPace{25};
 constexpr uint64_t kProjects = 100;
 // The first instance gets this share, so that even a small log has a hundred events of it.
 constexpr uint64_t kBusyOneIn = 500;
-constexpr size_t kBatchEvents = 4096;
+constexpr size_t kAppendedAtOnce = 4096;
 
 template <class T>
 T must(Result<T> result) {
@@ -84,28 +85,104 @@ class History {
   std::set<InstanceId> taken_;
 };
 
-}  // namespace
+// One terminal's conversations, as the daemon would have logged them.
+class Lane {
+ public:
+  explicit Lane(uint64_t seed) : traffic_(seed, "/home/dev/src"), random_(seed) {}
 
-void fill(const Arguments& args) {
+  std::string line(Seq seq, Timestamp time) {
+    const Draft draft = next(time);
+    const std::string request_id = dump(traffic_.hex(20));
+    const std::string request_hash = traffic_.hex(16) + '~' + traffic_.hex(20);
+    const std::string data = draft.data();
+    return EventLine{.seq = seq,
+                     .time = time,
+                     .type = draft.type(),
+                     .instance_id = draft.instance_id.text(),
+                     .request_id = request_id,
+                     .request_hash = request_hash,
+                     .data = data}
+        .to_line();
+  }
+
+ private:
+  Draft next(Timestamp time) {
+    if (std::exchange(turn_ended_, false)) return {open_.back(), usage(), time};
+    const Json report = traffic_.next();
+    if (has(report, "event_type")) {
+      turn_ended_ = text_at(report, "event_type") == events::TurnEnded::kType;
+      return Draft::given(open_.back(), text_at(report, "event_type"), at(report, "event_data"));
+    }
+    if (text_at(report, "kind") == "end") {
+      const Draft closed{open_.back(), events::Closed{{text_at(report, "reason")}}};
+      open_.pop_back();
+      return closed;
+    }
+    auto facts = json_as<Facts>(report);
+    overlay(facts, {.type = "PS",
+                    .hooked = true,
+                    .parent_id = open_.empty() ? InstanceId() : open_[0],
+                    .host = "bench"});
+    open_.emplace_back(fmt::format("{}-PS-{:06x}", facts.project, ++instances));
+    return {open_.back(), changes_between<events::Registered>({}, facts)};
+  }
+
+  events::Usage usage() {
+    const auto count = [this](uint64_t most) { return static_cast<int64_t>(random_() % most); };
+    events::Usage usage{{},
+                        {count(4) == 0 ? "claude-haiku-5-5" : "claude-opus-5-6"},
+                        {count(500), count(1'000'000), count(30'000), count(9000)}};
+    usage.requests.resize(10);
+    for (int64_t& request : usage.requests) request = count(1ULL << 53);
+    return usage;
+  }
+
+  static inline uint64_t instances = 0;
+  Traffic traffic_;
+  std::mt19937_64 random_;
+  std::vector<InstanceId> open_;  // The conversation, and any sub-agent.
+  bool turn_ended_ = false;
+};
+
+void write_log(const Arguments& args, Timestamp now,
+               const std::function<std::string(Seq)>& line_of) {
   const Home home(args.text("home"));
   const uint64_t events = args.count("events");
-  const Timestamp now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
-  const Timestamp start = now - kPace * events;
   must(home.prepare());
   const std::unique_ptr<Log> log = must(Log::open(log_in(home)));
   must(key_for(home, *log, "bench", now));
-
-  History history(args.count("instances"), start);
   std::vector<std::string> batch;
   for (Seq seq{1}; seq.value <= events; seq = seq.next()) {
-    batch.push_back(history.line(seq));
-    if (batch.size() < kBatchEvents && seq.value < events) continue;
+    batch.push_back(line_of(seq));
+    if (batch.size() < kAppendedAtOnce && seq.value < events) continue;
     must(log->append(batch));
     batch.clear();
   }
   must(log->write_mark());
+}
+
+}  // namespace
+
+void fill(const Arguments& args) {
+  const Timestamp now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
+  const Timestamp start = now - kPace * args.count("events");
+  History history(args.count("instances"), start);
+  write_log(args, now, std::bind_front(&History::line, &history));
   history.write_ids(args.text("ids"));
   fmt::print(R"({{"start":"{}","end":"{}"}})", format_time(start), format_time(now));
+}
+
+void fill_with_work(const Arguments& args) {
+  constexpr uint64_t kLanes = 10;
+  const Timestamp now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
+  const uint64_t events = args.count("events");
+  const Duration pace = Duration(std::chrono::days(args.count("days"))) / events;
+  std::deque<Lane> lanes;
+  while (lanes.size() < kLanes) lanes.emplace_back(lanes.size());
+  write_log(args, now, [&](Seq seq) {
+    return lanes[seq.value % kLanes].line(seq, now - pace * (events - seq.value));
+  });
+  fmt::print("{{}}");
 }
 
 void scan(const Arguments& args) {

@@ -51,7 +51,7 @@ export async function hook(bench) {
   report.versions.Python = (await run(python[0], ['--version'])).match(/[\d.]+/)[0];
   const theirs = report.figure('Hook in Python', 'ms', pluck(samples.python, 'p50'));
   const ours = report.figure('`rollcall hook`', 'ms', pluck(samples.ours, 'p50'));
-  report.target('Hook speed against Python', theirs / ours, '×', { atLeast: 8 });
+  report.target('Hook speed against Python', theirs / ours, '×', { atLeast: 16 });
   report.bounded('Hook p95', 'ms', pluck(samples.ours, 'p95'), { atMost: 5 });
 }
 

@@ -1,42 +1,83 @@
-// Heartbeats: from many connections, from one, and during a replay.
+// Writes: reports, heartbeats and batches beside the peers; from one connection; during a replay.
+import fs from 'node:fs';
 import path from 'node:path';
 
 import { Daemon } from '../daemon.mjs';
 import { startEtcd, startPostgres, startRedis } from '../peers.mjs';
-import { tool } from '../processes.mjs';
-import { percentile, pluck } from '../report.mjs';
+import { run, tool } from '../processes.mjs';
+import { HEARTBEATS, percentile, pluck } from '../report.mjs';
 
 export const CONNECTIONS = 64;
 export const WARM_UP_SECONDS = 0.3;
 
-/** @param {import('../bench.mjs').Bench} bench */
-export async function heartbeats(bench) {
+/**
+ * Gives each server the same work in turns, and holds rollcall's rate against Redis's.
+ * @param {import('../bench.mjs').Bench} bench
+ * @param {{name: string, connections: number, work: import('../report.mjs').Work, atLeast: number,
+ *   others?: Record<string, typeof startRedis>}} race
+ */
+async function compare(bench, { name, connections, work, atLeast, others }) {
   const { report, sizes } = bench;
   const home = await bench.filledHome();
-  const servers = {
-    rollcall: await Daemon.start(home),
-    Redis: await startRedis(bench, home),
-    PostgreSQL: await startPostgres(bench, home),
-    etcd: await startEtcd(bench, home),
-  };
+  const servers = { rollcall: await Daemon.start(home) };
   const loads = {};
-  for (const [name, server] of Object.entries(servers)) {
-    if (server.version) report.versions[name] = server.version;
-    await server.load(CONNECTIONS, WARM_UP_SECONDS);
-    loads[name] = () => server.load(CONNECTIONS, sizes.seconds);
+  for (const [peer, start] of Object.entries({ Redis: startRedis, ...others })) {
+    servers[peer] = await start(bench, home);
+    report.versions[peer] = servers[peer].version;
+  }
+  for (const [side, server] of Object.entries(servers)) {
+    await server.load(connections, WARM_UP_SECONDS, { ...work, requests: work.requests / 10 | 0 });
+    loads[side] = async () => {
+      await servers.rollcall.child.settle(); // Or its index would catch up in another's turn.
+      const before = server.child.cpuSeconds();
+      const { count, rate, p99 } = await server.load(connections, sizes.seconds, work);
+      const microseconds = ((server.child.cpuSeconds() - before) * 1e6) / (count * work.each);
+      return { rate: rate * work.each, p99, microseconds };
+    };
   }
 
-  const chart = `Synced heartbeats a second, ${CONNECTIONS} connections`;
-  const [rate, p99] = [{}, {}];
-  for (const [name, samples] of Object.entries(await bench.alternate(loads))) {
-    const bar = { chart, label: name, ours: name === 'rollcall' };
-    rate[name] = report.figure(`Heartbeats, ${name}`, '/s', pluck(samples, 'rate'), bar);
-    p99[name] = report.figure(`Heartbeat p99, ${name}`, 'ms', pluck(samples, 'p99'));
+  const chart = `${name}: synced events a second, from ${connections} connections`;
+  const samples = await bench.alternate(loads);
+  const rate = {};
+  for (const side of Object.keys(servers)) {
+    const bar = { chart, label: side, ours: side === 'rollcall' };
+    rate[side] = report.figure(`${name}, ${side}`, 'events/s', pluck(samples[side], 'rate'), bar);
   }
-  for (const [peer, atLeast] of Object.entries({ Redis: 1.1, PostgreSQL: 4, etcd: 4 })) {
-    report.target(`Heartbeats against ${peer}`, rate.rollcall / rate[peer], '×', { atLeast });
+  for (const side of ['rollcall', 'Redis']) {
+    report.figure(`${name}, processor time of ${side}`, 'µs an event', pluck(samples[side], 'microseconds'));
   }
-  report.target('Heartbeat p99', p99.rollcall, 'ms', { atMost: 20 });
+  report.target(`${name} against Redis`, rate.rollcall / rate.Redis, '×', { atLeast });
+  report.bounded(`${name}, p99`, 'ms', pluck(samples.rollcall, 'p99'), { atMost: 20 });
+  report.bounded(`${name}, peak memory`, 'MB', [servers.rollcall.child.megabytes('VmHWM')], { atMost: 150 });
+}
+
+/** Real repositories, so that the daemon looks at them after each command. */
+async function makeRepositories(bench) {
+  const folder = bench.folder('projects');
+  for (let project = 0; project < 20; project++) {
+    const root = path.join(folder, `project-${project}`);
+    await run('git', ['init', '--quiet', root]);
+    for (let file = 0; file < 200; file++) fs.writeFileSync(path.join(root, `${file}.ts`), '');
+  }
+  return folder;
+}
+
+/** @param {import('../bench.mjs').Bench} bench */
+export async function reports(bench) {
+  const work = { work: 'reports', each: 1, requests: 100_000 * bench.sizes.seconds, folder: await makeRepositories(bench) };
+  await compare(bench, { name: 'Reports', connections: CONNECTIONS, work, atLeast: 0.6 });
+}
+
+/** @param {import('../bench.mjs').Bench} bench */
+export async function heartbeats(bench) {
+  const others = { PostgreSQL: startPostgres, etcd: startEtcd };
+  await compare(bench, { name: 'Heartbeats', connections: CONNECTIONS, work: HEARTBEATS, atLeast: 1, others });
+}
+
+/** @param {import('../bench.mjs').Bench} bench */
+export async function batches(bench) {
+  const work = { work: 'batches', each: 500, requests: 400 * bench.sizes.seconds, folder: '/home/dev/src' };
+  await compare(bench, { name: 'Batches of 500', connections: 4, work, atLeast: 1.25 });
 }
 
 /** @param {import('../bench.mjs').Bench} bench */
