@@ -2,15 +2,23 @@
 
 /** A value is left out of the address while it is as here. */
 const DEFAULTS = {
+  page: '',
   q: '',
   project: '',
   state: '',
   host: '',
   span: '1h',
   as_of: '',
+  words: '',
+  harness: '',
+  since: '',
+  days: '30',
+  measure: '',
+  day: '',
   agent: '',
   agent_host: '',
   tab: '',
+  at: '',
   panel: '',
 };
 
@@ -22,22 +30,43 @@ const NAMES = /** @type {(keyof View)[]} */ (Object.keys(DEFAULTS));
 const WRITE_DELAY_MS = 150;
 
 /** @type {Partial<View>} */
-export const NO_PANEL = { agent: '', agent_host: '', tab: '', panel: '' };
+export const NO_PANEL = { agent: '', agent_host: '', tab: '', at: '', panel: '' };
 /** @type {Partial<View>} */
 export const NO_FILTERS = { q: '', project: '', state: '', host: '' };
+
+/** @param {string} page @returns {Partial<View>} */
+export const toPage = (page) => ({ ...NO_PANEL, page, as_of: '' });
+
+/** @param {string} agent @returns {Partial<View>} */
+export function toConversation(agent, agent_host = '', at = '') {
+  return { ...NO_PANEL, agent, agent_host, tab: 'conversation', at };
+}
 
 /** The state of an entry in the tab's history that was made by opening a panel. */
 const PANEL_STEP = 'panel';
 
 let pendingWrite = 0;
+/** The address that `pendingWrite` is to write, or ''. */
+let unwritten = '';
 let isSteppingBack = false;
 
 /** @param {URLSearchParams} given */
 const hasPanel = (given) => given.has('agent') || given.has('panel');
 
+function catchUp() {
+  if (unwritten) history.replaceState(history.state, '', unwritten);
+  unwritten = '';
+}
+
+/** The entry that is left gets its last change first. @param {string} address */
+function stepTo(address, state = '') {
+  catchUp();
+  history.pushState(state, '', address);
+}
+
 /** @returns {View} */
 export function readAddress() {
-  clearTimeout(pendingWrite);
+  unwritten = '';
   const given = new URLSearchParams(location.search);
   const view = { ...DEFAULTS };
   for (const name of NAMES) view[name] = given.get(name) ?? DEFAULTS[name];
@@ -47,8 +76,8 @@ export function readAddress() {
 }
 
 /**
- * Opening a panel is a step that Back undoes, and closing it takes that step back. Other changes
- * are no steps.
+ * Turning to a page and opening a panel are steps that Back undoes, and closing the panel takes
+ * its step back. Other changes are no steps.
  * @param {View} view
  */
 export function writeAddress(view) {
@@ -57,14 +86,18 @@ export function writeAddress(view) {
   const changed = NAMES.filter((name) => view[name] !== DEFAULTS[name]);
   const wanted = new URLSearchParams(changed.map((name) => [name, view[name]]));
   const address = changed.length > 0 ? `/?${wanted}` : '/';
-  if (hasPanel(wanted) && !hasPanel(new URLSearchParams(location.search))) {
-    history.pushState(PANEL_STEP, '', address);
+  const present = new URLSearchParams(location.search);
+  if (wanted.get('page') !== present.get('page')) {
+    stepTo(address);
+  } else if (hasPanel(wanted) && !hasPanel(present)) {
+    stepTo(address, PANEL_STEP);
   } else if (!hasPanel(wanted) && history.state === PANEL_STEP) {
+    unwritten = '';
     isSteppingBack = true;
     history.back();
   } else {
-    const write = () => history.replaceState(history.state, '', address);
-    pendingWrite = setTimeout(write, WRITE_DELAY_MS);
+    unwritten = address;
+    pendingWrite = setTimeout(catchUp, WRITE_DELAY_MS);
   }
 }
 

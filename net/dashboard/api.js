@@ -1,7 +1,10 @@
 // Requests to the daemon. Every one is a GET.
 /** @import { LogEvent } from './types.js' */
 
-/** @typedef {Record<string, string | number | undefined>} Query Empty values are left out. */
+/**
+ * Empty values are left out.
+ * @typedef {Record<string, string | number | boolean | undefined>} Query
+ */
 
 const PATIENCE_MS = 30_000;
 const MAX_EVENT_CHARS = 2 ** 20;
@@ -13,13 +16,25 @@ export function useToken(value) {
   token = value;
 }
 
+export const NO_ANSWER = 'The daemon did not answer.';
+
 /** The daemon answered, with an error. */
 export class Refusal extends Error {
-  /** @param {number} status @param {string} message */
-  constructor(status, message) {
-    super(message);
+  /**
+   * @param {number} status
+   * @param {{error: string, field?: string, indexed?: number, total?: number}} body
+   */
+  constructor(status, body) {
+    super(body.error);
     this.status = status;
+    this.body = body;
   }
+}
+
+/** Gives nothing for a 404, and throws any other error again. @param {unknown} error */
+export function unlessUnknown(error) {
+  if (error instanceof Refusal && error.status === 404) return undefined;
+  throw error;
 }
 
 /** @param {string} path @param {Query} query */
@@ -29,7 +44,7 @@ async function request(path, query, accept = '*/*', signal = AbortSignal.timeout
   const headers = { authorization: `Bearer ${token}`, accept };
   const response = await fetch(`${path}?${search}`, { headers, signal });
   if (response.ok) return response;
-  throw new Refusal(response.status, String((await response.json()).error));
+  throw new Refusal(response.status, await response.json());
 }
 
 /** @param {string} path @param {Query} query @returns {Promise<any>} */
@@ -60,10 +75,11 @@ export async function getEvents(query) {
 }
 
 /**
- * Settles once the log has grown past `seq`. It is a live tail of a single event, so a busy log
- * costs the page no more than a quiet one.
+ * Settles once the log has grown past `seq`, other than by an import. It is a live tail of a single
+ * event, so a busy log costs the page no more than a quiet one.
  * @param {number} seq @param {AbortSignal} signal
  */
 export async function logGrowth(seq, signal) {
-  await (await request('/v1/events', { after: seq, limit: 1 }, 'text/event-stream', signal)).text();
+  const query = { after: seq, limit: 1, exclude_imported: true };
+  await (await request('/v1/events', query, 'text/event-stream', signal)).text();
 }

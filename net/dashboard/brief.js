@@ -1,15 +1,21 @@
-// Shows the little Markdown that a brief uses. It makes no links or images: agents wrote the text.
+// Shows the little Markdown of a brief or a reply. It makes no links or images: agents wrote it.
 import { element, prose } from './dom.js';
+
+/** Leaves alone the stars of a pattern for files. @param {string} text */
+const withBold = (text) =>
+  text
+    .split(/(?<![^\s(])\*\*(?=[^\s/.])([^*]+)\*\*(?![\w/*])/)
+    .map((part, index) => (index % 2 ? element('b', '', part) : part));
 
 /** @param {string} text */
 function withCode(text) {
   const parts = [];
   let done = 0;
   for (const match of text.matchAll(/(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)/g)) {
-    parts.push(text.slice(done, match.index), prose('code', '', match[2].trim()));
+    parts.push(...withBold(text.slice(done, match.index)), prose('code', '', match[2].trim()));
     done = match.index + match[0].length;
   }
-  return [...parts, text.slice(done)];
+  return [...parts, ...withBold(text.slice(done))];
 }
 
 /** @param {string} line */
@@ -25,11 +31,15 @@ export function briefBlocks(markdown) {
   const lines = markdown.split('\n');
   const blocks = [];
   for (let i = 0; i < lines.length; i++) {
-    const fence = /^(`{3,})\w*$/.exec(lines[i])?.[1];
+    const fence = /^( *`{3,})[^`]*$/.exec(lines[i])?.[1];
     const end = fence ? lines.indexOf(fence, i + 1) : -1;
     if (end !== -1) {
       blocks.push(element('pre', '', lines.slice(i + 1, end).join('\n')));
       i = end;
+    } else if (lines[i].startsWith('|')) {
+      const first = i;
+      while (lines[i + 1]?.startsWith('|')) i++;
+      blocks.push(element('pre', 'table', lines.slice(first, i + 1).join('\n')));
     } else if (lines[i].trim()) {
       blocks.push(block(lines[i]));
     }

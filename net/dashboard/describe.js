@@ -1,8 +1,9 @@
 // An event in a few words.
 /** @import { LogEvent } from './types.js' */
-import { inWords } from './format.js';
+import { dotted, formatShort, inWords } from './format.js';
 
 const MAX_CHARS = 200;
+const TOKEN_KINDS = ['input', 'cache_read', 'cache_write', 'output'];
 
 /** @type {Map<string, string>} */
 const LABELS = new Map([
@@ -11,10 +12,19 @@ const LABELS = new Map([
   ['tool_finished', 'ran'],
   ['input_requested', 'asks'],
   ['checkpoint_created', 'checkpoint'],
+  ['instance_usage', 'used'],
+  ['instance_files_changed', 'changed'],
 ]);
 
 /** @param {unknown} value */
 export const textOf = (value) => (typeof value === 'string' ? value : '');
+
+/** When it happened, which may be long before it was recorded. @param {LogEvent} event */
+export const timeOf = ({ time, data }) => Date.parse(textOf(data.occurred_at)) || Date.parse(time);
+
+/** @param {LogEvent['data']} data */
+export const pathsOf = ({ files }) =>
+  Array.isArray(files) ? files.map((file) => textOf(file?.path ?? file)).filter(Boolean) : [];
 
 /** @param {LogEvent} event */
 export const isFailure = ({ type, data }) =>
@@ -28,22 +38,39 @@ export function labelOf({ type, data }) {
 }
 
 /** @param {LogEvent['data']} data */
-function toolCall({ tool, command, files }) {
-  const paths = Array.isArray(files) ? files.map((file) => textOf(file?.path)) : [];
-  return textOf(command) || [textOf(tool), ...paths].join(' ').trim();
+function toolCall(data) {
+  return textOf(data.command) || [textOf(data.tool), ...pathsOf(data)].join(' ').trim();
 }
 
 /** @param {LogEvent['data']} data */
 function plainFields(data) {
-  const fields = Object.entries(data).filter(([, value]) => typeof value !== 'object');
+  const fields = Object.entries(data).filter(
+    ([name, value]) => typeof value !== 'object' && name !== 'occurred_at',
+  );
   if (fields.length === 1 && typeof fields[0][1] === 'string') return fields[0][1];
   return fields.map(([name, value]) => `${name}: ${value}`).join(', ');
 }
 
 /** @param {LogEvent} event */
-export function summaryOf({ type, data }) {
+function wordsOf({ type, data }) {
   if (type === 'instance_registered' || type === 'instance_linked') return '';
+  if (type === 'instance_usage') {
+    const kinds = TOKEN_KINDS.filter((kind) => data[kind]);
+    const counts = kinds.map((kind) => `${formatShort(Number(data[kind]))} ${inWords(kind)}`);
+    return dotted(textOf(data.model), counts.join(', '));
+  }
+  const doubt = data.uncertain === true && 'perhaps not by this agent';
+  if (type === 'instance_committed') {
+    return dotted(textOf(data.commit).slice(0, 7), textOf(data.subject), doubt);
+  }
+  if (type === 'instance_files_changed') {
+    return dotted(doubt, pathsOf(data).join(' '), data.partial === true && 'and perhaps more');
+  }
   const said = [data.prompt, data.reply, data.question, data.summary, data.message].find(textOf);
-  const text = textOf(said) || toolCall(data) || plainFields(data);
-  return text.slice(0, MAX_CHARS).replace(/\s+/g, ' ');
+  return textOf(said) || toolCall(data) || plainFields(data);
+}
+
+/** @param {LogEvent} event */
+export function summaryOf(event, maxChars = MAX_CHARS) {
+  return wordsOf(event).slice(0, maxChars).replace(/\s+/g, ' ');
 }

@@ -2,8 +2,9 @@
 /** @import { Agent, Brief, Host, Instance } from './types.js' */
 /** @import { Go, View } from './address.js' */
 /** @import { Feed } from './feed.js' */
-import { Refusal, getJson } from './api.js';
+import { NO_ANSWER, Refusal, getJson } from './api.js';
 import { briefBlocks } from './brief.js';
+import { copyButton } from './copy.js';
 import { byId, definitions, element, series, setChildren, setText } from './dom.js';
 import { EventList } from './event_list.js';
 import { endingOf, hasStopped, phaseOf } from './fleet.js';
@@ -13,9 +14,7 @@ import { stampOf } from './lanes.js';
 
 const PAGE_EVENTS = 100;
 const MAX_EVENTS = 1000;
-const COPIED_MS = 2000;
 const RETRY_MS = 3000;
-const NO_ANSWER = 'The daemon did not answer.';
 
 /** @param {Instance} instance */
 function facts(instance) {
@@ -43,21 +42,10 @@ function facts(instance) {
     ['Parent', instance.parent_id],
     ['Follows', instance.previous_id],
     ['Tags', series(...instance.tags)],
+    ['Source', instance.imported ? 'Imported from its transcript' : undefined],
     ['Started', formatMoment(Date.parse(instance.created_at))],
     ['Last seen', formatMoment(Date.parse(instance.last_heartbeat))],
   ]);
-}
-
-/** @param {string} command */
-async function copyCommand(command) {
-  try {
-    await navigator.clipboard.writeText(command);
-    setText(byId('copy'), 'Copied');
-  } catch {
-    getSelection()?.selectAllChildren(byId('command'));
-    setText(byId('copy'), 'Press Ctrl+C');
-  }
-  setTimeout(() => setText(byId('copy'), 'Copy'), COPIED_MS);
 }
 
 /**
@@ -106,9 +94,10 @@ export class Detail {
   /** @param {() => void} changed Should call `show` again. @param {Go} go */
   constructor(changed, go) {
     this.#changed = changed;
-    byId('copy').addEventListener('click', () => copyCommand(this.#command));
+    byId('command').after(copyButton(() => this.#command));
     byId('show-events').addEventListener('click', () => go({ tab: 'events' }));
     byId('show-brief').addEventListener('click', () => go({ tab: 'brief' }));
+    byId('show-conversation').addEventListener('click', () => go({ tab: 'conversation' }));
     byId('older').addEventListener('click', () => {
       this.#limit = Math.min(MAX_EVENTS, this.#limit + PAGE_EVENTS);
       changed();
@@ -184,10 +173,12 @@ export class Detail {
     const until = as_of && new Date(Date.parse(as_of) + 1).toISOString();
     const which = { instance_id: agent, until, limit, exclude_event_type: 'instance_heartbeat' };
     try {
-      const [{ instance }, brief, { events, more }] = await Promise.all([
-        getJson(path, { host, as_of }),
+      const { instance } = await getJson(path, { host, as_of });
+      // What is imported later is last in the log, and would push out what is really the newest.
+      const exclude_imported = !instance.imported;
+      const [brief, { events, more }] = await Promise.all([
         getJson(`${path}/brief`, { host }),
-        getHistory(host || ownHost, which),
+        getHistory(host || ownHost, { ...which, exclude_imported }),
       ]);
       if (key !== this.#key) return;
       this.#showFacts(instance);

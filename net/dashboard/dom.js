@@ -41,6 +41,16 @@ export function button(label, action, className = '') {
   return made;
 }
 
+/**
+ * A button that changes the view. It has no listener of its own, so an equal one can stand for it.
+ * @param {Partial<import('./address.js').View>} changes @param {(Node | string)[]} children
+ */
+export function link(changes, ...children) {
+  const made = prose('button', 'link', ...children);
+  made.dataset.go = JSON.stringify(changes);
+  return made;
+}
+
 // The page is redrawn every second. The functions below leave alone what has not changed, so that
 // a selection, an open menu and the focus all survive.
 

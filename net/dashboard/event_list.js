@@ -1,18 +1,18 @@
 // An agent's events, newest first. Each opens to the event as it is stored.
 /** @import { LogEvent } from './types.js' */
-import { labelOf, summaryOf } from './describe.js';
+import { labelOf, summaryOf, timeOf } from './describe.js';
 import { arrange, byId, element, prose } from './dom.js';
 import { formatDay, formatSecond } from './format.js';
 import { markOf } from './spans.js';
 
-/** @param {LogEvent} event */
-function eventItem(event) {
+/** @param {LogEvent} event @param {number} [maxChars] */
+export function eventItem(event, maxChars) {
   const summary = element(
     'summary',
     '',
-    element('time', '', formatSecond(Date.parse(event.time))),
+    element('time', '', formatSecond(timeOf(event))),
     element('span', `label ${markOf(event) ?? ''}`, labelOf(event)),
-    prose('span', 'said', summaryOf(event)),
+    prose('span', 'said', summaryOf(event, maxChars)),
   );
   const details = element('details', '', summary);
   const fill = () => details.append(element('pre', '', JSON.stringify(event, null, 2)));
@@ -27,8 +27,8 @@ export class EventList {
   /** @param {LogEvent[]} events */
   show(events) {
     const items = new Map();
-    for (const event of events) {
-      const day = formatDay(Date.parse(event.time));
+    for (const event of events.toSorted((a, b) => timeOf(b) - timeOf(a))) {
+      const day = formatDay(timeOf(event));
       const key = `${event.seq} ${event.time}`;
       if (!items.has(day)) items.set(day, this.#items.get(day) ?? element('li', 'day', day));
       items.set(key, this.#items.get(key) ?? eventItem(event));

@@ -17,15 +17,15 @@ export class Filters {
   constructor(go) {
     this.#chips = PHASES.map((phase) => {
       const count = element('b');
-      const chip = button('', () => go({ state: chip.ariaPressed === 'true' ? '' : phase }));
+      const chip = button('', () => {
+        go({ page: '', state: chip.ariaPressed === 'true' ? '' : phase });
+      });
       chip.dataset.phase = phase;
       chip.append(count, ` ${phase}`);
       byId('phases').append(chip);
       return { phase, chip, count };
     });
     byId('search').addEventListener('input', () => go({ q: inputById('search').value }));
-    byId('project').addEventListener('change', () => go({ project: inputById('project').value }));
-    byId('host').addEventListener('change', () => go({ host: inputById('host').value }));
   }
 
   /** @param {View} view @param {Agent[]} all @param {Agent[]} matches @param {Host[]} hosts */
@@ -34,26 +34,29 @@ export class Filters {
     for (const { phase, chip, count } of this.#chips) {
       const number = counts.get(phase) ?? 0;
       setText(count, formatCount(number));
-      chip.ariaPressed = String(view.state === phase);
+      chip.ariaPressed = String(!view.page && view.state === phase);
       chip.classList.toggle('none', number === 0);
       chip.hidden = number === 0 && view.state !== phase && !ALWAYS_SHOWN.includes(phase);
     }
     if (inputById('search').value !== view.q) inputById('search').value = view.q;
-    const projects = projectNames(all).slice(0, MAX_PROJECT_CHOICES);
-    setChoices(byId('project'), choices('All projects', projects), view.project);
-    setChoices(
-      byId('host'),
-      choices(
-        'All hosts',
-        hosts.map(({ host }) => host),
-      ),
-      view.host,
-    );
-    byId('host').hidden = hosts.length < 2 && !view.host;
+    showProjects('project', projectNames(all), view);
+    showHosts('host', hosts, view);
   }
 }
 
 /** @param {string} all @param {string[]} names @returns {[string, string][]} */
-function choices(all, names) {
-  return ['', ...names].map((name) => [name, name || all]);
+export function choices(all, names) {
+  return ['', ...new Set(names)].map((name) => [name, name || all]);
+}
+
+/** @param {string} id @param {string[]} names @param {View} view */
+export function showProjects(id, names, view) {
+  setChoices(byId(id), choices('All projects', names.slice(0, MAX_PROJECT_CHOICES)), view.project);
+}
+
+/** @param {string} id @param {Host[]} hosts @param {View} view */
+export function showHosts(id, hosts, view) {
+  const names = hosts.map(({ host }) => host);
+  setChoices(byId(id), choices('All hosts', names), view.host);
+  byId(id).hidden = hosts.length < 2 && !view.host;
 }

@@ -96,9 +96,10 @@ export function countByPhase(agents) {
   return counts;
 }
 
-/** @param {Agent[]} agents */
-export function projectNames(agents) {
-  const names = new Map(agents.map(({ project, instance }) => [project, instance.project]));
+/** @param {Agent[]} agents @param {string[]} others Such as those of archived agents. */
+export function projectNames(agents, others = []) {
+  const names = new Map(others.map((name) => [name.toLowerCase(), name]));
+  for (const { project, instance } of agents) names.set(project, instance.project);
   return [...names.values()].sort(compareNames);
 }
 

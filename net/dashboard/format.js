@@ -9,10 +9,16 @@ const formatter = (parts) =>
   new Intl.DateTimeFormat(undefined, { hourCycle: 'h23', ...parts }).format;
 
 export const formatDay = formatter({ month: 'short', day: 'numeric' });
+export const formatDate = formatter({ dateStyle: 'medium' });
 export const formatMinute = formatter({ hour: '2-digit', minute: '2-digit' });
 export const formatSecond = formatter({ timeStyle: 'medium' });
+export const formatWhen = formatter({ dateStyle: 'medium', timeStyle: 'short' });
 export const formatMoment = formatter({ dateStyle: 'medium', timeStyle: 'medium' });
 export const formatCount = new Intl.NumberFormat().format;
+export const formatShort = new Intl.NumberFormat(undefined, {
+  notation: 'compact',
+  maximumSignificantDigits: 3,
+}).format;
 
 /** @param {number} ms */
 export function formatAge(ms) {

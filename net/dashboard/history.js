@@ -1,17 +1,11 @@
 // An agent's events across takeovers. Each host's log has only the part that happened there.
 /** @import { LogEvent } from './types.js' */
 /** @import { Query } from './api.js' */
-import { Refusal, getEvents } from './api.js';
+import { getEvents, unlessUnknown } from './api.js';
 
 /** The host that had the agent until this event, or ''. @param {LogEvent} event */
 export const takenFrom = ({ type, data }) =>
   type === 'instance_resumed' && typeof data.taken_from === 'string' ? data.taken_from : '';
-
-/** Nothing, from a host that is not followed here. @param {unknown} error */
-function unlessUnknown(error) {
-  if (error instanceof Refusal && error.status === 404) return { events: [], more: false };
-  throw error;
-}
 
 /**
  * The newest events in the log of `host`, and in those that its takeovers lead to, newest first.
@@ -24,7 +18,8 @@ export async function getHistory(host, query) {
   let wholeSince = '';
   for (const name of hosts) {
     const page = getEvents({ ...query, host: name, order: 'desc' });
-    const { events, more } = await page.catch(unlessUnknown);
+    // A host may not be followed here.
+    const { events = [], more = false } = (await page.catch(unlessUnknown)) ?? {};
     for (const earlier of events.map(takenFrom)) if (earlier) hosts.add(earlier.toLowerCase());
     all.push(...events);
     const oldest = events.at(-1)?.time ?? '';

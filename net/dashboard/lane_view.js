@@ -48,7 +48,8 @@ function bandsOf({ instance, phase }, lane, period) {
     last.end = start;
     spans.push({ phase: 'stale', start, end });
   }
-  return lane.whole ? spans : [{ ...unread, end: lane.steps[0].time }, ...spans];
+  if (lane.whole && !instance.imported) return spans;
+  return [{ ...unread, end: lane.steps[0]?.time ?? end }, ...spans];
 }
 
 /**

@@ -14,6 +14,7 @@ import { stepOf } from './spans.js';
  */
 
 const PAGE_EVENTS = 500;
+const PAGE = { limit: PAGE_EVENTS, exclude_imported: true };
 const MAX_PAGES = 8;
 const MAX_LANES = 200;
 const MAX_REQUESTS = 2;
@@ -111,7 +112,7 @@ export class Lanes {
   async #withInherited({ instance }, lane) {
     const [{ time, takenFrom = '' }] = lane.steps;
     const query = { instance_id: instance.instance_id, until: new Date(time).toISOString() };
-    const { events, more } = await getHistory(takenFrom, { ...query, limit: PAGE_EVENTS });
+    const { events, more } = await getHistory(takenFrom, { ...query, ...PAGE });
     const steps = events.reverse().map(stepOf);
     const last = steps.at(-1);
     if (last && last.status !== 'closed') last.status = 'stale';
@@ -121,7 +122,7 @@ export class Lanes {
   /** @param {Agent} agent @param {{after?: number, before?: number}} bounds */
   async #page({ instance, remote }, bounds) {
     const whose = { instance_id: instance.instance_id, host: remote, until: this.#until };
-    const query = { ...whose, ...bounds, order: 'desc', limit: PAGE_EVENTS };
+    const query = { ...whose, ...bounds, ...PAGE, order: 'desc' };
     const { events, more } = await getEvents(query);
     return { steps: events.reverse().map(stepOf), more };
   }

@@ -12,6 +12,7 @@ import { dotted, formatCount, formatMoment, plural } from './format.js';
 import { listenForKeys } from './keys.js';
 import { Lanes } from './lanes.js';
 import { showNotices } from './notices.js';
+import { Pages } from './pages.js';
 import { Panel } from './panel.js';
 import { Roll } from './roll.js';
 import { Scrubber } from './scrubber.js';
@@ -35,9 +36,10 @@ const feed = new Feed(() => {
 const lanes = new Lanes(redraw);
 const filters = new Filters(go);
 const scrubber = new Scrubber(go);
+const pages = new Pages(redraw, go);
 const panel = new Panel(redraw, go);
-const roll = new Roll(redraw, ({ instance, remote }) => {
-  go({ ...NO_PANEL, agent: instance.instance_id, agent_host: remote });
+const roll = new Roll(redraw, ({ instance, remote }, tab) => {
+  go({ ...NO_PANEL, agent: instance.instance_id, agent_host: remote, tab });
 });
 
 /** @type {Go} */
@@ -63,9 +65,11 @@ function draw() {
   const period = scrubber.follow(view, feed.now());
   agents ??= select(period.start);
   showNotices(feed, view, agents.length === 0, go);
-  scrubber.show(view, isConnected);
+  pages.show(view, feed);
   const open = opened(feed.agents, view);
   panel.show(view, feed, open);
+  if (byId('fleet').hidden) return;
+  scrubber.show(view, isConnected);
   const rows = roll.show(agents, open?.key);
   for (const { agent, row } of rows)
     row.show(agent, lanes.get(agent), period, feed.hosts.length > 1);
@@ -114,7 +118,14 @@ byId('notice').addEventListener('change', () => {
   inputById('token').value = '';
   feed.hurry();
 });
-listenForKeys(roll, go);
+document.addEventListener('click', ({ target }) => {
+  const changes = /** @type {Element} */ (target).closest('[data-go]')?.getAttribute('data-go');
+  if (changes) go(JSON.parse(changes));
+});
+document.addEventListener('change', ({ target }) => {
+  if (target instanceof HTMLSelectElement) go({ [target.name]: target.value });
+});
+listenForKeys({ roll, pages, conversation: panel.conversation }, go);
 setInterval(redraw, TICK_MS);
 feed.ask(view.host, view.as_of);
 feed.run();

@@ -1,8 +1,8 @@
 // What the page says when it has no list to show, or one that cannot be trusted.
 /** @import { Go, View } from './address.js' */
 /** @import { Feed } from './feed.js' */
-import { NO_FILTERS } from './address.js';
-import { button, byId, element, setChildren, setText } from './dom.js';
+import { NO_FILTERS, toPage } from './address.js';
+import { button, byId, element, link, setChildren, setText } from './dom.js';
 import { formatMoment } from './format.js';
 
 /** @param {string} title @param {string} text @param {Element[]} more */
@@ -13,6 +13,13 @@ const notice = (title, text, ...more) => [
 ];
 /** @param {string} line */
 const command = (line) => element('pre', '', line);
+
+/** For a page of history with nothing on it. @param {string} text */
+export const importAdvice = (text) => [
+  element('p', '', text),
+  element('p', '', 'To add the conversations from before rollcall was set up, run:'),
+  command('rollcall import'),
+];
 
 function tokenField() {
   const label = 'Paste the address, then Enter';
@@ -39,7 +46,9 @@ function whyEmpty(feed, view, go) {
   }
   if (view.q || view.project || view.state || view.host) {
     const clear = button('Clear the filters', () => go(NO_FILTERS));
-    return notice('No agent matches', 'Nothing on the roll passes these filters.', clear);
+    const search = link({ ...toPage('search'), q: '', words: view.q }, 'Search what was said');
+    const ways = view.q ? [clear, search] : [clear];
+    return notice('No agent matches', 'Nothing on the roll passes these filters.', ...ways);
   }
   if (feed.agents.length > 0) {
     const show = button('Show closed agents', () => go({ state: 'closed' }));

@@ -18,7 +18,7 @@ export class Roll {
   #changed;
   #open;
 
-  /** @param {() => void} changed @param {(agent: Agent) => void} open */
+  /** @param {() => void} changed @param {(agent: Agent, tab: string) => void} open */
   constructor(changed, open) {
     this.#changed = changed;
     this.#open = open;
@@ -36,9 +36,9 @@ export class Roll {
     this.#box.focus();
   }
 
-  openCurrent() {
+  openCurrent(tab = '') {
     const agent = this.#agents.find(({ key }) => key === this.#cursor);
-    if (agent) this.#open(agent);
+    if (agent) this.#open(agent, tab);
   }
 
   /** Moves the cursor down by so many agents, or up, and stops at the ends. @param {number} by */

@@ -60,7 +60,6 @@ export class Scrubber {
       else goTo(Math.ceil(start + part * (end - start)));
     });
     this.#moment.addEventListener('change', () => goTo(Date.parse(this.#moment.value)));
-    byId('span').addEventListener('change', () => go({ span: inputById('span').value }));
     byId('live').addEventListener('click', () => go({ as_of: '' }));
   }
 

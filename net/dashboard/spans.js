@@ -25,6 +25,7 @@ import { Turn } from './turn.js';
 
 const CALL_TYPES = ['tool_started', 'tool_finished', 'input_requested'];
 const OBSERVED_TYPES = ['instance_linked', 'turn_ended', 'tool_finished'];
+const NOTED_TYPES = ['instance_usage', 'instance_files_changed', 'instance_committed'];
 const COMMAND_CHARS = 1000;
 
 const STATE_AFTER = new Map([
@@ -39,6 +40,7 @@ const STATE_AFTER = new Map([
 
 /** @param {LogEvent} event */
 function statusAfter({ type, data, request_hash }) {
+  if (NOTED_TYPES.includes(type)) return undefined;
   if (type === 'instance_stale') return data.reason === 'timeout' ? 'silent' : 'stale';
   if (type === 'instance_closed' || type === 'instance_archived') return 'closed';
   const spooled = data.spooled === true && !request_hash?.endsWith('+own');
@@ -54,7 +56,7 @@ export function markOf(event) {
 }
 
 /** @param {LogEvent['data']} data @returns {Call} */
-const callOf = ({ tool, command, call_id }) => ({
+export const callOf = ({ tool, command, call_id }) => ({
   tool: textOf(tool),
   command: textOf(command).slice(0, COMMAND_CHARS),
   id: textOf(call_id),
@@ -64,7 +66,8 @@ const callOf = ({ tool, command, call_id }) => ({
 export function stepOf(event) {
   const { seq, type, data } = event;
   const isOwn = type.startsWith('instance_');
-  const summary = isOwn || type === 'turn_ended' ? '' : summaryOf(event);
+  const isNews = isOwn ? type === 'instance_committed' : type !== 'turn_ended';
+  const summary = isNews ? summaryOf(event) : '';
   const tellsOfHooks = type === 'instance_registered' || (isOwn && 'hooked' in data);
   return {
     seq,

@@ -6,7 +6,7 @@
 const MAX_CALLS = 16;
 
 /** @param {Call} a @param {Call} b */
-const isSame = (a, b) =>
+export const isSame = (a, b) =>
   a.id && b.id ? a.id === b.id : a.tool === b.tool && a.command === b.command;
 
 export class Turn {

@@ -31,6 +31,7 @@
  * @property {string} [identity]
  * @property {boolean} [alive]
  * @property {boolean} [conflict]
+ * @property {boolean} [imported]
  * @property {{pid: number}} [process]
  * @property {{name: string, cwd?: string}} [harness]
  * @property {{branch?: string, commit?: string}} [git]
@@ -42,6 +43,7 @@
  * @property {number} seq
  * @property {string} time
  * @property {string} type
+ * @property {string} [instance_id]
  * @property {string} [request_hash]
  * @property {Record<string, unknown>} data Any program can emit events, so nothing in it is sure.
  */
@@ -69,6 +71,28 @@
  * @property {string} brief
  * @property {string} [resume_command]
  * @property {{message: string}[]} warnings
+ */
+
+/**
+ * @typedef {object} Hit
+ * @property {string} instance_id
+ * @property {string} [title]
+ * @property {string} project
+ * @property {string} [harness]
+ * @property {string} host
+ * @property {string} time
+ * @property {number} seq
+ * @property {string} matched
+ * @property {string} snippet
+ * @property {string[]} [matches]
+ * @property {string} resume
+ */
+
+/**
+ * @typedef {Record<'input' | 'cache_read' | 'cache_write' | 'output' | 'total', number>
+ *   & {cost_usd?: number, known_cost_usd?: number}} Amount
+ * @typedef {Amount & {key: string, project?: string, title?: string}} UsageRow
+ * @typedef {{rows: UsageRow[], total: Amount, unpriced?: string[], prices_dated: string}} Usage
  */
 
 /**

@@ -1,0 +1,48 @@
+// Tokens and their cost, as numbers and in words. A price that is unknown is never zero. No I/O.
+/** @import { Amount } from './types.js' */
+
+/** @typedef {'cost' | 'tokens'} Measure */
+
+/** @param {Intl.NumberFormatOptions} options */
+const dollars = (options) =>
+  new Intl.NumberFormat(undefined, {
+    style: 'currency',
+    currency: 'USD',
+    currencyDisplay: 'narrowSymbol',
+    ...options,
+  }).format;
+
+const exactly = dollars({});
+export const formatRoundCost = dollars({ maximumSignificantDigits: 3 });
+
+/** @param {number} usd */
+const formatDollars = (usd) => (usd > 0 && usd < 0.005 ? `< ${exactly(0.01)}` : exactly(usd));
+
+/** @param {Amount} amount */
+export function formatCost({ cost_usd, known_cost_usd }) {
+  if (cost_usd !== undefined) return formatDollars(cost_usd);
+  return known_cost_usd ? `${formatDollars(known_cost_usd)} + unknown` : 'unknown';
+}
+
+/** Of a cost, only the part that is known. @param {Amount} amount @param {Measure} measure */
+export const sizeOf = ({ total, cost_usd, known_cost_usd }, measure) =>
+  measure === 'tokens' ? total : (cost_usd ?? known_cost_usd ?? 0);
+
+/** @param {Amount[]} amounts @returns {Amount} */
+export function sum(amounts) {
+  /** @param {(amount: Amount) => number} part */
+  const add = (part) => amounts.reduce((total, amount) => total + part(amount), 0);
+  const isPriced = amounts.every(({ cost_usd }) => cost_usd !== undefined);
+  return {
+    input: add(({ input }) => input),
+    cache_read: add(({ cache_read }) => cache_read),
+    cache_write: add(({ cache_write }) => cache_write),
+    output: add(({ output }) => output),
+    total: add(({ total }) => total),
+    [isPriced ? 'cost_usd' : 'known_cost_usd']: add((amount) => sizeOf(amount, 'cost')),
+  };
+}
+
+/** @template {Amount} Row @param {Row[]} rows @param {Measure} measure */
+export const largestFirst = (rows, measure) =>
+  rows.toSorted((a, b) => sizeOf(b, measure) - sizeOf(a, measure) || b.total - a.total);

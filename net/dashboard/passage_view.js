@@ -1,0 +1,183 @@
+// Draws a conversation's passages. Work and sub-agents are folded, and filled only when opened.
+/** @import { Passage, Step } from './passages.js' */
+/** @import { AgentRecord } from './record.js' */
+import { NO_ANSWER } from './api.js';
+import { briefBlocks } from './brief.js';
+import { isFailure, pathsOf, summaryOf, textOf } from './describe.js';
+import { arrange, element, link, prose, setText } from './dom.js';
+import { eventItem } from './event_list.js';
+import { dotted, formatCount, formatDate, formatMinute, plural } from './format.js';
+import { passagesOf } from './passages.js';
+
+/**
+ * @typedef {object} Drawn
+ * @property {HTMLElement} element
+ * @property {(passage: Passage) => void} [update]
+ * @property {(place: string) => HTMLElement | undefined} [reveal] Unfolds it to a place in it.
+ */
+
+const STEP_CHARS = 4000;
+
+/** @param {Passage} passage @param {string} who @param {Element[]} body */
+function speech({ kind, key, time }, who, ...body) {
+  const heading = element(
+    'header',
+    '',
+    element('b', '', who),
+    link({ at: key }, formatMinute(time)),
+  );
+  const made = element('section', kind, heading, ...body);
+  made.dataset.place = key;
+  return { element: made };
+}
+
+/** @param {Passage} passage @param {string} asker */
+function prompt(passage, asker) {
+  const { data } = passage.steps[0].event;
+  const body = textOf(data.prompt)
+    ? prose('p', 'text', textOf(data.prompt))
+    : element('p', 'aside', 'Its words were not recorded.');
+  return speech(passage, data.automatic === true ? 'Automatic prompt' : asker, body);
+}
+
+/** @param {Passage} passage */
+function reply(passage) {
+  const { reply, outcome = 'completed' } = passage.steps[0].event.data;
+  const body = element('div', 'text markdown', ...briefBlocks(textOf(reply)));
+  return speech(passage, dotted('Reply', outcome !== 'completed' && textOf(outcome)), body);
+}
+
+/** @param {Step[]} steps */
+function workSummary(steps) {
+  const events = steps.map(({ event }) => event);
+  const calls = events.filter(({ type }) => type.startsWith('tool_'));
+  const files = new Set(events.flatMap(({ data }) => pathsOf(data))).size;
+  const failures = events.filter(isFailure).length;
+  const isUsage = events.every(({ type }) => type === 'instance_usage');
+  const other = isUsage ? 'Tokens' : plural(steps.length, 'event');
+  const count = calls.length > 0 ? plural(calls.length, 'tool call') : other;
+  return {
+    count: dotted(count, files > 0 && plural(files, 'file')),
+    failed: failures > 0 ? `${formatCount(failures)} failed` : '',
+    gist: (calls.length > 0 ? calls : events)
+      .slice(0, 8)
+      .map((event) => summaryOf(event, 60))
+      .join(' · '),
+  };
+}
+
+/** @returns {Drawn} */
+function work() {
+  const parts = { count: element('span'), failed: element('span', 'failed'), gist: prose() };
+  const list = element('ol', 'events');
+  const fold = element('details', 'fold', element('summary', '', ...Object.values(parts)), list);
+  /** @type {Step[]} */
+  let steps = [];
+  /** @type {Map<string, HTMLElement>} */
+  const items = new Map();
+  /** @param {Step} step */
+  function itemOf({ event }) {
+    const item = items.get(event.place) ?? eventItem(event, STEP_CHARS);
+    items.set(event.place, item);
+    return item;
+  }
+  const fill = () => fold.hasAttribute('open') && arrange(list, steps.map(itemOf));
+  fold.addEventListener('toggle', fill);
+  return {
+    element: fold,
+    update(passage) {
+      steps = passage.steps;
+      const { count, failed, gist } = workSummary(steps);
+      setText(parts.count, count);
+      setText(parts.failed, failed);
+      setText(parts.gist, gist);
+      fill();
+    },
+    reveal(place) {
+      const step = steps.find(({ places }) => places.includes(place));
+      if (!step) return undefined;
+      fold.toggleAttribute('open', true);
+      fill();
+      return itemOf(step);
+    },
+  };
+}
+
+/** @param {AgentRecord} record @returns {Drawn} */
+function subAgent(record) {
+  const { title, tags, instance_id } = record.instance;
+  const name = prose('span', '', title || tags.join(' ') || instance_id);
+  const body = element('div', 'passages');
+  const inner = new PassageList(body);
+  const summary = element('summary', '', element('span', '', 'Sub-agent'), name);
+  const fold = element('details', 'fold child', summary, body);
+  fold.addEventListener('toggle', () => {
+    if (!fold.hasAttribute('open')) return;
+    record.read().then(
+      () => inner.show(record),
+      () => arrange(body, [element('p', 'warning', NO_ANSWER)]),
+    );
+  });
+  return {
+    element: fold,
+    reveal(place) {
+      if (!record.has(place)) return undefined;
+      fold.toggleAttribute('open', true);
+      inner.show(record);
+      return inner.reveal(place);
+    },
+  };
+}
+
+/** @param {Passage} passage @param {AgentRecord} record @returns {Drawn} */
+function draw(passage, { instance }) {
+  if (passage.child) return subAgent(passage.child);
+  if (passage.kind === 'work') return work();
+  if (passage.kind === 'prompt') return prompt(passage, instance.agent_id ? 'Task' : 'Prompt');
+  if (passage.kind === 'reply') return reply(passage);
+  return { element: element('ol', 'events remark', eventItem(passage.steps[0].event, STEP_CHARS)) };
+}
+
+export class PassageList {
+  /** @type {Passage[]} */
+  passages = [];
+  /** @type {Map<string, Drawn>} Kept between calls, so that what is open stays open. */
+  #drawn = new Map();
+  #box;
+
+  /** @param {HTMLElement} box */
+  constructor(box) {
+    this.#box = box;
+  }
+
+  /** @param {AgentRecord} record */
+  show(record) {
+    this.passages = passagesOf(record);
+    /** @type {Map<string, Drawn>} */
+    const drawn = new Map();
+    for (const passage of this.passages) {
+      const day = formatDate(passage.time);
+      drawn.set(
+        day,
+        drawn.get(day) ?? this.#drawn.get(day) ?? { element: element('h3', 'day', day) },
+      );
+      const one = this.#drawn.get(passage.key) ?? draw(passage, record);
+      one.update?.(passage);
+      drawn.set(passage.key, one);
+    }
+    this.#drawn = drawn;
+    arrange(
+      this.#box,
+      [...drawn.values()].map((one) => one.element),
+    );
+  }
+
+  /** @param {string} place */
+  reveal(place) {
+    for (const [key, one] of this.#drawn) {
+      const found = one.reveal ? one.reveal(place) : key === place && one.element;
+      if (found) return found;
+    }
+    return undefined;
+  }
+}
