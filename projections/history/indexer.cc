@@ -10,7 +10,7 @@ namespace rollcall::history {
 namespace {
 
 // Raise it whenever what is written changes. An index of another version is built anew.
-constexpr int64_t kIndexVersion = 1;
+constexpr int64_t kIndexVersion = 2;
 
 constexpr const char* kTables = R"(
   CREATE TABLE position (version INTEGER, fields TEXT);
@@ -30,10 +30,11 @@ constexpr const char* kTables = R"(
   CREATE TABLE usage (time INTEGER, project TEXT, rate TEXT, input INTEGER, cache_read INTEGER,
                       cache_write INTEGER, output INTEGER, cache_write_1h INTEGER,
                       conversation INTEGER, seq INTEGER, PRIMARY KEY (time, seq)) WITHOUT ROWID;
+  -- Each project's sums and, apart from those, the sums of all projects.
   CREATE TABLE usage_by_quarter (time INTEGER, project TEXT, rate TEXT, input INTEGER,
                                  cache_read INTEGER, cache_write INTEGER, output INTEGER,
-                                 cache_write_1h INTEGER,
-                                 PRIMARY KEY (time, project, rate)) WITHOUT ROWID;
+                                 cache_write_1h INTEGER, of_all INTEGER,
+                                 PRIMARY KEY (of_all, time, project, rate)) WITHOUT ROWID;
   CREATE TABLE requests (digest INTEGER PRIMARY KEY, conversation INTEGER);
 
   -- A file is the hash of its path in the main checkout.
@@ -177,7 +178,9 @@ void Indexer::note_passage(Subject& subject, const Event& event) {
     is_title = false;
   }
   std::string terms;
-  for (const Term& term : terms_of(passage.text)) terms.append(term.folded).append(" ");
+  const std::string shard = PassageRow::shard_of(subject.conversation);
+  for (const Term& term : terms_of(passage.text))
+    terms.append(shard).append(term.folded).append(" ");
   texts_.push_back(
       {PassageRow{subject.conversation, event.seq, passage.kind}.id(), std::move(terms), is_title});
 }
@@ -218,12 +221,15 @@ void Indexer::note_usage(const Subject& subject, const Event& event, const event
   database_.run("INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", event.moment(),
                 subject.project, rate, usage.input, usage.cache_read, usage.cache_write,
                 usage.output, usage.cache_write_1h, subject.conversation, event.seq);
-  database_.run(
-      "INSERT INTO usage_by_quarter VALUES (?, ?, ?, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET"
-      " input = input + ?4, cache_read = cache_read + ?5, cache_write = cache_write + ?6,"
-      " output = output + ?7, cache_write_1h = cache_write_1h + ?8",
-      quarter_of(event.moment()), subject.project, rate, usage.input, usage.cache_read,
-      usage.cache_write, usage.output, usage.cache_write_1h);
+  for (const int64_t of_all : {0, 1}) {
+    database_.run(
+        "INSERT INTO usage_by_quarter VALUES (?, ?, ?, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO "
+        "UPDATE SET"
+        " input = input + ?4, cache_read = cache_read + ?5, cache_write = cache_write + ?6,"
+        " output = output + ?7, cache_write_1h = cache_write_1h + ?8",
+        quarter_of(event.moment()), of_all ? "" : subject.project, rate, usage.input,
+        usage.cache_read, usage.cache_write, usage.output, usage.cache_write_1h, of_all);
+  }
   for (const int64_t request : usage.requests)
     database_.run("INSERT OR IGNORE INTO requests VALUES (?, ?)", request, subject.conversation);
 }

@@ -24,6 +24,13 @@ struct PassageRow {
   Seq seq;
   PassageKind kind = PassageKind::kWork;
 
+  // FTS5 reads every row of every term that a prefix fits. So each term starts with a mark for
+  // about a week of conversations, and a search that has enough need not look at older ones.
+  static constexpr int kShardBits = 16;
+  static std::string shard_of(int64_t conversation) {
+    return fmt::format("{:03x}", conversation >> kShardBits);
+  }
+
   int64_t id() const {
     return (conversation << kSeqBits | static_cast<int64_t>(seq.value)) << 2 |
            static_cast<int64_t>(kind);

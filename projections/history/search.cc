@@ -31,8 +31,9 @@ struct Candidate {
 // The rows that have one word, from the latest conversation back.
 class Cursor {
  public:
-  Cursor(sql::Database& database, const char* table, const std::vector<Term>& word)
-      : rows_(database.query(table, expression(word))) {
+  Cursor(sql::Database& database, const char* table, const std::string& shard,
+         const std::vector<Term>& word)
+      : rows_(database.query(table, expression(shard, word))) {
     advance();
   }
 
@@ -49,10 +50,10 @@ class Cursor {
 
  private:
   // A term has only letters and digits.
-  static std::string expression(const std::vector<Term>& word) {
+  static std::string expression(const std::string& shard, const std::vector<Term>& word) {
     std::string text;
     for (const Term& term : word)
-      text += fmt::format("\"{}\"{} ", term.folded, term.may_go_on ? "*" : "");
+      text += fmt::format("\"{}{}\"{} ", shard, term.folded, term.may_go_on ? "*" : "");
     return text;
   }
   void advance() {
@@ -74,37 +75,42 @@ std::optional<Candidate> judge(const Archive& archive, const Search& search,
       subject.first >= window.until || (subject.worked && subject.last < window.since))
     return std::nullopt;
   const bool is_inside = window.holds(subject.first) && window.holds(subject.last);
-  std::map<int64_t, size_t> words_in;  // By row.
+  std::vector<int64_t> ids;  // Of the rows, each as often as it has words.
   for (std::vector<PassageRow>& rows : found) {
     std::erase_if(rows, [&](const PassageRow& row) {
       return !is_inside && !window.holds(archive.at(row.seq).event.moment());
     });
     if (rows.empty()) return std::nullopt;
     candidate.score += weight_of(std::ranges::max(rows, {}, &PassageRow::kind).kind);
-    for (const PassageRow& row : rows) ++words_in[row.id()];
+    std::ranges::transform(rows, std::back_inserter(ids), &PassageRow::id);
   }
-  for (const auto& [id, count] : words_in) candidate.best.push_back(PassageRow::of(id));
-  std::ranges::stable_sort(candidate.best, std::greater(), [&](const PassageRow& row) {
-    return std::pair(words_in.at(row.id()), row.kind);
-  });
-  const PassageRow top = candidate.best[0];
-  if (words_in.at(top.id()) == found.size())
-    candidate.score += static_cast<double>(found.size()) * (2 + weight_of(top.kind));
-  candidate.score += std::min(std::log10(static_cast<double>(words_in.size())), 0.9);
-  std::erase_if(candidate.best, [&](const PassageRow& row) {
-    return words_in.at(row.id()) < words_in.at(top.id());
-  });
+  std::ranges::sort(ids);
+  size_t most = 0;
+  size_t rows = 0;
+  for (size_t first = 0, end = 0; first < ids.size(); first = end, ++rows) {
+    while (end < ids.size() && ids[end] == ids[first]) ++end;
+    if (end - first > most) candidate.best.clear();
+    most = std::max(most, end - first);
+    if (end - first == most) candidate.best.push_back(PassageRow::of(ids[first]));
+  }
+  std::ranges::stable_sort(candidate.best, std::greater(), &PassageRow::kind);
+  if (most == found.size())
+    candidate.score += static_cast<double>(most) * (2 + weight_of(candidate.best[0].kind));
+  candidate.score += std::min(std::log10(static_cast<double>(rows)), 0.9);
   candidate.best.resize(std::min(candidate.best.size(), kPassagesRead));
   return candidate;
 }
 
-std::vector<Candidate> candidates_in(const Archive& archive, const char* table,
-                                     const Search& search) {
+bool has_enough(const std::vector<Candidate>& candidates, const Search& search) {
+  return candidates.size() >= std::max(kConversationsRanked, search.limit + 1);
+}
+
+void add_candidates(std::vector<Candidate>& candidates, const Archive& archive, const char* table,
+                    const std::string& shard, const Search& search) {
   std::vector<Cursor> cursors;
   cursors.reserve(search.words.size());
-  for (const auto& word : search.words) cursors.emplace_back(archive.database, table, word);
-  std::vector<Candidate> candidates;
-  while (candidates.size() < std::max(kConversationsRanked, search.limit + 1)) {
+  for (const auto& word : search.words) cursors.emplace_back(archive.database, table, shard, word);
+  while (!has_enough(candidates, search)) {
     const int64_t next =
         std::ranges::min_element(cursors, {}, &Cursor::conversation)->conversation();
     if (next < 0) break;
@@ -114,6 +120,18 @@ std::vector<Candidate> candidates_in(const Archive& archive, const char* table,
     std::ranges::transform(cursors, found.begin(), &Cursor::take);
     if (auto candidate = judge(archive, search, std::move(found)))
       candidates.push_back(std::move(*candidate));
+  }
+}
+
+std::vector<Candidate> candidates_in(const Archive& archive, const char* table,
+                                     const Search& search) {
+  std::vector<Candidate> candidates;
+  for (int64_t end = INT64_MAX; !has_enough(candidates, search);) {
+    sql::Rows latest = archive.database.query(
+        "SELECT number FROM instances WHERE number < ? ORDER BY 1 DESC", end);
+    if (!latest.next()) break;
+    end = latest.number(0) >> PassageRow::kShardBits << PassageRow::kShardBits;
+    add_candidates(candidates, archive, table, PassageRow::shard_of(end), search);
   }
   return candidates;
 }
@@ -153,11 +171,12 @@ Hit hit_for(const Archive& archive, const Candidate& candidate, const Search& se
   hit.last = subject.last;
   for (const PassageRow& row : candidate.best) {
     const Stored stored = archive.at(row.seq);
-    const std::string text = one_line(passage_of(stored.event).text, SIZE_MAX);
+    const Passage passage = passage_of(stored.event);
+    const std::string text = one_line(passage.text, SIZE_MAX);
     const bool is_exact = fold_case(text).find(search.phrase) != std::string::npos;
     if (hit.matched && !is_exact) continue;
     std::tie(hit.time, hit.seq, hit.matched, hit.snippet) =
-        std::tuple(stored.event.moment(), row.seq, row.kind, text);
+        std::tuple(stored.event.moment(), row.seq, passage.kind, text);
     if (!is_exact) continue;
     hit.score *= 2;
     break;

@@ -28,9 +28,13 @@ class Adder {
  private:
   UsageRow& row_for(const sql::Rows& found, const std::string& project) {
     if (query_.by == Grouping::kInstance) return conversation_row(found.number(8));
-    if (query_.by == Grouping::kDay && quarter_of(found.time(0)) != quarter_) {
-      quarter_ = quarter_of(found.time(0));
-      day_ = query_.day_of(*quarter_);
+    if (const Timestamp time = found.time(0);
+        query_.by == Grouping::kDay && time >= day_known_until_) {
+      // Rows come in order, and naming a day is slow.
+      constexpr std::chrono::hours kStride(4);
+      day_ = query_.day_of(time);
+      day_known_until_ =
+          quarter_of(time) + (query_.day_of(time + kStride) == day_ ? kStride : kQuarter);
     }
     const std::string key = query_.by == Grouping::kDay ? day_
                             : query_.by == Grouping::kProject
@@ -55,7 +59,7 @@ class Adder {
   const Archive& archive_;
   const UsageQuery& query_;
   UsageRows& rows_;
-  std::optional<Timestamp> quarter_;
+  Timestamp day_known_until_;
   std::string day_;
   std::map<int64_t, UsageRow*> conversations_;
 };
@@ -103,8 +107,11 @@ UsageRows add_up(const Archive& archive, const UsageQuery& query) {
     return rows;
   }
   add_each(since, first);
+  const bool of_all =
+      query.by != Grouping::kProject && !query.split_by_project && query.project.empty();
   adder.add_all(archive.database.query(
-      "SELECT * FROM usage_by_quarter WHERE time >= ? AND time < ?", first, end));
+      "SELECT * FROM usage_by_quarter WHERE of_all = ? AND time >= ? AND time < ?", int64_t{of_all},
+      first, end));
   add_each(end, query.window.until);
   return rows;
 }
