@@ -103,9 +103,14 @@ export function projectNames(agents, others = []) {
   return [...names.values()].sort(compareNames);
 }
 
-/** Sorts as text: by phase, and those waiting by the longest wait. @param {Agent} agent */
-const rankOf = ({ phase, instance }) =>
-  `${PHASES.indexOf(phase)}${phase === 'waiting' ? instance.state_since : ''}`;
+/**
+ * Sorts as text: by phase, those waiting by the longest wait, and the closed by the latest end.
+ * @param {Agent} agent
+ */
+function rankOf({ phase, instance }) {
+  const ago = phase === 'closed' ? 9e12 - Date.parse(instance.closed_at ?? '') : '';
+  return `${PHASES.indexOf(phase)}${phase === 'waiting' ? instance.state_since : ago}`;
+}
 
 /** @param {Agent} agent */
 const familyOf = ({ instance }) =>

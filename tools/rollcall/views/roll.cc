@@ -81,10 +81,16 @@ void keep_open_and_lost(Json::array_t& instances) {
 }
 
 void arrange(Json::array_t& instances) {
-  using Rank = std::pair<ShownAs, std::string>;
+  // Those that wait go by the longest wait, and the closed by the latest end.
+  using Rank = std::pair<ShownAs, Duration>;
   const auto rank_of = [](const Json& one) {
-    return Rank(shown_as(one),
-                shown_as(one) == ShownAs::kWaiting ? text_at(one, "state_since") : "");
+    const auto time = [&](const char* key) {
+      return read_time(text_at(one, key)).value_or(Timestamp()).time_since_epoch();
+    };
+    const ShownAs shown = shown_as(one);
+    return Rank(shown, shown == ShownAs::kWaiting  ? time("state_since")
+                       : shown == ShownAs::kClosed ? -time("closed_at")
+                                                   : Duration());
   };
   const auto head_of = [](const Json& one) {
     return text_at(one, is_subagent(one) ? "parent_id" : "instance_id");

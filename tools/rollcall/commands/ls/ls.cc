@@ -31,11 +31,11 @@ bool print_latest_imported(Json::array_t closed) {
     return false;
   std::erase_if(closed, [](const Json& one) { return has(one, "agent_id"); });
   const size_t total = closed.size();
-  std::ranges::sort(closed, std::greater(),
-                    [](const Json& one) { return text_at(one, "closed_at"); });
+  arrange(closed);
   closed.resize(std::min(closed.size(), kShown));
   print_raw(instance_table(closed, terminal_width()) + '\n');
-  say(fmt::format("None open. These are the latest of {}; --all shows every one.", counted(total, "closed conversation")));
+  say(fmt::format("None open. These are the latest of {}; --all shows every one.",
+                  counted(total, "closed conversation")));
   say("`rollcall search WORDS` finds one, and `rollcall resume ID` reopens it.", Style::kFaint);
   return true;
 }
