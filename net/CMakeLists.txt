@@ -18,7 +18,7 @@ list(TRANSFORM pages REPLACE ".+" "{\"/\\0\",\n#include \"\\0.inc\"\n}," OUTPUT_
 list(JOIN rows "\n" rows)
 file(CONFIGURE OUTPUT dashboard_table.inc CONTENT "@rows@\n" @ONLY)
 
-rollcall_library(fleet FOLDERS fleet PUBLIC handlers)
+rollcall_library(fleet FOLDERS fleet PUBLIC handlers PRIVATE Boost::url)
 
 # Debian's CMake package for libnats is broken, so the library is looked for directly.
 option(ROLLCALL_NATS "Build NATS support, if libnats is found" ON)

@@ -41,8 +41,9 @@ bool same_secret(std::string_view a, std::string_view b) {
 
 std::string to_hex(std::string_view bytes) {
   constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string hex;
-  for (const unsigned char byte : bytes) hex += {kDigits[byte >> 4], kDigits[byte & 15]};
+  std::string hex(2 * bytes.size(), '0');
+  for (size_t i = 0; i < hex.size(); ++i)
+    hex[i] = kDigits[bytes[i / 2] >> (i % 2 == 0 ? 4 : 0) & 15];
   return hex;
 }
 

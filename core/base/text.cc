@@ -40,10 +40,10 @@ bool steers_terminal(int point) {
 }  // namespace
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n\f\v";
-  const size_t first = text.find_first_not_of(kSpace);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+  const auto is_space = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 std::string_view skip_bom(std::string_view text) {
@@ -136,6 +136,8 @@ std::string one_line(std::string_view text, size_t max_chars) {
 }
 
 std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c >= ' ' && c < 0x7F; }))
+    return std::string(text);
   std::string out;
   for_each_character(text, [&](int point, std::string_view bytes) {
     if (!steers_terminal(point)) {

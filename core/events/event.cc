@@ -10,12 +10,17 @@ struct SpoolMark {
 };
 BOOST_DESCRIBE_STRUCT(SpoolMark, (), (occurred_at, spooled))
 
+SpoolMark spool_mark_in(std::string_view data) {
+  return data.find(R"("spooled":true)") == std::string_view::npos ? SpoolMark()
+                                                                  : decode<SpoolMark>(data);
+}
+
 }  // namespace
 
-Draft Draft::given(InstanceId instance_id, std::string type, Json data) {
-  if (data.is_null()) data = Json::object();
-  events::Body body = events::read_body(type, dump(data));
-  return {std::move(instance_id), std::move(body), {}, std::move(type), std::move(data)};
+Draft Draft::given(InstanceId instance_id, std::string type, const Json& data) {
+  std::string text = data.is_null() ? "{}" : dump(data);
+  return {
+      std::move(instance_id), events::read_body(type, text), {}, std::move(type), std::move(text)};
 }
 
 std::string_view Draft::type() const {
@@ -23,21 +28,21 @@ std::string_view Draft::type() const {
 }
 
 std::string Draft::data() const {
-  std::string text = given_type.empty() ? events::render(body) : dump(given_data);
+  std::string text = given_type.empty() ? events::render(body) : given_data;
   if (!occurred_at) return text;
   const SpoolMark ending{occurred_at, !imported && !events::as<events::Finding>(body)};
   if (given_type.empty()) {
     text.pop_back();
     return text.append(text.size() > 1 ? "," : "").append(encode(ending), 1);
   }
-  Json marked = given_data;
+  Json marked = parse_stored(given_data);
   marked.update(as_json(ending));
   return dump(marked);
 }
 
 std::string_view Draft::mark() const {
   if (imported) return kImported;
-  return !occurred_at && json_as<SpoolMark>(given_data).spooled ? kNotSpooled : "";
+  return !occurred_at && spool_mark_in(given_data).spooled ? kNotSpooled : "";
 }
 
 Event::Event(const EventLine& line) : EventLine(line), body(events::read_body(type, data)) {
@@ -45,8 +50,8 @@ Event::Event(const EventLine& line) : EventLine(line), body(events::read_body(ty
     occurred_at = read_time(data.substr(data.size() - kTimeLength - 2, kTimeLength));
     return;
   }
-  if (is<events::Heartbeat>() || data.find(R"("spooled":true)") == std::string_view::npos) return;
-  const auto mark = decode<SpoolMark>(data);
+  if (is<events::Heartbeat>()) return;
+  const SpoolMark mark = spool_mark_in(data);
   if (mark.spooled && !request_hash.ends_with(kNotSpooled))
     occurred_at = mark.occurred_at.value_or(time);
 }

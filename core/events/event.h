@@ -8,7 +8,7 @@ namespace rollcall {
 
 struct Draft {
   // A caller's own event, which is stored as it was given.
-  static Draft given(InstanceId instance_id, std::string type, Json data);
+  static Draft given(InstanceId instance_id, std::string type, const Json& data);
 
   std::string_view type() const;
   std::string data() const;
@@ -20,7 +20,7 @@ struct Draft {
   // When it happened, if it is imported or a finding, or else has waited in the spool since.
   std::optional<Timestamp> occurred_at;
   std::string given_type;
-  Json given_data;
+  std::string given_data;
   bool imported = false;
 };
 

@@ -102,7 +102,8 @@ std::optional<EventLine> EventLine::parse(std::string_view line) {
 
 std::string EventLine::to_line() const {
   std::string line;
-  line.reserve(96 + type.size() + instance_id.size() + data.size());
+  line.reserve(128 + request_id.size() + request_hash.size() + type.size() + instance_id.size() +
+               data.size());
   ObjectWriter writer(line);
   writer.number("seq", static_cast<int64_t>(seq.value));
   writer.time("time", time);

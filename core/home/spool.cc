@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "core/base/text.h"
 
@@ -12,6 +13,7 @@ namespace rollcall {
 namespace {
 
 constexpr size_t kStampDigits = 20;
+constexpr size_t kQuickToList = 100;
 
 }  // namespace
 
@@ -26,17 +28,47 @@ std::vector<std::string> Spool::names(std::string_view extension) const {
   return names;
 }
 
+bool Spool::is_empty() const {
+  std::error_code error;
+  for (std::filesystem::directory_iterator file(folder_, error), end; !error && file != end;
+       file.increment(error)) {
+    if (file->path().extension() == ".json") return false;
+  }
+  return true;
+}
+
+std::optional<int64_t> Spool::changed_ns() const {
+  struct stat facts{};
+  if (stat(folder_.c_str(), &facts) != 0)
+    return errno == ENOENT ? std::optional<int64_t>(0) : std::nullopt;
+  return facts.st_ctim.tv_sec * 1'000'000'000 + facts.st_ctim.tv_nsec;
+}
+
+// Listing thousands of files would slow every hook. So each file's stamp is also appended to a
+// tally, which needs no lock. It counts files that have gone too, so at the capacity they are
+// listed.
 Status Spool::add(const Entry& entry) const {
   mkdir(folder_.c_str(), 0700);
-  const std::vector<std::string> waiting = names();
-  if (waiting.size() >= kCapacity) return count_loss(Loss::kOverflow);
-  // After the newest, even if the clock has stepped back.
-  const uint64_t newest =
-      waiting.empty() ? 0 : parse_count(waiting.back().substr(0, kStampDigits)).value_or(0);
+  const Descriptor tally(
+      open(Path(folder_).concat(".tally").c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  const off_t size = lseek(tally.get(), 0, SEEK_END);
+  std::string newest(kStampDigits, '0');
+  if (std::cmp_less(size, kQuickToList * kStampDigits) ||
+      std::cmp_greater_equal(size, kCapacity * kStampDigits) ||
+      pread(tally.get(), newest.data(), kStampDigits, size - static_cast<off_t>(kStampDigits)) <=
+          0) {
+    const std::vector<std::string> waiting = names();
+    if (waiting.size() >= kCapacity) return count_loss(Loss::kOverflow);
+    if (!waiting.empty()) newest = waiting.back().substr(0, kStampDigits);
+    std::ignore = ftruncate(tally.get(), static_cast<off_t>(waiting.size() * kStampDigits));
+  }
   const auto now_ns = static_cast<uint64_t>(std::chrono::system_clock::now().time_since_epoch() /
                                             std::chrono::nanoseconds(1));
-  const std::string name = fmt::format("{:0{}}-{}.json", std::max(now_ns, newest + 1), kStampDigits,
-                                       text_at(entry.report, "request_id"));
+  // After the newest, even if the clock has stepped back.
+  const std::string stamp =
+      fmt::format("{:0{}}", std::max(now_ns, parse_count(newest).value_or(0) + 1), kStampDigits);
+  std::ignore = write_all(tally.get(), stamp);
+  const std::string name = fmt::format("{}-{}.json", stamp, text_at(entry.report, "request_id"));
   return write_file(folder_ / name,
                     dump({{"report", entry.report},
                           {"process", entry.process ? as_json(entry.process) : Json()}}) +

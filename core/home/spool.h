@@ -23,6 +23,9 @@ class Spool {
 
   // Oldest first.
   std::vector<std::string> names(std::string_view extension = ".json") const;
+  bool is_empty() const;
+  // When a file last came or went, by the wall clock. 0 if there is no folder.
+  std::optional<int64_t> changed_ns() const;
   // Past the capacity, it only counts the loss.
   Status add(const Entry& entry) const;
   Result<Entry> read(const std::string& name) const;

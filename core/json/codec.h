@@ -143,7 +143,7 @@ void write(std::string& out, const T& value) {
   } else if constexpr (std::same_as<T, Seq>) {
     write(out, value.value);
   } else if constexpr (std::same_as<T, Json> || std::floating_point<T>) {
-    out += dump(value);
+    append_tree(out, value);
   } else if constexpr (std::same_as<T, bool>) {
     out += value ? "true" : "false";
   } else if constexpr (std::integral<T>) {

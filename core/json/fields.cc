@@ -8,6 +8,7 @@
 
 #include "core/base/text.h"
 #include "core/base/time_input.h"
+#include "core/json/view.h"
 
 namespace rollcall {
 namespace {
@@ -57,21 +58,26 @@ Result<Json> unquote(const Field& field, const std::string& quoted, const Place&
   return parsed ? std::move(parsed).value() : Json(quoted);
 }
 
-Result<Json> check_text(const Field& field, const Json& value, const Place& place) {
+Status check_text(const Field& field, Json& value, const Place& place) {
   if (!value.is_string()) return place.refuse("must be a string");
-  std::string_view text = value.get_ref<const std::string&>();
-  if (field.kind == Kind::kText || field.kind == Kind::kWord) text = trim(text);
+  auto& text = value.get_ref<std::string&>();
+  if ((field.kind == Kind::kText || field.kind == Kind::kWord) && trim(text).size() < text.size())
+    text = std::string(trim(text));
   if (!is_utf8(text)) return place.refuse("is not valid UTF-8");
-  if (count_chars(text) > field.max_chars) {
+  if (text.size() > field.max_chars && count_chars(text) > field.max_chars) {
     return place.refuse(fmt::format("is too long; the limit is {} characters", field.max_chars));
   }
-  return Json(text);
+  return ok();
 }
 
-Result<Json> check_choice(const Field& field, const Json& value, const Place& place) {
-  const std::string typed = value.is_string() ? ascii_lower(trim(value.get<std::string>())) : "";
+Status check_choice(const Field& field, Json& value, const Place& place) {
+  const std::string_view typed = trim(TreeView{value}.text().value_or(""));
+  if (std::ranges::count(field.choices, typed) > 0 && value.get_ref<std::string&>() == typed)
+    return ok();
   for (const std::string_view choice : field.choices) {
-    if (ascii_lower(choice) == typed) return Json(choice);
+    if (ascii_lower(choice) != ascii_lower(typed)) continue;
+    value = choice;
+    return ok();
   }
   return place.refuse(fmt::format("must be one of: {}", fmt::join(field.choices, ", ")));
 }
@@ -110,62 +116,64 @@ Result<Json> check_time(const Field& field, const Json& value, const Place& plac
   return Json(duration.value().count());
 }
 
-Result<Json> check_data(Json value, const Place& place) {
+Status check_data(const Json& value, const Place& place) {
   if (!value.is_object()) return place.refuse("must be a JSON object");
-  if (dump(value).size() > limits::kEventDataBytes) {
-    return place.refuse("is too large; the limit is 64 KiB of JSON", Code::kTooLarge);
-  }
-  return value;
+  if (dump(value).size() <= limits::kEventDataBytes) return ok();
+  return place.refuse("is too large; the limit is 64 KiB of JSON", Code::kTooLarge);
 }
 
-Result<Json> check_record(std::span<const Field> fields, Json object, const Place& place);
+Status check_record(std::span<const Field> fields, Json& object, const Place& place);
 
-Result<Json> check_list(const Field& field, Json list, const Place& place) {
+Status check_list(const Field& field, Json& list, const Place& place) {
   const bool texts = field.kind == Kind::kTexts;
   if (!list.is_array())
     return place.refuse(texts ? "must be a list of strings" : "must be a list of objects");
-  if (list.size() > kMaxListItems) {
-    return place.refuse(fmt::format("has too many items; the limit is {}", kMaxListItems));
+  if (list.size() > field.max_items)
+    return place.refuse(fmt::format("has too many items; the limit is {}", field.max_items));
+  for (size_t i = 0; i < list.size(); ++i) {
+    if (texts && !list[i].is_string()) return place.refuse("must be a list of strings");
+    const Status checked =
+        texts ? check_text(field, list[i], place) : check_record(field.fields, list[i], place);
+    if (!checked) return texts ? checked : about_item(checked.error(), i);
   }
-  for (Json& item : list) {
-    if (texts && !item.is_string()) return place.refuse("must be a list of strings");
-    item = TRY(texts ? check_text(field, item, place)
-                     : check_record(field.fields, std::move(item), place));
-  }
-  return list;
+  return ok();
 }
 
-Result<Json> check_value(const Field& field, Json value, const Place& place) {
+Status check_value(const Field& field, Json& value, const Place& place) {
   if (value.is_string() && !is_textual(field.kind)) {
     value = TRY(unquote(field, value.get<std::string>(), place));
   }
   switch (field.kind) {
+    case Kind::kWord:
+      if (value.is_number_integer()) value = dump(value);
+      [[fallthrough]];
     case Kind::kText:
     case Kind::kVerbatim:
       return check_text(field, value, place);
-    case Kind::kWord:
-      return check_text(field, value.is_number_integer() ? Json(dump(value)) : value, place);
     case Kind::kChoice:
       return check_choice(field, value, place);
     case Kind::kInteger:
-      return check_integer(field, value, place);
+      value = TRY(check_integer(field, value, place));
+      break;
     case Kind::kPercent:
-      return check_percent(value, place);
+      value = TRY(check_percent(value, place));
+      break;
     case Kind::kBoolean:
       if (!value.is_boolean()) return place.refuse("must be true or false");
-      return value;
+      break;
     case Kind::kTime:
     case Kind::kDuration:
-      return check_time(field, value, place);
+      value = TRY(check_time(field, value, place));
+      break;
     case Kind::kData:
-      return check_data(std::move(value), place);
+      return check_data(value, place);
     case Kind::kRecord:
-      return check_record(field.fields, std::move(value), place);
+      return check_record(field.fields, value, place);
     case Kind::kTexts:
     case Kind::kRecords:
-      break;
+      return check_list(field, value, place);
   }
-  return check_list(field, std::move(value), place);
+  return ok();
 }
 
 Error unknown_field(std::span<const Field> fields, const Place& place) {
@@ -175,7 +183,7 @@ Error unknown_field(std::span<const Field> fields, const Place& place) {
   return place.refuse(fmt::format("is unknown; use: {}", fmt::join(names, ", ")));
 }
 
-Result<Json> check_record(std::span<const Field> fields, Json object, const Place& place) {
+Status check_record(std::span<const Field> fields, Json& object, const Place& place) {
   if (!object.is_object()) return place.refuse("must be a JSON object");
   std::vector<std::string> absent;
   for (auto& [name, value] : object.get_ref<Json::object_t&>()) {
@@ -184,7 +192,7 @@ Result<Json> check_record(std::span<const Field> fields, Json object, const Plac
     if (is_absent(*field, value)) {
       absent.push_back(name);
     } else {
-      value = TRY(check_value(*field, std::move(value), place.inside(name)));
+      TRY(check_value(*field, value, place.inside(name)));
     }
   }
   for (const std::string& name : absent) object.erase(name);
@@ -193,7 +201,7 @@ Result<Json> check_record(std::span<const Field> fields, Json object, const Plac
       return place.inside(field.name).refuse(fmt::format("is required. {}", field.description));
     }
   }
-  return object;
+  return ok();
 }
 
 Json type_schema(const Field& field) {
@@ -239,7 +247,13 @@ Result<Json> check_fields(std::span<const Field> fields, Json object, Timestamp 
   if (const Status known = zone.empty() ? ok() : check_zone(zone); !known) {
     return invalid("'tz' is not usable: {}", known.error().message).with("field", "tz");
   }
-  return check_record(fields, std::move(object), {now, zone});
+  TRY(check_record(fields, object, {now, zone}));
+  return object;
+}
+
+Error about_item(Error error, size_t index) {
+  error.message = fmt::format("Item {}: {}", index + 1, error.message);
+  return std::move(error).with("index", index);
 }
 
 Json schema_of(const Field& field) {

@@ -29,6 +29,8 @@ enum class Kind {
   kRecords,   // A list of such objects.
 };
 
+inline constexpr size_t kMaxListItems = 100;
+
 struct Field {
   std::string_view name;
   Kind kind = Kind::kText;
@@ -39,17 +41,19 @@ struct Field {
   int64_t max = std::numeric_limits<int64_t>::max();
   std::vector<std::string_view> choices;
   std::vector<Field> fields;
+  size_t max_items = kMaxListItems;
   bool for_models = true;  // Whether MCP tools show it.
 
   Field needed() const;
 };
 
-inline constexpr size_t kMaxListItems = 100;
-
 // Gives the object with each value in its declared type and normal form, or an error that names
 // the field. Values sent as strings are read by their type, and null means absent. A time without
 // a zone is in the zone that the field `tz` names, if any.
 Result<Json> check_fields(std::span<const Field> fields, Json object, Timestamp now);
+
+// Says which of a list's items is refused: from 1 in words, and from 0 as the detail "index".
+Error about_item(Error error, size_t index);
 
 // A checked field of the kind kDuration.
 inline Duration duration_at(const Json& checked, std::string_view key, Duration otherwise) {

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <vector>
 
+#include <boost/container/small_vector.hpp>
 #include <simdjson.h>
 
 #include "core/base/text.h"
@@ -17,57 +18,60 @@ namespace dom = simdjson::dom;
 
 thread_local dom::parser parser;
 
-Result<Json> convert(dom::element element, size_t depth_left);
+Status convert(dom::element element, size_t depth_left, Json& into);
 
 Status refuse_repeated_keys(const Json::object_t& fields) {
-  if (fields.size() < 2) return ok();
-  std::vector<std::string_view> keys;
-  keys.reserve(fields.size());
+  boost::container::small_vector<std::string_view, 16> keys;
   for (const auto& field : fields) keys.emplace_back(field.first);
-  std::ranges::sort(keys);
+  // Lengths tell most keys apart.
+  std::ranges::sort(keys, {}, [](std::string_view key) { return std::pair(key.size(), key); });
   const auto repeated = std::ranges::adjacent_find(keys);
   if (repeated == keys.end()) return ok();
   const std::string key = shorten(*repeated, 80);
   return invalid("Field '{}' is repeated; give it once", key).with("field", key);
 }
 
-Result<Json> convert_object(dom::object object, size_t depth_left) {
-  Json result = Json::object();
+Status convert_object(dom::object object, size_t depth_left, Json& into) {
+  into = Json::value_t::object;
   // Straight onto the underlying vector: inserting by key would take quadratic time.
-  auto& fields = result.get_ref<Json::object_t&>();
+  auto& fields = into.get_ref<Json::object_t&>();
   fields.reserve(object.size());
-  for (const auto [key, value] : object) fields.emplace_back(key, TRY(convert(value, depth_left)));
-  TRY(refuse_repeated_keys(fields));
-  return result;
+  for (const auto [key, value] : object)
+    TRY(convert(value, depth_left, fields.emplace_back(key, nullptr).second));
+  return refuse_repeated_keys(fields);
 }
 
-Result<Json> convert(dom::element element, size_t depth_left) {
+Status convert(dom::element element, size_t depth_left, Json& into) {
   if (depth_left == 0 && (element.is_object() || element.is_array())) {
     return invalid("The JSON is nested too deeply; the limit is {} levels", limits::kNesting);
   }
   switch (element.type()) {
     case dom::element_type::OBJECT:
-      return convert_object(dom::object(element), depth_left - 1);
-    case dom::element_type::ARRAY: {
-      Json list = Json::array();
-      for (const dom::element item : dom::array(element)) {
-        list.push_back(TRY(convert(item, depth_left - 1)));
-      }
-      return list;
-    }
+      return convert_object(dom::object(element), depth_left - 1, into);
+    case dom::element_type::ARRAY:
+      into = Json::value_t::array;
+      for (const dom::element item : dom::array(element))
+        TRY(convert(item, depth_left - 1, into.emplace_back()));
+      break;
     case dom::element_type::STRING:
-      return Json(element.get_string().value_unsafe());
+      into = element.get_string().value_unsafe();
+      break;
     case dom::element_type::INT64:
-      return Json(element.get_int64().value_unsafe());
+      into = element.get_int64().value_unsafe();
+      break;
     case dom::element_type::UINT64:
-      return Json(element.get_uint64().value_unsafe());
+      into = element.get_uint64().value_unsafe();
+      break;
     case dom::element_type::DOUBLE:
-      return Json(element.get_double().value_unsafe());
+      into = element.get_double().value_unsafe();
+      break;
     case dom::element_type::BOOL:
-      return Json(element.get_bool().value_unsafe());
+      into = element.get_bool().value_unsafe();
+      break;
     default:
-      return Json();
+      break;
   }
+  return ok();
 }
 
 // The code unit of the \uXXXX escape at `position`, or 0 if there is none.
@@ -128,8 +132,9 @@ bool JsonView::for_each_item(const std::function<void(JsonView)>& visit) const {
 }
 
 Json JsonView::copy() const {
-  Result<Json> tree = convert(element_of(*this), 2 * limits::kNesting);
-  return tree ? std::move(tree).value() : Json();
+  Json tree;
+  if (!convert(element_of(*this), 2 * limits::kNesting, tree)) tree = nullptr;
+  return tree;
 }
 
 std::string enumerator_in_json(std::string_view enumerator) {
@@ -168,7 +173,9 @@ Result<Json> parse_json(std::string_view text, size_t max_depth) {
     return invalid("The JSON is nested too deeply; the limit is {} levels", limits::kNesting);
   }
   if (error) return invalid("Not valid JSON: {}", simdjson::error_message(error));
-  return convert(root, max_depth);
+  Json tree;
+  TRY(convert(root, max_depth, tree));
+  return tree;
 }
 
 Json parse_stored(std::string_view text) {
@@ -180,7 +187,10 @@ Json parse_stored(std::string_view text) {
 bool is_json(std::string_view text) { return !parser.parse(text.data(), text.size()).error(); }
 
 std::string dump(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  std::string text;
+  if (value.is_structured()) text.reserve(240);
+  append_tree(text, value);
+  return text;
 }
 
 std::string as_text(const Json& value) {

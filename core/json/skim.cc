@@ -9,9 +9,10 @@ namespace {
 
 namespace ondemand = simdjson::ondemand;
 
-constexpr size_t kDepthKept = 4;
 constexpr size_t kItemsKept = 256;
 constexpr size_t kStringBytesKept = 256 * limits::kKiB;
+// Past this, each of the payload's own fields keeps only its first item.
+constexpr size_t kBytesKept = 4 * limits::kMiB;
 
 // On-Demand checks only what it is asked for, so a number too large to read spoils nothing else.
 Json read_value(ondemand::value value) {
@@ -24,14 +25,14 @@ Json read_value(ondemand::value value) {
       std::string_view key;
       ondemand::value inner;
       if (field.unescaped_key().get(key) || field.value().get(inner)) break;
-      if (result.size() < kItemsKept) result[std::string(key)] = read_value(inner);
+      result[std::string(key)] = read_value(inner);
     }
   } else if (type == ondemand::json_type::array) {
     result = Json::array();
     for (auto item : value.get_array()) {
       ondemand::value inner;
       if (item.get(inner)) break;
-      if (result.size() < kItemsKept) result.push_back(read_value(inner));
+      result.push_back(read_value(inner));
     }
   } else if (std::string_view text; type == ondemand::json_type::string) {
     if (!value.get_string().get(text)) result = text;
@@ -46,11 +47,11 @@ Json read_value(ondemand::value value) {
 void JsonSkimmer::feed_quoted(char c) {
   const bool was_escaped = std::exchange(escaped_, !escaped_ && c == '\\');
   in_string_ = was_escaped || c != '"';
-  if (++string_bytes_ > kStringBytesKept && !cutting_ && !was_escaped && depth_ <= kDepthKept) {
+  if (++string_bytes_ > kStringBytesKept && !cutting_ && !was_escaped && depth_ <= deepest_) {
     cutting_ = c == '\\' || std::string_view(kept_).substr(kept_.size() - 5).find('\\') ==
                                 std::string_view::npos;  // Not inside \uXXXX.
   }
-  if (depth_ <= kDepthKept && (!cutting_ || !in_string_)) kept_ += c;
+  if (depth_ <= deepest_ && (!cutting_ || !in_string_)) kept_ += c;
 }
 
 void JsonSkimmer::feed(std::string_view bytes) {
@@ -64,7 +65,12 @@ void JsonSkimmer::feed(std::string_view bytes) {
     const size_t before = depth_;
     if (c == '{' || c == '[') ++depth_;
     if (c == '}' || c == ']') --depth_;
-    if (std::min(before, depth_) <= kDepthKept) kept_ += c;
+    if (depth_ > before && depth_ <= kDepthKept) items_[depth_] = 1;
+    if (c == ',' && depth_ <= deepest_ &&
+        (++items_[depth_] > kItemsKept || (depth_ > 1 && kept_.size() > kBytesKept)))
+      deepest_ = depth_ - 1;
+    if (std::min(before, depth_) <= deepest_ && static_cast<unsigned char>(c) > ' ') kept_ += c;
+    if (depth_ <= deepest_) deepest_ = kDepthKept;
     in_string_ = c == '"';
     string_bytes_ = 0;
     cutting_ = false;

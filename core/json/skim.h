@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -20,7 +21,11 @@ class JsonSkimmer {
  private:
   void feed_quoted(char c);
 
+  static constexpr size_t kDepthKept = 4;
+
   std::string kept_;
+  size_t deepest_ = kDepthKept;  // Less while the rest of a long list or object is passed over.
+  std::array<size_t, kDepthKept + 1> items_{};  // By depth.
   size_t depth_ = 0;
   size_t string_bytes_ = 0;
   bool opened_ = false;

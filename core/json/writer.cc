@@ -2,17 +2,80 @@
 
 #include <algorithm>
 
+#include <boost/container/small_vector.hpp>
 #include <fmt/format.h>
 
-#include "core/json/json.h"
+#include "core/base/text.h"
 
 namespace rollcall {
 
+namespace {
+
+enum : char { kPlain, kEscaped, kWide };
+constexpr auto kByteSorts = [] {
+  std::array<char, 256> sorts{};
+  for (size_t c = 0; c < sorts.size(); ++c)
+    sorts[c] = c < ' ' || c == '"' || c == '\\' ? kEscaped : c < 0x80 ? kPlain : kWide;
+  return sorts;
+}();
+
+void append_escaped(std::string& out, std::string_view text) {
+  constexpr std::string_view kShort = "\"\\\n\t\r\b\f";
+  size_t start = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (kByteSorts[static_cast<unsigned char>(text[i])] != kEscaped) continue;
+    out.append(text, start, i - start);
+    start = i + 1;
+    const size_t place = kShort.find(text[i]);
+    place == std::string_view::npos ? out += fmt::format("\\u{:04x}", int{text[i]})
+                                    : out += {'\\', "\"\\ntrbf"[place]};
+  }
+  out.append(text, start);
+}
+
+}  // namespace
+
+// The library's own writer gives the same bytes, in several times as long.
 void append_json(std::string& out, std::string_view text) {
-  const auto is_plain = [](unsigned char c) {
-    return c >= ' ' && c < 0x80 && c != '"' && c != '\\';
-  };
-  std::ranges::all_of(text, is_plain) ? ((out += '"') += text) += '"' : out += dump(text);
+  int sorts = kPlain;
+  for (const unsigned char c : text) sorts |= kByteSorts[c];
+  if ((sorts & kWide) != 0 && !is_utf8(text)) {
+    out += Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+    return;
+  }
+  out += '"';
+  (sorts & kEscaped) != 0 ? append_escaped(out, text) : void(out += text);
+  out += '"';
+}
+
+void append_tree(std::string& out, const Json& value, KeyOrder order,
+                 std::initializer_list<std::string_view> left_out) {
+  if (value.is_string()) return append_json(out, value.get_ref<const std::string&>());
+  if (value.is_array()) {
+    out += '[';
+    for (const Json& item : value.get_ref<const Json::array_t&>())
+      append_tree(out.back() == '[' ? out : out += ',', item, order);
+    out += ']';
+  } else if (value.is_object()) {
+    using Member = Json::object_t::value_type;
+    boost::container::small_vector<const Member*, 16> members;
+    for (const Member& member : value.get_ref<const Json::object_t&>()) {
+      if (std::ranges::count(left_out, member.first) == 0) members.push_back(&member);
+    }
+    if (order == KeyOrder::kSorted) std::ranges::sort(members, {}, &Member::first);
+    out += '{';
+    for (const Member* member : members) {
+      append_json(member == members[0] ? out : out += ',', member->first);
+      append_tree(out += ':', member->second, order);
+    }
+    out += '}';
+  } else if (value.is_number_unsigned()) {
+    out += fmt::format_int(value.get<uint64_t>()).c_str();
+  } else if (value.is_number_integer()) {
+    out += fmt::format_int(value.get<int64_t>()).c_str();
+  } else {
+    out += value.is_boolean() ? (value.get<bool>() ? "true" : "false") : value.dump();
+  }
 }
 
 void append_json(std::string& out, Timestamp time) {

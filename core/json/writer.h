@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/base/time.h"
+#include "core/json/json.h"
 
 namespace rollcall {
 
@@ -33,5 +34,10 @@ class ObjectWriter {
 // As a JSON string. Invalid UTF-8 becomes U+FFFD.
 void append_json(std::string& out, std::string_view text);
 void append_json(std::string& out, Timestamp time);
+
+enum class KeyOrder { kAsGiven, kSorted };
+// The keys that are `left_out` are those of the outermost object.
+void append_tree(std::string& out, const Json& value, KeyOrder order = KeyOrder::kAsGiven,
+                 std::initializer_list<std::string_view> left_out = {});
 
 }  // namespace rollcall

@@ -47,6 +47,19 @@ void find_matches(const RE2& pattern, std::string_view text, std::vector<std::st
   }
 }
 
+// A conversation's reports repeat its folders, ids and keys, and a call's end repeats its start.
+// So each thread remembers some short texts in which the built-in rules found nothing.
+bool is_clean_by_built_in_rules(std::string_view text) {
+  constexpr size_t kLongestRemembered = 256;
+  thread_local std::vector<std::string> clean(2048);
+  if (text.size() > kLongestRemembered) return redaction::find_secrets(text).empty();
+  std::string& slot = clean[std::hash<std::string_view>()(text) % clean.size()];
+  if (slot == text) return true;
+  if (!redaction::find_secrets(text).empty()) return false;
+  slot = text;
+  return true;
+}
+
 // The secrets are parts of the text, and may go on past its end.
 std::string with_marks(std::string_view text, std::vector<std::string_view> secrets) {
   std::ranges::sort(secrets, {}, [](std::string_view secret) { return secret.data(); });
@@ -124,9 +137,16 @@ std::string Redactor::redact(std::string_view text, size_t max_chars) const {
   return reread(with_marks(text.substr(0, kept), std::move(secrets)) + (cut ? "…" : ""));
 }
 
+bool Redactor::is_clean(std::string_view text) const {
+  const auto matches = [&](const RE2& pattern) {
+    return RE2::PartialMatch({text.data(), text.size()}, pattern);
+  };
+  return is_clean_by_built_in_rules(text) && std::ranges::none_of(rules_->users, matches);
+}
+
 void Redactor::redact_json(Json& value) const {
   if (value.is_string()) {
-    value.get_ref<std::string&>() = redact(value.get_ref<const std::string&>());
+    if (auto& text = value.get_ref<std::string&>(); !is_clean(text)) text = redact(text);
   } else if (value.is_array()) {
     bool after_flag = false;
     for (Json& item : value) {
@@ -136,18 +156,23 @@ void Redactor::redact_json(Json& value) const {
   } else if (value.is_object()) {
     if (has(value, "value") && secrecy_of(text_at(value, "name")) == Secrecy::kSure)
       blank_out(value["value"], Secrecy::kSure);
-    Json::object_t clean;
-    clean.reserve(value.size());
-    for (auto& [key, inner] : value.get_ref<Json::object_t&>()) {
+    auto& fields = value.get_ref<Json::object_t&>();
+    bool has_clean_keys = true;
+    for (auto& [key, inner] : fields) {
       if (const Secrecy secrecy = secrecy_of(key); secrecy >= Secrecy::kLikely)
         blank_out(inner, secrecy);
       redact_json(inner);
+      has_clean_keys &= is_clean(key);
+    }
+    if (has_clean_keys) return;
+    Json::object_t clean;
+    for (auto& [key, inner] : fields) {
       // Two keys must not become one.
       const std::string name = redact(key);
       clean.emplace_back(name == key ? key : fmt::format("{} {}", name, clean.size()),
                          std::move(inner));
     }
-    value.get_ref<Json::object_t&>().swap(clean);
+    fields.swap(clean);
   }
 }
 

@@ -21,6 +21,8 @@ class Redactor {
   // With `max_chars`, also cuts the text short. Secrets are found before the cut is made, so one
   // that straddles it goes whole.
   std::string redact(std::string_view text, size_t max_chars = SIZE_MAX) const;
+  // If so, `redact` would change nothing.
+  bool is_clean(std::string_view text) const;
   // Every string and key, and whatever is under a secret's name.
   void redact_json(Json& value) const;
 

@@ -3,6 +3,7 @@
 #include "net/api/operations/close_instance.h"
 #include "net/api/operations/create_checkpoint.h"
 #include "net/api/operations/emit_event.h"
+#include "net/api/operations/emit_events.h"
 #include "net/api/operations/erase.h"
 #include "net/api/operations/export.h"
 #include "net/api/operations/get_activity.h"
@@ -32,6 +33,7 @@ std::span<const Operation> operations() {
                                              list_instances(),
                                              get_instance_details(),
                                              emit_event(),
+                                             emit_events(),
                                              create_checkpoint(),
                                              get_brief(),
                                              resume_instance(),

@@ -10,14 +10,16 @@ namespace rollcall {
 namespace {
 
 // These are matched against what exists, or against a closed list, or are never stored.
+// A batch's events are each scrubbed as a request of their own.
 constexpr auto kUntouched = std::to_array<std::string_view>(
     {"instance_id", "instance_id_hint", "parent_id", "resumes", "instance_type", "source", "kind",
-     "cause", "state", "policy", "occurred_at", "address"});
+     "cause", "state", "policy", "occurred_at", "address", "events"});
 
 // Different names must stay different, or two requests or conversations would become one.
 void scrub_name(Json& name, const Redactor& redactor) {
   const auto& text = name.get_ref<const std::string&>();
-  if (text.starts_with(kRedacted) || redactor.redact(text) == text) return;
+  if (text.starts_with(kRedacted) || redactor.is_clean(text) || redactor.redact(text) == text)
+    return;
   name = std::string(kRedacted) + to_hex(view(sha256({text})).substr(0, 8));
 }
 
@@ -43,12 +45,14 @@ bool asks_to_erase(std::string_view text) {
 }
 
 void drop_erase_requests(Json& value, bool is_command = false) {
-  if (value.is_structured()) {
-    for (const auto& [key, inner] : value.items())
-      drop_erase_requests(inner, is_command || key == "command");
-    return;
+  if (value.is_object()) {
+    for (auto& [key, inner] : value.get_ref<Json::object_t&>())
+      drop_erase_requests(inner, is_command || key == std::string_view("command"));
+  } else if (value.is_array()) {
+    for (Json& item : value) drop_erase_requests(item, is_command);
+  } else if (value.is_string()) {
+    drop_erase_request(value.get_ref<std::string&>(), is_command);
   }
-  if (value.is_string()) drop_erase_request(value.get_ref<std::string&>(), is_command);
 }
 
 // What an agent that works elsewhere does in an excluded folder.
@@ -85,12 +89,18 @@ bool is_excluded(const Json& args, const Exclusion& exclusion) {
 }
 
 void scrub_arguments(Json& args, const Redactor& redactor, const Config& config) {
+  if (has(args, "events")) {
+    for (Json& event : args["events"]) scrub_arguments(event, redactor, config);
+    return scrub_fields(args, redactor);
+  }
   drop_erase_requests(args);
   if (!config.exclusion.empty() && has(args, "event_data"))
     drop_excluded_paths(args, config.exclusion);
   // Only from a harness's report. A program's own event may mean anything by these names.
   if (has(args, "source") && has(args, "event_data")) {
-    if (!config.record_replies) args["event_data"] = without(args["event_data"], {"reply", "plan"});
+    for (const char* key : {"reply", "plan"}) {
+      if (!config.record_replies) args["event_data"].erase(key);
+    }
     if (!config.record_prompts && has(args["event_data"], "question"))
       args["event_data"]["question"] = "A question";
   }
@@ -101,7 +111,7 @@ void scrub_arguments(Json& args, const Redactor& redactor, const Config& config)
   if (has(at(args, "git"), "remote"))
     args["git"]["remote"] = without_credentials(text_at(args["git"], "remote"));
   scrub_fields(args, redactor);
-  if (has(args, "project"))
+  if (text_at(args, "project").size() > limits::kProjectChars)
     args["project"] = shorten(text_at(args, "project"), limits::kProjectChars);
 }
 

@@ -87,6 +87,15 @@ Status HttpClient::wait_for(short events, Deadline deadline) const {
   return fail(Code::kUnavailable, "The daemon did not answer in time");
 }
 
+Status HttpClient::wait_for_answer(Deadline deadline) const {
+  constexpr std::chrono::milliseconds kStep(250);
+  for (auto waited = kStep;
+       on_silence && deadline_in(kStep) < deadline && !wait_for(POLLIN, deadline_in(kStep));
+       waited += kStep)
+    TRY(on_silence(waited));
+  return ok();
+}
+
 Status HttpClient::transmit(std::string_view bytes, Deadline deadline) const {
   while (!bytes.empty()) {
     const ssize_t count = ::send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
@@ -102,6 +111,7 @@ Status HttpClient::transmit(std::string_view bytes, Deadline deadline) const {
 }
 
 Result<HttpResponse> HttpClient::receive(Deadline deadline, const BodySink& sink) {
+  TRY(wait_for_answer(deadline));
   ResponseParser parser(sink);
   std::string unread;
   std::array<char, 65536> buffer;

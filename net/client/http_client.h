@@ -42,7 +42,11 @@ class HttpClient {
   Result<HttpResponse> send(const HttpRequest& request, Deadline deadline,
                             const BodySink& sink = {});
 
+  // Called a few times a second until an answer begins. An error ends the wait.
+  std::function<Status(std::chrono::milliseconds waited)> on_silence;
+
  private:
+  Status wait_for_answer(Deadline deadline) const;
   Status wait_for(short events, Deadline deadline) const;
   Status transmit(std::string_view bytes, Deadline deadline) const;
   Result<HttpResponse> receive(Deadline deadline, const BodySink& sink);

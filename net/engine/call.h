@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stop_token>
+
 #include "net/api/operation.h"
 
 namespace rollcall {
@@ -10,6 +12,8 @@ using Respond = std::function<void(Result<std::string>)>;
 struct Caller {
   std::optional<int64_t> pid;      // Known for callers on the Unix socket.
   std::optional<Process> process;  // For a spooled report: its process, as its hook saw it.
+  bool is_in_other_pid_namespace = false;
+  std::stop_token left;  // Stopped once nobody is there to read the reply.
 };
 
 // One call of an operation. A handler that returns no error must see to it that it gets its reply.

@@ -9,14 +9,6 @@ constexpr size_t kMaxQueuedWrites = 10'000;
 constexpr size_t kMaxQueuedBytes = 8 * limits::kMiB;
 constexpr std::chrono::days kLargestBelievableJump(366);
 
-// Erasing leaves a line's leaf hash, and drops this, so that guesses at the words cannot be tested.
-std::string salt_for(const Draft& draft) {
-  constexpr size_t kSaltBytes = 10;
-  if (draft.type().starts_with("log_") || std::holds_alternative<events::Heartbeat>(draft.body))
-    return {};
-  return '~' + to_hex(random_bytes(kSaltBytes));
-}
-
 }  // namespace
 
 Committer::Committer(Ledger& ledger, const Home& home, const Clock& clock, Post post)
@@ -81,9 +73,23 @@ void Committer::commit(Commit commit, Synced synced) {
   if (!std::exchange(busy_, true)) post_([this] { write_next(); });
 }
 
+// Erasing leaves a line's leaf hash, and drops this, so that guesses at the words cannot be tested.
+std::string_view Committer::salt_for(const Draft& draft) {
+  constexpr size_t kSaltDigits = 20;
+  if (draft.type().starts_with("log_") || std::holds_alternative<events::Heartbeat>(draft.body))
+    return {};
+  if (salts_used_ + kSaltDigits > salts_.size()) {
+    salts_ = to_hex(random_bytes(250));
+    salts_used_ = 0;
+  }
+  return std::string_view(salts_).substr(std::exchange(salts_used_, salts_used_ + kSaltDigits),
+                                         kSaltDigits);
+}
+
 Status Committer::queue(Commit& commit) {
   TRY(admits());
   std::vector<std::string> data;
+  data.reserve(commit.drafts.size());
   for (const Draft& draft : commit.drafts) {
     if (data.emplace_back(draft.data()).size() > limits::kEventDataBytes) {
       return fail(Code::kTooLarge, "The event's data is too large; the limit is 64 KiB of JSON");
@@ -99,12 +105,14 @@ Status Committer::queue(Commit& commit) {
   if (commit.in_new_millisecond) event.time = std::max(event.time, last_time_ + Duration(1));
   last_time_ = event.time;
 
+  std::string request_hash;
   for (size_t i = 0; i < data.size(); ++i) {
     Draft& draft = commit.drafts[i];
     event.seq = last_queued_ = last_queued_.next();
     event.type = draft.type();
     event.instance_id = draft.instance_id.text();
-    std::string request_hash = (i == commit.main ? commit.request_hash : "") + salt_for(draft);
+    request_hash = i == commit.main ? commit.request_hash : std::string_view();
+    if (const std::string_view salt = salt_for(draft); !salt.empty()) (request_hash += '~') += salt;
     request_hash += draft.mark();
     event.request_id = i == commit.main ? commit.request_id : std::string_view();
     event.request_hash = request_hash;
@@ -123,6 +131,7 @@ Status Committer::queue(Commit& commit) {
 void Committer::write_next() {
   const auto batch = std::make_shared<Batch>(std::exchange(open_, {}));
   writing_ = batch;
+  open_.events.reserve(std::min<size_t>(batch->events.size(), 1000));  // They are large to move.
   if (batch->lines.empty()) {
     post_([this, batch] { finish(*batch, ok()); });
     return;
@@ -144,6 +153,7 @@ void Committer::finish(Batch& batch, const Status& written) {
   if (overlapping) write_next();
   if (!batch.lines.empty()) {
     writer_seen_ = clock_.steady();
+    note_pace(batch);
     measurements_.sync_seconds.add(batch.sync_seconds);
     measurements_.batch_events.add(static_cast<double>(batch.lines.size()));
   }
@@ -165,6 +175,16 @@ void Committer::finish(Batch& batch, const Status& written) {
   if (overlapping) return;
   busy_ = !open_.waiters.empty();
   if (busy_) write_next();
+}
+
+void Committer::note_pace(const Batch& batch) {
+  constexpr size_t kRush = 500;
+  constexpr Duration kWithin(200);
+  if (!batch.events[0].imported()) counted_ += batch.events.size();
+  if (counted_ < kRush) return;
+  const Monotonic now = clock_.steady();
+  if (now - std::exchange(counted_since_, now) < kWithin) rushed_until_ = now + kWithin;
+  counted_ = 0;
 }
 
 void Committer::abandon(Batch& batch, const Error& cause) {

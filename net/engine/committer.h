@@ -52,6 +52,10 @@ class Committer {
   bool has_failed() const { return failed_; }
   bool disk_is_full() const { return disk_full_; }
   bool is_overloaded() const;
+  // Whether callers are writing thousands of events a second. Work in the background then rests for
+  // kRestInRush times as long as it runs, to leave them the processors.
+  bool is_rushed() const { return clock_.steady() < rushed_until_; }
+  static constexpr int kRestInRush = 9;
   // When the writer last finished a job.
   std::optional<Monotonic> writer_seen() const { return writer_seen_; }
   const CommitMeasurements& measurements() const { return measurements_; }
@@ -86,11 +90,13 @@ class Committer {
   };
 
   ClockView view_of(Timestamp wall) const;
+  std::string_view salt_for(const Draft& draft);
   Status queue(Commit& commit);
   void write_next();
   void finish(Batch& batch, const Status& written);
   void abandon(Batch& batch, const Error& cause);
   void rewind();
+  void note_pace(const Batch& batch);
   void check_disk();
 
   Ledger& ledger_;
@@ -109,7 +115,12 @@ class Committer {
   bool ended_ = false;  // log_stopped is queued, and nothing may follow it.
   bool disk_full_ = false;
   bool tending_ = false;  // The writer has a mark or a reopen to do.
+  std::string salts_;     // Drawn many at a time.
+  size_t salts_used_ = 0;
   size_t bytes_since_disk_check_ = 0;
+  Monotonic counted_since_;
+  size_t counted_ = 0;
+  Monotonic rushed_until_;
   std::optional<Monotonic> writer_seen_;
   CommitMeasurements measurements_;
   Worker writer_;

@@ -1,7 +1,6 @@
 #include "net/engine/hosts.h"
 
 #include "core/base/text.h"
-#include "projections/registry/takeover.h"
 
 namespace rollcall {
 namespace {
@@ -112,15 +111,22 @@ Result<std::vector<Instance>> Hosts::past_of(const Ledger& ledger, Timestamp as_
   return seen;
 }
 
-std::vector<Instance> Hosts::whole_fleet(const Registry& local) const {
-  std::vector<Instance> all(local.all().begin(), local.all().end());
+void Hosts::add_instances(Roll& roll, const Ledger& ledger) const {
+  const bool silent = std::ranges::any_of(
+      std::views::values(followed),
+      [&](const FollowedHost& host) { return host.ledger.get() == &ledger && is_silent(host); });
+  for (const Instance& instance : ledger.state().registry.all())
+    silent && !instance.closed() ? roll.add_copy(silenced(instance))
+                                 : roll.all.push_back(&instance);
+}
+
+Roll Hosts::whole_fleet(const Registry& local) const {
+  Roll roll{pointers_to(local.all())};
   for (const auto& [name, host] : followed) {
-    if (!host.ledger) continue;
-    const bool silent = is_silent(host);
-    for (const Instance& instance : host.ledger->state().registry.all())
-      all.push_back(silent ? silenced(instance) : instance);
+    if (host.ledger) add_instances(roll, *host.ledger);
   }
-  return merge_takeovers(std::move(all));
+  merge_takeovers(roll);
+  return roll;
 }
 
 }  // namespace rollcall

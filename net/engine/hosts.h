@@ -8,6 +8,7 @@
 #include "core/home/config.h"
 #include "core/os/clock.h"
 #include "net/engine/ledger.h"
+#include "projections/registry/takeover.h"
 
 namespace rollcall {
 
@@ -59,7 +60,8 @@ struct Hosts {
   // As this host should show it: stale, if its own host has gone silent.
   Instance seen_from_here(const Ledger& ledger, Instance instance) const;
   // Every host's instances, with `local` for this one's, and one that was taken over shown once.
-  std::vector<Instance> whole_fleet(const Registry& local) const;
+  Roll whole_fleet(const Registry& local) const;
+  void add_instances(Roll& roll, const Ledger& ledger) const;
   // A log's instances as of a time. On any thread.
   Result<std::vector<Instance>> past_of(const Ledger& ledger, Timestamp as_of) const;
 

@@ -58,6 +58,8 @@ Status Ledger::for_each(const Range& range,
         stopped = unreadable(seq);
       } else if (closing_) {
         stopped = stopping();
+      } else if (count % 1024 == 0) {
+        stopped = Worker::is_still_wanted();
       }
       if (!stopped || !visit(*event)) return false;
       range.descending ? rest.last = seq.previous() : rest.first = seq.next();

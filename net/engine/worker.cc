@@ -15,6 +15,17 @@ Worker::Worker(const char* name, Priority priority, Post post)
 
 Worker::~Worker() = default;
 
+Status Worker::is_still_wanted() {
+  return caller_left_.stop_requested() ? fail(Code::kUnavailable, "The caller has left") : ok();
+}
+
+Status Worker::has_room() {
+  constexpr size_t kMostWaiting = 1000;
+  const std::scoped_lock lock(mutex_);
+  if (tasks_.size() < kMostWaiting) return ok();
+  return fail(Code::kOverloaded, "{} queries are waiting already; try again shortly", kMostWaiting);
+}
+
 void Worker::submit(Task task) {
   {
     const std::scoped_lock lock(mutex_);
@@ -32,6 +43,7 @@ void Worker::serve(const std::stop_token& stop) {
     tasks_.pop_front();
     lock.unlock();
     task();
+    caller_left_ = {};
   }
 }
 

@@ -33,6 +33,24 @@ class Worker {
     });
   }
 
+  // The same for a read that a caller waits for. It is refused if too many are waiting already, and
+  // given up once the caller has `left`.
+  template <class Job, class Then>
+  void answer(std::stop_token left, Job job, Then then) {
+    using Outcome = decltype(job());
+    if (const Status room = has_room(); !room) return then(Outcome(room.error()));
+    run(
+        [left = std::move(left), job = std::move(job)]() mutable -> Outcome {
+          caller_left_ = left;
+          TRY(is_still_wanted());
+          return job();
+        },
+        std::move(then));
+  }
+
+  // For a long job to ask now and then.
+  static Status is_still_wanted();
+
   void submit(Task task);
 
  private:
@@ -45,8 +63,10 @@ class Worker {
     }
   }
 
+  Status has_room();
   void serve(const std::stop_token& stop);
 
+  static inline thread_local std::stop_token caller_left_;
   const Post post_;
   std::mutex mutex_;
   std::condition_variable_any wake_;
@@ -56,6 +76,8 @@ class Worker {
 
 struct Workers {
   Post post;
+  Worker briefs{"briefs", Worker::Priority::kNormal, post};  // What an agent waits for.
+  Worker batches{"batches", Worker::Priority::kNormal, post};
   Worker reader{"reader", Worker::Priority::kLow, post};  // Short reads: a page of events, a proof.
   Worker chores{"chores", Worker::Priority::kLow,
                 post};  // Long ones: a fold of the past, a snapshot.

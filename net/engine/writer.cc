@@ -10,19 +10,37 @@ namespace {
 // The same for a request and its retry, whatever the order of their keys, and whether or not the
 // retry waited in the spool.
 std::string hash_request(const Operation& operation, const Json& args) {
-  const nlohmann::json sorted =
-      without(args, {"request_id", "occurred_at", "take_messages", "address"});
-  const std::string text = sorted.dump(-1, ' ', false, Json::error_handler_t::replace);
+  std::string text;
+  text.reserve(1000);
+  append_tree(text, args, KeyOrder::kSorted,
+              {"request_id", "occurred_at", "take_messages", "address"});
   return to_hex(view(sha256({operation.name, text})).substr(0, 8));
 }
 
+// The process of a conversation that is going on. The sweeper would have noticed its end, and a new
+// one with the same pid would begin with a start.
+const Process* present_process(const Registry& registry, const Json& report) {
+  const Json& harness = at(report, "harness");
+  const Instance* known =
+      text_at(report, "kind") == "event"
+          ? registry.of_session(text_at(harness, "name"), text_at(harness, "session_id"))
+          : nullptr;
+  const bool is_watched = known && known->status == InstanceStatus::kActive &&
+                          known->profile->process.start_time != 0 &&
+                          !known->profile->process.shared;
+  return is_watched ? &known->profile->process : nullptr;
+}
+
 // A caller gives only a pid. What makes that one process for all time is added here.
-void stamp_processes(Json& args, const Caller& caller) {
+void stamp_processes(Json& args, const Caller& caller, const Registry& registry) {
   for (const char* key : {"process", "bridge"}) {
-    if (!has(args, key) || (caller.pid && !shares_pid_namespace(*caller.pid))) continue;
-    Process process =
-        caller.process ? *caller.process : identify_process(*integer_at(args[key], "pid"));
-    process.shared = flag_at(args[key], "shared");
+    if (!has(args, key) || caller.is_in_other_pid_namespace) continue;
+    const int64_t pid = *integer_at(at(args, key), "pid");
+    const Process* present = present_process(registry, args);
+    Process process = caller.process                   ? *caller.process
+                      : present && present->pid == pid ? *present
+                                                       : identify_process(pid);
+    process.shared = flag_at(at(args, key), "shared");
     args[key] = as_json(process);
   }
 }
@@ -90,19 +108,26 @@ void Writer::perform(const Operation& operation, Json args, const Caller& caller
   const Result<std::optional<Address>> address = address_in(args, operation, config.wake);
   if (!address) return then(address.error());
   if (address.value()) then = noting_address(*address.value(), std::move(then));
+  const auto stamp_and_decide = [&] {
+    stamp_processes(args, caller, committer.ahead());
+    return decide(committer.ahead(), args, world());
+  };
+  commit_once(scrub(operation, args), std::cref(stamp_and_decide), std::move(then));
+}
+
+Commit Writer::scrub(const Operation& operation, Json& args) const {
   scrub_arguments(args, redactor, config);
-  Commit named;
-  if (has(args, "request_id")) {
-    named.request_id = dump(args["request_id"]);
-    named.request_hash = hash_request(operation, args);
-    if (committer.knows_request(named.request_id)) {
-      return committer.commit({}, [this, named, then = std::move(then)](const Result<Seq>& synced) {
-        then(synced ? first_outcome(ledger, named) : synced.error());
-      });
-    }
-  }
-  stamp_processes(args, caller);
-  commit(decide(committer.ahead(), args, world()), std::move(then), std::move(named));
+  if (!has(args, "request_id")) return {};
+  return {.request_id = dump(at(args, "request_id")),
+          .request_hash = hash_request(operation, args)};
+}
+
+void Writer::commit_once(Commit named, const std::function<Result<Decision>()>& decide, Then then) {
+  if (named.request_id.empty() || !committer.knows_request(named.request_id))
+    return commit(decide(), std::move(then), std::move(named));
+  committer.commit({}, [this, named, then = std::move(then)](const Result<Seq>& synced) {
+    then(synced ? first_outcome(ledger, named) : synced.error());
+  });
 }
 
 void Writer::commit(Result<Decision> decision, Then then, Commit commit) {
@@ -132,7 +157,7 @@ const World& Writer::world() {
 
 std::string Writer::reply_to(const Written& written) const {
   std::string reply;
-  reply.reserve(512);
+  reply.reserve(1000);
   ObjectWriter writer(reply);
   const Instance* instance = ledger.state().registry.find(written.subject);
   instance ? instance->write(writer, committer.now())

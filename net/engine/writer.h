@@ -25,6 +25,9 @@ class Writer {
   // Decides and commits, unless the request id shows this to be a retry.
   void perform(const Operation& operation, Json args, const Caller& caller, const Decide& decide,
                Then then);
+  // Its two halves. The first is for any thread, and gives the request's id and hash.
+  Commit scrub(const Operation& operation, Json& args) const;
+  void commit_once(Commit named, const std::function<Result<Decision>()>& decide, Then then);
   // The handler of an operation that needs nothing but its `decide`.
   Status handle(Call& call);
   // For rollcall's own requests, which are decided against committer.ahead() and world().

@@ -4,6 +4,7 @@
 
 #ifdef ROLLCALL_HAS_NATS
 
+#include <boost/url/pct_string_view.hpp>
 #include <nats/nats.h>
 
 namespace rollcall {
@@ -30,6 +31,9 @@ std::string_view advice_on(natsStatus status, jsErrCode code) {
     case JSInsufficientResourcesErr:
     case JSStorageResourcesExceededErr:
       return ". Give JetStream more room";
+    case JSStreamMaxBytesRequiredErr:
+      return ". This account has max_bytes_required, but a full stream would stop the log's copy. "
+             "Turn that off for the account, and limit it with max_file instead";
     case JSNotEnabledErr:
     case JSNotEnabledForAccountErr:
       return ". Turn JetStream on for this server and account";
@@ -59,19 +63,40 @@ StreamState state_in(const jsStreamInfo& info) {
   return {info.Config->Name, info.Created, info.State.FirstSeq, info.State.LastSeq};
 }
 
+// The library takes a URL's user and password as they stand, so escapes in them are undone here.
+// They are then for all the servers.
+Status take_escaped_credentials(std::string& url, natsOptions* options) {
+  const size_t start = url.find("://") == std::string::npos ? 0 : url.find("://") + 3;
+  const size_t end = url.rfind('@');
+  if (end == std::string::npos || url.find('%') > end) return ok();
+  const std::string given = url.substr(start, end - start);
+  if (!boost::urls::make_pct_string_view(given)) return ok();
+  const auto plain = [](const std::string& text) {
+    return boost::urls::pct_string_view(text).decode();
+  };
+  url.erase(start, end + 1 - start);
+  const size_t colon = given.find(':');
+  return to_status(colon == std::string::npos
+                       ? natsOptions_SetToken(options, plain(given).c_str())
+                       : natsOptions_SetUserInfo(options, plain(given.substr(0, colon)).c_str(),
+                                                 plain(given.substr(colon + 1)).c_str()),
+                   "use those credentials");
+}
+
 Result<Options> options_from(const FleetConfig& config) {
   natsOptions* made = nullptr;
   TRY(to_status(natsOptions_Create(&made), "start"));
   Options options(made);
-  const std::vector<std::string> urls = split(config.urls, ',');
+  std::vector<std::string> urls = split(config.urls, ',');
   std::vector<const char*> servers;
   bool secure = !config.ca_file.empty() || !config.cert_file.empty();
-  for (const std::string& url : urls) {
+  for (std::string& url : urls) {
     const size_t scheme = url.find("://");
     if (scheme != std::string::npos && !url.starts_with("nats://") && !url.starts_with("tls://")) {
       return invalid("'nats' must be nats:// or tls:// URLs, separated by commas");
     }
     secure = secure || url.starts_with("tls://");
+    TRY(take_escaped_credentials(url, made));
     servers.push_back(url.c_str());
   }
   TRY(to_status(natsOptions_SetServers(made, servers.data(), static_cast<int>(servers.size())),

@@ -40,7 +40,9 @@ Result<std::string> activity_reply(const Replays& replays, const std::string& fi
   for (const auto& [host, replay] : replays) {
     const Ledger& ledger = replay->ledger();
     Activity activity(file, [&](const InstanceId& id) { return ledger.project_of(id); });
-    TRY(replay->for_each([&](const EventLine& event) { activity.add(event); }));
+    const auto add = [&](const EventLine& event) { activity.add(event); };
+    TRY(Replay(*replay).for_each(add));
+    if (activity.narrow()) TRY(replay->for_each(add));
     reply.update(activity.to_json());
     for (Json& digest : reply["instances"])
       instances.emplace_back(std::move(digest))["host"] = host;
@@ -56,7 +58,8 @@ Result<std::string> activity_reply(const Replays& replays, const std::string& fi
 Status handle_activity(const Hosts& hosts, Worker& chores, const EventQuery& query,
                        const Call& call) {
   const Replays replays = TRY(open_replays(hosts, query, call.now));
-  chores.run([=] { return activity_reply(replays, query.file); }, call.respond);
+  chores.answer(
+      call.caller.left, [=] { return activity_reply(replays, query.file); }, call.respond);
   return ok();
 }
 

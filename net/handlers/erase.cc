@@ -91,7 +91,7 @@ Status handle_erase(const Home& home, const Writer& writer, Eraser& eraser, Work
   const ErasureFilter filter = TRY(filter_in(request, ledger, call.now));
   if (request.dry_run) {
     writer.committer.commit({}, [&, filter, respond = call.respond](const Result<Seq>&) {
-      chores.run([&, filter] { return rehearse(home, ledger, filter); }, respond);
+      chores.answer({}, [&, filter] { return rehearse(home, ledger, filter); }, respond);
     });
     return ok();
   }

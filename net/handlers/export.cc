@@ -92,12 +92,14 @@ void seal_and_prove(const Proofs& proofs, const Withholding& wanted, const Respo
 void export_project(const Proofs& proofs, const LogSealed& bounds, const Respond& respond) {
   const auto withhold = [&proofs, bounds, respond](const Result<Seq>& ended) {
     if (!ended) return respond(ended.error());
-    proofs.workers.chores.run([ledger = proofs.hosts.own, bounds,
-                               ended] { return find_withheld(*ledger, bounds, ended.value()); },
-                              [&proofs, respond](const Result<Withholding>& found) {
-                                found ? seal_and_prove(proofs, found.value(), respond)
-                                      : respond(found.error());
-                              });
+    proofs.workers.chores.answer(
+        {},
+        [ledger = proofs.hosts.own, bounds, ended] {
+          return find_withheld(*ledger, bounds, ended.value());
+        },
+        [&proofs, respond](const Result<Withholding>& found) {
+          found ? seal_and_prove(proofs, found.value(), respond) : respond(found.error());
+        });
   };
   const Draft end{{}, LogSealed{bounds.since, bounds.until}};
   proofs.committer.commit({.drafts = {end}, .in_new_millisecond = true}, withhold);
@@ -117,7 +119,8 @@ Status handle_export(const Proofs& proofs, const api::ExportRequest& request, co
         .with("field", "project");
   }
   if (other) {
-    proofs.workers.reader.run(
+    proofs.workers.reader.answer(
+        call.caller.left,
         [host = *other, bounds] {
           return export_reply(host.ledger->log(), {bounds}, host.head, false);
         },

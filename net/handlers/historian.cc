@@ -40,7 +40,7 @@ std::vector<Path> names_for(const Path& file) {
 
 void Historian::tick() {
   const Monotonic now = hosts_.clock.steady();
-  if (stepping_ || now < next_step_) return;
+  if (stepping_ || now < next_step_ || (now < rested_ && committer_.is_rushed())) return;
   const uint64_t allowed = now < next_catch_up_ ? kMostBehind : 0;
   for (const std::shared_ptr<Ledger>& ledger : hosts_.every_ledger()) {
     const Seq last = ledger->state().last;
@@ -48,9 +48,10 @@ void Historian::tick() {
       continue;
     stepping_ = true;
     return worker_.run([ledger] { return ledger->index().step(); },
-                       [this, allowed](const Status& stepped) {
+                       [this, allowed, now](const Status& stepped) {
                          stepping_ = false;
                          const Monotonic then = hosts_.clock.steady();
+                         rested_ = then + Committer::kRestInRush * (then - now);
                          if (allowed == 0) next_catch_up_ = then + kLongestLag;
                          stepped ? tick() : void(next_step_ = then + kLongestLag);
                        });
@@ -117,7 +118,7 @@ Status Historian::search(const api::SearchRequest& request, const Call& call) {
     if (truncated || given.size() > search.limit) reply["truncated"] = true;
     return dump(reply);
   };
-  worker_.run(answer, call.respond);
+  worker_.answer(call.caller.left, answer, call.respond);
   return ok();
 }
 
@@ -136,7 +137,7 @@ Status Historian::usage(const api::UsageRequest& request, const Call& call) {
     }
     return dump(history::usage_reply(found[0], query.by, prices));
   };
-  worker_.run(answer, call.respond);
+  worker_.answer(call.caller.left, answer, call.respond);
   return ok();
 }
 
@@ -172,7 +173,7 @@ Status Historian::blame(const api::BlameRequest& request, const Call& call) {
     if (std::ranges::any_of(found, &history::Blame::partial)) reply["partial"] = true;
     return dump(reply);
   };
-  worker_.run(answer, call.respond);
+  worker_.answer(call.caller.left, answer, call.respond);
   return ok();
 }
 
@@ -191,7 +192,7 @@ Status Historian::recap(const api::HistoryRequest& request, const Call& call) {
     }));
     return dump(history::recap_reply(found, heading, prices));
   };
-  worker_.run(answer, call.respond);
+  worker_.answer(call.caller.left, answer, call.respond);
   return ok();
 }
 
@@ -215,7 +216,7 @@ void Historian::find_archived(const std::string& words, const api::HistoryReques
     }
     return TRY(only_match(pointers_to(matches), words, now))->id;
   };
-  worker_.run(find, std::move(found));
+  worker_.answer({}, find, std::move(found));
 }
 
 }  // namespace rollcall

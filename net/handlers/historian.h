@@ -3,14 +3,17 @@
 
 #include "net/api/operations/history.h"
 #include "net/engine/call.h"
+#include "net/engine/committer.h"
 #include "net/engine/hosts.h"
 
 namespace rollcall {
 
 class Historian {
  public:
-  Historian(const Hosts& hosts, Post post)
-      : hosts_(hosts), worker_("history", Worker::Priority::kLow, std::move(post)) {}
+  Historian(const Hosts& hosts, const Committer& committer, Post post)
+      : hosts_(hosts),
+        committer_(committer),
+        worker_("history", Worker::Priority::kLow, std::move(post)) {}
 
   // Lets a few events gather first, since a query takes in the rest in no time.
   void tick();
@@ -39,6 +42,8 @@ class Historian {
   static auto gather(const Sources& sources, Read read);
 
   const Hosts& hosts_;
+  const Committer& committer_;
+  Monotonic rested_;
   bool stepping_ = false;
   Monotonic next_step_;  // After a failure.
   Monotonic next_catch_up_ = hosts_.clock.steady() + std::chrono::seconds(30);

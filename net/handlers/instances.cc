@@ -52,10 +52,13 @@ Result<std::string> past_details(const Ledger& ledger, const DetailsRequest& req
 Result<std::string> past_page(const Hosts& hosts, const Ledgers& ledgers,
                               const ListRequest& request, const ListCursor& cursor,
                               Timestamp as_of) {
-  std::vector<Instance> all;
-  for (const auto& ledger : ledgers)
-    std::ranges::move(TRY(hosts.past_of(*ledger, as_of)), std::back_inserter(all));
-  return list_reply(pointers_to(merge_takeovers(std::move(all))), request, cursor, {}, as_of);
+  Roll roll;
+  for (const auto& ledger : ledgers) {
+    for (Instance& instance : TRY(hosts.past_of(*ledger, as_of)))
+      roll.add_copy(std::move(instance));
+  }
+  merge_takeovers(roll);
+  return list_reply(roll.all, request, cursor, {}, as_of);
 }
 
 ListCursor before_first_page(const Ledgers& ledgers, Timestamp now) {
@@ -88,7 +91,8 @@ Status Lists::handle(const ListRequest& request, const Call& call) {
   const ListCursor start = before_first_page(ledgers, call.now);
   const ListCursor cursor = request.cursor.empty() ? start : TRY(ListCursor::parse(request.cursor));
   if (request.as_of) {
-    chores_.run(
+    chores_.answer(
+        call.caller.left,
         [=, &hosts = hosts_, as_of = std::min(*request.as_of, call.now)] {
           return past_page(hosts, ledgers, request, cursor, as_of);
         },
@@ -102,30 +106,24 @@ Status Lists::handle(const ListRequest& request, const Call& call) {
       encode(ListCursor{.p = request.host, .at = cursor.at, .sizes = cursor.sizes});
   if (key == order_key_)
     return call.answer(present_page(ledgers, request, cursor, order_, call.now));
-  chores_.run([=] { return first_order(ledgers, cursor); },
-              [=, this](Result<FirstOrder> order) {
-                if (!order) return call.respond(order.error());
-                order_key_ = key;
-                order_ = std::move(order).value();
-                call.respond(present_page(ledgers, request, cursor, order_, call.now));
-              });
+  chores_.answer(
+      call.caller.left, [=] { return first_order(ledgers, cursor); },
+      [=, this](Result<FirstOrder> order) {
+        if (!order) return call.respond(order.error());
+        order_key_ = key;
+        order_ = std::move(order).value();
+        call.respond(present_page(ledgers, request, cursor, order_, call.now));
+      });
   return ok();
 }
 
 std::string Lists::present_page(const Ledgers& ledgers, const ListRequest& request,
                                 const ListCursor& cursor, const FirstOrder& order,
                                 Timestamp now) const {
-  const Registry& registry = ledgers[0]->state().registry;
-  std::vector<Instance> seen;
-  if (names_all_hosts(request.host)) {
-    seen = hosts_.whole_fleet(registry);
-  } else if (ledgers[0] == hosts_.own) {
-    return list_reply(pointers_to(registry.all()), request, cursor, order, now);
-  } else {
-    for (const Instance& instance : registry.all())
-      seen.push_back(hosts_.seen_from_here(*ledgers[0], instance));
-  }
-  return list_reply(pointers_to(seen), request, cursor, order, now);
+  Roll roll;
+  for (const auto& ledger : ledgers) hosts_.add_instances(roll, *ledger);
+  if (ledgers.size() > 1) merge_takeovers(roll);
+  return list_reply(roll.all, request, cursor, order, now);
 }
 
 Status handle_details(const Hosts& hosts, Worker& chores, const DetailsRequest& request,
@@ -134,10 +132,13 @@ Status handle_details(const Hosts& hosts, Worker& chores, const DetailsRequest& 
   const Registry& live = ledger->state().registry;
   const Timestamp now = call.now;
   if (request.as_of) {
-    chores.run([=] { return past_details(*ledger, request, std::min(*request.as_of, now)); },
-               call.respond);
+    chores.answer(
+        call.caller.left,
+        [=] { return past_details(*ledger, request, std::min(*request.as_of, now)); },
+        call.respond);
   } else if (may_be_archived(*ledger, live, request.instance_id)) {
-    chores.run([=] { return archived_details(*ledger, request, now); }, call.respond);
+    chores.answer(
+        call.caller.left, [=] { return archived_details(*ledger, request, now); }, call.respond);
   } else {
     const Instance& found = *TRY(find_in(live, request, now));
     call.respond(details_reply(*ledger, hosts.seen_from_here(*ledger, found), false, now));

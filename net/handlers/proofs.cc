@@ -69,8 +69,8 @@ Status Proofs::handle_head(const api::ProofRequest& request, const Call& call) c
   if (const FollowedHost* other = TRY(hosts.followed_named(request.host)))
     return call.answer(other->head);
   committer.mark([this, respond = call.respond](const Result<Seq>& marked) {
-    workers.reader.run([*this, marked] { return sign_head(hosts.own->log(), key, marked.value()); },
-                       respond);
+    workers.reader.answer(
+        {}, [*this, marked] { return sign_head(hosts.own->log(), key, marked.value()); }, respond);
   });
   return ok();
 }
@@ -82,13 +82,15 @@ Status Proofs::handle_key(const api::ProofRequest& request, const Call& call) co
 
 Status Proofs::handle_inclusion(const api::ProofRequest& request, const Call& call) const {
   const std::shared_ptr<Ledger> ledger = TRY(hosts.ledger_of(request.host));
-  workers.reader.run([=] { return inclusion_reply(ledger->log(), request); }, call.respond);
+  workers.reader.answer(
+      call.caller.left, [=] { return inclusion_reply(ledger->log(), request); }, call.respond);
   return ok();
 }
 
 Status Proofs::handle_consistency(const api::ProofRequest& request, const Call& call) const {
   const std::shared_ptr<Ledger> ledger = TRY(hosts.ledger_of(request.host));
-  workers.reader.run([=] { return consistency_reply(ledger->log(), request); }, call.respond);
+  workers.reader.answer(
+      call.caller.left, [=] { return consistency_reply(ledger->log(), request); }, call.respond);
   return ok();
 }
 
@@ -96,8 +98,8 @@ Status Proofs::handle_backup(const Home& home, const api::BackupRequest& request
                              const Call& call) const {
   committer.mark(
       [this, &home, backup = Home(request.dir), respond = call.respond](const Result<Seq>& marked) {
-        workers.backups.run(
-            [=, *this] { return write_backup(home, *hosts.own, key, backup, marked.value()); },
+        workers.backups.answer(
+            {}, [=, *this] { return write_backup(home, *hosts.own, key, backup, marked.value()); },
             respond);
       });
   return ok();

@@ -11,12 +11,13 @@ constexpr size_t kEventsExaminedPerPage = 20'000;
 
 void collect(Worker& reader, const std::shared_ptr<Replay>& replay, const std::string& text,
              const Call& call) {
-  reader.run([replay, now = call.now] { return replay->next_page(now); },
-             [=, &reader](const Result<Replay::Page>& page) {
-               if (!page) return call.respond(page.error());
-               if (page.value().finished) return call.respond(text + page.value().text);
-               collect(reader, replay, text + page.value().text, call);
-             });
+  reader.answer(
+      call.caller.left, [replay, now = call.now] { return replay->next_page(now); },
+      [=, &reader](const Result<Replay::Page>& page) {
+        if (!page) return call.respond(page.error());
+        if (page.value().finished) return call.respond(text + page.value().text);
+        collect(reader, replay, text + page.value().text, call);
+      });
 }
 
 }  // namespace

@@ -109,15 +109,18 @@ Result<Json> brief_reply(const Ledgers& histories, const Instance& instance, con
 std::vector<Instance> on_other_hosts(const Hosts& hosts, const Registry& ahead,
                                      const std::optional<InstanceId>& named) {
   if (hosts.followed.empty()) return {};
-  std::vector<Instance> fleet = hosts.whole_fleet(ahead);
-  std::erase_if(fleet, [&](const Instance& instance) {
+  Roll fleet = hosts.whole_fleet(ahead);
+  std::erase_if(fleet.all, [&](const Instance* one) {
+    const Instance& instance = *one;
     const Instance* local = ahead.find(instance.id);
     if (local && (local->profile == instance.profile || instance.conflict)) return true;
     if (local || instance.id == named) return false;
     const auto host = hosts.followed.find(fold_case(instance.profile->host));
     return host == hosts.followed.end() || !hosts.is_silent(host->second);
   });
-  return fleet;
+  std::vector<Instance> meant(fleet.all.size());
+  std::ranges::transform(fleet.all, meant.begin(), [](const Instance* one) { return *one; });
+  return meant;
 }
 
 // The registry holds only where an instance's initial context is, and that may be in another log.
@@ -130,7 +133,7 @@ void carry_initial_context(const Hosts& hosts, const Instance& instance, Draft& 
   if (adoption.data().size() > limits::kEventDataBytes) carried = {};
 }
 
-void resume_among(const Hosts& hosts, Writer& writer, Worker& reader, const ResumeRequest& request,
+void resume_among(const Hosts& hosts, Writer& writer, Worker& briefs, const ResumeRequest& request,
                   const Call& call, const std::vector<Instance>& elsewhere) {
   const auto meant = std::make_shared<std::optional<Instance>>();  // Stays empty for a retry.
   const auto decide = [&](const Registry& registry, const Json& args,
@@ -153,7 +156,7 @@ void resume_among(const Hosts& hosts, Writer& writer, Worker& reader, const Resu
     const Instance before = *meant ? **meant : *current;
     const bool is_held =
         current && encode<Facts>(*current->profile) == encode<Facts>(*before.profile);
-    reader.run(
+    briefs.run(
         [=, histories = hosts.histories_of(before.id),
          instance = seq && current ? *current : before,
          now = writer.committer.now()]() -> Result<std::string> {
@@ -182,7 +185,7 @@ Status handle_brief(const Hosts& hosts, Workers& workers, const api::BriefReques
     const Instance instance = live ? *live : TRY(ledger->recall(id));
     return dump(TRY(brief_reply(histories, instance, instance, {}, now, form)));
   };
-  (live ? workers.reader : workers.chores).run(write, call.respond);
+  workers.briefs.answer(call.caller.left, write, call.respond);
   return ok();
 }
 
@@ -191,18 +194,18 @@ Status handle_resume(const Hosts& hosts, Writer& writer, Workers& workers,
   const Registry& ahead = writer.committer.ahead();
   const std::optional<InstanceId> id = InstanceId::parse(request.instance_id_hint);
   if (!id || ahead.find(*id) || !hosts.own->log().mentions(*id)) {
-    resume_among(hosts, writer, workers.reader, request, call, on_other_hosts(hosts, ahead, id));
+    resume_among(hosts, writer, workers.briefs, request, call, on_other_hosts(hosts, ahead, id));
     return ok();
   }
-  workers.chores.run([&hosts, id] { return hosts.own->recall(*id); },
-                     [&, request, call](const Result<Instance>& archived) {
-                       if (!archived) return call.respond(archived.error());
-                       // Another resumer may have brought it back meanwhile.
-                       resume_among(hosts, writer, workers.reader, request, call,
-                                    ahead.find(archived.value().id)
-                                        ? std::vector<Instance>()
-                                        : std::vector{archived.value()});
-                     });
+  workers.briefs.answer(
+      call.caller.left, [&hosts, id] { return hosts.own->recall(*id); },
+      [&, request, call](const Result<Instance>& archived) {
+        if (!archived) return call.respond(archived.error());
+        // Another resumer may have brought it back meanwhile.
+        resume_among(hosts, writer, workers.briefs, request, call,
+                     ahead.find(archived.value().id) ? std::vector<Instance>()
+                                                     : std::vector{archived.value()});
+      });
   return ok();
 }
 

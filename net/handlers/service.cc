@@ -11,6 +11,7 @@
 #include "net/api/operations/status.h"
 #include "net/engine/log_key.h"
 #include "net/handlers/activity.h"
+#include "net/handlers/batch.h"
 #include "net/handlers/erase.h"
 #include "net/handlers/export.h"
 #include "net/handlers/hosts.h"
@@ -66,6 +67,8 @@ void Service::provide_own() {
     TRY(take_in_spool());
     return handle_report(writer, call);
   });
+  serve(operation_named("emit_events"),
+        [this](Call& call) { return handle_batch(writer, workers.batches, call); });
   provide(api::erase(), [this](const api::EraseRequest& request, const Call& call) -> Status {
     TRY(take_in_spool());
     return handle_erase(home, writer, eraser, workers.chores, request, call);
@@ -123,7 +126,7 @@ void Service::find_by_archived_title(const Operation& operation, const std::stri
 }
 
 Status Service::take_in_spool() {
-  if (spool_.drain()) return ok();
+  if (spool_.is_unchanged() || spool_.drain()) return ok();
   TRY(committer.admits());
   return fail(Code::kOverloaded, "Spooled reports are still being read in").with("transient", true);
 }

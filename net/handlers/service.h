@@ -63,7 +63,7 @@ class Service {
   Probes probes{surroundings.clock};
   Metrics metrics{home, hosts, committer, probes};
   Workers workers{surroundings.post};
-  Historian historian{hosts, surroundings.post};
+  Historian historian{hosts, committer, surroundings.post};
   Eraser eraser{home, hosts, committer, surroundings.post};
 
  private:

@@ -6,12 +6,23 @@ namespace rollcall {
 namespace {
 
 constexpr size_t kFilesPerDrain = 2000;
+constexpr std::chrono::seconds kGrainOfFileTimes(2);
 constexpr const char* kOverflow = "overflow";
 
 }  // namespace
 
+bool SpoolDrain::is_unchanged() const {
+  return empty_since_ && empty_since_ == spool_.changed_ns();
+}
+
 bool SpoolDrain::drain() {
-  for (const std::string& name : spool_.names()) {
+  // Files' times are coarse, so a change right after another may leave the same one.
+  const auto settled = std::chrono::system_clock::now().time_since_epoch() - kGrainOfFileTimes;
+  const std::optional<int64_t> changed = spool_.changed_ns();
+  const std::vector<std::string> names = spool_.names();
+  empty_since_ =
+      names.empty() && changed < settled / std::chrono::nanoseconds(1) ? changed : std::nullopt;
+  for (const std::string& name : names) {
     if (in_flight_.contains(name)) continue;
     if (in_flight_.size() >= kFilesPerDrain || !writer_.committer.admits()) return false;
     submit(name);

@@ -16,6 +16,8 @@ class SpoolDrain {
 
   // Queues a bounded number. True if none is left behind, so that a newer report may follow.
   bool drain();
+  // Whether it is still as empty as the last drain found it. This takes one system call.
+  bool is_unchanged() const;
 
  private:
   void submit(const std::string& name);
@@ -23,6 +25,7 @@ class SpoolDrain {
   Writer& writer_;
   const Spool spool_;
   std::set<std::string> in_flight_;
+  std::optional<int64_t> empty_since_;
 };
 
 }  // namespace rollcall

@@ -62,7 +62,19 @@ class RequestParser::Beast : public beast::http::basic_parser<true> {
   size_t on_chunk_body_impl(uint64_t, Text piece, Failure& failure) override {
     return on_body_impl(piece, failure);
   }
-  void on_header_impl(Failure&) override { past_header_ = true; }
+
+  // A target in absolute form, as a proxy sends it, names the host in place of the header.
+  void on_header_impl(Failure&) override {
+    constexpr std::string_view kScheme = "http://";
+    past_header_ = true;
+    std::string& target = request_.target;
+    if (target.starts_with('/') || ascii_lower(target.substr(0, kScheme.size())) != kScheme) return;
+    const size_t end = target.find_first_of("/?", kScheme.size());
+    request_.host = target.substr(0, end).substr(kScheme.size());
+    target.erase(0, end);
+    if (!target.starts_with('/')) target.insert(0, "/");
+  }
+
   void on_response_impl(int, Text, int, Failure&) override {}
   void on_body_init_impl(const boost::optional<uint64_t>&, Failure&) override {}
   void on_chunk_header_impl(uint64_t, Text, Failure&) override {}

@@ -20,6 +20,7 @@
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 
+#include "core/os/processes.h"
 #include "net/http/request_parser.h"
 #include "net/http/router.h"
 
@@ -90,6 +91,7 @@ class Connection {
         shared_(std::move(shared)),
         caller_(std::move(caller)),
         held_(shared_->held_bytes) {
+    caller_.left = leaving_.get_token();
     shared_->connections.insert(this);
   }
   ~Connection() { shared_->connections.erase(this); }
@@ -130,6 +132,7 @@ class Connection {
   // Deadlines are checked once a second for everybody, which spares each request its timers.
   void enforce_deadline(Monotonic now) {
     if (phase_ == Phase::kTailing) return resume();
+    if (phase_ == Phase::kWorking && !response_) look_for_caller();
     const bool dismissed = shared_->stopping && phase_ == Phase::kIdle;
     if (now < deadline_ && !dismissed) return;
     Failure ignored;
@@ -236,6 +239,7 @@ class Connection {
           fail(Code::kOverloaded, "Too many large replies are unread; try again shortly"));
     }
     write_head(output_, *response_, false, keep_alive);
+    output_.erase(0, std::exchange(sent_ahead_, 0));
     if (request_.method != "HEAD") output_ += response_->body;
     response_->body = std::string();
     const bool sent = send_at_once();
@@ -292,6 +296,15 @@ class Connection {
     return poll(&peer, 1, 0) > 0;
   }
 
+  // On TCP, one that has gone looks like one that has only shut its sending half, until it is sent
+  // something. So it is sent the letter that every response starts with.
+  void look_for_caller() {
+    if (sent_ahead_ == 0 && peer_is_gone(true))
+      sent_ahead_ =
+          ::send(socket_.native_handle(), "H", 1, MSG_NOSIGNAL | MSG_DONTWAIT) == 1 ? 1 : 0;
+    if (peer_is_gone(false)) leaving_.request_stop();
+  }
+
   // False if it broke off. The final chunk is then left out, so that the reader can tell.
   Coroutine<bool> stream(bool keep_alive) {
     const bool live = response_->replay->is_live();
@@ -340,7 +353,9 @@ class Connection {
 
   Socket socket_;
   const std::shared_ptr<Shared> shared_;
-  const Caller caller_;
+  Caller caller_;
+  std::stop_source leaving_;
+  size_t sent_ahead_ = 0;
   Tally held_;
   Phase phase_ = Phase::kIdle;
   Monotonic deadline_ = Monotonic::max();
@@ -376,7 +391,7 @@ Caller caller_on(Socket& socket, const Listener& listener) {
   ucred peer{};
   socklen_t length = sizeof peer;
   getsockopt(socket.native_handle(), SOL_SOCKET, SO_PEERCRED, &peer, &length);
-  return {peer.pid};
+  return {.pid = peer.pid, .is_in_other_pid_namespace = !shares_pid_namespace(peer.pid)};
 }
 
 Coroutine<> converse(Socket socket, std::shared_ptr<Shared> shared,

@@ -34,6 +34,7 @@ void Runs::note(const Event& event) {
   const auto* request = event.as<events::InputRequested>();
   const auto* news = event.as<events::Linked>();
   const auto* stop = event.as<events::Stop>();
+  if (!request && !news && !stop && !event.is<events::TurnEnded>()) return;
   for (Run& run : std::views::reverse(runs_)) {
     if (run.stage != Run::Stage::kOpen || run.id.text() != event.instance_id) continue;
     if (request && request->question.empty() &&
@@ -50,13 +51,14 @@ void Runs::note(const Event& event) {
 }
 
 void Runs::finish(const Event& event, const events::Work& work) {
-  auto run = std::ranges::find_if(runs_, [&](const Run& one) {
+  auto latest_first = std::views::reverse(runs_);
+  const auto run = std::ranges::find_if(latest_first, [&](const Run& one) {
     return one.stage == Run::Stage::kOpen && one.id.text() == event.instance_id &&
            one.work.call_id == work.call_id &&
            (!work.call_id.empty() ||
             (one.work.command == work.command && one.work.files == work.files));
   });
-  if (run == runs_.end()) return;
+  if (run == latest_first.end()) return;
   if (work.duration_ms)
     run->from = std::max(run->from, event.moment() - Duration(*work.duration_ms) - kSeenLate);
   run->asking = work.denied;

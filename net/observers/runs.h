@@ -1,6 +1,7 @@
 // The tool calls that have lately run in one worktree, and which of them a change is put down to.
 #pragma once
 
+#include <deque>
 #include <set>
 
 #include "core/events/event.h"
@@ -37,7 +38,7 @@ class Runs {
   static void end(Run& run, Timestamp time);
   std::vector<const Run*> makers(Timestamp from, Timestamp to, std::string_view path) const;
 
-  std::vector<Run> runs_;
+  std::deque<Run> runs_;
   std::map<std::string, Timestamp> told_;  // By path or commit, with the time of that change.
   std::set<InstanceId> told_partial_;
 };

@@ -41,13 +41,17 @@ void WorktreeObserver::note(const Event& event) {
   worktree.runs.note(event);
   worktree.wants_look |= event.is<events::Prompt>();
   // At once, since the next command may change the same file.
-  if (!looking_ && worktree.used >= worktree.next_look && !std::exchange(tick_posted_, true))
+  if (may_look() && worktree.used >= worktree.next_look && !std::exchange(tick_posted_, true))
     post_([this] { tick(); });
+}
+
+bool WorktreeObserver::may_look() const {
+  return !looking_ && !(clock_.steady() < rested_ && writer_.committer.is_rushed());
 }
 
 void WorktreeObserver::tick() {
   tick_posted_ = false;
-  if (looking_) return;
+  if (!may_look()) return;
   const auto age = [](const auto& entry) { return entry.second.used; };
   while (worktrees_.size() > kWorktreesKept)
     worktrees_.erase(std::ranges::min_element(worktrees_, {}, age));
@@ -74,6 +78,7 @@ void WorktreeObserver::tick() {
         looking_ = false;
         Worktree& seen = next->second;
         const Monotonic now = clock_.steady();
+        rested_ = now + Committer::kRestInRush * (now - start);
         const bool is_there = seen.memory->files || (look && look.value().partial);
         seen.next_look = now + (is_there ? 2 * (now - start) : std::chrono::seconds(1));
         record(next->first, seen, seen.runs.attribute(look ? look.value() : WorktreeLook()));

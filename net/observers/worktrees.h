@@ -25,6 +25,7 @@ class WorktreeObserver {
   };
 
   void note(const Event& event);
+  bool may_look() const;
   void record(const std::string& folder, const Worktree& worktree, std::vector<Draft> drafts);
 
   Writer& writer_;
@@ -32,6 +33,7 @@ class WorktreeObserver {
   const Post post_;
   std::map<std::string, Worktree> worktrees_;
   TextMap<std::string> calls_in_;  // Where each instance last started a call.
+  Monotonic rested_;
   bool looking_ = false;
   bool tick_posted_ = false;
   Worker worker_;

@@ -112,9 +112,18 @@ Json Digest::to_json() const {
 }
 
 void Activity::add(const EventLine& event) {
-  if (event.instance_id.empty() || event.type == events::Heartbeat::kType) return;
-  digests_[std::string(event.instance_id)].add(Event(event), only_file_);
-  truncated_ |= thin_out(digests_, kInstancesKept, &Digest::last_seq);
+  if (event.instance_id.empty() || event.type == events::Heartbeat::kType ||
+      event.type == events::Archived::kType)
+    return;
+  if (!truncated_) last_seqs_[std::string(event.instance_id)] = event.seq;
+  if (last_seqs_.size() < 2 * kInstancesKept && last_seqs_.contains(event.instance_id))
+    digests_[std::string(event.instance_id)].add(Event(event), only_file_);
+}
+
+bool Activity::narrow() {
+  truncated_ = thin_out(last_seqs_, kInstancesKept, std::identity());
+  if (truncated_) digests_.clear();
+  return truncated_;
 }
 
 Json Activity::to_json() const {

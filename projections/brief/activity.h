@@ -70,6 +70,8 @@ class Activity {
       : only_file_(std::move(only_file)), project_of_(std::move(project_of)) {}
 
   void add(const EventLine& event);
+  // If there were too many instances, keeps the latest. Then every event must be added again.
+  bool narrow();
   // The reply to get_activity, with the most recently active first.
   Json to_json() const;
 
@@ -77,6 +79,7 @@ class Activity {
   std::string only_file_;
   EventFilter::ProjectOf project_of_;
   std::map<std::string, Digest, std::less<>> digests_;
+  std::map<std::string, Seq, std::less<>> last_seqs_;
   bool truncated_ = false;
 };
 

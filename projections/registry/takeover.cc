@@ -6,7 +6,7 @@
 namespace rollcall {
 namespace {
 
-void merge_lives(std::span<Instance> lives, std::vector<Instance>& merged) {
+void merge_lives(std::span<const Instance> lives, Roll& roll) {
   // By who took it from whom, since two hosts' clocks need not agree.
   const auto rank = [&](const Instance& life) {
     const bool taken = std::ranges::any_of(lives, [&](const Instance& other) {
@@ -24,28 +24,26 @@ void merge_lives(std::span<Instance> lives, std::vector<Instance>& merged) {
   if (shown.empty() || !latest->closed()) shown.push_back(*latest);
   for (Instance& life : shown) {
     life.conflict = shown.size() > 1;
-    merged.push_back(std::move(life));
+    roll.add_copy(std::move(life));
   }
 }
 
 }  // namespace
 
-std::vector<Instance> merge_takeovers(std::vector<Instance> all) {
+void merge_takeovers(Roll& roll) {
   // Hosts that were apart may have drawn the same id for different instances.
-  const auto identity = [](const Instance& instance) {
-    return std::tie(instance.id, instance.created_at);
-  };
+  const auto identity = [](const Instance* one) { return std::tie(one->created_at, one->id); };
+  Instances all = std::exchange(roll.all, {});
   std::ranges::sort(all, {}, identity);
-  std::vector<Instance> merged;
-  merged.reserve(all.size());
   for (auto first = all.begin(); first != all.end();) {
-    const auto end = std::find_if(first, all.end(), [&](const Instance& other) {
+    const auto end = std::ranges::find_if(first, all.end(), [&](const Instance* other) {
       return identity(other) != identity(*first);
     });
-    end - first == 1 ? merged.push_back(std::move(*first)) : merge_lives({first, end}, merged);
-    first = end;
+    std::vector<Instance> lives;
+    if (end - first == 1) roll.all.push_back(*first++);
+    while (first != end) lives.push_back(**first++);
+    if (!lives.empty()) merge_lives(lives, roll);
   }
-  return merged;
 }
 
 }  // namespace rollcall

@@ -1,13 +1,21 @@
 #pragma once
 
-#include <vector>
+#include <deque>
 
-#include "projections/registry/instance.h"
+#include "projections/registry/listing.h"
 
 namespace rollcall {
 
-// Several hosts' instances as one list. An instance that was resumed on another host is in both
+// Instances where they lie, with copies of only those that have to be shown otherwise.
+struct Roll {
+  Instances all;
+  std::deque<Instance> copies;
+
+  void add_copy(Instance instance) { all.push_back(&copies.emplace_back(std::move(instance))); }
+};
+
+// Makes several hosts' instances one list. An instance that was resumed on another host is in both
 // logs: only the later life is kept, unless the earlier still runs. Then both are, as a conflict.
-std::vector<Instance> merge_takeovers(std::vector<Instance> all);
+void merge_takeovers(Roll& roll);
 
 }  // namespace rollcall

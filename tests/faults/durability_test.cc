@@ -3,6 +3,8 @@
 #include <spdlog/spdlog.h>
 
 #include "core/audit/erasure.h"
+#include "core/base/text.h"
+#include "core/os/files.h"
 #include "eventlog/copy.h"
 #include "tests/faults/faulty_disk.h"
 #include "tests/faults/sample_lines.h"
@@ -22,12 +24,19 @@ void promise(bool kept, fmt::format_string<Args...> broken, Args&&... args) {
 
 std::string words_of(size_t number) { return fmt::format("Quixwold {}.", number); }
 
+// Every fourth request is a batch.
+size_t parts_of(size_t number) { return number % 4 == 0 ? 2 + number % 3 : 1; }
+
 TestService::Pending emit_numbered(TestService& service, const std::string& id, size_t number) {
-  return service.begin("emit_event",
-                       {{"instance_id", id},
-                        {"event_type", "numbered"},
-                        {"event_data", {{"number", number}, {"words", words_of(number)}}},
-                        {"request_id", std::to_string(number)}});
+  Json::array_t events;
+  while (events.size() < parts_of(number)) {
+    events.push_back({{"instance_id", id},
+                      {"event_type", events.empty() ? "numbered" : "further"},
+                      {"event_data", {{"number", number}, {"words", words_of(number)}}}});
+  }
+  Json request = events.size() == 1 ? events[0] : Json{{"events", events}};
+  request["request_id"] = std::to_string(number);
+  return service.begin(events.size() == 1 ? "emit_event" : "emit_events", request);
 }
 
 // The log reopens on another thread, so the number of ticks that it takes is not fixed.
@@ -92,7 +101,8 @@ class Ordeal {
     const bool erases = number < seqs_.size() && seqs_[number] != 0;
     const auto erasure =
         erases ? service_.begin("erase", {{"contains", words_of(number)}}) : nullptr;
-    if (erases) doomed_.insert(seqs_[number]);
+    for (size_t part = 0; erases && part < parts_of(number); ++part)
+      doomed_.insert(seqs_[number] + part);
     write();
     if (erases && service_.await(erasure)) erased_.insert(number);
     if (below(3) == 0) service_.tick();
@@ -120,7 +130,7 @@ class Ordeal {
     if (!reply) {
       return promise(code_of(reply) == "unavailable", "refused: {}", dump(error_of(reply)));
     }
-    const uint64_t seq = reply.value().at("seq");
+    const uint64_t seq = reply.value().at("seq").get<uint64_t>() + 1 - parts_of(number);
     promise(seqs_[number] == 0 || seqs_[number] == seq, "request {} was lost or repeated", number);
     seqs_[number] = seq;
   }
@@ -148,6 +158,7 @@ class Ordeal {
     }
     stored_.resize(seqs_.size());
     for (size_t i = shown_.size(); i < lines.size(); ++i) check_new(lines[i], {i + 1});
+    promise(parts_due_ == 0, "the end of a batch is lost");
     shown_ = std::move(lines);
     for (size_t number = 0; number < seqs_.size(); ++number) {
       promise(seqs_[number] == 0 || seqs_[number] == stored_[number], "request {} is lost", number);
@@ -159,8 +170,11 @@ class Ordeal {
     const EventLine event = EventLine::parse(line).value();
     tree_.add(leaf_of(event, line));
     promise(event.seq == seq, "event {} has another seq", seq.value);
+    promise((event.type == "further") == (parts_due_ > 0), "a batch is broken at {}", seq.value);
+    if (parts_due_ > 0) --parts_due_;
     if (event.type != "numbered") return;
     const size_t number = json(event.data).at("number");
+    parts_due_ = parts_of(number) - 1;
     const std::string request_id = fmt::format("\"{}\"", number);
     promise(event.erased ? doomed_.contains(seq.value) &&
                                event.request_digest == digest_of_request(request_id)
@@ -177,6 +191,7 @@ class Ordeal {
   std::set<uint64_t> doomed_;     // The seqs that were asked to be erased,
   std::set<size_t> erased_;       // and the requests of those that were said to be.
   std::vector<std::string> shown_;
+  size_t parts_due_ = 0;
   merkle::Frontier tree_;
 };
 
@@ -189,10 +204,11 @@ class Durability : public testing::Test {
   const spdlog::level::level_enum level_ = spdlog::get_level();
 };
 
+// For a long run, ROLLCALL_FAULTS gives their number.
 TEST_F(Durability, NoAcknowledgedEventIsLostRepeatedOrChanged) {
-  constexpr uint64_t kSeeds = 42;
   constexpr int kFaultsPerSeed = 25;
-  for (uint64_t seed = 1; seed <= kSeeds; ++seed) {
+  const uint64_t faults = parse_count(variable("ROLLCALL_FAULTS")).value_or(1000);
+  for (uint64_t seed = 1; seed <= faults / kFaultsPerSeed; ++seed) {
     Ordeal ordeal(seed);
     for (int fault = 0; fault < kFaultsPerSeed; ++fault) {
       ASSERT_NO_THROW(ordeal.suffer_any()) << "seed " << seed << ", fault " << fault;

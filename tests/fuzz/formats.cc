@@ -1,8 +1,10 @@
-// What people type, and the files that an auditor is handed.
+// What people type, the files that an auditor is handed, and harnesses' transcripts.
 #include "core/audit/export.h"
 #include "core/base/text.h"
 #include "core/base/time_input.h"
 #include "core/events/event.h"
+#include "core/harness/harness.h"
+#include "core/os/files.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/plain_tree.h"
 
@@ -157,6 +159,24 @@ Target exports() {
     insist(log.verify(proof, window).has_value(), "the seeds are valid");
     target.seeds.push_back(fmt::format("{}{}{}", proof, '\0', window));
   }
+  return target;
+}
+
+Target transcripts() {
+  Target target{.run = [](std::string_view text) {
+    for (const Harness& harness : harnesses()) {
+      if (!harness.transcripts.reader) continue;
+      const std::unique_ptr<TranscriptReader> reader = harness.transcripts.reader();
+      for (const std::string& record : split(text, '\n')) reader->read(record);
+      reader->finish();
+      for (const Transcript::Request& request : reader->transcript.requests)
+        insist(request.tokens.input >= 0 && request.tokens.total() > 0, "counts are positive");
+    }
+  }};
+  for (const auto& sample : std::filesystem::recursive_directory_iterator(SAMPLE_TRANSCRIPTS)) {
+    if (sample.path().extension() == ".jsonl") target.seeds.push_back(read_trimmed(sample.path()));
+  }
+  std::ranges::sort(target.seeds);
   return target;
 }
 

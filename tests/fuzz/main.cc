@@ -12,9 +12,13 @@ namespace {
 Target chosen;
 
 void choose(const char* name, const char* corpus) {
-  const std::map<std::string_view, Target (*)()> targets = {
-      {"times", times},     {"heads", heads},       {"events", event_lines},
-      {"exports", exports}, {"messages", messages}, {"arguments", arguments}};
+  const std::map<std::string_view, Target (*)()> targets = {{"times", times},
+                                                            {"heads", heads},
+                                                            {"events", event_lines},
+                                                            {"exports", exports},
+                                                            {"transcripts", transcripts},
+                                                            {"messages", messages},
+                                                            {"arguments", arguments}};
   if (!name) {
     for (const auto& target : targets) fmt::print("{}\n", target.first);
     std::exit(0);

@@ -19,6 +19,7 @@ Target times();
 Target heads();
 Target event_lines();
 Target exports();
+Target transcripts();
 Target messages();
 Target arguments();
 

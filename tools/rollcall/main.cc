@@ -58,7 +58,7 @@ void add_option(CLI::App& app, const Option& option, Json& args) {
 }
 
 void add_command(CLI::App& app, const Command& command, Parsed& parsed) {
-  CLI::App& sub = *app.add_subcommand(command.name, command.summary);
+  CLI::App& sub = *app.add_subcommand(command.name, command.summary)->group(command.group);
   sub.footer("Every command also takes --home DIR and --json.\n\nExamples:\n" + command.examples);
   for (const Option& option : command.options) add_option(sub, option, parsed.args);
   sub.final_callback([&command, &parsed] {
@@ -152,7 +152,8 @@ int run_command_line(const Words& words, const std::vector<Command>& commands) {
 }
 
 int run(const Words& words) {
-  const std::vector<Command> commands = all_commands();
+  std::vector<Command> commands = all_commands(command_name(words));
+  if (commands.empty()) commands = all_commands();
   const auto named = std::ranges::find(commands, command_name(words), &Command::name);
   int code = kFailed;
   try {

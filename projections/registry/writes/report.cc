@@ -278,13 +278,14 @@ class ReportDecider {
 
   // A hook's paths start from where its agent is. Outside a repository the instance's facts do not
   // follow that, so paths from elsewhere are given in full.
-  Json placed_data() const {
-    Json data = report_.event_data;
-    if (!instance_ || report_.source != Report::Source::kHook || !at(data, "files").is_array())
-      return data;
+  std::optional<Json> placed_data() const {
+    if (!instance_ || report_.source != Report::Source::kHook || !report_.git.worktree.empty() ||
+        !at(report_.event_data, "files").is_array())
+      return std::nullopt;
     const Facts& known = *instance_->profile;
     const std::filesystem::path root = report_.harness.cwd;
-    if (!report_.git.worktree.empty() || (!known.git && root == known.harness.cwd)) return data;
+    if (!known.git && root == known.harness.cwd) return std::nullopt;
+    Json data = report_.event_data;
     for (Json& file : data["files"]) {
       if (has(file, "path")) file["path"] = root / text_at(file, "path");
     }
@@ -298,7 +299,9 @@ class ReportDecider {
     const InstanceId id = decision_.subject;
     if (report_.kind == kEvent && !repeats_a_request()) {
       TRY(check_event_type(report_.event_type));
-      add_event(decision_, id, report_.event_type, placed_data());
+      const std::optional<Json> placed = placed_data();
+      add_event(decision_,
+                Draft::given(id, report_.event_type, placed ? *placed : report_.event_data));
       stamp();
     } else if (report_.kind == kCompacting) {
       const events::Checkpoint checkpoint{events::Trigger::kCompaction,

@@ -1,12 +1,38 @@
 #include "projections/registry/writes/work.h"
 
+#include "core/json/fields.h"
+
 namespace rollcall {
+namespace {
+
+Status add_emitted(Decision& decision, const Registry& registry, Draft event, const World& world) {
+  TRY(check_event_type(event.given_type));
+  event.instance_id = TRY(find_open(registry, event.instance_id.text(), world))->id;
+  add_event(decision, std::move(event));
+  return ok();
+}
+
+}  // namespace
 
 Result<Decision> decide(const Registry& registry, const EmitRequest& request, const World& world) {
-  TRY(check_event_type(request.event_type));
-  const Instance& instance = *TRY(find_open(registry, request.instance_id, world));
   Decision decision;
-  add_event(decision, instance.id, request.event_type, request.event_data);
+  TRY(add_emitted(
+      decision, registry,
+      Draft::given(InstanceId(request.instance_id), request.event_type, request.event_data),
+      world));
+  return decision;
+}
+
+Result<Decision> decide_batch(const Registry& registry, std::vector<Draft> events,
+                              const World& world) {
+  if (events.empty()) return invalid("'events' is empty").with("field", "events");
+  Decision decision;
+  decision.drafts.reserve(events.size());
+  for (size_t i = 0; i < events.size(); ++i) {
+    if (const Status added = add_emitted(decision, registry, std::move(events[i]), world); !added)
+      return about_item(added.error(), i);
+  }
+  decision.main = 0;
   return decision;
 }
 
@@ -33,11 +59,11 @@ Status check_event_type(std::string_view type) {
       .with("field", "event_type");
 }
 
-void add_event(Decision& decision, const InstanceId& id, const std::string& type,
-               const Json& data) {
-  decision.add_main(Draft::given(id, type, data));
-  if (type == "epic_completed")
-    decision.add({id, events::Checkpoint{events::Trigger::kEpicCompleted, "Epic completed"}});
+void add_event(Decision& decision, Draft event) {
+  decision.add_main(std::move(event));
+  if (is_milestone(decision.drafts.back().given_type))
+    decision.add(
+        {decision.subject, events::Checkpoint{events::Trigger::kEpicCompleted, "Epic completed"}});
 }
 
 }  // namespace rollcall

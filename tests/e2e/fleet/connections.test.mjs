@@ -132,6 +132,17 @@ test('a password in the URL works, and is never shown', async (t) => {
   assert.doesNotMatch(shown.join() + elm.daemon.child.stderr, /hunter/);
 });
 
+test('a password may be percent-encoded', async (t) => {
+  const nats = await startNats(new Sandbox(t), 'authorization { user: fleet, password: "a@b/c,d" }');
+  await (await startHost(t, 'ash', nats.url.replace('//', '//fleet:a%40b%2Fc%2Cd@'))).untilShipped();
+});
+
+test('an account that wants a limit on every stream is named', async (t) => {
+  const account = 'jetstream { max_bytes_required: true }, users: [{user: fleet, password: x}]';
+  const nats = await startNats(new Sandbox(t), `accounts { strict { ${account} } }`);
+  await assertShutOut(await startHost(t, 'ash', nats.url.replace('//', '//fleet:x@')), /max_bytes_required/);
+});
+
 test('settings that cannot work are named', async (t) => {
   const { nats } = await startFleet(t, []);
   await assertShutOut(await startHost(t, 'ash', nats.url, { replicas: 3 }), /fleet\.replicas/);

@@ -95,3 +95,10 @@ test('half-sent requests append nothing and hold nobody up', async (t) => {
     }
   });
 });
+
+test('a target in absolute form is served, and its host is the one that counts', async (t) => {
+  const { wire } = await withWire(t);
+  wire.sendHead('GET HTTP://localhost:1/v1/instances?limit=1');
+  wire.sendHead('GET http://example.invalid/v1/instances');
+  assert.deepEqual(await wire.statuses(2), [200, 403]);
+});

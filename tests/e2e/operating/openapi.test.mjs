@@ -73,6 +73,7 @@ test('real requests and replies match the document, for every operation', async 
   await call(200, 'POST /v1/instances/{id}/heartbeat', { id, body: progress });
   const note = { event_type: 'note', event_data: { n: 1 } };
   await call(201, 'POST /v1/instances/{id}/events', { id, body: note });
+  await call(201, 'POST /v1/events', { body: { events: [{ instance_id: id, ...note }] } });
   await call(200, 'POST /v1/instances/{id}/close', { id, body: { reason: 'finished' } });
   await call(200, 'GET /v1/instances/{id}/brief', { id });
   await call(200, 'POST /v1/resume', { body: { instance_id_hint: id } });

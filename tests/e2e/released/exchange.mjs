@@ -68,7 +68,7 @@ function settle(key, value) {
 
 /** Says where `now` lacks something that `then` had, or gives undefined. It may have more. */
 export function findLoss(then, now, path = '') {
-  if (path.endsWith('.body.note') && typeof now === 'string') return undefined; // Words for people.
+  if (/\.(body|tool|lines\.0)\.note$/.test(path) && typeof now === 'string') return undefined; // Words for people.
   if (typeof then !== 'object' || then === null) {
     return then === now ? undefined : `${path} was ${JSON.stringify(then)}, is ${JSON.stringify(now)}`;
   }

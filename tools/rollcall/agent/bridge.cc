@@ -122,7 +122,7 @@ class Bridge {
     }
     if (message.method != "notifications/cancelled") return;
     const Json& id = at(message.params, "requestId");
-    if (in_hand_ == id) in_hand_ = nullptr;
+    if (in_hand_ == id && !id.is_null()) session_.abandoned() = true;
     std::erase_if(waiting_, [&](const mcp::Delivery& waiting) {
       return !waiting.is_batch && waiting.messages[0].call->id == id;
     });
@@ -157,7 +157,8 @@ class Bridge {
       lock.unlock();
       Json reply = mcp::answer(*message.call, session_.serve(*message.call));
       lock.lock();
-      if (!in_hand_.is_null()) message.reply = std::move(reply);
+      in_hand_ = nullptr;
+      if (!session_.abandoned().exchange(false)) message.reply = std::move(reply);
     }
     lock.unlock();
     send(delivery.response());
@@ -179,7 +180,7 @@ class Bridge {
   std::mutex mutex_;  // Guards what follows.
   std::condition_variable wake_;
   std::deque<mcp::Delivery> waiting_;
-  Json in_hand_;  // The id of the call being served, until it is cancelled.
+  Json in_hand_;  // The id of the call being served.
   std::string client_name_;
   Deadline next_heartbeat_ = Deadline::max();
   bool ending_ = false;

@@ -19,6 +19,9 @@ class BridgeSession {
 
   Result<std::string> serve(const mcp::Call& call);
 
+  // For any thread. While it is set, a call that takes long is given up.
+  std::atomic<bool>& abandoned() { return daemon_.abandoned; }
+
   // Sends a heartbeat, if this bridge has a presence, and says when the next is due.
   Duration keep_present();
 

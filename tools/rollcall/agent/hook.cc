@@ -120,7 +120,7 @@ Result<int> run_hook(Invocation& invocation) {
   if (report.args().is_null()) return 0;
 
   const bool behind_others =
-      text_at(report.args(), "kind") != "start" && !Spool(invocation.home).names().empty();
+      text_at(report.args(), "kind") != "start" && !Spool(invocation.home).is_empty();
   const Json reply =
       TRY(send_report(invocation, report, report.args(),
                       behind_others ? kPatienceBehindOthers : kHookPatience, occurred_at));

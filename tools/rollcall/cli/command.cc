@@ -74,23 +74,61 @@ Result<int> call_and_show(Invocation& invocation, std::string_view operation,
 }
 
 // Declares and calls the function that a file in commands/ defines.
-#define COMMAND(name)               \
-  [] {                              \
-    extern Command define_##name(); \
-    return define_##name();         \
-  }()
+#define COMMAND(name)             \
+  extern Command define_##name(); \
+  if (only.empty() || only == #name) commands.emplace_back(define_##name()).group = group
 
-std::vector<Command> all_commands() {
-  return {COMMAND(ls),         COMMAND(jump),     COMMAND(show),       COMMAND(brief),
-          COMMAND(import),     COMMAND(search),   COMMAND(usage),      COMMAND(blame),
-          COMMAND(recap),      COMMAND(register), COMMAND(heartbeat),  COMMAND(emit),
-          COMMAND(checkpoint), COMMAND(close),    COMMAND(log),        COMMAND(activity),
-          COMMAND(wait),       COMMAND(setup),    COMMAND(resume),     COMMAND(run),
-          COMMAND(mcp),        COMMAND(hook),     COMMAND(statusline), COMMAND(wake),
-          COMMAND(swarm),      COMMAND(head),     COMMAND(key),        COMMAND(export),
-          COMMAND(verify),     COMMAND(backup),   COMMAND(erase),      COMMAND(status),
-          COMMAND(doctor),     COMMAND(ui),       COMMAND(hosts),      COMMAND(start),
-          COMMAND(stop),       COMMAND(restart),  COMMAND(completion)};
+std::vector<Command> all_commands(std::string_view only) {
+  std::vector<Command> commands;
+  const char* group = "Get started";
+  COMMAND(setup);
+  COMMAND(import);
+  COMMAND(doctor);
+  group = "See who needs you";
+  COMMAND(ls);
+  COMMAND(jump);
+  COMMAND(show);
+  COMMAND(ui);
+  COMMAND(status);
+  COMMAND(wait);
+  group = "Get agents back";
+  COMMAND(resume);
+  COMMAND(brief);
+  group = "Find, cost and blame";
+  COMMAND(search);
+  COMMAND(usage);
+  COMMAND(blame);
+  COMMAND(recap);
+  COMMAND(activity);
+  COMMAND(log);
+  group = "Keep things private";
+  COMMAND(erase);
+  group = "Prove a record";
+  COMMAND(export);
+  COMMAND(verify);
+  COMMAND(head);
+  COMMAND(key);
+  COMMAND(backup);
+  group = "Run many machines, and wake agents";
+  COMMAND(hosts);
+  COMMAND(wake);
+  COMMAND(swarm);
+  group = "Report from your own programs";
+  COMMAND(run);
+  COMMAND(register);
+  COMMAND(heartbeat);
+  COMMAND(emit);
+  COMMAND(checkpoint);
+  COMMAND(close);
+  group = "The daemon, and what harnesses call";
+  COMMAND(start);
+  COMMAND(stop);
+  COMMAND(restart);
+  COMMAND(hook);
+  COMMAND(mcp);
+  COMMAND(statusline);
+  COMMAND(completion);
+  return commands;
 }
 
 }  // namespace rollcall

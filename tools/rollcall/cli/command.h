@@ -42,6 +42,7 @@ struct Command {
   std::function<Result<int>(Invocation&)> run;  // Gives the exit code.
   bool takes_rest = false;
   bool never_fails = false;  // A harness runs it, and would take any exit code but 0 for an order.
+  std::string group;         // Its heading in the help.
 
   Command& with(Option option);
   Option& option(std::string_view key);
@@ -66,6 +67,7 @@ Status resolve_times(Json& args);
 Timestamp wall_time();
 
 // In the order of the help. To add one, write define_NAME() in commands/NAME.cc, and list it.
-std::vector<Command> all_commands();
+// Making them all would slow a hook, so a name gives `only` that one, if there is one.
+std::vector<Command> all_commands(std::string_view only = {});
 
 }  // namespace rollcall

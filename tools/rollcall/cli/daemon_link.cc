@@ -11,6 +11,7 @@
 #include "net/api/operation.h"
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/cli/daemon_control.h"
+#include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
 namespace {
@@ -79,6 +80,24 @@ class LineCutter {
 
 std::string new_request_id() { return to_hex(random_bytes(10)); }
 
+DaemonLink::DaemonLink(Home home) : home_(std::move(home)) {
+  client_.on_silence = std::bind_front(&DaemonLink::note_silence, this);
+}
+
+// A query may take long, but a daemon that runs answers a second request at once.
+Status DaemonLink::note_silence(Duration waited) {
+  if (abandoned) return fail(Code::kUnavailable, "The call was cancelled");
+  if (waited != Duration(1500) || has_warned_) return ok();
+  HttpClient other;
+  has_warned_ = other.connect(SocketName(home_.socket()).text()) &&
+                !other.send({"GET", "/livez"}, deadline_in(Duration(1000)));
+  if (has_warned_)
+    warn(
+        "The daemon does not answer; it may be suspended. Still waiting. `rollcall doctor` says "
+        "more");
+  return ok();
+}
+
 Status DaemonLink::connect(Deadline deadline) {
   while (!client_.is_connected()) {
     Status connected = client_.connect(SocketName(home_.socket()).text());
@@ -127,7 +146,8 @@ Result<std::string> DaemonLink::call(std::string_view name, Json args) {
         response ? Error::from_json(parse_stored(response.value().body)) : response.error();
     const bool passing =
         !response || has(error.details, "outcome") || flag_at(error.details, "transient");
-    if (!passing || has_passed(deadline)) return !response && refusal ? *refusal : error;
+    if (!passing || abandoned || has_passed(deadline))
+      return !response && refusal ? *refusal : error;
     if (response) refusal = error;
     std::this_thread::sleep_for(kRetryPause);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <string>
 
@@ -19,7 +20,7 @@ class DaemonLink {
 
   static constexpr std::chrono::seconds kUsualPatience{30};
 
-  explicit DaemonLink(Home home) : home_(std::move(home)) {}
+  explicit DaemonLink(Home home);
 
   // How long a call may take, starting the daemon included.
   void set_patience(Duration patience) { patience_ = patience; }
@@ -36,15 +37,20 @@ class DaemonLink {
 
   Status connect(Deadline deadline);
 
+  // Another thread may set this, to end a call that nobody waits for any more.
+  std::atomic<bool> abandoned = false;
+
  private:
   static constexpr int kLaunchesPerCall = 3;
 
+  Status note_silence(Duration waited);
   Status read_events(Json args, bool live, const LineSink& sink, Deadline deadline);
 
   const Home home_;
   HttpClient client_;
   Duration patience_ = kUsualPatience;
   bool may_start_ = true;
+  bool has_warned_ = false;
   int launches_left_ = kLaunchesPerCall;
 };
 

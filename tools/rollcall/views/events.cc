@@ -45,7 +45,9 @@ void EventPrinter::print(std::string_view line) {
   if (format_ == Format::kTimeline) return print_timeline(line);
   const std::optional<EventLine> event =
       format_ == Format::kCsv ? EventLine::parse(line) : std::nullopt;
-  event ? print_csv(*event) : print_json(line);
+  if (event) return print_csv(*event);
+  // A program may hash the line, so it gets the very bytes.
+  stdout_is_terminal() ? print_json(line) : print_raw(std::string(line) + '\n');
 }
 
 void EventPrinter::print_timeline(std::string_view line) {

@@ -48,7 +48,7 @@ void say_lines(std::string_view text) {
 }
 
 void print_json(std::string_view line) {
-  stdout_is_terminal() ? print_raw(printable(line)) : print_raw(line);
+  print_raw(printable(line));
   print_raw("\n");
 }
 

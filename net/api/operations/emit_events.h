@@ -1,0 +1,29 @@
+#pragma once
+
+#include "net/api/operation.h"
+#include "net/api/operations/fields.h"
+
+namespace rollcall::api {
+
+inline Operation emit_events() {
+  return {.name = "emit_events",
+          .method = "POST",
+          .path = "/v1/events",
+          .status = 201,
+          .access = Access::kWrite,
+          .title = "Record many events",
+          .description =
+              "Appends all of the events, in order and with nothing between them, or "
+              "none. A refusal's `index` says which was at fault.",
+          .reply = "BatchReply",
+          .arguments = {{.name = "events",
+                         .kind = Kind::kRecords,
+                         .description = "From 1 to 1,000, each as for emit_event.",
+                         .required = true,
+                         .fields = {field::instance_id().needed(), field::event_type().needed(),
+                                    field::event_data()},
+                         .max_items = 1000},
+                        field::request_id()}};
+}
+
+}  // namespace rollcall::api
