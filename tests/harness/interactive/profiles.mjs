@@ -21,7 +21,8 @@ const asking = (name, more) => (question) => ({
 /**
  * `files` gives the settings, by path, of a person who has signed in and trusts `folders`. `ready`
  * is on the screen when it takes a prompt. `shell` is the step that runs a command; with the flags
- * `careful`, `risky` is one that needs permission. `question` is the step that asks one.
+ * `careful`, `risky` is one that needs permission, and with `trusting` none does. `question` is the
+ * step that asks one.
  */
 export const PROFILES = {
   claude: {
@@ -38,6 +39,7 @@ export const PROFILES = {
     shell: (command) => ({ name: 'Bash', input: { command } }),
     careful: ['--permission-mode', 'default'],
     risky: (command) => PROFILES.claude.shell(command),
+    trusting: ['--allowedTools', 'Bash,Agent'],
     harmless: { name: 'Bash', input: { command: 'ls' } },
     question: asking('AskUserQuestion', { multiSelect: false }),
     screens: { waiting: /esc to cancel/, working: /esc to interrupt/ },
@@ -69,6 +71,7 @@ export const PROFILES = {
       name: 'exec_command',
       input: { cmd, sandbox_permissions: 'require_escalated', justification: 'May I?' },
     }),
+    trusting: ['--dangerously-bypass-approvals-and-sandbox'],
     harmless: { name: 'exec_command', input: { cmd: 'ls' } },
     question: asking('request_user_input', { id: 'choice' }),
     screens: { waiting: /enter to (confirm|submit)/, working: /esc to interrupt/ },
@@ -87,6 +90,7 @@ export const PROFILES = {
     shell: (command) => ({ name: 'run_shell_command', input: { command } }),
     careful: [],
     risky: (command) => PROFILES.gemini.shell(command),
+    trusting: ['--approval-mode', 'yolo'],
     harmless: { name: 'list_directory', input: { dir_path: '.' } },
     question: asking('ask_user', { type: 'choice' }),
     screens: { waiting: /Allow execution|Enter to select/, working: /esc to cancel/ },
