@@ -4,13 +4,24 @@ import { join } from 'node:path';
 import test from 'node:test';
 import { assertFields } from '../e2e/support/checks.mjs';
 import { modelRequests, onlyInstance, rollcallStep, runHarness, withSetup } from './harnesses.mjs';
+import { PROFILES } from './interactive/profiles.mjs';
 
 const HOOKED = {
-  claude: { shell: 'Bash', write: 'Write', again: [['--continue'], ['--resume', 'SESSION']] },
+  claude: {
+    write: (file_path, content) => ({ name: 'Write', input: { file_path, content } }),
+    again: [['--continue'], ['--resume', 'SESSION']],
+  },
+  copilot: {
+    write: (path, file_text) => ({ name: 'create', input: { path, file_text } }),
+    again: [['--continue'], ['--resume', 'SESSION']],
+  },
   gemini: {
-    shell: 'run_shell_command',
-    write: 'write_file',
+    write: (file_path, content) => ({ name: 'write_file', input: { file_path, content } }),
     again: [['--resume', 'latest'], ['--resume', 'SESSION']],
+  },
+  opencode: {
+    write: (filePath, content) => ({ name: 'write', input: { filePath, content } }),
+    again: [['--continue'], ['--session', 'SESSION']],
   },
 };
 
@@ -18,13 +29,13 @@ async function dataOf(api, event_type) {
   return (await api.events({ event_type })).map(({ data }) => data);
 }
 
-for (const [name, { shell, write, again }] of Object.entries(HOOKED)) {
+for (const [name, { write, again }] of Object.entries(HOOKED)) {
   test(`${name} leaves one instance with its prompt, commands, files and close`, async (t) => {
     const { box, api } = await withSetup(t, name);
     const steps = [
-      { name: shell, input: { command: 'echo hello' } },
-      { name: shell, input: { command: 'ls no-such-file' } },
-      { name: write, input: { file_path: join(box.cwd, 'notes.txt'), content: 'private words' } },
+      PROFILES[name].shell('echo hello'),
+      PROFILES[name].shell('ls no-such-file'),
+      write(join(box.cwd, 'notes.txt'), 'private words'),
     ];
     await runHarness(box, name, { steps, prompt: 'Take some notes' });
 

@@ -49,7 +49,7 @@ async function startDay(t, name) {
   return { desk, agent, profile, agree, untilRow, subAgent, press: (key) => agent.terminal.send(key) };
 }
 
-for (const name of ['claude', 'codex', 'gemini']) {
+for (const name of Object.keys(PROFILES)) {
   test(`a day with ${name}`, options, async (t) => {
     const { desk, agent, profile, agree, press } = await startDay(t, name);
     const { risky } = profile;
@@ -67,7 +67,7 @@ for (const name of ['claude', 'codex', 'gemini']) {
       await agree('waiting', 'touch migrated');
       await press(KEYS.enter);
       await agree('working', 'touch migrated');
-      await press(KEYS.escape);
+      await agent.interrupt();
       await agree('idle');
     });
 
@@ -108,7 +108,7 @@ for (const name of ['claude', 'codex', 'gemini']) {
     await t.test('it is interrupted while the model thinks', async () => {
       await agent.submit('Think', [{ hang: true }]);
       await agree('working');
-      await press(KEYS.escape);
+      await agent.interrupt();
       await agree('idle');
     });
   });

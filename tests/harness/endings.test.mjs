@@ -7,6 +7,7 @@ import { assertFields, idsOf } from '../e2e/support/checks.mjs';
 import { cliText } from '../e2e/support/cli.mjs';
 import { Agent } from './interactive/agent.mjs';
 import { Desk, obstacle } from './interactive/desk.mjs';
+import { PROFILES } from './interactive/profiles.mjs';
 import { TERMINAL_LOST, follow, killTmux, resumeAll } from './interactive/resume.mjs';
 import { Pane } from './interactive/terminals.mjs';
 import { until } from './interactive/until.mjs';
@@ -40,7 +41,7 @@ function editHooks(file, edit) {
   writeFileSync(file, JSON.stringify(settings));
 }
 
-for (const name of ['claude', 'codex', 'gemini']) {
+for (const name of Object.keys(PROFILES)) {
   test(`${name} is quit by its command, and by closing its window`, options, async (t) => {
     const desk = await deskWith(t, [name]);
     const quit = await atWork(desk, name);
@@ -143,7 +144,18 @@ test('a Gemini that is lost before any prompt comes back under its id', options,
   assert.deepEqual(idsOf(await desk.instances()), [gemini.id]);
 });
 
-for (const name of ['codex', 'gemini']) {
+for (const name of ['copilot', 'opencode']) {
+  test(`${name} is lost with tmux, and comes back with its brief`, options, async (t) => {
+    const desk = await deskWith(t, [name]);
+    const agent = await atWork(desk, name);
+    await loseAndResume(desk, agent);
+    await agent.ask('Go on');
+    assert.deepEqual(idsOf(await desk.instances()), [agent.id]);
+    assert.equal(agent.briefs({ after: agent.prompts[0] }).length, 1);
+  });
+}
+
+for (const name of Object.keys(PROFILES).filter((name) => name !== 'claude')) {
   test(`${name} takes over from Claude Code with no help from the model`, options, async (t) => {
     const desk = await deskWith(t, ['claude', name]);
     // Opened once for the person to trust its hooks. With no prompt it stays off the roll.
@@ -153,6 +165,7 @@ for (const name of ['codex', 'gemini']) {
     await killTmux(desk, [agent]);
 
     const after = await desk.api.lastSeq();
+    const requestsBefore = desk.requests().length;
     await cliText(desk, ['resume', agent.id, '--harness', name, '--tmux']);
     agent.harness = name;
     await follow(desk, agent);
@@ -168,7 +181,7 @@ for (const name of ['codex', 'gemini']) {
     assert.ok(briefs[0].includes(TASK), briefs[0]);
 
     const hasBrief = ({ body }) => inputsOf(body).some(({ text }) => text?.includes('# Brief of'));
-    const [first] = desk.requests().filter(({ body }) => !body.messages);
+    const first = desk.requests()[requestsBefore];
     assert.ok(hasBrief(first), 'the first request after the hand-off had no brief');
   });
 }

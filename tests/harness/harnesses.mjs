@@ -17,6 +17,8 @@ export const PATIENCE_MS = 120_000;
 
 const requestsFile = (box) => join(box.root, 'requests.jsonl');
 const jsonSettings = (server) => JSON.stringify({ mcpServers: { rollcall: server } });
+const anthropicResults = ({ messages = [] }) =>
+  messages.flatMap(({ content }) => content).filter(({ type }) => type === 'tool_result');
 
 export const HARNESSES = {
   claude: {
@@ -24,8 +26,7 @@ export const HARNESSES = {
     settings: (server) => jsonSettings({ type: 'stdio', ...server }),
     address: (tool) => ({ name: `mcp__rollcall__${tool}` }),
     allow: (names) => ['--allowedTools', names.join(',')],
-    toolResults: ({ messages = [] }) =>
-      messages.flatMap(({ content }) => content).filter(({ type }) => type === 'tool_result'),
+    toolResults: anthropicResults,
   },
   codex: {
     settingsFile: '.codex/config.toml',
@@ -37,6 +38,13 @@ export const HARNESSES = {
     allow: () => [],
     toolResults: ({ input = [] }) => input.filter(({ type }) => type === 'function_call_output'),
   },
+  copilot: {
+    settingsFile: '.copilot/mcp-config.json',
+    settings: (server) => jsonSettings({ type: 'stdio', ...server }),
+    address: (tool) => ({ name: `rollcall-${tool}` }),
+    allow: () => ['--allow-all-tools'],
+    toolResults: anthropicResults,
+  },
   gemini: {
     settingsFile: '.gemini/settings.json',
     settings: jsonSettings,
@@ -44,6 +52,14 @@ export const HARNESSES = {
     allow: (names) => ['--allowed-tools', names.join(',')],
     toolResults: ({ contents = [] }) =>
       contents.flatMap(({ parts }) => parts).filter((part) => part.functionResponse),
+  },
+  opencode: {
+    settingsFile: '.config/opencode/opencode.json',
+    settings: ({ command, args }) =>
+      JSON.stringify({ mcp: { rollcall: { type: 'local', command: [command, ...args] } } }),
+    address: (tool) => ({ name: `rollcall_${tool}` }),
+    allow: () => [],
+    toolResults: anthropicResults,
   },
 };
 

@@ -1,5 +1,8 @@
 // Reads a request to the model, in any of the three APIs.
 
+/** Copilot CLI puts this before each prompt. */
+const TIME_TAG = /^<current_datetime>.*<\/current_datetime>\s*/;
+
 /**
  * What the conversation has told the model, in order: `{text}` for a prompt or a hook's context,
  * and `{answers}`, the id of the call, for a tool's result.
@@ -9,7 +12,7 @@ export function inputsOf({ messages, input, contents }) {
     .filter(({ role }) => !['assistant', 'model'].includes(role))
     .flatMap((message) => message.content ?? message.parts ?? message)
     .map((part) => ({
-      text: typeof part === 'string' ? part : part.text,
+      text: (typeof part === 'string' ? part : part.text)?.replace(TIME_TAG, ''),
       answers:
         part.tool_use_id ??
         part.functionResponse?.id ??

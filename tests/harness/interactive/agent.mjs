@@ -1,5 +1,6 @@
 // A real harness in a terminal, and what a person does with it.
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { assertFields } from '../../e2e/support/checks.mjs';
 import { inputsOf } from '../requests.mjs';
 import { PROFILES } from './profiles.mjs';
@@ -7,6 +8,8 @@ import { KEYS } from './terminals.mjs';
 import { until } from './until.mjs';
 
 const HOOK_REVIEW = /Hooks need review/;
+/** Two presses of Esc that come sooner are read as one key, and much later as two first ones. */
+const ESCAPE_GAP_MS = 200;
 
 export class Agent {
   /** Its instance's id, known from its first prompt. */
@@ -55,6 +58,13 @@ export class Agent {
     await this.untilEvent('tool_started', seq);
     const isCommand = ({ words }) => words.join(' ') === command;
     await until(() => assert.ok(this.#desk.processes().some(isCommand), `${command} never ran`));
+  }
+
+  async interrupt() {
+    for (let left = PROFILES[this.harness].escapes ?? 1; left > 0; left--) {
+      await this.terminal.send(KEYS.escape);
+      if (left > 1) await sleep(ESCAPE_GAP_MS);
+    }
   }
 
   async quit() {

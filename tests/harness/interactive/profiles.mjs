@@ -9,10 +9,19 @@ export function modelVariables(url) {
     GOOGLE_GEMINI_BASE_URL: url,
     GEMINI_API_KEY: 'dummy',
     GEMINI_CLI_TRUST_WORKSPACE: 'true',
+    COPILOT_OFFLINE: 'true',
+    COPILOT_PROVIDER_BASE_URL: url,
+    COPILOT_PROVIDER_TYPE: 'anthropic',
+    COPILOT_PROVIDER_API_KEY: 'dummy',
+    COPILOT_MODEL: 'claude-sonnet-4.5',
+    OPENCODE_DISABLE_MODELS_FETCH: '1',
+    // OpenCode installs a package beside its plugins as it starts.
+    npm_config_offline: 'true',
   };
 }
 
-const options = ['Postgres', 'SQLite'].map((label) => ({ label, description: label }));
+const LABELS = ['Postgres', 'SQLite'];
+const options = LABELS.map((label) => ({ label, description: label }));
 const asking = (name, more) => (question) => ({
   name,
   input: { questions: [{ question, header: 'Choice', options, ...more }] },
@@ -22,7 +31,7 @@ const asking = (name, more) => (question) => ({
  * `files` gives the settings, by path, of a person who has signed in and trusts `folders`. `ready`
  * is on the screen when it takes a prompt. `shell` is the step that runs a command; with the flags
  * `careful`, `risky` is one that needs permission, and with `trusting` none does. `question` is the
- * step that asks one.
+ * step that asks one. `escapes` is how many presses of Esc interrupt a turn, if not one.
  */
 export const PROFILES = {
   claude: {
@@ -76,6 +85,27 @@ export const PROFILES = {
     question: asking('request_user_input', { id: 'choice' }),
     screens: { waiting: /enter to (confirm|submit)/, working: /esc to interrupt/ },
   },
+  copilot: {
+    files: ({ HOME, COPILOT_HOME = `${HOME}/.copilot` }, folders) => ({
+      [`${COPILOT_HOME}/config.json`]: JSON.stringify({ trustedFolders: folders }),
+    }),
+    ready: /\/ commands · \? help/,
+    quit: '/exit',
+    shell: (command) => ({ name: 'bash', input: { command, description: 'Run it' } }),
+    careful: [],
+    risky: (command) => PROFILES.copilot.shell(command),
+    trusting: ['--allow-all-tools'],
+    harmless: { name: 'glob', input: { pattern: '*' } },
+    question: (message) => ({
+      name: 'ask_user',
+      input: {
+        message,
+        requestedSchema: { properties: { choice: { type: 'string', enum: LABELS } } },
+      },
+    }),
+    escapes: 2,
+    screens: { waiting: /enter (to select|accept)/, working: /esc (again to )?interrupt/ },
+  },
   gemini: {
     files: ({ HOME }) => ({
       [`${HOME}/.gemini/settings.json`]: JSON.stringify({
@@ -94,5 +124,28 @@ export const PROFILES = {
     harmless: { name: 'list_directory', input: { dir_path: '.' } },
     question: asking('ask_user', { type: 'choice' }),
     screens: { waiting: /Allow execution|Enter to select/, working: /esc to cancel/ },
+  },
+  opencode: {
+    files: ({ HOME, XDG_CONFIG_HOME = `${HOME}/.config` }, folders, url) => ({
+      [`${XDG_CONFIG_HOME}/opencode/opencode.json`]: JSON.stringify({
+        model: 'anthropic/claude-sonnet-4-5',
+        provider: { anthropic: { options: { baseURL: `${url}/v1`, apiKey: 'dummy' } } },
+        autoupdate: false,
+        // Or the scripted model would call every conversation "done".
+        agent: { title: { disable: true } },
+        // It has no flag to make it ask.
+        permission: { bash: { 'touch *': 'ask' } },
+      }),
+    }),
+    ready: /ctrl\+p commands/,
+    quit: '/exit',
+    shell: (command) => ({ name: 'bash', input: { command } }),
+    careful: [],
+    risky: (command) => PROFILES.opencode.shell(command),
+    trusting: ['--auto'],
+    harmless: { name: 'read', input: { filePath: '.' } },
+    question: asking('question'),
+    escapes: 2,
+    screens: { waiting: /enter (confirm|submit)/, working: /esc (again to )?interrupt/ },
   },
 };
