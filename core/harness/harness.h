@@ -35,6 +35,9 @@ struct HarnessFiles {
   std::filesystem::path folder;  // If it exists, the harness is taken to be installed.
   std::filesystem::path hooks;
   std::filesystem::path servers;  // Where MCP servers are listed: JSON, or TOML if it ends so.
+  std::filesystem::path data;     // Where its transcripts are, if not in `folder`.
+
+  const std::filesystem::path& account() const { return data.empty() ? folder : data; }
 };
 
 // What a harness would find if it were started in `folder`.
@@ -114,15 +117,21 @@ struct Harness {
   ObservedFiles (*observed_files)(const Facts& facts) = nullptr;
   bool (*read_record)(std::string_view line, Observation& seen) = nullptr;
   bool (*read_summary)(std::string_view text, const Facts& facts, Observation& seen) = nullptr;
+  bool hooks_lack_reply = false;  // The hook then takes it from the last records.
   TranscriptFormat transcripts;
 
   // Its settings.
   HarnessFiles (*files)(const std::filesystem::path& user_home, Variables variable) = nullptr;
+  // For one with no hooks: a script to be the whole of `files.hooks`, with a line for setup to
+  // complete that starts with "const COMMAND = ".
+  std::string_view plugin;
   std::vector<std::string_view> hook_events;
   int hook_timeout = 5;     // In the harness's own unit.
   bool flat_hooks = false;  // Handlers stand directly under their event, not in groups.
   std::string_view hook_suffix;
-  std::string_view server_type;  // Of the bridge's entry, if that needs one.
+  const char* servers_key = "mcpServers";
+  std::string_view server_type;     // Of the bridge's entry, if that needs one.
+  bool server_is_one_list = false;  // Its `command` has the arguments too.
   std::optional<Obstacle> (*find_obstacle)(const SettingsView& around) = nullptr;
   std::string_view left_to_do;
 };

@@ -9,7 +9,7 @@ namespace rollcall::hooks {
 namespace {
 
 void note_file(const Json& input, const char* op, events::Work& work) {
-  for (const char* key : {"file_path", "notebook_path", "absolute_path", "path"}) {
+  for (const char* key : {"file_path", "filePath", "notebook_path", "absolute_path", "path"}) {
     if (!text_at(input, key).empty()) return work.files.push_back({text_at(input, key), op});
   }
 }
@@ -26,7 +26,7 @@ events::Work work_in(const Json& payload) {
   return work;
 }
 
-// Each harness has a tool of its own for this, and they all take the same list.
+// Each harness has a tool of its own for this, which takes a list of questions, or one message.
 std::string question_in(const Json& payload) {
   const std::string& name = text_at(payload, "tool_name");
   const auto asks = [&](const Harness& harness) { return harness.question_tool == name; };
@@ -34,7 +34,7 @@ std::string question_in(const Json& payload) {
   std::vector<std::string> questions;
   for (const Json& one : list_at(at(payload, "tool_input"), "questions"))
     questions.push_back(text_at(one, "question"));
-  return join(questions, " ");
+  return questions.empty() ? text_at(at(payload, "tool_input"), "message") : join(questions, " ");
 }
 
 }  // namespace

@@ -20,7 +20,9 @@ struct HookCall {
   std::string agent_id;        // Set for a sub-agent.
   std::string agent_type;
   std::string model;
-  HarnessFacts conversation;  // But for its name.
+  std::string title;
+  std::optional<int> context_percent;  // With a heartbeat.
+  HarnessFacts conversation;           // But for its name.
 };
 
 struct HarnessTool {

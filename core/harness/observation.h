@@ -35,6 +35,9 @@ struct Observation {
   std::string title;
   bool named = false;
   std::string model;
+  std::string reply;
+  events::Work
+      asked;  // The latest call that needed leave, for records that only say how that went.
   std::optional<int> context_percent;
   InstanceState state = InstanceState::kUnknown;  // Of the whole terminal, with its sub-agents.
   Timestamp state_at;

@@ -50,12 +50,14 @@ class TranscriptReader {
   // False if it cannot make sense of the record.
   bool read(std::string_view record);
   // What the harness keeps about it in another file. It comes after the records.
-  virtual void read_side_file(std::string_view text) = 0;
+  virtual void read_side_file(std::string_view) {}
   // Completes `entries`. The requests are good at any time.
   virtual void finish() {}
 
   Transcript transcript;
   bool wants_entries = true;
+  // Those of sub-agents whose records are among its own. It feeds and finishes them itself.
+  std::vector<std::shared_ptr<TranscriptReader>> inner;
 
  protected:
   virtual bool read_row(JsonView row) = 0;
@@ -99,6 +101,18 @@ struct TranscriptFormat {
   std::unique_ptr<TranscriptReader> (*reader)() = nullptr;
   // Where it says which conversation a process has, as "sessionId", if it does.
   Path (*process_file)(const Path& own, int64_t pid) = nullptr;
+  // For one whose hooks do not name it.
+  Path (*file_of)(const Path& own, const std::string& session_id) = nullptr;
+
+  // If one SQLite file holds every conversation, the queries that give:
+  struct Database {
+    // each one's id, sub-agents aside, the oldest first;
+    const char* conversations = nullptr;
+    // the id and time of last change of conversation ?1, and then of each of its sub-agents;
+    const char* family = nullptr;
+    // the time and text of each record of ?1 from time ?2 on, and only of requests unless ?3.
+    const char* records = nullptr;
+  } database;
 };
 
 }  // namespace rollcall

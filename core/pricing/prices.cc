@@ -37,6 +37,7 @@ std::string plain_model(std::string model) {
   static const RE2 around(R"(^(.*/)?((\w+\.)?anthropic\.)?|([-@]\d{8}|-\d{4}-\d\d-\d\d)?)"
                           R"((-v\d+(:\d+)?)?(\[1m\])?$)");
   RE2::GlobalReplace(&model, around, "");
+  if (model.starts_with("claude-")) std::ranges::replace(model, '.', '-');
   return model;
 }
 

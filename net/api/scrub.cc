@@ -96,6 +96,7 @@ void scrub_arguments(Json& args, const Redactor& redactor, const Config& config)
   drop_erase_requests(args);
   if (!config.exclusion.empty() && has(args, "event_data"))
     drop_excluded_paths(args, config.exclusion);
+  if (!config.record_prompts) args.erase("title");
   // Only from a harness's report. A program's own event may mean anything by these names.
   if (has(args, "source") && has(args, "event_data")) {
     for (const char* key : {"reply", "plan"}) {

@@ -57,7 +57,7 @@ function whyEmpty(feed, view, go) {
   if (feed.asOf) return notice('Nobody was here', 'The roll was empty at that moment.');
   return notice(
     'Nobody is on the roll yet',
-    'Hook into Claude Code, Codex, Gemini CLI and Cursor. Each new conversation then appears here.',
+    'Hook into the harnesses that you have installed. Each new conversation then appears here.',
     command('rollcall setup'),
     element('p', '', 'Or put any other program on the roll:'),
     command('rollcall run -- make test'),

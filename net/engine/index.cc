@@ -31,7 +31,7 @@ Error Index::broken(const sql::Failure& failure) {
   const Status removed = remove_files();
   return removed ? fail(Code::kUnavailable, "The history index in {} cannot be used: {}",
                         folder_.string(), failure.what())
-                       .with("index", true)
+                       .with("rebuilding", true)
                  : removed.error();
 }
 
@@ -110,7 +110,8 @@ Status Index::use_files(const Use& use) {
   try {
     const std::shared_lock lock(files_);
     if (reached() == Seq{} || erasure_.load() != ledger_.log().last_erasure())
-      return fail(Code::kUnavailable, "The history index is being built anew").with("index", true);
+      return fail(Code::kUnavailable, "The history index is being built anew")
+          .with("rebuilding", true);
     sql::Database database(folder_ / kIndexFile, sql::Database::Mode::kRead);
     use({database, [&](Seq seq) {
            Result<std::string> line = ledger_.log().read(seq);
@@ -141,7 +142,7 @@ Status Index::read(Seq head, Deadline deadline, const Use& use) {
     }
     if (erasing) std::this_thread::sleep_for(std::chrono::milliseconds(20));
     Status done = ready ? use_files(use) : step();
-    if (done ? ready : !flag_at(done.error().details, "index") || ++failures == 3) return done;
+    if (done ? ready : !flag_at(done.error().details, "rebuilding") || ++failures == 3) return done;
   }
 }
 

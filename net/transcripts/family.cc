@@ -1,5 +1,6 @@
 #include "net/transcripts/family.h"
 
+#include <ranges>
 #include <set>
 
 #include "core/base/text.h"
@@ -24,32 +25,62 @@ std::set<Path> helpers_in(const Path& folder) {
 
 }  // namespace
 
+std::optional<FileStamp> Family::stamp() const {
+  if (!format_.database.family) return stamp_of(source.file);
+  const auto family = family_in(format_, source);
+  if (family.empty()) return std::nullopt;
+  return std::ranges::max(std::views::values(family), {}, &FileStamp::modified);
+}
+
 uint64_t Family::read(bool whole) {
-  uint64_t skipped = read_member(file_, whole);
+  const uint64_t skipped = format_.database.family ? read_database(whole) : read_files(whole);
   if (members.empty()) return skipped + (whole ? 1 : 0);
-  const Transcript& own = members[0].transcript();
-  for (const Transcript::Request& request : own.requests) {
+  for (const Transcript::Request& request : members[0].transcript().requests) {
     if (models_.empty() || models_.rbegin()->second != request.rate.model)
       models_[request.time] = request.rate.model;
   }
-  if (!format_.helpers || own.session_id.empty()) return skipped;
-  for (const Path& helper : helpers_in(format_.helpers(file_, own.session_id)))
-    skipped += read_member(helper, whole);
+  std::erase_if(members, [](const Member& member) { return member.name.empty(); });
+  for (const auto& inner : members[0].reader->inner) members.push_back({{}, inner});
   for (const Member& member : std::span(members).subspan(1)) complete(member.transcript());
   return skipped;
 }
 
-uint64_t Family::read_member(const Path& file, bool whole) {
+Family::Member& Family::member_named(const std::string& name) {
+  const auto known = std::ranges::find(members, name, &Member::name);
+  return known == members.end() ? members.emplace_back(Member{name, format_.reader()}) : *known;
+}
+
+uint64_t Family::read_database(bool whole) {
+  uint64_t skipped = 0;
+  for (const auto& [id, stamp] : family_in(format_, source)) {
+    Member& member = member_named(id);
+    member.reader->wants_entries = whole;
+    skipped += read_rows(format_, {source.file, id}, member.offset, *member.reader);
+    if (whole) member.reader->finish();
+  }
+  return skipped;
+}
+
+uint64_t Family::read_files(bool whole) {
+  uint64_t skipped = read_file(source.file, whole);
+  if (members.empty() || !format_.helpers || members[0].transcript().session_id.empty())
+    return skipped;
+  for (const Path& helper :
+       helpers_in(format_.helpers(source.file, members[0].transcript().session_id)))
+    skipped += read_file(helper, whole);
+  return skipped;
+}
+
+uint64_t Family::read_file(const Path& file, bool whole) {
   const std::optional<FileStamp> stamp = stamp_of(file);
   if (!stamp) return 0;
-  auto member = std::ranges::find(members, file, &Member::file);
-  if (member == members.end()) member = members.emplace(members.end());
-  if (!member->reader || stamp->inode != member->inode || stamp->size < member->offset)
-    *member = {file, format_.reader(), stamp->inode};
-  if (stamp->size == member->offset) return 0;
-  TranscriptReader& reader = *member->reader;
+  Member& member = member_named(file);
+  if (stamp->inode != member.inode || stamp->size < member.offset)
+    member = {file, format_.reader(), stamp->inode};
+  if (stamp->size == member.offset) return 0;
+  TranscriptReader& reader = *member.reader;
   reader.wants_entries = whole;
-  const uint64_t skipped = read_records(file, member->offset, whole || file.extension() == ".json",
+  const uint64_t skipped = read_records(file, member.offset, whole || file.extension() == ".json",
                                         std::bind_front(&TranscriptReader::read, &reader));
   if (!whole) return skipped;
   const Path side = format_.side_file(file);

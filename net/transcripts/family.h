@@ -4,14 +4,17 @@
 #include "core/events/event.h"
 #include "core/harness/harness.h"
 #include "core/redaction/redactor.h"
-#include "net/transcripts/records.h"
+#include "net/transcripts/database.h"
 
 namespace rollcall {
 
 class Family {
  public:
-  Family(const Harness& harness, Path file)
-      : format_(harness.transcripts), file_(std::move(file)) {}
+  Family(const Harness& harness, TranscriptSource source)
+      : source(std::move(source)), format_(harness.transcripts) {}
+
+  // Nothing if it is not there.
+  std::optional<FileStamp> stamp() const;
 
   // Each of these counts the records that it skipped.
   // All of it, once.
@@ -20,23 +23,26 @@ class Family {
   uint64_t read_on() { return read(false); }
 
   struct Member {
-    Path file;
-    std::unique_ptr<TranscriptReader> reader;
+    std::string name;  // Its file, or its id in a database. Empty if it is in its parent's file.
+    std::shared_ptr<TranscriptReader> reader;
     uint64_t inode = 0;
     int64_t offset = 0;
 
     Transcript& transcript() const { return reader->transcript; }
   };
 
+  const TranscriptSource source;
   std::vector<Member> members;  // Its own comes first, if it exists.
 
  private:
   uint64_t read(bool whole);
-  uint64_t read_member(const Path& file, bool whole);
+  uint64_t read_files(bool whole);
+  uint64_t read_file(const Path& file, bool whole);
+  uint64_t read_database(bool whole);
+  Member& member_named(const std::string& name);
   void complete(Transcript& helper);
 
   const TranscriptFormat& format_;
-  const Path file_;
   std::map<Timestamp, std::string> models_;  // When its own changed.
 };
 

@@ -47,12 +47,12 @@ class Import : public std::enable_shared_from_this<Import> {
     planner_.emplace(ImportPlanner::Setting{
         harness_, *service_.ledger, service_.config, service_.writer.redactor, request_,
         service_.committer.now(), hooked_sessions(service_.committer.ahead())});
-    after_sync({}, &Import::read_next);
+    after_sync({}, &Import::list_sources);
   }
 
  private:
   struct Pending {
-    size_t file;
+    size_t source;
     ImportPlan plan;
   };
 
@@ -69,8 +69,18 @@ class Import : public std::enable_shared_from_this<Import> {
     });
   }
 
+  void list_sources() {
+    on_worker(
+        [this] {
+          for (const std::string& file : request_.files)
+            std::ranges::move(sources_in(harness_.transcripts, file), std::back_inserter(sources_));
+          return ok();
+        },
+        &Import::read_next);
+  }
+
   void read_next() {
-    if (next_file_ == request_.files.size()) return look_for_running();
+    if (next_source_ == sources_.size()) return look_for_running();
     on_worker([this] { return plan_some(); }, &Import::commit_next);
   }
 
@@ -82,9 +92,9 @@ class Import : public std::enable_shared_from_this<Import> {
           if (std::exchange(begun, true))
             or_give_up(fail(Code::kUnavailable, "The history index was damaged; try again")
                            .with("transient", true));
-          for (size_t events = 0; events < kPlannedAtOnce && next_file_ < request_.files.size();
-               ++next_file_) {
-            pending_.push_back({next_file_, planner_->plan(archive, request_.files[next_file_])});
+          for (size_t events = 0; events < kPlannedAtOnce && next_source_ < sources_.size();
+               ++next_source_) {
+            pending_.push_back({next_source_, planner_->plan(archive, sources_[next_source_])});
             for (const ImportedPart& part : pending_.back().plan.parts)
               events += part.drafts.size();
           }
@@ -95,7 +105,7 @@ class Import : public std::enable_shared_from_this<Import> {
   void decide_next() {
     ImportPlan& plan = pending_.front().plan;
     if (plan.put_off || next_part_ == plan.parts.size()) {
-      if (plan.put_off) reply_.put_off.push_back(request_.files[pending_.front().file]);
+      if (plan.put_off) reply_.put_off.push_back(sources_[pending_.front().source].file);
       if (!plan.put_off) reply_.skipped += plan.skipped;
       if (!plan.put_off && plan.stamp) stamps_.push_back(*plan.stamp);
       next_part_ = 0;
@@ -184,7 +194,8 @@ class Import : public std::enable_shared_from_this<Import> {
   const Respond respond_;
   Seq head_;
   std::optional<ImportPlanner> planner_;
-  size_t next_file_ = 0;
+  std::vector<TranscriptSource> sources_;
+  size_t next_source_ = 0;
   std::deque<Pending> pending_;
   size_t next_part_ = 0;
   std::deque<Draft> drafts_;

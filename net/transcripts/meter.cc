@@ -9,6 +9,10 @@ constexpr std::chrono::seconds kBetweenLooks(2);
 constexpr std::chrono::minutes kDuringATurn(5);
 constexpr std::chrono::hours kFollowedFor(12);
 
+TranscriptSource source_of(const HarnessFacts& facts) {
+  return {facts.transcript_path, facts.session_id};
+}
+
 }  // namespace
 
 Meter::Meter(Writer& writer, const Surroundings& surroundings, Measurements& measured)
@@ -27,14 +31,14 @@ void Meter::note(const Event& event) {
   if (event.imported() || !(ends || event.is<events::ToolFinished, events::Prompt>())) return;
   const Instance* instance = writer_.ledger.state().registry.find(event.instance_id);
   if (!instance) return;
-  const std::string& path = instance->profile->harness.transcript_path;
+  const TranscriptSource source = source_of(instance->profile->harness);
   if (ends) return schedule(*instance, Timestamp::max(), kLooksAtAnEnd);
-  if (const auto due = due_.find(path); due != due_.end()) {
+  if (const auto due = due_.find(source); due != due_.end()) {
     if (event.is<events::Prompt>()) due->second.until = event.moment();
     return;
   }
   schedule(*instance, event.moment() + kDuringATurn - std::chrono::minutes(1), 1);
-  if (const auto due = due_.find(path); due != due_.end()) due->second.time += kDuringATurn;
+  if (const auto due = due_.find(source); due != due_.end()) due->second.time += kDuringATurn;
 }
 
 void Meter::schedule(const Instance& instance, Timestamp until, int looks) {
@@ -44,16 +48,16 @@ void Meter::schedule(const Instance& instance, Timestamp until, int looks) {
       !facts.harness.transcript_path.starts_with('/') ||
       writer_.config.exclusion.covers(facts.harness.cwd, facts.git.value_or(GitFacts())))
     return;
-  due_[facts.harness.transcript_path] = {harness, instance.id, until, clock_.steady(), looks};
+  due_[source_of(facts.harness)] = {harness, instance.id, until, clock_.steady(), looks};
 }
 
 void Meter::tick() {
   if (looking_) return;
   const Monotonic now = clock_.steady();
-  std::map<std::string, Due> ready;
-  for (auto& [path, due] : due_) {
+  std::map<TranscriptSource, Due> ready;
+  for (auto& [source, due] : due_) {
     if (due.time > now) continue;
-    ready[path] = due;
+    ready[source] = due;
     due.time = now + kBetweenLooks;
     --due.looks_left;
   }
@@ -63,9 +67,9 @@ void Meter::tick() {
   const auto then = [this, ready](Result<std::vector<Reading>> readings) {
     measured_.unread_records += std::exchange(unread_, 0);
     if (readings) return record(std::move(readings).value());
-    for (auto [path, due] : ready) {
+    for (auto [source, due] : ready) {
       due.time = clock_.steady() + kBetweenLooks;
-      due_.emplace(path, due);
+      due_.emplace(source, due);
     }
     followed_.clear();
     looking_ = false;
@@ -78,15 +82,15 @@ void Meter::tick() {
   });
 }
 
-Result<std::vector<Meter::Reading>> Meter::read(const std::map<std::string, Due>& due, Seq head,
-                                                Timestamp now, Monotonic steady) {
+Result<std::vector<Meter::Reading>> Meter::read(const std::map<TranscriptSource, Due>& due,
+                                                Seq head, Timestamp now, Monotonic steady) {
   std::erase_if(followed_,
                 [&](const auto& entry) { return steady - entry.second.used > kFollowedFor; });
   std::vector<Reading> readings;
   std::set<int64_t> counted;
-  for (const auto& [path, look] : due) {
-    Followed& followed = followed_[path];
-    if (!followed.family) followed.family = std::make_unique<Family>(*look.harness, path);
+  for (const auto& [source, look] : due) {
+    Followed& followed = followed_[source];
+    if (!followed.family) followed.family = std::make_unique<Family>(*look.harness, source);
     followed.used = steady;
     unread_ += followed.family->read_on();
     for (const Family::Member& member : followed.family->members) {

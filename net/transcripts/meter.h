@@ -37,16 +37,16 @@ class Meter {
 
   void note(const Event& event);
   void schedule(const Instance& instance, Timestamp until, int looks);
-  Result<std::vector<Reading>> read(const std::map<std::string, Due>& due, Seq head, Timestamp now,
-                                    Monotonic steady);
+  Result<std::vector<Reading>> read(const std::map<TranscriptSource, Due>& due, Seq head,
+                                    Timestamp now, Monotonic steady);
   void record(std::vector<Reading> readings);
 
   Writer& writer_;
   const Clock& clock_;
   Measurements& measured_;
-  std::map<std::string, Due> due_;  // By path.
+  std::map<TranscriptSource, Due> due_;
   bool looking_ = false;
-  std::map<std::string, Followed> followed_;  // These two are the worker's while it looks.
+  std::map<TranscriptSource, Followed> followed_;  // These two are the worker's while it looks.
   uint64_t unread_ = 0;
 
  public:

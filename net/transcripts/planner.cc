@@ -197,7 +197,7 @@ class ImportPlanner::Draftsman {
         .project = shorten(fit(place_of(own_, 0).workplace.project, 200), limits::kProjectChars),
         .type = "PS",
         .harness = {std::string(setting_.harness.name), own_.session_id, fit(place.cwd, 4096),
-                    fit(family_.members[0].file, 4096)},
+                    fit(family_.source.file, 4096)},
         .agent_id = transcript.agent_id};
     // The repository is as it is today, and the branch as it was then.
     const GitFacts& now = place.workplace.git;
@@ -293,15 +293,15 @@ class ImportPlanner::Draftsman {
   bool is_settled_ = true;
 };
 
-ImportPlan ImportPlanner::plan(const history::Archive& archive, const Path& file) {
-  const std::optional<FileStamp> known = stamp_of(file);
+ImportPlan ImportPlanner::plan(const history::Archive& archive, const TranscriptSource& source) {
+  Family family(setting_.harness, source);
+  const std::optional<FileStamp> known = family.stamp();
   if (!known) return {.skipped = 1};
   const Timestamp since = setting_.request.since.value_or(Timestamp::min());
   const int64_t stamp = history::hash_of(fmt::format(
-      "{} {} {} {}", file.string(), known->size, known->modified.time_since_epoch().count(),
-      join(setting_.config.exclusion.folders(), "\n")));
+      "{}{} {} {} {}", source.file.string(), source.session_id, known->size,
+      known->modified.time_since_epoch().count(), join(setting_.config.exclusion.folders(), "\n")));
   if (known->modified < since || archive.has_read(stamp)) return {};
-  Family family(setting_.harness, file);
   ImportPlan plan{.skipped = family.read_whole()};
   if (family.members.empty()) return plan;
   const Transcript& own = family.members[0].transcript();

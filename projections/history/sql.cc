@@ -102,15 +102,16 @@ Database::Database(const std::filesystem::path& file, Mode mode)
   static std::once_flag registered;
   std::call_once(registered, register_checked_files);
   sqlite3* opened = nullptr;
-  const int result = sqlite3_open_v2(file.c_str(), &opened,
-                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX |
-                                         (mode == Mode::kCreate ? SQLITE_OPEN_CREATE : 0),
-                                     kCheckedFiles);
+  const int result =
+      sqlite3_open_v2(file.c_str(), &opened,
+                      (mode == Mode::kForeign ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
+                          SQLITE_OPEN_NOMUTEX | (mode == Mode::kCreate ? SQLITE_OPEN_CREATE : 0),
+                      mode == Mode::kForeign ? nullptr : kCheckedFiles);
   connection_.reset(opened);
   insist(result, opened);
   sqlite3_busy_timeout(opened, 5000);
   script("PRAGMA temp_store = MEMORY");
-  if (mode == Mode::kRead) {
+  if (mode != Mode::kCreate) {
     script("BEGIN");
     return;
   }

@@ -51,7 +51,8 @@ class Rows {
 // One connection, for one thread at a time. Readers see what was committed when they began.
 class Database {
  public:
-  enum class Mode { kRead, kCreate };
+  // kForeign reads another program's file, which has no checksums.
+  enum class Mode { kRead, kCreate, kForeign };
 
   Database(const std::filesystem::path& file, Mode mode);
   Database(const Database&) = delete;

@@ -6,6 +6,10 @@ install(TARGETS rollcall rollcalld DESTINATION bin)
 set(manual share/doc/rollcall)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE copyright
   DESTINATION ${manual})
+foreach(linked_in libssl libre2 libutf8proc)
+  install(FILES /usr/share/doc/${linked_in}-dev/copyright DESTINATION ${manual}
+    RENAME copyright.${linked_in} OPTIONAL)
+endforeach()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${manual})
 install(FILES prometheus/prometheus.yml prometheus/alerts.yml DESTINATION share/rollcall/prometheus)
 

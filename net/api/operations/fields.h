@@ -68,7 +68,7 @@ inline Field harness() {
   return {.name = "harness",
           .kind = Kind::kRecord,
           .description = "The conversation that it runs in.",
-          .fields = {{"name", Kind::kText, "claude, codex, gemini, cursor or any other.", true, 64},
+          .fields = {{"name", Kind::kText, "Such as claude or codex.", true, 64},
                      {"session_id", Kind::kText, "The harness's own id for it.", false, 256},
                      {"cwd", Kind::kText, "The folder that it started in."},
                      {"transcript_path", Kind::kText, "Where the harness keeps it."}},

@@ -21,8 +21,9 @@ inline Declared<ResumeRequest> resume_instance() {
        .reply = "Brief"},
       {{&ResumeRequest::instance_id_hint,
         {.name = "instance_id_hint",
-         .description = "An id, the start of one, an epic or a project. Leave it out "
-                        "for the newest stale instance.",
+         .description =
+             "An id, the start of one, an epic, a project or words of a title. Leave it out "
+             "for the newest stale instance.",
          .max_chars = 256}},
        {&ResumeRequest::harness, field::harness()},
        {&ResumeRequest::process, field::process()},

@@ -53,6 +53,8 @@ class ReportDecider {
     if (report_.session_is_a_guess() && finder_.of_session()) facts.harness.session_id.clear();
     facts.bridge = report_.bridge;
     if (report_.agent_id.empty()) facts.model = report_.model;
+    if (report_.agent_id.empty() && !(instance_ && instance_->has_erased))
+      facts.title = one_line(report_.title, limits::kLineChars);
     facts.hooked = report_.source == Report::Source::kHook;
     return facts;
   }

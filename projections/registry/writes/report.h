@@ -22,6 +22,7 @@ struct Report : Registration {
   std::string call_id;
   std::string cause;
   std::string model;
+  std::string title;
   std::string event_type;
   Json event_data;
   std::optional<int> context_percent;

@@ -1,9 +1,13 @@
 #include "tools/rollcall/agent/hook_report.h"
 
+#include <thread>
+
 #include "core/base/text.h"
+#include "core/os/followed_file.h"
 #include "net/api/scrub.h"
 #include "net/api/trim.h"
 #include "tools/rollcall/agent/base_report.h"
+#include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/cli/daemon_link.h"
 
 namespace rollcall {
@@ -18,6 +22,30 @@ Json event_data(const events::Body& event) {
   if (std::holds_alternative<events::Compacted>(event)) data["trigger"] = "";
   data.update(parse_stored(events::render(event)));
   return data;
+}
+
+void complete_from_transcript(const Harness& harness, HookCall& call) {
+  constexpr Duration kLongestLag(400);
+  constexpr size_t kLastBytes = 512 * limits::kKiB;
+  std::string& path = call.conversation.transcript_path;
+  if (path.empty() && harness.transcripts.file_of)
+    path = harness.transcripts.file_of(harness.files(variable("HOME"), variable).account(),
+                                       call.conversation.session_id);
+  auto* ended = std::get_if<events::TurnEnded>(&call.event);
+  if (!harness.hooks_lack_reply || !ended || ended->outcome != "completed" ||
+      !call.agent_id.empty())
+    return;
+  // It may be written a moment after the hook has begun.
+  const Timestamp earliest = wall_time() - std::chrono::seconds(2);
+  const Deadline deadline = deadline_in(kLongestLag);
+  Observation seen;
+  for (FollowedFile file;; std::this_thread::sleep_for(Duration(10))) {
+    for (const std::string& record : split(file.new_lines(path, kLastBytes), '\n'))
+      harness.read_record(record, seen);
+    if (seen.state == InstanceState::kIdle && seen.state_at > earliest) break;
+    if (has_passed(deadline)) return;
+  }
+  ended->reply = seen.reply;
 }
 
 }  // namespace
@@ -35,6 +63,7 @@ HookReport::HookReport(const Home& home, const Harness& harness, HookCall call) 
   exclusion_ = config_ ? config_->exclusion : exclusion_in(home);
   if (is_excluded_here(exclusion_, cwd)) return;
   const Workplace workplace = workplace_of(cwd);
+  complete_from_transcript(harness, call);
   const HarnessFacts conversation{std::string(harness.name), shorten(told.session_id, 256), cwd,
                                   shorten(told.transcript_path, 4096)};
   args_ = base_report("hook", as_json(conversation), workplace, hooking_pid(harness),
@@ -43,6 +72,9 @@ HookReport::HookReport(const Home& home, const Harness& harness, HookCall call) 
   put(args_, "cause", fit(call.cause, 50));
   put(args_, "reason", fit(call.reason, 200));
   put(args_, "model", fit(call.model, 100));
+  if (config_ && config_->record_prompts)
+    put(args_, "title", one_line(fit(call.title, 2 * limits::kLineChars), limits::kLineChars));
+  if (call.context_percent) args_["context_percent"] = *call.context_percent;
   if (call.state) args_["state"] = name_of(*call.state);
   if (call.kind == HookCall::Kind::kEvent) {
     // With no settings, what the user wants kept out is not known, so no words are kept.

@@ -56,17 +56,27 @@ std::optional<std::string> chained_in(const Json& line) {
 }
 
 Json server_entry(const Installation& installation) {
+  if (installation.harness.server_is_one_list)
+    return {{"command", {installation.program, "mcp", "--home", installation.home}}};
   return {{"command", installation.program}, {"args", {"mcp", "--home", installation.home}}};
+}
+
+Words command_of(const Json& server) {
+  if (at(server, "command").is_array()) return texts_at(server, "command");
+  Words words = texts_at(server, "args");
+  words.insert(words.begin(), text_at(server, "command"));
+  return words;
 }
 
 // Any other entry of that name was written by the user, and stays as it is.
 bool is_our_server(const Json& server) {
-  const Json::array_t& args = list_at(server, "args");
-  return args.size() == 3 && args[0] == "mcp" && args[1] == "--home";
+  const Words words = command_of(server);
+  return words.size() == 4 && words[1] == "mcp" && words[2] == "--home";
 }
 
-const Json& server_in(const Json& settings) {
-  return at(at(settings, has(settings, "mcp_servers") ? "mcp_servers" : "mcpServers"), "rollcall");
+const Json& server_in(const Json& settings, const Harness& harness) {
+  return at(at(settings, has(settings, "mcp_servers") ? "mcp_servers" : harness.servers_key),
+            "rollcall");
 }
 
 bool is_users_bridge(const Json& server) {
@@ -138,11 +148,13 @@ void drop_if_empty(Json& settings, const char* key) {
   if (at(settings, key).empty()) settings.erase(key);
 }
 
-void remove_server(Json& settings) {
-  if (!is_our_server(at(at(settings, "mcpServers"), "rollcall"))) return;
-  settings["mcpServers"].erase("rollcall");
-  drop_if_empty(settings, "mcpServers");
+void remove_server(Json& settings, const char* key) {
+  if (!is_our_server(at(at(settings, key), "rollcall"))) return;
+  settings[key].erase("rollcall");
+  drop_if_empty(settings, key);
 }
+
+constexpr std::string_view kCommandLine = "\nconst COMMAND = ";
 
 // The text without rollcall's table. With `subtables`, also without those under it.
 std::string cut_table(std::string_view text, bool subtables) {
@@ -202,10 +214,11 @@ Status add_entries(Json& settings, const Installation& installation) {
   if (installation.hooks) TRY(add_hooks(settings, installation));
   if (installation.hooks && installation.harness.read_status_line)
     TRY(add_status_line(settings, installation));
-  if (installation.servers && installation.no_mcp) remove_server(settings);
+  const char* key = installation.harness.servers_key;
+  if (installation.servers && installation.no_mcp) remove_server(settings, key);
   if (!installation.servers || installation.no_mcp) return ok();
-  Json& server = *TRY(
-      member(*TRY(member(settings, "mcpServers", Json::object())), "rollcall", Json::object()));
+  Json& server =
+      *TRY(member(*TRY(member(settings, key, Json::object())), "rollcall", Json::object()));
   if (has(server, "url") || has(server, "httpUrl"))
     return invalid("it has a server named rollcall already, which is not the bridge");
   if (is_users_bridge(server)) return ok();
@@ -225,13 +238,14 @@ void remove_entries(Json& settings, const Installation& installation) {
     settings["statusLine"]["command"] = *own;
     if (own->empty()) settings.erase("statusLine");
   }
-  if (installation.servers && at(settings, "mcpServers").is_object()) {
-    remove_server(settings);
-    drop_if_empty(settings, "mcpServers");
+  if (const char* key = installation.harness.servers_key;
+      installation.servers && at(settings, key).is_object()) {
+    remove_server(settings, key);
+    drop_if_empty(settings, key);
   }
 }
 
-Words programs_named_in(const Json& settings) {
+Words programs_named_in(const Json& settings, const Harness& harness) {
   Words programs;
   const auto note = [&](const Json& handler) {
     std::string_view command = text_at(handler, "command");
@@ -246,13 +260,31 @@ Words programs_named_in(const Json& settings) {
     }
   }
   note(at(settings, "statusLine"));
-  if (const Json& server = server_in(settings); is_our_server(server))
-    programs.push_back(text_at(server, "command"));
+  if (const Json& server = server_in(settings, harness); is_our_server(server))
+    programs.push_back(command_of(server)[0]);
   std::erase_if(programs, [](const std::string& program) { return !program.starts_with('/'); });
   return programs;
 }
 
-bool lists_our_server(const Json& settings) { return is_our_server(server_in(settings)); }
+bool lists_our_server(const Json& settings, const Harness& harness) {
+  return is_our_server(server_in(settings, harness));
+}
+
+std::string plugin_for(const Installation& installation) {
+  std::string text(installation.harness.plugin);
+  const size_t start = text.find(kCommandLine) + kCommandLine.size();
+  return text.replace(start, text.find(";\n", start) - start,
+                      dump({installation.program, "hook", "--harness", installation.harness.name,
+                            "--home", installation.home}));
+}
+
+Words program_of_plugin(std::string_view text) {
+  const size_t start = text.find(kCommandLine);
+  if (start == std::string_view::npos) return {};
+  text.remove_prefix(start + kCommandLine.size());
+  const auto command = decode<Words>(text.substr(0, text.find("];") + 1));
+  return command.empty() ? command : Words{command[0]};
+}
 
 bool has_wrapped_status_line(const Json& settings) {
   const Json& line = at(settings, "statusLine");

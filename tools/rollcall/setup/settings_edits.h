@@ -21,10 +21,14 @@ Status add_entries(Json& settings, const Installation& installation);
 void remove_entries(Json& settings, const Installation& installation);
 
 // The programs that rollcall's hooks, status line and server name by their full path.
-Words programs_named_in(const Json& settings);
-bool lists_our_server(const Json& settings);
+Words programs_named_in(const Json& settings, const Harness& harness);
+bool lists_our_server(const Json& settings, const Harness& harness);
 // Whether the status line is another program's, whose command runs ours.
 bool has_wrapped_status_line(const Json& settings);
+
+std::string plugin_for(const Installation& installation);
+// The one that it runs, or none if setup did not write it.
+Words program_of_plugin(std::string_view text);
 
 // Adding and removing in Codex's config.toml, as text, so that its comments and layout survive.
 Result<std::string> add_toml_entry(const std::string& text, const Installation& installation);

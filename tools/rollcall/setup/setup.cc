@@ -39,7 +39,7 @@ class FileChange {
     if (dry_run) {
       difference_ = compare(file, wanted.value_or(""));
     } else {
-      if (!removing && clean == file.text()) TRY(file.keep_backup());
+      if (!removing && !is_plugin() && clean == file.text()) TRY(file.keep_backup());
       TRY(wanted ? file.write(*wanted) : file.remove());
       if (removing) remove_quietly(file.backup_path());
     }
@@ -54,6 +54,8 @@ class FileChange {
  private:
   bool is_toml() const { return path_.extension() == ".toml"; }
 
+  bool is_plugin() const { return installation_.hooks && !installation_.harness.plugin.empty(); }
+
   // Which may be by hand, in a file that could not be rewritten.
   bool is_merged(const SettingsFile& file) const {
     const Json before = file.meaning();
@@ -62,6 +64,9 @@ class FileChange {
   }
 
   Result<std::string> with_ours(const SettingsFile& file) const {
+    if (is_plugin() && !TRY(without_ours(file)).empty())
+      return invalid("it is not one that setup wrote");
+    if (is_plugin()) return plugin_for(installation_);
     if (is_toml()) return add_toml_entry(file.text(), installation_);
     const Json before = TRY(file.json());
     Json after = before;
@@ -71,6 +76,7 @@ class FileChange {
 
   Result<std::string> without_ours(const SettingsFile& file) const {
     if (file.text().find("rollcall") == std::string::npos) return file.text();
+    if (is_plugin()) return program_of_plugin(file.text()).empty() ? file.text() : "";
     if (is_toml()) return remove_toml_entry(file.text());
     const Json before = TRY(file.json());
     Json after = before;
@@ -93,6 +99,7 @@ class FileChange {
   // this one.
   std::optional<std::string> as_first_found(const SettingsFile& file,
                                             const std::string& clean) const {
+    if (is_plugin()) return std::nullopt;
     const Result<SettingsFile> backup = file.backup();
     if (!backup || gist(backup.value().text()) != gist(clean)) return clean;
     return backup.value().exists() ? std::optional(backup.value().text()) : std::nullopt;
@@ -199,8 +206,10 @@ Entries entries_of(const Harness& harness, const Path& user_home) {
   Entries entries;
   for (const Path& path : {files.hooks, files.servers}) {
     const Json settings = read_harness_settings(path);
-    entries.bridge |= lists_our_server(settings);
-    for (const std::string& program : programs_named_in(settings)) {
+    entries.bridge |= lists_our_server(settings, harness);
+    const bool is_plugin = path == files.hooks && !harness.plugin.empty();
+    for (const std::string& program :
+         is_plugin ? program_of_plugin(read_trimmed(path)) : programs_named_in(settings, harness)) {
       entries.any = true;
       if (access(program.c_str(), X_OK) != 0) entries.missing_program = program;
     }

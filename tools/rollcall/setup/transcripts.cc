@@ -14,7 +14,7 @@ std::vector<TranscriptFile> transcripts_of(const Harness& harness, const Path& u
   std::vector<TranscriptFile> files;
   if (!format.reader) return files;
   for (const Path& folder :
-       format.folders(fs::absolute(harness.files(user_home, variable).folder), user_home)) {
+       format.folders(fs::absolute(harness.files(user_home, variable).account()), user_home)) {
     std::error_code error;
     for (fs::recursive_directory_iterator entry(folder, kOptions, error), end;
          !error && entry != end; entry.increment(error)) {

@@ -8,7 +8,7 @@
 namespace rollcall {
 namespace {
 
-constexpr size_t kTypeWidth = 19;
+constexpr size_t kTypeWidth = 22;
 
 Style style_of(const Event& event) {
   const auto* work = event.as<events::Work>();

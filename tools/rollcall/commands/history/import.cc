@@ -124,7 +124,7 @@ Result<int> import_all(Invocation& invocation) {
   std::optional<ImportRun> run(std::in_place, invocation, bytes);
   for (const auto& [harness, files] : found)
     TRY(run->import(*harness, files,
-                    std::filesystem::absolute(harness->files(user_home, variable).folder)));
+                    std::filesystem::absolute(harness->files(user_home, variable).account())));
   const Json totals = run->totals;
   run.reset();
   invocation.json ? print_json(dump(totals))

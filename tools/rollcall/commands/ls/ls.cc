@@ -34,8 +34,9 @@ bool print_latest_imported(Json::array_t closed) {
   arrange(closed);
   closed.resize(std::min(closed.size(), kShown));
   print_raw(instance_table(closed, terminal_width()) + '\n');
-  say(fmt::format("None open. These are the latest of {}; --all shows every one.",
-                  counted(total, "closed conversation")));
+  say(total > kShown
+          ? fmt::format("None open. These are the latest of {}; --all shows the rest.", total)
+          : "None open.");
   say("`rollcall search WORDS` finds one, and `rollcall resume ID` reopens it.", Style::kFaint);
   return true;
 }
@@ -49,8 +50,15 @@ void print_roll(const Json& reply, bool all) {
   if (!instances.empty()) print_raw(instance_table(instances, terminal_width()) + '\n');
   std::string summary =
       instances.empty() ? (listed > 0 ? "None open" : "No instances") : instance_counts(instances);
-  if (listed > instances.size())
-    summary += fmt::format("; {} closed, which --all shows", listed - instances.size());
+  if (listed > instances.size()) {
+    // Sub-agents are no conversations of their own.
+    const auto conversations = [](const Json::array_t& some) {
+      return std::ranges::count_if(some, [](const Json& one) { return !has(one, "agent_id"); });
+    };
+    if (const auto hidden = conversations(list_at(reply, "instances")) - conversations(instances);
+        hidden > 0)
+      summary += fmt::format("; {} closed, which --all shows", hidden);
+  }
   say(summary + '.');
   const auto any = [&](ShownAs shown) {
     return std::ranges::count(instances, shown, shown_as) > 0;
