@@ -24,7 +24,8 @@ const Harness* first_harness(const Test& test) {
   }()
 
 std::span<const Harness> harnesses() {
-  static const std::array all = {HARNESS(claude), HARNESS(codex), HARNESS(gemini), HARNESS(cursor)};
+  static const std::array all = {HARNESS(claude),  HARNESS(codex),    HARNESS(gemini),
+                                 HARNESS(copilot), HARNESS(opencode), HARNESS(cursor)};
   return all;
 }
 

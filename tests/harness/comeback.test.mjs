@@ -1,4 +1,4 @@
-// Six real agents in terminals are lost in several ways, and one command brings them back.
+// Eight real agents in terminals are lost in several ways, and one command brings them back.
 import assert from 'node:assert/strict';
 import { basename } from 'node:path';
 import test from 'node:test';
@@ -53,23 +53,35 @@ function castOf(desk) {
       args: ['--model', 'gemini-2.5-flash', '--approval-mode', 'yolo'],
       command: 'sleep 3002',
     },
+    {
+      harness: 'copilot',
+      place: { session: 'more', windowName: 'docs', cwd: fix },
+      args: ['--model', 'claude-opus-4.5', '--allow-tool', 'shell(sleep:*)'],
+      command: 'sleep 3003',
+    },
+    {
+      harness: 'opencode',
+      place: { session: 'more', windowName: 'port', cwd: main },
+      args: ['--model', 'anthropic/claude-opus-4-5', '--auto'],
+      command: 'sleep 3004',
+    },
   ];
 }
 
 /** Starts the cast, one after the other, each in the terminal that `open` gives for its place. */
-async function startSix(desk, open) {
+async function startTeam(desk, open) {
   const cast = castOf(desk);
-  for (const name of ['claude', 'codex', 'gemini']) await desk.install(name);
+  for (const name of new Set(cast.map(({ harness }) => harness))) await desk.install(name);
   for (const { harness, env } of cast) if (env) await desk.install(harness, env);
 
-  const six = [];
+  const team = [];
   for (const role of cast) {
     const { harness, place, args, typed = args, env } = role;
     const agent = await Agent.start(desk, await open(place), harness, { args: typed, env });
-    await agent.ask(`The task of agent ${six.length + 1}`);
-    six.push(Object.assign(agent, { role }));
+    await agent.ask(`The task of agent ${team.length + 1}`);
+    team.push(Object.assign(agent, { role }));
   }
-  return six;
+  return team;
 }
 
 /** A window for each place, split if the one before has the same name. */
@@ -81,26 +93,26 @@ function tmuxOpener(desk) {
   };
 }
 
-async function beginCommands(six) {
-  for (const agent of six) {
+async function beginCommands(team) {
+  for (const agent of team) {
     if (agent.role.command) await agent.begin('Run the long job', agent.role.command);
   }
 }
 
-/** Runs the one command, which must start the six and no other, and once only. */
-async function bringBack(t, desk, six) {
+/** Runs the one command, which must start the eight and no other, and once only. */
+async function bringBack(t, desk, team) {
   const start = performance.now();
   const seconds = () => ((performance.now() - start) / 1000).toFixed(1);
   const { taken, reasons } = await resumeAll(desk, '--tmux');
   t.diagnostic(`resume --all --tmux returned after ${seconds()} s`);
-  assert.deepEqual(taken, six.map(({ id }) => id).sort(), JSON.stringify({ taken, reasons }));
+  assert.deepEqual(taken, team.map(({ id }) => id).sort(), JSON.stringify({ taken, reasons }));
   assert.deepEqual((await resumeAll(desk, '--tmux')).taken, [], 'while they start');
 
-  for (const agent of six) await follow(desk, agent);
-  t.diagnostic(`all six were ready for a prompt after ${seconds()} s`);
+  for (const agent of team) await follow(desk, agent);
+  t.diagnostic(`all eight were ready for a prompt after ${seconds()} s`);
   assert.deepEqual((await resumeAll(desk, '--tmux')).taken, [], 'once they have started');
-  assert.equal((await Pane.list(desk)).length, six.length);
-  for (const agent of six) await assertLaunchedAsBefore(agent);
+  assert.equal((await Pane.list(desk)).length, team.length);
+  for (const agent of team) await assertLaunchedAsBefore(agent);
   return reasons;
 }
 
@@ -113,17 +125,17 @@ async function assertLaunchedAsBefore(agent) {
   assertFields((await agent.instance()).launch, { args, env });
 }
 
-function assertInTheirPlaces(six) {
-  const panes = six.map(({ terminal }) => terminal);
+function assertInTheirPlaces(team) {
+  const panes = team.map(({ terminal }) => terminal);
   const placeOf = ({ session, windowName }) => `${session}:${windowName}`;
-  assert.deepEqual(panes.map(placeOf), six.map(({ role }) => placeOf(role.place)));
+  assert.deepEqual(panes.map(placeOf), team.map(({ role }) => placeOf(role.place)));
   const [left, right] = panes.filter(({ windowName }) => windowName === 'pair');
   assert.equal(left.window, right.window);
   assert.ok(Number(left.left) < Number(right.left), 'the split is not side by side as it was');
 }
 
 /** Prompts each twice. `Agent.ask` sees to it that each has kept its id. */
-async function assertBriefedOnce(six, ending) {
+async function assertBriefedOnce(team, ending) {
   const check = async (agent) => {
     const { harness, args, command } = agent.role;
     const after = agent.prompts.at(-1);
@@ -139,10 +151,10 @@ async function assertBriefedOnce(six, ending) {
       assert.ok(command ? running?.includes(command) : !running, got);
       assert.ok(!briefs[0].includes(agent.prompts[0]), `it repeats the task: ${got}`);
     }
-    assert.equal(modelOf(agent.lastRequest()), args[1]);
+    assert.equal(modelOf(agent.lastRequest()), basename(args[1]));
     await agent.untilFields({ status: 'active', state: 'idle', alive: true, ending: undefined });
   };
-  for (const { reason } of await Promise.allSettled(six.map(check))) if (reason) throw reason;
+  for (const { reason } of await Promise.allSettled(team.map(check))) if (reason) throw reason;
 }
 
 async function assertRollIs(desk, agents) {
@@ -160,55 +172,55 @@ function stagesOf(t) {
     });
 }
 
-test('six agents in tmux come back as they were', { skip: obstacle }, async (t) => {
+test('eight agents in tmux come back as they were', { skip: obstacle }, async (t) => {
   const desk = await Desk.open(t);
-  const six = await startSix(desk, tmuxOpener(desk));
+  const team = await startTeam(desk, tmuxOpener(desk));
   const [quit, closed] = [
     await Agent.start(desk, await Pane.open(desk, { windowName: 'quit' }), 'codex'),
     await Agent.start(desk, await Pane.open(desk, { windowName: 'closed' }), 'claude'),
   ];
   for (const agent of [quit, closed]) await agent.ask('A task that is over');
-  const all = [...six, quit, closed];
+  const all = [...team, quit, closed];
   const stage = stagesOf(t);
 
   await stage('after tmux kill-server, without the quit and the closed', async (t) => {
-    await beginCommands(six);
+    await beginCommands(team);
     await quit.quit();
     await closed.terminal.close();
     for (const agent of [quit, closed]) await agent.untilFields({ ending: 'quit' });
-    await six[0].terminal.renameWindow((six[0].role.place.windowName = 'api v2'));
+    await team[0].terminal.renameWindow((team[0].role.place.windowName = 'api v2'));
 
-    await killTmux(desk, six);
-    const reasons = await bringBack(t, desk, six);
+    await killTmux(desk, team);
+    const reasons = await bringBack(t, desk, team);
     for (const { id } of [quit, closed]) assert.match(reasons[id] ?? 'not named', /quit/);
-    assertInTheirPlaces(six);
-    await assertBriefedOnce(six, TERMINAL_LOST);
+    assertInTheirPlaces(team);
+    await assertBriefedOnce(team, TERMINAL_LOST);
     await assertRollIs(desk, all);
   });
 
   await stage('twice, with no prompt between', async (t) => {
-    await beginCommands(six);
+    await beginCommands(team);
     for (let round = 0; round < 2; round++) {
-      await killTmux(desk, six);
-      await bringBack(t, desk, six);
-      assertInTheirPlaces(six);
+      await killTmux(desk, team);
+      await bringBack(t, desk, team);
+      assertInTheirPlaces(team);
     }
-    await assertBriefedOnce(six, TERMINAL_LOST);
+    await assertBriefedOnce(team, TERMINAL_LOST);
     await assertRollIs(desk, all);
   });
 
   await stage("after SIGKILL to everything, the daemon and Codex's server too", async (t) => {
-    await beginCommands(six);
-    for (const agent of six) await untilPlaced(agent);
+    await beginCommands(team);
+    for (const agent of team) await untilPlaced(agent);
     await desk.kill(() => true);
-    await bringBack(t, desk, six);
-    assertInTheirPlaces(six);
-    await assertBriefedOnce(six, new RegExp(`${KILLED.source}|${TERMINAL_LOST.source}`));
+    await bringBack(t, desk, team);
+    assertInTheirPlaces(team);
+    await assertBriefedOnce(team, new RegExp(`${KILLED.source}|${TERMINAL_LOST.source}`));
     await assertRollIs(desk, all);
   });
 
   await stage('and each that is then quit leaves a shell in its folder', async () => {
-    for (const agent of six) {
+    for (const agent of team) {
       await agent.quit();
       await agent.terminal.run('echo "in $PWD."');
       await agent.terminal.untilShown(new RegExp(`in ${agent.role.place.cwd}\\.`));
@@ -219,24 +231,24 @@ test('six agents in tmux come back as they were', { skip: obstacle }, async (t) 
   });
 });
 
-test('six agents from terminals that are not tmux come back', { skip: obstacle }, async (t) => {
+test('eight agents from terminals that are not tmux come back', { skip: obstacle }, async (t) => {
   const desk = await Desk.open(t);
-  const six = await startSix(desk, (place) => new Emulator(desk, place));
+  const team = await startTeam(desk, (place) => new Emulator(desk, place));
   const quit = await Agent.start(desk, new Emulator(desk), 'codex');
   await quit.ask('A task that is over');
   await quit.quit();
   await quit.untilFields({ ending: 'quit' });
-  await beginCommands(six);
+  await beginCommands(team);
 
-  const terminals = await Promise.all(six.map(async (agent) => (await agent.instance()).terminal));
+  const terminals = await Promise.all(team.map(async (agent) => (await agent.instance()).terminal));
   for (const terminal of terminals) assert.deepEqual(Object.keys(terminal ?? {}), ['tty']);
-  assert.equal(new Set(terminals.map(({ tty }) => tty)).size, six.length);
+  assert.equal(new Set(terminals.map(({ tty }) => tty)).size, team.length);
 
-  await Promise.all([...six, quit].map(({ terminal }) => terminal.close()));
-  await bringBack(t, desk, six);
-  for (const { id, terminal } of six) {
+  await Promise.all([...team, quit].map(({ terminal }) => terminal.close()));
+  await bringBack(t, desk, team);
+  for (const { id, terminal } of team) {
     assertFields(terminal, { session: 'rollcall', windowName: id });
   }
-  await assertBriefedOnce(six, TERMINAL_LOST);
-  await assertRollIs(desk, [...six, quit]);
+  await assertBriefedOnce(team, TERMINAL_LOST);
+  await assertRollIs(desk, [...team, quit]);
 });

@@ -144,23 +144,17 @@ test('a Gemini that is lost before any prompt comes back under its id', options,
   assert.deepEqual(idsOf(await desk.instances()), [gemini.id]);
 });
 
-for (const name of ['copilot', 'opencode']) {
-  test(`${name} is lost with tmux, and comes back with its brief`, options, async (t) => {
-    const desk = await deskWith(t, [name]);
-    const agent = await atWork(desk, name);
-    await loseAndResume(desk, agent);
-    await agent.ask('Go on');
-    assert.deepEqual(idsOf(await desk.instances()), [agent.id]);
-    assert.equal(agent.briefs({ after: agent.prompts[0] }).length, 1);
-  });
-}
+const HAND_OFFS = [
+  ...Object.keys(PROFILES).filter((name) => name !== 'claude').map((name) => ['claude', name]),
+  ...['copilot', 'opencode'].map((name) => [name, 'claude']),
+];
 
-for (const name of Object.keys(PROFILES).filter((name) => name !== 'claude')) {
-  test(`${name} takes over from Claude Code with no help from the model`, options, async (t) => {
-    const desk = await deskWith(t, ['claude', name]);
+for (const [first, name] of HAND_OFFS) {
+  test(`${name} takes over from ${first} with no help from the model`, options, async (t) => {
+    const desk = await deskWith(t, [first, name]);
     // Opened once for the person to trust its hooks. With no prompt it stays off the roll.
     if (name === 'codex') await (await Agent.start(desk, await Pane.open(desk), name)).quit();
-    const agent = await atWork(desk, 'claude', { args: ['--allowedTools', 'Bash'] });
+    const agent = await atWork(desk, first, { args: PROFILES[first].trusting });
     await agent.begin('Run the long job', 'sleep 3000');
     await killTmux(desk, [agent]);
 
@@ -181,7 +175,6 @@ for (const name of Object.keys(PROFILES).filter((name) => name !== 'claude')) {
     assert.ok(briefs[0].includes(TASK), briefs[0]);
 
     const hasBrief = ({ body }) => inputsOf(body).some(({ text }) => text?.includes('# Brief of'));
-    const first = desk.requests()[requestsBefore];
-    assert.ok(hasBrief(first), 'the first request after the hand-off had no brief');
+    assert.ok(hasBrief(desk.requests()[requestsBefore]), 'the first request after the hand-off had no brief');
   });
 }

@@ -15,6 +15,8 @@ const TOKENS_OF_A_REQUEST = 40_005;
 
 const SUB_AGENT = {
   claude: (prompt) => ({ name: 'Agent', input: { description: 'Look', prompt, subagent_type: 'general-purpose' } }),
+  copilot: (prompt) => ({ name: 'task', input: { agent_type: 'explore', name: 'look', description: 'Look', prompt } }),
+  opencode: (prompt) => ({ name: 'task', input: { description: 'Look', prompt, subagent_type: 'general' } }),
   codex: (message) => ({ namespace: 'multi_agent_v1', name: 'spawn_agent', input: { message } }),
 };
 
@@ -40,7 +42,7 @@ for (const [name, profile] of Object.entries(PROFILES)) {
     await agent.quit();
     const after = await desk.api.lastSeq();
     await runImport(desk);
-    const added = (await desk.api.events({ after })).filter(({ request_hash }) => request_hash?.endsWith('+imported'));
+    const added = (await desk.api.events({ after, instance_id: agent.id })).filter(({ request_hash }) => request_hash?.endsWith('+imported'));
     assert.deepEqual(added.filter(({ type }) => !type.startsWith('instance_')), []);
     assert.equal(await totalTokens(desk), sent());
   });

@@ -10,6 +10,8 @@ const COMMAND = ['rollcall', 'hook', '--harness', 'opencode'];
 const WAIT_MS = 2000;
 /** After this, COMMAND is killed. */
 const RUN_MS = 5000;
+/** How soon after a hang-up OpenCode is sure to be exiting. */
+const EXIT_MS = 500;
 /** Payloads beyond this many in the queue are dropped. */
 const QUEUE_LIMIT = 256;
 /** The arguments of a tool that are passed on as they are. */
@@ -20,10 +22,8 @@ const SERVER_COMMANDS = ['serve', 'web', 'acp'];
 /**
  * @typedef {Record<string, unknown>} Fields
  * @typedef {{id: string, directory: string, title: string, parentID?: string, agent?: string}} Info
- * @typedef {{input: number, output: number, reasoning: number,
- *   cache: {read: number, write: number}}} Tokens
- * @typedef {{id: string, role: string, modelID: string, summary?: unknown, finish?: string,
- *   tokens: Tokens, time: {created: number}}} Message
+ * @typedef {{input: number, output: number, cache: {read: number, write: number}}} Tokens
+ * @typedef {{id: string, role: string, summary?: unknown, finish?: string, tokens: Tokens}} Message
  * @typedef {{id: string, sessionID: string, messageID: string, type: string, text?: string,
  *   synthetic?: boolean, auto?: boolean, callID?: string, state?: {status: string}}} Part
  * @typedef {{sessionID: string, info: Info & Message, part: Part, status: {type: string},
@@ -132,8 +132,6 @@ class Session {
   facts = {};
   /** @type {Map<string, Call>} Those that have not finished. */
   calls = new Map();
-  /** @type {Map<string, Fields>} Those to the model that have not been reported. */
-  requests = new Map();
   /** @type {string[]} What the model is still to be shown. */
   context = [];
 
@@ -168,12 +166,6 @@ class Session {
     queue.add(payload, this.context);
   }
 
-  /** @param {string} name @param {Fields} fields */
-  sendWithRequests(name, fields) {
-    this.send(name, { ...fields, requests: [...this.requests.values()] });
-    this.requests.clear();
-  }
-
   open() {
     if (this.isOpen) return;
     this.isOpen = true;
@@ -186,18 +178,27 @@ class Session {
   close(reason) {
     if (!this.isOpen) return;
     this.isOpen = this.inTurn = false;
-    const name = this.isSubAgent ? 'SubagentStop' : 'SessionEnd';
-    const last_assistant_message = this.isSubAgent ? this.reply : undefined;
-    this.sendWithRequests(name, { reason, last_assistant_message });
+    this.send(this.isSubAgent ? 'SubagentStop' : 'SessionEnd', { reason });
   }
 
   endTurn() {
     if (!this.inTurn) return;
-    // OpenCode reports the end of an interrupted call only after the end of its turn.
-    for (const id of [...this.calls.keys()]) this.endCall(id, 'PostToolUseFailure');
+    // A call that is cut short with its turn has no outcome. One that ran out of time has failed.
+    for (const [id, { denied }] of [...this.calls]) {
+      if (denied || this.ending === 'Stop') this.endCall(id, 'PostToolUseFailure');
+    }
+    const wasCut = this.calls.size > 0;
+    this.calls.clear();
     this.inTurn = false;
+    // A lost terminal cuts it short too, just before the exit. That is no end of the turn.
+    if (wasCut) setTimeout(guarded(() => this.isOpen && !this.inTurn && this.sendEnd()), EXIT_MS);
+    else this.sendEnd();
+  }
+
+  sendEnd() {
+    this.send(this.ending, { last_assistant_message: this.reply });
     if (this.isSubAgent) this.close('finished');
-    else this.sendWithRequests(this.ending, { last_assistant_message: this.reply });
+    else this.send('SessionNews');
   }
 
   /** @param {string} id @param {string} name @param {Fields} [fields] */
@@ -214,13 +215,11 @@ class Session {
   }
 
   /** @param {Message} message */
-  noteMessage({ id, role, modelID, summary, finish, tokens, time }) {
+  noteMessage({ id, role, summary, finish, tokens }) {
     if (role !== 'assistant') return;
     if (!summary) this.replyId = id;
     if (!finish) return;
-    const { input, output, reasoning, cache } = tokens;
-    const counts = { input, output, reasoning, cache_read: cache.read, cache_write: cache.write };
-    this.requests.set(id, { id, time: time.created, model: modelID, ...counts });
+    const { input, output, cache } = tokens;
     this.facts.context_tokens = summary ? undefined : input + cache.read + cache.write + output;
   }
 
@@ -261,7 +260,7 @@ class Session {
         this.ending = 'Stop'; // It goes on, whatever went wrong before.
         return;
       case 'session.compacted':
-        this.sendWithRequests('PostCompact', { trigger: this.trigger });
+        this.send('PostCompact', { trigger: this.trigger });
         if (!this.isSubAgent) this.send('SessionStart', { source: 'compact' });
         return;
       case 'session.deleted':
@@ -345,7 +344,7 @@ export const Rollcall = async ({ client }) => {
       if (session && type === 'session.updated') {
         const isRenamed = properties.info.title !== session.info.title;
         session.info = properties.info;
-        if (isRenamed && session.isOpen && !session.isSubAgent) session.send('SessionTitle');
+        if (isRenamed && session.isOpen && !session.isSubAgent) session.send('SessionNews');
       }
       if (session?.isOpen) session.noteEvent(type, properties);
     }),
@@ -401,8 +400,9 @@ export const Rollcall = async ({ client }) => {
       async ({ sessionID, callID }, result) => {
         const session = sessions.get(sessionID);
         if (!session?.calls.has(callID)) return;
-        const exit_code = result?.metadata?.exit; // Null for a command that was killed.
-        if (!result || exit_code === null) return session.endCall(callID, 'PostToolUseFailure');
+        if (!result) return session.endCall(callID, 'PostToolUseFailure');
+        const exit_code = result.metadata?.exit;
+        if (exit_code === null) return; // It was killed, and the turn's end tells why.
         session.endCall(callID, 'PostToolUse', { tool_response: { exit_code } });
 
         const text = await session.takeContext();

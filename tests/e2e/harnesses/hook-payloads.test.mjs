@@ -44,7 +44,59 @@ const delegation = (parent, child, prompt) => [
   `${parent} turn_ended completed`,
 ];
 
+const asking = (command) => [`A tool_started Bash ${command}`, `A input_requested Bash ${command} permission`];
+
 const CAPTURES = {
+  copilot: [
+    'A instance_registered',
+    'A prompt_submitted Add a retry limit to the uploader and commit it.',
+    ...call('Bash env > /dev/null'),
+    'A tool_started Bash ls no-such-file',
+    'A tool_finished Bash ls no-such-file failed',
+    ...['Write write:notes.txt', 'Read read:upload.py', 'Edit edit:upload.py'].flatMap(call),
+    'A tool_started Read read:missing.py',
+    'A tool_finished Read read:missing.py failed',
+    ...['rollcall-mcp_meta_heartbeat', 'Bash git commit -am "Limit retries"'].flatMap(call),
+    'A tool_started Agent',
+    'B instance_registered under A',
+    'B prompt_submitted List the callers of upload.py.',
+    'B tool_started Bash ls',
+    'B tool_finished Bash ls',
+    'B tool_started rollcall-mcp_meta_heartbeat',
+    'B tool_finished rollcall-mcp_meta_heartbeat failed',
+    'B turn_ended completed',
+    'B instance_closed finished',
+    'A tool_finished Agent',
+    'A turn_ended completed',
+    'A instance_closed complete',
+    'A instance_resumed owed short',
+    'A prompt_submitted How many retries?',
+    'A instance_linked owed null',
+    'A turn_ended completed',
+    'A instance_linked owed full',
+    'A checkpoint_created compaction',
+    'A instance_closed user_exit',
+  ],
+  'copilot-terminal': [
+    'A instance_registered',
+    'A prompt_submitted Migrate',
+    ...asking('touch migrated && sleep 300'),
+    'A tool_finished Bash touch migrated && sleep 300',
+    ...asking('touch dropped'),
+    'A prompt_submitted Choose',
+    'A input_requested AskUserQuestion question',
+    'A tool_finished AskUserQuestion',
+    'A turn_ended completed',
+    'A prompt_submitted Fail now',
+    'A turn_ended failed',
+    'A prompt_submitted Think',
+    'A prompt_submitted ThinkMigrate',
+    ...asking('touch migrated && sleep 300'),
+    'A prompt_submitted Think',
+    'A instance_linked owed full',
+    'A checkpoint_created compaction',
+    'A instance_closed user_exit',
+  ],
   claude: [
     'A instance_registered',
     'A prompt_submitted say hi',
@@ -113,6 +165,22 @@ test("Codex's apply_patch gives its files, and none of their contents", async (t
     'A instance_registered',
     'A tool_finished apply_patch write:docs/new page.md edit:a.c write:b.c delete:old.c',
   ]);
+});
+
+test("OpenCode's plugin tells of approvals, context and titles, but brings back no erased one", async (t) => {
+  const { box, api } = await withDaemon(t);
+  const send = (event, fields) => hook(box, event, fields, 'opencode');
+  await send('PermissionRequest', { tool_name: 'bash', tool_input: { command: 'make' } });
+  assertFields(await onlyInstance(api), { state: 'waiting', doing: 'make' });
+  await send('PermissionGranted', { session_title: 'For Ada', context_tokens: 50, context_window: 200 });
+  assertFields(await onlyInstance(api), { state: 'working', title: 'For Ada', context_percent: 25 });
+  await cliText(box, ['erase', '--contains', 'For Ada', '--yes']);
+  await send('SessionNews', { session_title: 'For Ada' });
+  assertFields(await onlyInstance(api), { title: '[ERASED]' });
+
+  box.writeConfig('record_prompts = false');
+  await send('SessionNews', { session_id: 'other', session_title: 'Private' });
+  assert.doesNotMatch(JSON.stringify(await api.events()), /Private/);
 });
 
 test("Cursor's events count once, though it runs Claude Code's hooks too", async (t) => {

@@ -307,3 +307,30 @@ test('the installed commands run from paths with spaces and quotes', async (t) =
   assert.ok(told.includes(id));
   assert.ok((await run(statusLine)).startsWith(`it's mine\nInstance: ${id} `));
 });
+
+const PLUGIN = '.config/opencode/plugins/rollcall.js';
+
+test('Copilot CLI and OpenCode are set up, checked, and left as they were found', async (t) => {
+  const box = new Sandbox(t);
+  write(box, '.copilot/mcp-config.json', JSON.stringify(SERVERS));
+  write(box, '.config/opencode/opencode.json', '{"mcp": {"mine": {"type": "local", "command": ["mine"]}}}');
+  const before = contentsOf(box.userHome);
+  await cliText(box, ['setup']);
+  assert.doesNotMatch(await cliText(box, ['setup']), /: changed/);
+  assert.match(readJson(box, '.copilot/hooks/rollcall.json').hooks.PreToolUse[0].command, /copilot .* \|\| true$/);
+  assert.deepEqual(readJson(box, '.config/opencode/opencode.json').mcp.rollcall.command, [rollcall, 'mcp', '--home', box.home]);
+  assert.ok(read(box, PLUGIN).includes(`const COMMAND = ["${rollcall}","hook","--harness","opencode"`));
+
+  write(box, PLUGIN, read(box, PLUGIN).replace(rollcall, '/gone/rollcall'));
+  assert.match((await cli(box, ['doctor'])).stdout, /\/gone\/rollcall/);
+  await cliText(box, ['setup', '--remove']);
+  assert.deepEqual(contentsOf(box.userHome), before);
+});
+
+test("a plugin of the user's own that has rollcall's name is left alone", async (t) => {
+  const box = new Sandbox(t);
+  write(box, PLUGIN, '// My own rollcall\n');
+  assert.equal((await cli(box, ['setup', 'opencode'])).code, 1);
+  await cliText(box, ['setup', 'opencode', '--remove']);
+  assert.equal(read(box, PLUGIN), '// My own rollcall\n');
+});

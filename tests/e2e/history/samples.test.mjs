@@ -8,12 +8,12 @@ import { assertFields } from '../support/checks.mjs';
 import { cliJson, cliText } from '../support/cli.mjs';
 import { withDaemon } from '../support/daemon.mjs';
 import { Sandbox } from '../support/sandbox.mjs';
-import { EXPECTED, addSamples, editRows, runImport, titlesFound, totalTokens, transcriptsOf } from '../support/transcripts.mjs';
+import { EXPECTED, addSamples, editRows, openCodeDatabase, runImport, runSql, titlesFound, totalTokens, transcriptsOf } from '../support/transcripts.mjs';
 
 async function withSamples(t, harness) {
   const { box, api } = await withDaemon(t);
   addSamples(box, [harness]);
-  return { box, api, files: transcriptsOf(box, harness), total: EXPECTED.totals[harness].total };
+  return { box, api, files: harness === 'opencode' ? [] : transcriptsOf(box, harness), total: EXPECTED.totals[harness].total };
 }
 
 for (const [harness, totals] of Object.entries(EXPECTED.totals)) {
@@ -27,6 +27,7 @@ for (const [harness, totals] of Object.entries(EXPECTED.totals)) {
     const cache_write = totals.cache_write_5m + totals.cache_write_1h;
     const usage = await cliJson(box, ['usage', '--by', 'instance']);
     assertFields(usage.total, { input, cache_read, cache_write, output, total });
+    assert.deepEqual(usage.unpriced, harness === 'codex' ? ['scripted'] : []);
     const { instances } = await api.list();
     assert.equal(instances.length, expected.length);
     const instanceOf = (session, isChild) =>
@@ -38,7 +39,8 @@ for (const [harness, totals] of Object.entries(EXPECTED.totals)) {
       assertFields(instance, { last_reply: one.last_reply, model: one.model, imported: true, project: 'odin' });
       assert.equal(instance.title, one.title ?? one.first_own_prompt ?? one.first_prompt);
       assert.equal(instance.git?.branch, one.branch ?? undefined);
-      assert.equal(instance.previous_id, one.forked_from && instanceOf(one.forked_from, false).instance_id);
+      const origin = harness === 'opencode' ? undefined : one.forked_from; // OpenCode does not say.
+      assert.equal(instance.previous_id, origin && instanceOf(origin, false).instance_id);
       if (one.parent) continue;
       const family = expected.filter((other) => other === one || other.parent === one.session_id);
       const row = usage.rows.find(({ key }) => key === instance.instance_id);
@@ -50,6 +52,7 @@ for (const [harness, totals] of Object.entries(EXPECTED.totals)) {
     assertFields(await runImport(box), { conversations: 0, events: 0 });
   });
 
+  if (harness === 'opencode') continue;
   test(`${harness}: a byte-order mark and CRLF change nothing`, async (t) => {
     const { box, files, total } = await withSamples(t, harness);
     for (const file of files) writeFileSync(file, `\uFEFF${readFileSync(file, 'utf8').replaceAll('\n', '\r\n')}`);
@@ -119,6 +122,18 @@ test("Gemini's old files, of one object each, are read", async (t) => {
   rmSync(file);
   await runImport(box);
   assert.equal(await totalTokens(box), total);
+});
+
+test("OpenCode's database is only read, and damage in it is counted", async (t) => {
+  const { box, total } = await withSamples(t, 'opencode');
+  const file = openCodeDatabase(box);
+  runSql(file, `UPDATE part SET data = '{"cut' WHERE id = (SELECT min(id) FROM part WHERE data LIKE '%step-start%')`);
+  const before = readFileSync(file);
+  assertFields(await runImport(box), { conversations: 2, skipped: 1 });
+  assert.equal(await totalTokens(box), total);
+  assert.deepEqual(readFileSync(file), before);
+  writeFileSync(file, 'no database');
+  assertFields(await runImport(box), { conversations: 0, skipped: 1 });
 });
 
 test('on a fresh HOME, setup, import and ls end in a list of the old conversations', async (t) => {

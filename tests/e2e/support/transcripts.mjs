@@ -1,4 +1,5 @@
 // Transcripts in a sandbox's HOME: the real samples, and Claude Code ones that are made up.
+import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, cpSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -9,8 +10,18 @@ import { repository } from './programs.mjs';
 export const SAMPLES = join(repository, 'tests/e2e/history/transcripts');
 export const EXPECTED = JSON.parse(readFileSync(join(SAMPLES, 'expected.json'), 'utf8'));
 
+export const openCodeDatabase = (box) => join(box.userHome, '.local/share/opencode/opencode.db');
+
+export function runSql(file, script) {
+  mkdirSync(dirname(file), { recursive: true });
+  execFileSync('python3', ['-c', 'import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.stdin.read())', file], { input: script });
+}
+
 export function addSamples(box, harnesses = ['claude', 'codex', 'gemini']) {
-  for (const name of harnesses) cpSync(join(SAMPLES, name), join(box.userHome, `.${name}`), { recursive: true });
+  for (const name of harnesses) {
+    if (name === 'opencode') runSql(openCodeDatabase(box), readFileSync(join(SAMPLES, 'opencode/opencode.sql')));
+    else cpSync(join(SAMPLES, name), join(box.userHome, `.${name}`), { recursive: true });
+  }
 }
 
 /** The paths of the harness's transcripts. */

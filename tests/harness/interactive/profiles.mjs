@@ -48,7 +48,7 @@ export const PROFILES = {
     shell: (command) => ({ name: 'Bash', input: { command } }),
     careful: ['--permission-mode', 'default'],
     risky: (command) => PROFILES.claude.shell(command),
-    trusting: ['--allowedTools', 'Bash,Agent'],
+    trusting: ['--permission-mode', 'default', '--allowedTools', 'Bash,Agent'],
     harmless: { name: 'Bash', input: { command: 'ls' } },
     question: asking('AskUserQuestion', { multiSelect: false }),
     screens: { waiting: /esc to cancel/, working: /esc to interrupt/ },
@@ -104,7 +104,7 @@ export const PROFILES = {
       },
     }),
     escapes: 2,
-    screens: { waiting: /enter (to select|accept)/, working: /esc (again to )?interrupt/ },
+    screens: { waiting: /enter (to select|accept)/, working: /esc (again to )?(interrupt|edit prompt)/ },
   },
   gemini: {
     files: ({ HOME }) => ({
