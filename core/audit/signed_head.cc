@@ -21,7 +21,7 @@ constexpr size_t kSignatureBytes = 64;
 constexpr size_t kLongestNote = 65536;
 
 using KeyHandle = std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)>;
-using Operation = std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)>;
+using DigestContext = std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)>;
 
 const unsigned char* unsigned_bytes(std::string_view text) {
   return reinterpret_cast<const unsigned char*>(text.data());
@@ -51,7 +51,7 @@ bool is_signature(std::string_view signature, std::string_view text, std::string
   const KeyHandle key(EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr,
                                                   unsigned_bytes(public_key), public_key.size()),
                       &EVP_PKEY_free);
-  const Operation operation(EVP_MD_CTX_new(), &EVP_MD_CTX_free);
+  const DigestContext operation(EVP_MD_CTX_new(), &EVP_MD_CTX_free);
   require(EVP_DigestVerifyInit(operation.get(), nullptr, nullptr, nullptr, key.get()));
   return EVP_DigestVerify(operation.get(), unsigned_bytes(signature), signature.size(),
                           unsigned_bytes(text), text.size()) == 1;
@@ -160,7 +160,7 @@ std::string SigningKey::text() const {
 std::string SigningKey::sign(uint64_t size, const Hash& root) const {
   const std::string text =
       fmt::format("{}\n{}\n{}\n", verifier_.origin_, size, to_base64(view(root)));
-  const Operation operation(EVP_MD_CTX_new(), &EVP_MD_CTX_free);
+  const DigestContext operation(EVP_MD_CTX_new(), &EVP_MD_CTX_free);
   std::string signature(kSignatureBytes, '\0');
   size_t length = signature.size();
   require(EVP_DigestSignInit(operation.get(), nullptr, nullptr, nullptr, private_key(seed_).get()));

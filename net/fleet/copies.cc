@@ -6,7 +6,7 @@ namespace rollcall {
 namespace {
 
 // A host's name is another machine's word, so it does not go into a path as it is.
-Path folder_of(const Home& home, std::string_view host) {
+Path copy_folder(const Home& home, std::string_view host) {
   return home.hosts() /
          fmt::format("{}-{}", slug_of(host), to_hex(view(sha256({fold_case(host)})).substr(0, 6)));
 }
@@ -22,7 +22,7 @@ Copy::Copy(Home folder, std::unique_ptr<Ledger> ledger, VerifierKey key)
 }
 
 Result<std::unique_ptr<Copy>> Copy::open(const Home& home, const Pin& pin) {
-  const Home folder(folder_of(home, pin.host));
+  const Home folder(copy_folder(home, pin.host));
   TRY(folder.prepare());
   if (!is_present(folder.root() / "pin")) {
     TRY(write_file(
@@ -42,7 +42,7 @@ std::vector<Pin> Copy::pins_in(const Home& home) {
   std::error_code none;
   for (const auto& folder : std::filesystem::directory_iterator(home.hosts(), none)) {
     const Json pin = parse_stored(read_trimmed(folder.path() / "pin"));
-    if (folder.path() != folder_of(home, text_at(pin, "host"))) continue;
+    if (folder.path() != copy_folder(home, text_at(pin, "host"))) continue;
     pins.push_back({text_at(pin, "host"), text_at(pin, "key"),
                     integer_at(pin, "stream_created_ns").value_or(0)});
   }
@@ -50,7 +50,7 @@ std::vector<Pin> Copy::pins_in(const Home& home) {
 }
 
 Status Copy::retire(const Home& home, std::string_view host) {
-  const Path folder = folder_of(home, host);
+  const Path folder = copy_folder(home, host);
   if (rename(folder.c_str(), Path(folder).concat(".retired-" + to_hex(random_bytes(4))).c_str()) !=
       0)
     return system_failure("move the copy aside");

@@ -18,9 +18,9 @@ struct Destroyer {
   void operator()(T* object) const { Destroy(object); }
 };
 template <class T, void (*Destroy)(T*)>
-using Owned = std::unique_ptr<T, Destroyer<T, Destroy>>;
-using Options = Owned<natsOptions, natsOptions_Destroy>;
-using Message = Owned<natsMsg, natsMsg_Destroy>;
+using NatsOwned = std::unique_ptr<T, Destroyer<T, Destroy>>;
+using Options = NatsOwned<natsOptions, natsOptions_Destroy>;
+using NatsMessage = NatsOwned<natsMsg, natsMsg_Destroy>;
 
 std::string_view advice_on(natsStatus status, jsErrCode code) {
   switch (code) {
@@ -55,7 +55,7 @@ Status to_status(natsStatus status, std::string_view action, jsErrCode code = {}
 }
 
 std::string subject_of(const std::string& stream) { return "rollcall.log." + stream; }
-std::string text_of(const Message& message) {
+std::string text_of(const NatsMessage& message) {
   return {natsMsg_GetData(message.get()),
           static_cast<size_t>(natsMsg_GetDataLength(message.get()))};
 }
@@ -180,7 +180,7 @@ class Connection : public JetStream {
     jsErrCode code{};
     const natsStatus status =
         js_GetStreamInfo(&info, context_.get(), stream.c_str(), nullptr, &code);
-    const Owned<jsStreamInfo, jsStreamInfo_Destroy> owner(info);
+    const NatsOwned<jsStreamInfo, jsStreamInfo_Destroy> owner(info);
     if (status == NATS_NOT_FOUND) return fail(Code::kNotFound, "NATS has no such stream");
     TRY(to_status(status, "describe a stream", code));
     return state_in(*info);
@@ -196,7 +196,7 @@ class Connection : public JetStream {
     jsStreamInfoList* list = nullptr;
     jsErrCode code{};
     const natsStatus status = js_Streams(&list, context_.get(), nullptr, &code);
-    const Owned<jsStreamInfoList, jsStreamInfoList_Destroy> owner(list);
+    const NatsOwned<jsStreamInfoList, jsStreamInfoList_Destroy> owner(list);
     std::vector<StreamState> states;
     if (status == NATS_NOT_FOUND) return states;
     TRY(to_status(status, "list the streams", code));
@@ -213,7 +213,7 @@ class Connection : public JetStream {
     jsErrCode code{};
     const natsStatus status =
         js_GetMsg(&found, context_.get(), stream.c_str(), position, nullptr, &code);
-    const Message owner(found);
+    const NatsMessage owner(found);
     if (code == JSNoMessageFoundErr) return std::optional<std::string>();
     TRY(to_status(status, "read a batch", code));
     return std::optional(text_of(owner));
@@ -231,7 +231,7 @@ class Connection : public JetStream {
     const natsStatus status =
         js_Publish(&ack, context_.get(), subject_of(stream).c_str(), message.data(),
                    static_cast<int>(message.size()), &options, &code);
-    const Owned<jsPubAck, jsPubAck_Destroy> owner(ack);
+    const NatsOwned<jsPubAck, jsPubAck_Destroy> owner(ack);
     TRY(to_status(status, "store a batch", code));
     return ack->Sequence;
   }
@@ -252,14 +252,14 @@ class Connection : public JetStream {
     natsMsg* found = nullptr;
     if (natsSubscription_NextMsg(&found, beacons_.get(), patience.count()) != NATS_OK)
       return std::nullopt;
-    return text_of(Message(found));
+    return text_of(NatsMessage(found));
   }
 
  private:
   int64_t replicas_ = 1;
-  Owned<natsConnection, natsConnection_Destroy> connection_;
-  Owned<jsCtx, jsCtx_Destroy> context_;
-  Owned<natsSubscription, natsSubscription_Destroy> beacons_;
+  NatsOwned<natsConnection, natsConnection_Destroy> connection_;
+  NatsOwned<jsCtx, jsCtx_Destroy> context_;
+  NatsOwned<natsSubscription, natsSubscription_Destroy> beacons_;
 };
 
 }  // namespace

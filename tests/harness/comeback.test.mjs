@@ -57,6 +57,7 @@ function castOf(desk) {
       harness: 'copilot',
       place: { session: 'more', windowName: 'docs', cwd: fix },
       args: ['--model', 'claude-opus-4.5', '--allow-tool', 'shell(sleep:*)'],
+      env: { COPILOT_MODEL: 'claude-sonnet-4.5' },
       command: 'sleep 3003',
     },
     {

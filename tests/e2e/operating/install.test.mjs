@@ -35,6 +35,9 @@ test('these files are installed, and no others', { skip: obstacle() }, async (t)
     'share/doc/rollcall/LICENSE',
     'share/doc/rollcall/README.md',
     'share/doc/rollcall/copyright',
+    ...['libre2', 'libssl', 'libutf8proc']
+      .filter((name) => existsSync(`/usr/share/doc/${name}-dev/copyright`))
+      .map((name) => `share/doc/rollcall/copyright.${name}`),
     ...filesIn(join(repository, 'docs')).map((page) => `share/doc/rollcall/docs/${page}`),
     'share/fish/vendor_completions.d/rollcall.fish',
     'share/rollcall/prometheus/alerts.yml',

@@ -85,9 +85,8 @@ Result<int> setup(Invocation& invocation) {
   if (!mode.removing) reply["transcripts"] = transcripts;
   if (invocation.json) print_json(dump(reply));
   if (!invocation.json && transcripts > 0) {
-    say(fmt::format(
-        "Found {} on this machine. `rollcall import` reads in what the log lacks.",
-        counted(transcripts, "transcript")));
+    say(fmt::format("Found {} on this machine. `rollcall import` reads in what the log lacks.",
+                    counted(transcripts, "transcript")));
   }
   if (!invocation.json && has(reply, "left")) show_what_is_left(reply["left"]);
   return complete ? 0 : 1;
