@@ -61,7 +61,7 @@ fuzz_packages() {
 }
 
 lint_packages() {
-  echo clang-format-19 clang-tidy-19 shellcheck
+  echo clang-format-19 clang-tidy-22 shellcheck
 }
 
 # Without apt there is no asking by package name, so look for a file that each package brings.

@@ -78,7 +78,8 @@ class Looker {
         continue;
       std::string path = folder + entry->d_name;
       if (S_ISDIR(facts.st_mode)) {
-        if (!is_ignored(path += '/')) folders_.push_back(std::move(path));
+        path += '/';
+        if (!is_ignored(path)) folders_.push_back(std::move(path));
         continue;
       }
       if (changed_at(facts) >= since_ && !is_ignored(path))

@@ -84,7 +84,7 @@ uint64_t Family::read_file(const Path& file, bool whole) {
                                         std::bind_front(&TranscriptReader::read, &reader));
   if (!whole) return skipped;
   const Path side = format_.side_file(file);
-  if (const auto known = stamp_of(side); known && known->size <= static_cast<int64_t>(kRecordBytes))
+  if (const auto known = stamp_of(side); known && std::cmp_less_equal(known->size, kRecordBytes))
     reader.read_side_file(read_trimmed(side));
   reader.finish();
   return skipped;

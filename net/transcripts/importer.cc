@@ -34,12 +34,12 @@ std::set<std::string> hooked_sessions(const Registry& registry) {
 // Reads on the worker and commits on the state's thread, in turns.
 class Import : public std::enable_shared_from_this<Import> {
  public:
-  Import(Service& service, Shifts& shifts, const Harness& harness,
-         const api::ImportRequest& request, Respond respond)
+  Import(Service& service, Shifts& shifts, const Harness& harness, api::ImportRequest request,
+         Respond respond)
       : service_(service),
         shifts_(shifts),
         harness_(harness),
-        request_(request),
+        request_(std::move(request)),
         respond_(std::move(respond)) {}
 
   void start() {

@@ -60,7 +60,7 @@ Json TestService::details(std::string_view id) {
 Json TestService::events(Json query) { return must(call("query_events", std::move(query))); }
 
 void TestService::post(Task task) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   tasks_.push_back(std::move(task));
   posted_.notify_one();
 }

@@ -109,7 +109,8 @@ class Grpc : public Dialect {
   bool take_reply(std::string& in, std::string& out) override {
     bool ended = false;
     while (in.size() >= kFrameHeaderBytes) {
-      const size_t length = uint8_t(in[0]) << 16 | uint8_t(in[1]) << 8 | uint8_t(in[2]);
+      const size_t length = static_cast<uint8_t>(in[0]) << 16 | static_cast<uint8_t>(in[1]) << 8 |
+                            static_cast<uint8_t>(in[2]);
       if (in.size() < kFrameHeaderBytes + length) break;
       const char type = in[3];
       const char flags = in[4];
@@ -132,12 +133,13 @@ class Grpc : public Dialect {
   static constexpr char kEndStream = 1, kAck = 1, kEndHeaders = 4;
 
   static std::string big_endian(uint32_t n) {
-    return {char(n >> 24), char(n >> 16), char(n >> 8), char(n)};
+    return {static_cast<char>(n >> 24), static_cast<char>(n >> 16), static_cast<char>(n >> 8),
+            static_cast<char>(n)};
   }
 
   // HPACK and Protocol Buffers agree on strings under 127 bytes.
   static std::string counted(std::string_view text) {
-    return char(text.size()) + std::string(text);
+    return static_cast<char>(text.size()) + std::string(text);
   }
 
   static std::string header(std::string_view name, std::string_view value) {

@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <thread>
+#include <utility>
 
 #include <unistd.h>
 
@@ -188,7 +189,7 @@ Status DaemonLink::read_events(Json args, bool live, const LineSink& sink, Deadl
     if (cutter.count > 0) launches_left_ = kLaunchesPerCall;
     if (cutter.last) args[text_at(args, "order") == "desc" ? "before" : "after"] = *cutter.last;
     if (const auto limit = integer_at(args, "limit")) {
-      if (static_cast<uint64_t>(*limit) == cutter.count) return ok();
+      if (std::cmp_equal(*limit, cutter.count)) return ok();
       args["limit"] = static_cast<uint64_t>(*limit) - cutter.count;
     }
     std::this_thread::sleep_for(kRetryPause);

@@ -84,8 +84,8 @@ class Builder {
     if (place.socket.empty() || !can_serve_at(place.socket)) place.socket = present_socket();
     if (place.session.empty()) return {.socket = place.socket, .window_name = returner.name};
     const bool splits = returner.whole_window || !find_session(place);
-    if (!splits ||
-        static_cast<size_t>(place.position.value_or(-1)) >= read_layout(place.layout).panes) {
+    if (!splits || place.position.value_or(-1) < 0 ||
+        std::cmp_greater_equal(*place.position, read_layout(place.layout).panes)) {
       place.layout.clear();
       place.position = 0;
     }
