@@ -41,16 +41,17 @@ std::optional<Duration> unit_length(const std::string& unit) {
   return std::nullopt;
 }
 
-// "", "14:00", "2:00 pm", "14:00:07.312+02:00". A space may stand for the offset's plus sign,
+// "", "14:00", "2pm", "14:00:07.312+02:00". A space may stand for the offset's plus sign,
 // because that is what an unescaped plus in a URL turns into.
 std::optional<TimeOfDay> read_time_of_day(const std::string& text) {
-  static const RE2 pattern(R"((?:(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?([ap]m)?)?)"
+  static const RE2 pattern(R"((?:(\d{1,2})(?::(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?)? ?([ap]m)?)?)"
                            R"((?: ?(z|utc|gmt)| ?([-+ ])(\d\d):?(\d\d)?)?)");
   std::string hour, minute, second, fraction, half, utc, sign, offset_hours, offset_minutes;
   if (!RE2::FullMatch(text, pattern, &hour, &minute, &second, &fraction, &half, &utc, &sign,
                       &offset_hours, &offset_minutes)) {
     return std::nullopt;
   }
+  if (!hour.empty() && minute.empty() && half.empty()) return std::nullopt;
   fraction.resize(3, '0');
   TimeOfDay time{number_or_zero(hour), number_or_zero(minute), number_or_zero(second),
                  Duration(number_or_zero(fraction))};
@@ -73,7 +74,14 @@ Result<cctz::time_zone> load_zone(const std::string& name) {
   // cctz would open any path that it is given, and remembers every name that it is asked for.
   static const RE2 iana_name("[A-Za-z][A-Za-z0-9_+/-]{0,63}");
   cctz::time_zone zone;
-  if (RE2::FullMatch(name, iana_name) && cctz::load_time_zone(name, &zone)) return zone;
+  std::string titled = ascii_lower(name);
+  for (size_t i = 0; i < titled.size(); ++i) {
+    if (i == 0 || titled[i - 1] == '/' || titled[i - 1] == '_')
+      titled[i] = static_cast<char>(std::toupper(static_cast<unsigned char>(titled[i])));
+  }
+  if (RE2::FullMatch(name, iana_name) &&
+      (cctz::load_time_zone(name, &zone) || cctz::load_time_zone(titled, &zone)))
+    return zone;
   return invalid("'{}' is not a time zone; use an IANA name such as Europe/Berlin",
                  shorten(name, 64));
 }
@@ -103,22 +111,67 @@ Result<Timestamp> from_unix_seconds(const std::string& text) {
   return Timestamp(Duration(std::llround(std::stod(text) * 1000)));
 }
 
+// From 1, if the word is one of the names or their first three letters or more. Otherwise 0.
+int place_among(std::string_view names, const std::string& word) {
+  const std::vector<std::string> all = split(names, ' ');
+  const auto found = std::ranges::find_if(
+      all, [&](const std::string& name) { return word.size() >= 3 && name.starts_with(word); });
+  return found == all.end() ? 0 : static_cast<int>(found - all.begin()) + 1;
+}
+
+// Writes a day that is named, or has its year last, with its year first. One with no year is the
+// latest that has come. Any other text stays as it is.
+std::string with_year_first(const std::string& text, cctz::civil_day today) {
+  static const RE2 named(R"((last )?([a-z]+)(?:,? +(?:at )?(.*))?)");
+  static const RE2 month_first(
+      R"(([a-z]+)\.? +(\d\d?)(?:st|nd|rd|th)?(?:,? +(\d{4}))?(?:,? +(?:at )?(.+))?)");
+  static const RE2 day_first(
+      R"((\d\d?)(?:st|nd|rd|th|\.)?[- ]+([a-z]+)(?:,?[- ]+(\d{4}))?(?:,? +(?:at )?(.+))?)");
+  static const RE2 year_last(R"((\d\d?)[-/.](\d\d?)[-/.](\d{4})(?:,? +(.+))?)");
+  static const RE2 only_time(R"(\d\d?(:\d\d.*| ?[ap]m))");
+  std::string last, word, year, rest;
+  int day = 0;
+  int month = 0;
+  const auto written = [&](cctz::year_t in, int its_month, int its_day) {
+    return std::string(trim(fmt::format("{:04}-{}-{} {}", in, its_month, its_day, rest)));
+  };
+  if (RE2::FullMatch(text, only_time)) return with_year_first("today " + text, today);
+  if (RE2::FullMatch(text, named, &last, &word, &rest)) {
+    const int weekday =
+        place_among("monday tuesday wednesday thursday friday saturday sunday", word);
+    const cctz::civil_day date =
+        weekday > 0 ? cctz::prev_weekday(today + (last.empty() ? 1 : 0), cctz::weekday(weekday - 1))
+                    : today - (word == "yesterday" ? 1 : 0);
+    if (weekday > 0 || (last.empty() && (word == "today" || word == "yesterday")))
+      return written(date.year(), date.month(), date.day());
+  }
+  if (RE2::FullMatch(text, year_last, &day, &month, &year, &rest)) {
+    if (day != month && std::max(day, month) <= 12) return text;
+    return written(number_or_zero(year), std::min(day, month), std::max(day, month));
+  }
+  if (RE2::FullMatch(text, month_first, &word, &day, &year, &rest) ||
+      RE2::FullMatch(text, day_first, &day, &word, &year, &rest))
+    month = place_among(
+        "january february march april may june july august september october november december",
+        word);
+  if (month == 0) return text;
+  const bool is_ahead = std::pair(month, day) > std::pair(today.month(), today.day());
+  return written(year.empty() ? today.year() - (is_ahead ? 1 : 0) : number_or_zero(year), month,
+                 day);
+}
+
 Result<Timestamp> parse_spelling(std::string_view typed, Timestamp now,
                                  const cctz::time_zone& zone) {
   static const RE2 unix_seconds(R"(\d+(\.\d+)?)");
-  static const RE2 named_day(R"((today|yesterday)(?:,? +(?:at )?(.*))?)");
   static const RE2 year_first(R"((\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:(?:t| +)(.+))?)");
   static const RE2 year_last(R"(\d\d?[-/.]\d\d?[-/.]\d{2,4}\b.*)");
   static const RE2 age(R"(-?(.*?)(?: +ago)?)");
 
-  const std::string text = ascii_lower(typed);
+  const std::string text =
+      with_year_first(ascii_lower(typed), cctz::civil_day(cctz::convert(now, zone)));
   std::string year, month, day, rest;
   if (text == "now") return now;
   if (RE2::FullMatch(text, unix_seconds)) return from_unix_seconds(text);
-  if (RE2::FullMatch(text, named_day, &day, &rest)) {
-    const cctz::civil_day today(cctz::convert(now, zone));
-    return on_day(day == "today" ? today : today - 1, rest, zone, typed);
-  }
   if (RE2::FullMatch(text, year_first, &year, &month, &day, &rest)) {
     const cctz::civil_day date(number_or_zero(year), number_or_zero(month), number_or_zero(day));
     if (date.month() != number_or_zero(month) || date.day() != number_or_zero(day)) {

@@ -36,6 +36,17 @@ TEST(Time, IsReadInEverySpelling) {
       {"today 14:00", "2026-03-29T14:00:00.000Z"},
       {"yesterday", "2026-03-28T00:00:00.000Z"},
       {"yesterday 14:00", "2026-03-28T14:00:00.000Z"},
+      {"yesterday 5PM", "2026-03-28T17:00:00.000Z"},
+      {"9am", "2026-03-29T09:00:00.000Z"},
+      {"Sunday", "2026-03-29T00:00:00.000Z"},
+      {"last sun", "2026-03-22T00:00:00.000Z"},
+      {"monday at 9:30", "2026-03-23T09:30:00.000Z"},
+      {"Dec 26", "2025-12-26T00:00:00.000Z"},
+      {"March 2nd, 2024 14:00", "2024-03-02T14:00:00.000Z"},
+      {"2 mar", "2026-03-02T00:00:00.000Z"},
+      {"12/26/2025", "2025-12-26T00:00:00.000Z"},
+      {"26.12.2025 14:00", "2025-12-26T14:00:00.000Z"},
+      {"2 days ago", "2026-03-27T22:30:00.000Z"},
       {"90s", "2026-03-29T22:28:30.000Z"},
       {"2h", "2026-03-29T20:30:00.000Z"},
       {"1h30m", "2026-03-29T21:00:00.000Z"},
@@ -47,6 +58,7 @@ TEST(Time, TakesTheGivenZoneUnlessItNamesOne) {
   EXPECT_EQ(meaning_of("2026-01-10 12:00", "Europe/Berlin"), "2026-01-10T11:00:00.000Z");
   EXPECT_EQ(meaning_of("2026-07-10 12:00", "Europe/Berlin"), "2026-07-10T10:00:00.000Z");
   EXPECT_EQ(meaning_of("2026-07-10 12:00Z", "Europe/Berlin"), "2026-07-10T12:00:00.000Z");
+  EXPECT_EQ(meaning_of("2026-01-10 12:00", "america/new_york"), "2026-01-10T17:00:00.000Z");
   // It is Monday there already, and Sunday had 23 hours.
   EXPECT_EQ(meaning_of("today", "Europe/Berlin"), "2026-03-29T22:00:00.000Z");
   EXPECT_EQ(meaning_of("yesterday", "Europe/Berlin"), "2026-03-28T23:00:00.000Z");
@@ -61,6 +73,8 @@ TEST(Time, IsRefusedWithAReason) {
       {"2026-10-25 02:30", "Europe/Berlin", "came twice"},
       {"2026-03-29 02:30", "Europe/Berlin", "did not occur"},
       {"2026-02-29", "UTC", "not a date"},
+      {"feb 30", "UTC", "not a date"},
+      {"today 5", "UTC", "time of day"},
       {"2026-03-02 24:00", "UTC", "time of day"},
       {"1772442847000", "UTC", "milliseconds"},
       {"soon", "UTC", "not a time"},
