@@ -296,7 +296,7 @@ std::string Brief::render(const Instance& instance, const std::vector<Warning>& 
               fmt::format("What happened{} ({} events, newest first)",
                           checkpoint_.empty() ? "" : " since", events_since_checkpoint_),
               bullets({since_checkpoint_.begin(), since_checkpoint_.end()}, 600, 140));
-  add_section(brief, "Files changed (edits by shell commands are not seen)",
+  add_section(brief, "Files changed (by a command, only in a git worktree)",
               bullets(changed, 400, 140));
   add_section(brief, "Recent failures", bullets(failures, 250, 160));
   return brief;

@@ -51,6 +51,11 @@ void add_option(CLI::App& app, const Option& option, Json& args) {
         ->allow_extra_args(false);
   } else if (option.positional.empty()) {
     app.add_option_function<std::string>(flags, store, description);
+  } else if (option.positional == "HINT") {
+    // Words of a title need no quotes.
+    app.add_option_function<Words>(
+        option.positional, [store](const Words& typed) { store(join(typed, " ")); }, description);
+    app.add_option_function<std::string>(flags, store)->group("");
   } else {
     app.add_option_function<std::string>(option.positional, store, description);
     app.add_option_function<std::string>(flags, store)->group("");
@@ -151,7 +156,8 @@ int run_command_line(const Words& words, const std::vector<Command>& commands) {
   return code.value();
 }
 
-int run(const Words& words) {
+int run(Words words) {
+  if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
   std::vector<Command> commands = all_commands(command_name(words));
   if (commands.empty()) commands = all_commands();
   const auto named = std::ranges::find(commands, command_name(words), &Command::name);

@@ -52,6 +52,8 @@ test("a script's changes are its agent's, and not a bystander's or a person's", 
   await bystander.during({ tool_name: 'Read', tool_input: { file_path: join(box.cwd, 'made.txt') } }, () =>
     maker.during(bash('./generate'), () => ['made.txt', 'ignored.o'].forEach(write)));
   await untilBlamed('made.txt', [['Generate', 'shell', true]]);
+  assert.equal((await blame('made.txt:12:3')).length, 1);
+  assert.match(await cliText(box, ['blame', 'mad.txt']), /There is no .*odin\/mad.txt/);
   assert.deepEqual([await blame('by-hand.txt'), await blame('ignored.o')], [[], []]);
 
   await maker.hook('UserPromptSubmit', { prompt: 'Commit' });

@@ -162,7 +162,7 @@ test('words of a title find a conversation that is archived', async (t) => {
   new ClaudeTranscript(box).turn('Mend the uploader');
   await runImport(box);
   await eventually(async () => assert.deepEqual((await api.list()).instances, []));
-  assertFields((await cliJson(box, ['show', 'uploader mend'])).instance, { title: 'Mend the uploader' });
+  assertFields((await cliJson(box, ['show', 'uploader', 'mend'])).instance, { title: 'Mend the uploader' });
   assert.equal((await cli(box, ['show', 'downloader'])).code, 1);
 });
 

@@ -47,9 +47,11 @@ Command command_for(std::string_view operation, std::string name, std::string su
     option.choices.assign(field.choices.begin(), field.choices.end());
     if (field.kind == Kind::kRecord) option.description += " As JSON.";
     if (field.name.starts_with("instance_id")) option.positional = "ID";
-    if (field.name == "instance_id" && operation_named(operation).access == Access::kRead)
+    if (field.name == "instance_id" && operation_named(operation).access == Access::kRead) {
+      option.positional = "HINT";
       option.description =
           "An instance's id, the start of that or of its hash, or words of its title.";
+    }
     command.with(std::move(option));
   }
   return command;

@@ -80,6 +80,7 @@ void show_erasure(const Json& reply, bool with_kept) {
     say("  " + text_at(place, "what"));
     for (const std::string& path : texts_at(place, "paths")) say("    " + path, Style::kFaint);
   }
+  say("A harness may have more copies than its transcript, such as a history of prompts.");
 }
 
 // On the terminal itself, since stdin may have held the text.

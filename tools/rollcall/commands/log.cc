@@ -37,7 +37,15 @@ Result<int> log(Invocation& invocation) {
     return !follow || std::fflush(stdout) == 0;
   };
   if (from.is_null()) {
-    TRY(follow ? invocation.daemon.follow(args, print) : invocation.daemon.stream(args, print));
+    const auto read = [&] {
+      return follow ? invocation.daemon.follow(args, print) : invocation.daemon.stream(args, print);
+    };
+    // A daemon from before an upgrade lacks that filter, and has no imported events either.
+    const Status done = read();
+    TRY(!done && text_at(done.error().details, "field") == "exclude_imported" &&
+                args.erase("exclude_imported") > 0
+            ? read()
+            : done);
   } else {
     TRY(TRY(ExportFolder::open(from.get<std::string>()))
             .query(args, [&](std::string_view line, const EventLine&) { return print(line); }));

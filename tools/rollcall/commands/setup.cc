@@ -44,7 +44,9 @@ void show_what_is_left(const Json& left) {
   say(fmt::format("What was recorded is still in {}, with its key and settings{}.",
                   text_at(left, "home"),
                   flag_at(left, "daemon_running") ? ", and the daemon is running" : ""));
-  say("Once no harness is set up, this deletes it all: " + text_at(left, "to_delete"));
+  say("An agent that is still open would start it afresh. Once none is, and no harness is set up, "
+      "this deletes it all: " +
+      text_at(left, "to_delete"));
   say("That leaves backups, exports, any NATS stream and its followers' copies, and the harnesses' "
       "own transcripts. `rollcall erase` takes words out of the stream and the copies too.");
 }

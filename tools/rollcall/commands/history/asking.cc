@@ -1,5 +1,6 @@
 #include "tools/rollcall/commands/history/asking.h"
 
+#include "core/base/text.h"
 #include "core/base/time_input.h"
 #include "core/os/progress.h"
 #include "net/api/operation.h"
@@ -41,6 +42,15 @@ Result<int> ask_and_show(Invocation& invocation, std::string_view operation,
   const Json reply = TRY(ask_history(invocation.daemon, operation, invocation.args));
   invocation.json ? print_json(dump(reply)) : show(reply);
   return 0;
+}
+
+std::string advice_if_empty(const Json& args) {
+  Words filters;
+  for (const char* key : {"project", "harness", "since", "until"}) {
+    if (has(args, key)) filters.push_back(flag_name(key) + ' ' + text_at(args, key));
+  }
+  return filters.empty() ? "`rollcall import` adds older conversations."
+                         : "That is with " + join(filters, " ") + '.';
 }
 
 std::string local_minute(const Json& object) {

@@ -19,7 +19,7 @@ std::string how_it_changed(const Json& change) {
                                     : text + " (not certain: another agent's command ran too)";
 }
 
-void show_changes(const Json& reply, bool of_commit) {
+void show_changes(const Json& reply, const std::string& path) {
   const Json* before = nullptr;
   for (const Json& change : list_at(reply, "changes")) {
     if (!before ||
@@ -34,9 +34,13 @@ void show_changes(const Json& reply, bool of_commit) {
         flag_at(change, "certain") ? Style::kFaint : Style::kAttention);
     before = &change;
   }
-  if (!before)
-    say(of_commit ? "No agent is known to have made that commit."
-                  : "No agent is known to have changed that file.");
+  if (!before) {
+    say(path.empty()       ? "No agent is known to have made that commit."
+        : is_present(path) ? "No agent is known to have changed that file."
+                           : fmt::format("There is no {}, and no agent is known to have changed "
+                                         "it. Give a path from here, a commit's id, or HEAD.",
+                                         path));
+  }
   if (flag_at(reply, "truncated")) say("There are earlier changes; --limit shows more.");
   if (flag_at(reply, "partial"))
     say("Not every change by a command was seen here: the repository was too large or slow, or too "
@@ -46,7 +50,11 @@ void show_changes(const Json& reply, bool of_commit) {
 
 Result<int> blame(Invocation& invocation) {
   Json& args = invocation.args;
-  const std::string typed(trim(text_at(args, "what")));
+  std::string typed(trim(text_at(args, "what")));
+  // As an editor or a compiler names a line.
+  if (!is_present(typed) && is_present(typed.substr(0, typed.find(':'))))
+    typed.resize(typed.find(':'));
+  if (ascii_lower(typed) == "head" && !is_present(typed)) typed = "HEAD";
   args.erase("what");
   if (typed.empty() + !has(args, "path") + !has(args, "commit") != 2)
     return bad_usage("Name one file or commit, as in: rollcall blame src/login.ts");
@@ -62,7 +70,7 @@ Result<int> blame(Invocation& invocation) {
   if (std::error_code missing; std::filesystem::is_directory(text_at(args, "path"), missing))
     return invalid("{} is a folder; name a file in it", text_at(args, "path"));
   return ask_and_show(invocation, "blame",
-                      [&](const Json& reply) { show_changes(reply, has(args, "commit")); });
+                      [&](const Json& reply) { show_changes(reply, text_at(args, "path")); });
 }
 
 }  // namespace

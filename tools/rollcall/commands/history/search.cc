@@ -20,7 +20,7 @@ std::string highlighted(std::string_view snippet, const Words& matches) {
   return shown;
 }
 
-void show_hits(const Json& reply) {
+void show_hits(const Json& reply, const Json& args) {
   const Json::array_t& hits = list_at(reply, "results");
   const bool many_hosts = std::ranges::any_of(
       hits, [&](const Json& hit) { return at(hit, "host") != at(hits[0], "host"); });
@@ -34,8 +34,7 @@ void show_hits(const Json& reply) {
     say("  " + join(facts, "  "), Style::kFaint);
     say("");
   }
-  if (hits.empty())
-    return say("No conversation has all of those words. `rollcall import` adds older ones.");
+  if (hits.empty()) return say("No conversation has all of those words. " + advice_if_empty(args));
   say(flag_at(reply, "truncated")
           ? fmt::format("The best {}. For others, add a word, or --project, --since or --limit.",
                         hits.size())
@@ -54,7 +53,8 @@ Command define_search() {
   command.option("limit").alias = "-n";
   command.run = [](Invocation& invocation) {
     invocation.args["q"] = join(texts_at(invocation.args, "q"), " ");
-    return ask_and_show(invocation, "search_history", show_hits);
+    return ask_and_show(invocation, "search_history",
+                        [&](const Json& reply) { show_hits(reply, invocation.args); });
   };
   return command;
 }

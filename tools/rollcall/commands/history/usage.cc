@@ -22,8 +22,6 @@ std::string cost_cell(const Json& row) {
 
 void show_usage_table(const Json& reply, std::string by) {
   Json::array_t rows = list_at(reply, "rows");
-  if (rows.empty())
-    return say("No tokens are recorded. `rollcall import` adds those of older conversations.");
   rows.emplace_back(at(reply, "total"))["key"] = "Total";
   // Numbers stand to the right, under headings that do too.
   Words headings = {"INPUT", "CACHE READ", "CACHE WRITE", "OUTPUT", "TOTAL", "COST"};
@@ -77,6 +75,8 @@ Result<int> usage(Invocation& invocation) {
   if (csv && invocation.json) return bad_usage("Choose --csv or --json, not both");
   const std::string by = ascii_lower(trim(text_at(invocation.args, "by")));
   return ask_and_show(invocation, "get_usage", [&](const Json& reply) {
+    if (!csv && list_at(reply, "rows").empty())
+      return say("No tokens are recorded. " + advice_if_empty(invocation.args));
     csv ? show_usage_csv(reply, has(invocation.args, "split"))
         : show_usage_table(reply, by.empty() ? "day" : by);
   });
