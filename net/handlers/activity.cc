@@ -40,9 +40,8 @@ Result<std::string> activity_reply(const Replays& replays, const std::string& fi
   for (const auto& [host, replay] : replays) {
     const Ledger& ledger = replay->ledger();
     Activity activity(file, [&](const InstanceId& id) { return ledger.project_of(id); });
-    const auto add = [&](const EventLine& event) { activity.add(event); };
-    TRY(Replay(*replay).for_each(add));
-    if (activity.narrow()) TRY(replay->for_each(add));
+    const Replay& whole = *replay;
+    TRY(activity.read([&](const Activity::Visit& visit) { return Replay(whole).for_each(visit); }));
     reply.update(activity.to_json());
     for (Json& digest : reply["instances"])
       instances.emplace_back(std::move(digest))["host"] = host;

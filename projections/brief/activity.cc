@@ -120,10 +120,13 @@ void Activity::add(const EventLine& event) {
     digests_[std::string(event.instance_id)].add(Event(event), only_file_);
 }
 
-bool Activity::narrow() {
+Status Activity::read(const std::function<Status(const Visit&)>& scan) {
+  const Visit visit = std::bind_front(&Activity::add, this);
+  TRY(scan(visit));
   truncated_ = thin_out(last_seqs_, kInstancesKept, std::identity());
-  if (truncated_) digests_.clear();
-  return truncated_;
+  if (!truncated_) return ok();
+  digests_.clear();
+  return scan(visit);
 }
 
 Json Activity::to_json() const {

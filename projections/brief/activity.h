@@ -69,13 +69,16 @@ class Activity {
   Activity(std::string only_file, EventFilter::ProjectOf project_of)
       : only_file_(std::move(only_file)), project_of_(std::move(project_of)) {}
 
-  void add(const EventLine& event);
-  // If there were too many instances, keeps the latest. Then every event must be added again.
-  bool narrow();
+  using Visit = std::function<void(const EventLine&)>;
+  // `scan` gives every event, in order. It is called again if there were too many instances, of
+  // which the latest are then kept.
+  Status read(const std::function<Status(const Visit&)>& scan);
   // The reply to get_activity, with the most recently active first.
   Json to_json() const;
 
  private:
+  void add(const EventLine& event);
+
   std::string only_file_;
   EventFilter::ProjectOf project_of_;
   std::map<std::string, Digest, std::less<>> digests_;

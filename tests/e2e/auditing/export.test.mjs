@@ -58,6 +58,19 @@ test('an export is verified and queried elsewhere, with no daemon', async (t) =>
   assert.equal(existsSync(auditor.home), false);
 });
 
+test("an export's activity keeps the latest of too many instances, as the daemon's does", async (t) => {
+  const { box, api } = await withDaemon(t);
+  const ids = [];
+  while (ids.length < 1001) ids.push((await api.register()).instance_id);
+  const dir = join(box.root, 'audit');
+  await cliText(box, ['export', '--since', '1h', '--out', dir]);
+  const activity = await cliJson(box, ['activity', '--from', dir]);
+  assert.equal(activity.truncated, true);
+  assert.deepEqual(idsOf(activity.instances), ids.slice(-500).reverse());
+  const { body: live } = await api.get('/v1/activity');
+  assert.deepEqual(activity, { ...live, instances: live.instances.map(({ host, ...rest }) => rest) });
+});
+
 test('verify names each tampering', async (t) => {
   const { api, timeOf, verifyEdited } = await withExport(t);
   const stored = (await api.get('/v1/events')).text.split('\n');

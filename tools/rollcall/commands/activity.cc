@@ -71,9 +71,11 @@ Result<int> activity(Invocation& invocation) {
   invocation.args["exclude_imported"] = !has(invocation.args, "instance_id");
   Activity digests(text_at(invocation.args, "file"),
                    [&](const InstanceId& id) { return folder.project_of(id); });
-  TRY(folder.query(invocation.args, [&](std::string_view, const EventLine& event) {
-    digests.add(event);
-    return true;
+  TRY(digests.read([&](const Activity::Visit& visit) {
+    return folder.query(invocation.args, [&](std::string_view, const EventLine& event) {
+      visit(event);
+      return true;
+    });
   }));
   invocation.json ? print_json(dump(digests.to_json())) : show_activity(digests.to_json());
   return 0;
