@@ -3,6 +3,7 @@
 #include <boost/endian/conversion.hpp>
 #include <rocksdb/cache.h>
 #include <rocksdb/convenience.h>
+#include <rocksdb/listener.h>
 #include <rocksdb/table.h>
 #include <rocksdb/version.h>
 
@@ -22,6 +23,16 @@ class SilentLogger : public rocksdb::Logger {
   void Logv(const char*, va_list) override {}
 };
 
+// The log recovers from a full disk by being reopened. RocksDB's own recovery can be left half
+// done, and then closing waits for it for ever.
+class NoOwnRecovery : public rocksdb::EventListener {
+ public:
+  void OnErrorRecoveryBegin(rocksdb::BackgroundErrorReason, rocksdb::Status,
+                            bool* recovers) override {
+    *recovers = false;
+  }
+};
+
 rocksdb::DBOptions database_options(const LogOptions& log, LogOptions::Mode mode) {
   rocksdb::DBOptions options;
   options.env = env_of(log);
@@ -34,6 +45,7 @@ rocksdb::DBOptions database_options(const LogOptions& log, LogOptions::Mode mode
     options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
   }
   options.max_bgerror_resume_count = 0;
+  options.listeners.push_back(std::make_shared<NoOwnRecovery>());
   options.db_host_id.clear();  // Or every table would name this machine.
   options.max_total_wal_size = 16 * kMiB;
   options.allow_fallocate = false;  // It would take 70 MB for an empty log.
