@@ -65,6 +65,10 @@ void trim_fields(Event& event, const Trimming& trimming) {
 
 }  // namespace
 
+std::string redact_and_cut(const Redactor& redactor, std::string_view text, size_t max_chars) {
+  return shorten(redactor.redact(text, max_chars), max_chars + 14);
+}
+
 void trim_event(events::Body& event, const Trimming& trimming) {
   std::visit([&](auto& fields) { trim_fields(fields, trimming); }, event);
 }

@@ -5,8 +5,12 @@
 
 #include "core/events/types.h"
 #include "core/os/files.h"
+#include "core/redaction/redactor.h"
 
 namespace rollcall {
+
+// As Redactor::redact, but the marks that it puts in may lengthen the text only a little.
+std::string redact_and_cut(const Redactor& redactor, std::string_view text, size_t max_chars);
 
 struct Trimming {
   // Must remove secrets before it cuts, so that none is left in part.

@@ -91,11 +91,14 @@ bool Hosts::is_silent(const FollowedHost& host) const {
   return now - std::max(*host.heard, awake_since) > config.stale_after;
 }
 
+bool Hosts::is_silent(const Ledger& ledger) const {
+  return std::ranges::any_of(std::views::values(followed), [&](const FollowedHost& host) {
+    return host.ledger.get() == &ledger && is_silent(host);
+  });
+}
+
 Instance Hosts::seen_from_here(const Ledger& ledger, Instance instance) const {
-  for (const auto& [name, host] : followed) {
-    if (host.ledger.get() == &ledger && is_silent(host)) return silenced(std::move(instance));
-  }
-  return instance;
+  return is_silent(ledger) ? silenced(std::move(instance)) : instance;
 }
 
 // One that was active then, in another host's log that had long been quiet, had lost its daemon.
@@ -112,9 +115,7 @@ Result<std::vector<Instance>> Hosts::past_of(const Ledger& ledger, Timestamp as_
 }
 
 void Hosts::add_instances(Roll& roll, const Ledger& ledger) const {
-  const bool silent = std::ranges::any_of(
-      std::views::values(followed),
-      [&](const FollowedHost& host) { return host.ledger.get() == &ledger && is_silent(host); });
+  const bool silent = is_silent(ledger);
   for (const Instance& instance : ledger.state().registry.all())
     silent && !instance.closed() ? roll.add_copy(silenced(instance))
                                  : roll.all.push_back(&instance);

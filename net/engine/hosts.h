@@ -56,6 +56,7 @@ struct Hosts {
   Ledgers histories_of(const InstanceId& id) const;
 
   bool is_silent(const FollowedHost& host) const;
+  bool is_silent(const Ledger& ledger) const;
   bool has_namesake() const;
   // As this host should show it: stale, if its own host has gone silent.
   Instance seen_from_here(const Ledger& ledger, Instance instance) const;

@@ -1,6 +1,7 @@
 #include "net/observers/worktrees.h"
 
 #include "core/base/text.h"
+#include "net/api/trim.h"
 
 namespace rollcall {
 namespace {
@@ -89,7 +90,7 @@ void WorktreeObserver::tick() {
 void WorktreeObserver::record(const std::string& folder, const Worktree& worktree,
                               std::vector<Draft> drafts) {
   const auto fit = [&](const std::string& text, size_t max_chars) {
-    return shorten(writer_.redactor.redact(mend_utf8(text), max_chars), max_chars + 14);
+    return redact_and_cut(writer_.redactor, mend_utf8(text), max_chars);
   };
   const auto scrub = [&](events::Effect& effect) {
     size_t bytes = 0;

@@ -164,7 +164,7 @@ class ImportPlanner::Draftsman {
       return std::get<2>(last_fit_);
     std::string fitted = text;
     drop_erase_request(fitted, false);
-    fitted = shorten(setting_.redactor.redact(fitted, max_chars), max_chars + 14);
+    fitted = redact_and_cut(setting_.redactor, fitted, max_chars);
     if (text.size() > 20 && max_chars > 200) last_fit_ = {text, max_chars, fitted};
     return fitted;
   }

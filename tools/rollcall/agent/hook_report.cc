@@ -108,8 +108,7 @@ const Redactor& HookReport::redactor() {
 }
 
 std::string HookReport::fit(const std::string& text, size_t max_chars) {
-  return text.size() > max_chars ? shorten(redactor().redact(text, max_chars), max_chars + 14)
-                                 : text;
+  return text.size() > max_chars ? redact_and_cut(redactor(), text, max_chars) : text;
 }
 
 Json HookReport::scrubbed(Json report) {

@@ -13,10 +13,10 @@ Result<Json> ask_history(DaemonLink& daemon, std::string_view operation, const J
 Result<int> ask_and_show(Invocation& invocation, std::string_view operation,
                          const std::function<void(const Json&)>& show);
 
-// Such as "2026-03-02 09:14".
 // What to say after an empty answer: which filters to doubt or, if there are none, to import.
 std::string advice_if_empty(const Json& args);
 
+// Such as "2026-03-02 09:14".
 std::string local_minute(const Json& object);
 
 }  // namespace rollcall
