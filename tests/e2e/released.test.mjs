@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import test from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { Exchange, assertKept, findLoss } from './released/exchange.mjs';
+import { addFixedTranscript } from './released/fixed-transcript.mjs';
 import { parseLines } from './support/api.mjs';
 import { assertFields } from './support/checks.mjs';
 import { cliJson, cliText } from './support/cli.mjs';
@@ -34,12 +35,21 @@ async function openHome(t, format, flags = []) {
   return { ...sample, api: (await startDaemon(sample.box, [...AGELESS, ...flags])).api };
 }
 
-test('the recorded v1 exchange gets the same answers', async (t) => {
-  const { box, daemon } = await withDaemon(t, ['--host-name', 'example']);
+async function assertSameAnswers(recording, { box, daemon }) {
   const exchange = new Exchange(box, daemon);
-  for (const { step, reply } of parseLines(readFileSync(released('api-v1.jsonl'), 'utf8'))) {
+  for (const { step, reply } of parseLines(readFileSync(released(recording), 'utf8'))) {
     assertKept(reply, await exchange.take(step), JSON.stringify(step));
   }
+}
+
+test('the recorded v1 exchange gets the same answers', async (t) => {
+  await assertSameAnswers('api-v1.jsonl', await withDaemon(t, ['--host-name', 'example']));
+});
+
+test('what the second release added gets the same answers', async (t) => {
+  const running = await withDaemon(t, AGELESS);
+  addFixedTranscript(running.box);
+  await assertSameAnswers('api-2.jsonl', running);
 });
 
 test('the comparison allows additions and notices losses', () => {

@@ -11,6 +11,8 @@ const UNSETTLED = new Set([
   'brief', 'age_seconds', 'version', 'origin', 'head', 'proof', 'hashes', 'next_cursor',
   'request_id', 'request_hash', 'value', 'sum', 'count', 'buckets', 'pid', 'resume_command',
 ]);
+/** These may be any text: they are words for people, or the date of the price table. */
+const PROSE = /\.((body|tool|lines\.0)\.(note|markdown|prices_dated)|out_of_reach\.\d+\.what)$/;
 /** A later release may add to these lists, and reorder them. */
 const OPEN_LISTS = new Set([
   'tools', 'parameters', 'enum', 'required', 'components', 'metrics', 'series', 'flags',
@@ -31,7 +33,7 @@ export class Exchange {
     const real = new Map([...this.#aliases].map(([id, alias]) => [alias, id]));
     const asked = JSON.parse(JSON.stringify(step).replace(INSTANCE_ID, (id) => real.get(id) ?? id));
     const reply = await (asked.command ? this.#run(asked) : this.#send(asked));
-    const text = JSON.stringify(reply, (key, value) => settle(key, value));
+    const text = JSON.stringify(reply, (key, value) => settle(key, value)).replaceAll(this.#box.root, '<sandbox>');
     return JSON.parse(text.replace(INSTANCE_ID, (id, prefix) => this.#aliasOf(id, prefix)));
   }
 
@@ -68,7 +70,7 @@ function settle(key, value) {
 
 /** Says where `now` lacks something that `then` had, or gives undefined. It may have more. */
 export function findLoss(then, now, path = '') {
-  if (/\.(body|tool|lines\.0)\.note$/.test(path) && typeof now === 'string') return undefined; // Words for people.
+  if (PROSE.test(path) && typeof now === 'string') return undefined;
   if (typeof then !== 'object' || then === null) {
     return then === now ? undefined : `${path} was ${JSON.stringify(then)}, is ${JSON.stringify(now)}`;
   }
