@@ -130,9 +130,11 @@ ensure_packages() {
 }
 
 # npm notes each install in node_modules, so a newer lock file means there is work to do.
+# This installs what is locked, as `npm ci` does. But that refuses a lock file which lacks another
+# platform's optional package, and npm writes one whenever its registry lacks the package.
 ensure_npm_packages() {
   if [[ $1/package-lock.json -nt $1/node_modules/.package-lock.json ]]; then
     say "Installing the npm packages of $1"
-    npm --prefix "$1" ci --no-audit --no-fund --loglevel=error
+    npm --prefix "$1" install --no-save --no-audit --no-fund --loglevel=error
   fi
 }
