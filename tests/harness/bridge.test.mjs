@@ -4,9 +4,10 @@ import test from 'node:test';
 import { assertFields } from '../e2e/support/checks.mjs';
 import { cliText } from '../e2e/support/cli.mjs';
 import { withDaemon } from '../e2e/support/daemon.mjs';
-import { HARNESSES, addBridge, converse } from './harnesses.mjs';
+import { addBridge, converse } from './harnesses.mjs';
+import { USUAL_SETS } from './tool-sets.mjs';
 
-for (const name of Object.keys(HARNESSES)) {
+for (const name of USUAL_SETS) {
   test(`${name} registers, heartbeats and lists`, async (t) => {
     const { box, api } = await withDaemon(t);
     await box.run('git', ['init', '--quiet']);

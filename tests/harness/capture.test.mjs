@@ -4,44 +4,36 @@ import { join } from 'node:path';
 import test from 'node:test';
 import { assertFields } from '../e2e/support/checks.mjs';
 import { modelRequests, onlyInstance, rollcallStep, runHarness, withSetup } from './harnesses.mjs';
-import { PROFILES } from './interactive/profiles.mjs';
+import { TOOL_SETS } from './tool-sets.mjs';
 
-const HOOKED = {
-  claude: {
-    write: (file_path, content) => ({ name: 'Write', input: { file_path, content } }),
-    again: [['--continue'], ['--resume', 'SESSION']],
-  },
-  copilot: {
-    write: (path, file_text) => ({ name: 'create', input: { path, file_text } }),
-    again: [['--continue'], ['--resume', 'SESSION']],
-  },
-  gemini: {
-    write: (file_path, content) => ({ name: 'write_file', input: { file_path, content } }),
-    again: [['--resume', 'latest'], ['--resume', 'SESSION']],
-  },
-  opencode: {
-    write: (filePath, content) => ({ name: 'write', input: { filePath, content } }),
-    again: [['--continue'], ['--session', 'SESSION']],
-  },
+/** The flags that resume a conversation, for each harness whose hooks run headless. */
+const RESUMING = {
+  claude: [['--continue'], ['--resume', 'SESSION']],
+  copilot: [['--continue'], ['--resume', 'SESSION']],
+  gemini: [['--resume', 'latest'], ['--resume', 'SESSION']],
+  opencode: [['--continue'], ['--session', 'SESSION']],
 };
+
+const setsOf = (...harnesses) =>
+  Object.entries(TOOL_SETS).filter(([, { harness }]) => harnesses.includes(harness));
 
 async function dataOf(api, event_type) {
   return (await api.events({ event_type })).map(({ data }) => data);
 }
 
-for (const [name, { write, again }] of Object.entries(HOOKED)) {
+for (const [name, { harness, shell, write }] of setsOf(...Object.keys(RESUMING))) {
   test(`${name} leaves one instance with its prompt, commands, files and close`, async (t) => {
     const { box, api } = await withSetup(t, name);
     const steps = [
-      PROFILES[name].shell('echo hello'),
-      PROFILES[name].shell('ls no-such-file'),
+      shell('echo hello'),
+      shell('ls no-such-file'),
       write(join(box.cwd, 'notes.txt'), 'private words'),
     ];
     await runHarness(box, name, { steps, prompt: 'Take some notes' });
 
     const instance = await onlyInstance(api, 'closed');
     assertFields(instance, { project: 'odin' });
-    assertFields(instance.harness, { name, cwd: box.cwd });
+    assertFields(instance.harness, { name: harness, cwd: box.cwd });
     const prompts = await dataOf(api, 'prompt_submitted');
     assert.deepEqual(prompts.map(({ prompt }) => prompt), ['Take some notes']);
     const calls = await dataOf(api, 'tool_finished');
@@ -55,7 +47,9 @@ for (const [name, { write, again }] of Object.entries(HOOKED)) {
     const told = JSON.stringify(modelRequests(box));
     assert.ok(told.includes(`you are instance ${instance.instance_id}`), 'it was not told its id');
   });
+}
 
+for (const [name, again] of Object.entries(RESUMING)) {
   test(`${name}'s own ways of resuming keep the instance, and give it the brief`, async (t) => {
     const { box, api } = await withSetup(t, name);
     await runHarness(box, name, { prompt: 'Take some notes' });
@@ -74,16 +68,18 @@ for (const [name, { write, again }] of Object.entries(HOOKED)) {
 }
 
 // Codex runs no hook until a person has trusted it, which leaves the bridge.
-test('codex is on the roll from its first tool call, and stays one instance', async (t) => {
-  const { box, api } = await withSetup(t, 'codex');
-  const steps = [rollcallStep('codex', 'heartbeat', { current_epic: 'notes' })];
-  await runHarness(box, 'codex', { steps });
-  const instance = await onlyInstance(api, 'closed');
-  assertFields(instance, { project: 'odin', current_epic: 'notes' });
-  assertFields(instance.harness, { name: 'codex', cwd: box.cwd });
+for (const [name] of setsOf('codex')) {
+  test(`${name} is on the roll from its first tool call, and stays one instance`, async (t) => {
+    const { box, api } = await withSetup(t, name);
+    const steps = [rollcallStep(name, 'heartbeat', { current_epic: 'notes' })];
+    await runHarness(box, name, { steps });
+    const instance = await onlyInstance(api, 'closed');
+    assertFields(instance, { project: 'odin', current_epic: 'notes' });
+    assertFields(instance.harness, { name: 'codex', cwd: box.cwd });
 
-  const more = [rollcallStep('codex', 'heartbeat', { current_epic: 'more' })];
-  await runHarness(box, 'codex', { steps: more, args: ['resume', instance.harness.session_id] });
-  const { instance_id } = instance;
-  assertFields(await onlyInstance(api, 'closed'), { instance_id, current_epic: 'more' });
-});
+    const more = [rollcallStep(name, 'heartbeat', { current_epic: 'more' })];
+    await runHarness(box, name, { steps: more, args: ['resume', instance.harness.session_id] });
+    const { instance_id } = instance;
+    assertFields(await onlyInstance(api, 'closed'), { instance_id, current_epic: 'more' });
+  });
+}

@@ -29,7 +29,7 @@ function castOf(desk) {
     {
       harness: 'codex',
       place: { session: 'work', windowName: 'pair', cwd: main },
-      args: ['-m', 'first', '-s', 'read-only', '-a', 'never'],
+      args: ['-m', 'gpt-6.2-sol', '-s', 'read-only', '-a', 'never'],
     },
     {
       harness: 'gemini',
@@ -45,7 +45,7 @@ function castOf(desk) {
     {
       harness: 'codex',
       place: { session: 'side', windowName: 'review', cwd: main },
-      args: ['-m', 'second', '-s', 'workspace-write', '-a', 'on-request'],
+      args: ['-m', 'gpt-6.1-terra', '-s', 'workspace-write', '-a', 'on-request'],
     },
     {
       harness: 'gemini',

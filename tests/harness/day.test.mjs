@@ -9,6 +9,7 @@ import { Desk, obstacle } from './interactive/desk.mjs';
 import { PROFILES } from './interactive/profiles.mjs';
 import { KEYS, Pane } from './interactive/terminals.mjs';
 import { until } from './interactive/until.mjs';
+import { TOOL_SETS } from './tool-sets.mjs';
 
 const options = { skip: obstacle };
 /** Longer than an observer takes, so that a state which does not hold is caught. */
@@ -17,8 +18,9 @@ const HOLD_MS = 2000;
 async function startDay(t, name) {
   const desk = await Desk.open(t);
   await desk.install(name);
-  const profile = PROFILES[name];
-  const agent = await Agent.start(desk, await Pane.open(desk), name, { args: profile.careful });
+  const tools = { risky: TOOL_SETS[name].shell, ...TOOL_SETS[name] };
+  const profile = PROFILES[tools.harness];
+  const agent = await Agent.start(desk, await Pane.open(desk), tools.harness, { args: profile.careful });
   const delays = [];
   t.after(() => t.diagnostic(`ls was at most ${Math.max(0, ...delays).toFixed(1)} s behind the screen`));
 
@@ -46,13 +48,26 @@ async function startDay(t, name) {
       const child = (await desk.instances()).find(({ parent_id }) => parent_id === agent.id);
       return child.instance_id;
     });
-  return { desk, agent, profile, agree, untilRow, subAgent, press: (key) => agent.terminal.send(key) };
+  return { desk, agent, tools, agree, untilRow, subAgent, press: (key) => agent.terminal.send(key) };
+}
+
+const QUESTION = 'a question is one event, with what is asked';
+
+async function answerQuestion({ desk, agent, tools, agree, press }) {
+  const { seq } = await agent.submit('Choose', [tools.question('Which database?')]);
+  await agree('waiting', 'Which database');
+  await sleep(5000); // Claude Code's second hook comes after six.
+  const asked = await desk.api.events({ instance_id: agent.id, event_type: 'input_requested', after: seq });
+  assert.equal(asked.length, 1);
+  await press(KEYS.enter);
+  await agree('idle');
 }
 
 for (const name of Object.keys(PROFILES)) {
   test(`a day with ${name}`, options, async (t) => {
-    const { desk, agent, profile, agree, press } = await startDay(t, name);
-    const { risky } = profile;
+    const day = await startDay(t, name);
+    const { desk, agent, tools, agree, press } = day;
+    const { risky } = tools;
     const events = (event_type) => desk.api.events({ instance_id: agent.id, event_type });
 
     await t.test('a turn gives its title, reply, model and context', async () => {
@@ -81,7 +96,7 @@ for (const name of Object.keys(PROFILES)) {
     });
 
     await t.test('one of two calls asks, and then fails', async () => {
-      await agent.submit('Check it', [[profile.harmless, risky('touch checked; exit 7')]]);
+      await agent.submit('Check it', [[tools.harmless, risky('touch checked; exit 7')]]);
       await agree('waiting', 'touch checked');
       await press(KEYS.enter);
       await agree('idle');
@@ -89,15 +104,7 @@ for (const name of Object.keys(PROFILES)) {
       assert.notEqual(ended.data.ok, true);
     });
 
-    await t.test('a question is one event, with what is asked', async () => {
-      const before = (await events('input_requested')).length;
-      await agent.submit('Choose', [profile.question('Which database?')]);
-      await agree('waiting', 'Which database');
-      await sleep(5000); // Claude Code's second hook comes after six.
-      assert.equal((await events('input_requested')).length, before + 1);
-      await press(KEYS.enter);
-      await agree('idle');
-    });
+    if (tools.question) await t.test(QUESTION, () => answerQuestion(day));
 
     await t.test('the API fails', async () => {
       await agent.submit('Go on', [{ fail: 400 }]);
@@ -114,9 +121,14 @@ for (const name of Object.keys(PROFILES)) {
   });
 }
 
+// Code mode has no question that waits for its answer.
+test(`in codex-gpt-5.5 ${QUESTION}`, options, async (t) => {
+  await answerQuestion(await startDay(t, 'codex-gpt-5.5'));
+});
+
 test("Claude Code's sub-agents, a new name and a branch", options, async (t) => {
-  const { desk, agent, profile, agree, untilRow, subAgent, press } = await startDay(t, 'claude');
-  const prompt = desk.script('Look at the index', [profile.risky('touch looked; sleep 3002')]);
+  const { desk, agent, tools, agree, untilRow, subAgent, press } = await startDay(t, 'claude');
+  const prompt = desk.script('Look at the index', [tools.risky('touch looked; sleep 3002')]);
   const input = { description: 'Index review', prompt, subagent_type: 'general-purpose', run_in_background: true };
   await agent.submit('Speed up search', [{ name: 'Agent', input }]);
   const child = await subAgent();
@@ -140,10 +152,10 @@ test("Claude Code's sub-agents, a new name and a branch", options, async (t) => 
 });
 
 test("a Codex sub-agent's own calls are its own, and it stops", options, async (t) => {
-  const { desk, agent, profile, agree, untilRow, subAgent, press } = await startDay(t, 'codex');
-  const checkpoint = { namespace: 'mcp__rollcall', name: 'mcp_meta_create_checkpoint', input: { summary: 'Half' } };
-  const message = desk.script('Look at the index', [checkpoint, profile.risky('touch looked; sleep 6')]);
-  await agent.submit('Speed up search', [{ namespace: 'multi_agent_v1', name: 'spawn_agent', input: { message } }]);
+  const { desk, agent, tools, agree, untilRow, subAgent, press } = await startDay(t, 'codex');
+  const checkpoint = tools.mcp('mcp_meta_create_checkpoint', { summary: 'Half' });
+  const message = desk.script('Look at the index', [checkpoint, tools.risky('touch looked; sleep 6')]);
+  await agent.submit('Speed up search', [tools.delegate(message)]);
   const child = await subAgent();
   await agree('waiting', 'touch looked', child);
   assertFields((await desk.api.events({ event_type: 'checkpoint_created' }))[0], { instance_id: child });
@@ -154,7 +166,7 @@ test("a Codex sub-agent's own calls are its own, and it stops", options, async (
 });
 
 test("after Gemini's /resume, the bridge speaks for the conversation on the screen", options, async (t) => {
-  const { desk, agent } = await startDay(t, 'gemini');
+  const { desk, agent, tools } = await startDay(t, 'gemini');
   await agent.ask('The first task');
   const { harness } = await agent.instance();
   await agent.quit();
@@ -167,7 +179,7 @@ test("after Gemini's /resume, the bridge speaks for the conversation on the scre
   await sleep(500); // An Enter that comes sooner is taken for part of a paste.
   await later.terminal.send(KEYS.enter);
   await agent.untilReady();
-  await agent.ask('Save it', [{ name: 'mcp_rollcall_mcp_meta_create_checkpoint', input: { summary: 'Half' } }]);
+  await agent.ask('Save it', [tools.mcp('mcp_meta_create_checkpoint', { summary: 'Half' })]);
   await agent.untilEvent('checkpoint_created');
   await later.untilFields({ status: 'closed' });
   assertFields((await agent.instance()).harness, { session_id: harness.session_id });

@@ -1,4 +1,4 @@
-// Runs a real harness in a sandbox, against a scripted model.
+// Runs a real harness in a sandbox, against a scripted model. Each `name` is that of a tool set.
 import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -9,6 +9,9 @@ import { cliText } from '../e2e/support/cli.mjs';
 import { withDaemon } from '../e2e/support/daemon.mjs';
 import { eventually } from '../e2e/support/eventually.mjs';
 import { rollcall } from '../e2e/support/programs.mjs';
+import { INSTALLED } from './installed.mjs';
+import { isOpenAiResult } from './requests.mjs';
+import { TOOL_SETS } from './tool-sets.mjs';
 
 const HERE = fileURLToPath(new URL('.', import.meta.url));
 
@@ -20,11 +23,10 @@ const jsonSettings = (server) => JSON.stringify({ mcpServers: { rollcall: server
 const anthropicResults = ({ messages = [] }) =>
   messages.flatMap(({ content }) => content).filter(({ type }) => type === 'tool_result');
 
-export const HARNESSES = {
+const HARNESSES = {
   claude: {
     settingsFile: '.claude.json',
     settings: (server) => jsonSettings({ type: 'stdio', ...server }),
-    address: (tool) => ({ name: `mcp__rollcall__${tool}` }),
     allow: (names) => ['--allowedTools', names.join(',')],
     toolResults: anthropicResults,
   },
@@ -34,21 +36,18 @@ export const HARNESSES = {
       command = ${JSON.stringify(command)}
       args = ${JSON.stringify(args)}
       env_vars = ["ROLLCALL_LISTEN"]\n`,
-    address: (tool) => ({ namespace: 'mcp__rollcall', name: tool }),
     allow: () => [],
-    toolResults: ({ input = [] }) => input.filter(({ type }) => type === 'function_call_output'),
+    toolResults: ({ input = [] }) => input.filter(isOpenAiResult),
   },
   copilot: {
     settingsFile: '.copilot/mcp-config.json',
     settings: (server) => jsonSettings({ type: 'stdio', ...server }),
-    address: (tool) => ({ name: `rollcall-${tool}` }),
     allow: () => ['--allow-all-tools'],
     toolResults: anthropicResults,
   },
   gemini: {
     settingsFile: '.gemini/settings.json',
     settings: jsonSettings,
-    address: (tool) => ({ name: `mcp_rollcall_${tool}` }),
     allow: (names) => ['--allowed-tools', names.join(',')],
     toolResults: ({ contents = [] }) =>
       contents.flatMap(({ parts }) => parts).filter((part) => part.functionResponse),
@@ -57,17 +56,18 @@ export const HARNESSES = {
     settingsFile: '.config/opencode/opencode.json',
     settings: ({ command, args }) =>
       JSON.stringify({ mcp: { rollcall: { type: 'local', command: [command, ...args] } } }),
-    address: (tool) => ({ name: `rollcall_${tool}` }),
     allow: () => [],
     toolResults: anthropicResults,
   },
 };
 
+const harnessOf = (name) => HARNESSES[TOOL_SETS[name].harness];
+
 /** A daemon, a git repository, and the harnesses as `rollcall setup` leaves them. */
 export async function withSetup(t, ...names) {
   const { box, api } = await withDaemon(t);
   await box.run('git', ['init', '--quiet']);
-  for (const name of names) await cliText(box, ['setup', name]);
+  for (const name of names) await cliText(box, ['setup', TOOL_SETS[name].harness]);
   return { box, api };
 }
 
@@ -81,7 +81,7 @@ export function onlyInstance(api, status) {
 }
 
 export function addBridge(box, name) {
-  const { settingsFile, settings } = HARNESSES[name];
+  const { settingsFile, settings } = harnessOf(name);
   const path = join(box.userHome, settingsFile);
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, settings({ command: rollcall, args: ['mcp', '--home', box.home] }));
@@ -89,12 +89,13 @@ export function addBridge(box, name) {
 
 /** Writes the model's script, and gives the start of a command line that runs the harness on it. */
 export function harnessCommand(box, name, steps) {
+  const { harness, model } = TOOL_SETS[name];
   const stepsFile = join(box.root, 'steps.json');
   writeFileSync(stepsFile, JSON.stringify(steps));
   writeFileSync(requestsFile(box), '');
   return [
-    ...[join(HERE, 'run-harness'), name, '--modules', HERE, '--home', box.userHome],
-    ...['--steps', stepsFile, '--requests', requestsFile(box)],
+    ...[join(HERE, 'run-harness'), harness, '--modules', INSTALLED, '--home', box.userHome],
+    ...['--model', model, '--steps', stepsFile, '--requests', requestsFile(box)],
   ];
 }
 
@@ -106,7 +107,7 @@ export function modelRequests(box) {
 /** Starts a harness whose model takes `steps`, all of them allowed. */
 export function startHarness(box, name, { steps = [], prompt = 'say hi', args = [], env } = {}) {
   const [program, ...words] = harnessCommand(box, name, steps);
-  const allowed = steps.length > 0 ? HARNESSES[name].allow(steps.map((step) => step.name)) : [];
+  const allowed = steps.length > 0 ? harnessOf(name).allow(steps.map((step) => step.name)) : [];
   words.push('--cwd', box.cwd, '--prompt', prompt, '--', ...allowed, ...args);
   const child = box.spawn(program, words, { env });
   box.defer(() => child.kill('SIGTERM')); // Its trap ends the model and the harness.
@@ -120,7 +121,7 @@ export async function runHarness(box, name, options) {
 }
 
 export function rollcallStep(name, tool, input = {}) {
-  return { ...HARNESSES[name].address(TOOL_PREFIX + tool), input };
+  return TOOL_SETS[name].mcp(TOOL_PREFIX + tool, input);
 }
 
 /** Makes the `[tool, input]` calls, and resolves to what the model was shown of each, as JSON. */
@@ -130,7 +131,7 @@ export async function converse(box, name, calls) {
 
   // Each request repeats the conversation so far, but harnesses also make requests on the side.
   const shown = modelRequests(box)
-    .map(HARNESSES[name].toolResults)
+    .map(harnessOf(name).toolResults)
     .find((results) => results.length === calls.length);
   assert.ok(shown, `the model did not get ${calls.length} results:\n${ending.stderr}`);
   return shown.map((result) => JSON.stringify(result));

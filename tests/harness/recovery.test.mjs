@@ -53,7 +53,7 @@ function assertModelWasBriefed(box, id, { reloaded = false } = {}) {
     return value;
   });
   assert.ok(texts.length > 0, 'the brief did not reach the model');
-  const brief = texts[0].replaceAll('\\n', '\n'); // In a tool's result it is JSON.
+  const brief = texts[0].replaceAll(/\\+n/g, '\n'); // In a tool's result it is JSON in JSON.
   assert.match(brief.split('\n## ')[0], /Its process was killed/);
   assert.match(brief, new RegExp(`## Running when it stopped\n.*${COMMAND}`));
   assert.equal(brief.includes(TASK), !reloaded, brief);

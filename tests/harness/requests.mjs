@@ -3,6 +3,21 @@
 /** Copilot CLI puts this before each prompt. */
 const TIME_TAG = /^<current_datetime>.*<\/current_datetime>\s*/;
 
+/** In Codex's code mode a sub-agent's task counts as encrypted, though the script's is plain. */
+const textOf = (part) => (typeof part === 'string' ? part : (part.text ?? part.encrypted_content));
+
+export const isOpenAiResult = ({ type }) =>
+  ['function_call_output', 'custom_tool_call_output'].includes(type);
+
+/**
+ * Whether it is no part of a conversation, as a request for a title is. Such a one offers no tools,
+ * or demands an answer in a given format. Codex's code mode lists its tools among the input.
+ */
+export function isOnTheSide({ tools, input = [], text }) {
+  const offersTools = tools?.length > 0 || input.some((item) => item.tools?.length > 0);
+  return !offersTools || Boolean(text?.format?.schema);
+}
+
 /**
  * What the conversation has told the model, in order: `{text}` for a prompt or a hook's context,
  * and `{answers}`, the id of the call, for a tool's result.
@@ -12,11 +27,11 @@ export function inputsOf({ messages, input, contents }) {
     .filter(({ role }) => !['assistant', 'model'].includes(role))
     .flatMap((message) => message.content ?? message.parts ?? message)
     .map((part) => ({
-      text: (typeof part === 'string' ? part : part.text)?.replace(TIME_TAG, ''),
+      text: textOf(part)?.replace(TIME_TAG, ''),
       answers:
         part.tool_use_id ??
         part.functionResponse?.id ??
-        (part.type === 'function_call_output' ? part.call_id : undefined),
+        (isOpenAiResult(part) ? part.call_id : undefined),
     }))
     .filter(({ text, answers }) => text ?? answers);
 }

@@ -10,12 +10,14 @@ import { Api, parseLines } from '../../e2e/support/api.mjs';
 import { Child } from '../../e2e/support/child.mjs';
 import { cliText } from '../../e2e/support/cli.mjs';
 import { Sandbox } from '../../e2e/support/sandbox.mjs';
-import { PROFILES, modelVariables } from './profiles.mjs';
+import { HARNESS_BIN } from '../installed.mjs';
+import { isOnTheSide } from '../requests.mjs';
+import { TOOL_SETS } from '../tool-sets.mjs';
+import { PROFILES } from './profiles.mjs';
 import { SHELL_PROMPT } from './terminals.mjs';
 import { until } from './until.mjs';
 
 const MODEL = fileURLToPath(new URL('../model.mjs', import.meta.url));
-const HARNESS_BIN = fileURLToPath(new URL('../node_modules/.bin', import.meta.url));
 
 const UNSHARE = ['--map-root-user', '--net', '--pid', '--fork', '--kill-child', '--mount-proc'];
 const LOOPBACK_UP = 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up';
@@ -64,15 +66,20 @@ export class Desk extends Sandbox {
     return stdout.trimEnd();
   }
 
-  /** Takes a harness past its first run, then runs `rollcall setup`. `env` may move its folder. */
+  /**
+   * Takes a tool set's harness past its first run, then runs `rollcall setup`. `env` may move its
+   * folder. Call it before a terminal is opened, since it adds to the desk's variables.
+   */
   async install(name, env = {}) {
-    const trusted = [...this.worktrees, this.docs];
-    const files = PROFILES[name].files({ ...this.env, ...env }, trusted, this.#modelUrl);
+    const { harness, model } = TOOL_SETS[name];
+    const choices = { folders: [...this.worktrees, this.docs], url: this.#modelUrl, model };
+    Object.assign(this.env, PROFILES[harness].variables(choices));
+    const files = PROFILES[harness].files({ ...this.env, ...env }, choices);
     for (const [path, text] of Object.entries(files)) {
       mkdirSync(dirname(path), { recursive: true });
       writeFileSync(path, text);
     }
-    await cliText(this, ['setup', name], { env });
+    await cliText(this, ['setup', harness], { env });
   }
 
   /** Gives a prompt like no other, which the model answers by taking `steps`. */
@@ -87,7 +94,7 @@ export class Desk extends Sandbox {
   /** `{url, body}` of each request so far, but for those on the side, such as for a title. */
   requests() {
     const wholeLines = readFileSync(this.#requestsFile, 'utf8').split('\n').slice(0, -1);
-    return parseLines(wholeLines.join('\n')).filter(({ body }) => body.tools?.length);
+    return parseLines(wholeLines.join('\n')).filter(({ body }) => !isOnTheSide(body));
   }
 
   /** The roll, without the stand-ins that a bridge makes until it knows its conversation. */
@@ -133,7 +140,7 @@ export class Desk extends Sandbox {
 
     this.#initPid = readFileSync(`/proc/${holder.pid}/task/${holder.pid}/children`, 'utf8').trim();
     this.#modelUrl = `http://127.0.0.1:${holder.stdout.trim()}`;
-    Object.assign(this.env, modelVariables(this.#modelUrl), {
+    Object.assign(this.env, {
       PATH: `${HARNESS_BIN}:${this.env.PATH}`,
       SHELL: '/bin/bash',
       TERM: 'xterm-256color',
@@ -149,9 +156,10 @@ export class Desk extends Sandbox {
     writeFileSync(join(this.userHome, '.tmux.conf'), tmuxConf);
     writeFileSync(join(this.userHome, '.bashrc'), `PS1='${SHELL_PROMPT} '\n`);
 
-    const author = ['-c', 'user.name=Test', '-c', 'user.email=test@example.invalid'];
+    await this.output('git', 'config', '--global', 'user.name', 'Test');
+    await this.output('git', 'config', '--global', 'user.email', 'test@example.invalid');
     await this.output('git', 'init', '--quiet');
-    await this.output('git', ...author, 'commit', '--quiet', '--allow-empty', '-m', 'Start');
+    await this.output('git', 'commit', '--quiet', '--allow-empty', '-m', 'Start');
     await this.output('git', 'worktree', 'add', '--quiet', this.worktrees[1]);
   }
 }
