@@ -222,6 +222,9 @@ Result<Json> ExportCheck::finish() {
   if (proof_.until) verdict["until"] = format_time(*proof_.until);
   if (earlier_) verdict["extends_size"] = earlier_->size;
   if (chain_.withheld()) verdict.update({{"project", sealed_.project}, {"withheld", withheld_}});
+  if (sealed_.unrecorded) verdict["unrecorded"] = *sealed_.unrecorded;
+  if (sealed_.unreadable > 0) verdict["unreadable"] = sealed_.unreadable;
+  if (sealed_.excluded) verdict["excluded"] = true;
   verdict.update(gaps_.to_json());
   verdict.update(chain_.erasures().to_json());
   return verdict;

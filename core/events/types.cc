@@ -33,6 +33,19 @@ Tokens& Tokens::operator+=(const Tokens& more) {
   return *this;
 }
 
+Tokens Tokens::beyond(const Tokens& earlier) const {
+  Tokens added;
+  boost::mp11::mp_for_each<MembersOf<Tokens>>([&](auto member) {
+    added.*member.pointer = std::max<int64_t>(this->*member.pointer - earlier.*member.pointer, 0);
+  });
+  return added;
+}
+
+bool LogErased::is_ageing() const {
+  return reason.starts_with(kAgeing) &&
+         reason.find_first_not_of("0123456789dhms ", kAgeing.size()) == std::string::npos;
+}
+
 std::string_view type_of(const Body& body) {
   return std::visit([](const auto& data) { return data.kType; }, body);
 }

@@ -116,9 +116,11 @@ struct Work {
   std::vector<Step> plan;
   bool denied = false;
   bool observed = false;
+  Seq amends;  // It is no new call: this event told of its end, without its command and files.
 };
 BOOST_DESCRIBE_STRUCT(Work, (),
-                      (tool, call_id, command, ok, duration_ms, files, plan, denied, observed))
+                      (tool, call_id, command, ok, duration_ms, files, plan, denied, observed,
+                       amends))
 
 struct ToolStarted : Work {
   static constexpr std::string_view kType = "tool_started";
@@ -163,11 +165,15 @@ struct Tokens {
   int64_t cache_write = 0;
   int64_t output = 0;          // With reasoning.
   int64_t cache_write_1h = 0;  // The part of cache_write that is kept for an hour.
+  int64_t nanodollars = 0;     // What the harness makes of their cost, if the rate is self_priced.
 
   int64_t total() const { return input + cache_read + cache_write + output; }
   Tokens& operator+=(const Tokens& more);
+  // By how much each count is larger.
+  Tokens beyond(const Tokens& earlier) const;
 };
-BOOST_DESCRIBE_STRUCT(Tokens, (), (input, cache_read, cache_write, output, cache_write_1h))
+BOOST_DESCRIBE_STRUCT(Tokens, (),
+                      (input, cache_read, cache_write, output, cache_write_1h, nanodollars))
 
 // What the price of a token depends on.
 struct Rate {
@@ -175,10 +181,11 @@ struct Rate {
   std::string speed;
   std::string region;
   int64_t prompt_over = 0;  // The highest size at which prices change that each prompt was over.
+  bool self_priced = false;
 
   friend auto operator<=>(const Rate&, const Rate&) = default;
 };
-BOOST_DESCRIBE_STRUCT(Rate, (), (model, speed, region, prompt_over))
+BOOST_DESCRIBE_STRUCT(Rate, (), (model, speed, region, prompt_over, self_priced))
 
 struct Usage : Finding, Rate, Tokens {
   static constexpr std::string_view kType = "instance_usage";
@@ -274,14 +281,21 @@ struct LogSealed {
   static constexpr std::string_view kType = "log_sealed";
   std::optional<Timestamp> since;
   std::optional<Timestamp> until;
-  std::string project;   // If the export shows no other,
-  std::string withheld;  // and then the hash of the lines that stand for the rest.
+  std::string project;                 // If the export shows no other,
+  std::string withheld;                // and then the hash of the lines that stand for the rest.
+  std::optional<uint64_t> unrecorded;  // The window's conversations that hooks missed, if known.
+  uint64_t unreadable = 0;             // Files and folders that could hide more of them.
+  bool excluded = false;               // The settings keep some folder out of the log.
 };
-BOOST_DESCRIBE_STRUCT(LogSealed, (), (since, until, project, withheld))
+BOOST_DESCRIBE_STRUCT(LogSealed, (),
+                      (since, until, project, withheld, unrecorded, unreadable, excluded))
 
 struct LogErased {
   static constexpr std::string_view kType = "log_erased";
   static constexpr size_t kMostLines = 1000;
+  static constexpr std::string_view kAgeing = "Older than ";  // And then keep_words_for.
+  bool is_ageing() const;
+
   int rule = 0;
   std::string reason;
   std::vector<std::pair<Seq, std::string>>
@@ -301,10 +315,16 @@ BOOST_DESCRIBE_STRUCT(LogRestored, (), (cause, lost_events, old_origin, old_size
 
 struct LogGap {
   static constexpr std::string_view kType = "log_gap";
+  static constexpr std::string_view kUnrecorded = "unrecorded";
   std::string reason;
   uint64_t lost_events = 0;
+  // For conversations that hooks missed. Their prompts are the lost events.
+  std::string harness;
+  uint64_t count = 0;
+  std::optional<Timestamp> since;
+  std::optional<Timestamp> until;
 };
-BOOST_DESCRIBE_STRUCT(LogGap, (), (reason, lost_events))
+BOOST_DESCRIBE_STRUCT(LogGap, (), (reason, lost_events, harness, count, since, until))
 
 // The commonest come first, since a line's type is looked for in this order.
 using Body =

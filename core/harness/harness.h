@@ -7,7 +7,7 @@
 #include <span>
 
 #include "core/harness/hook_call.h"
-#include "core/harness/observation.h"
+#include "core/harness/settings.h"
 #include "core/harness/transcript.h"
 
 namespace rollcall {
@@ -26,38 +26,6 @@ struct Setting {
   Takes takes = Takes::kNothing;
   bool many = false;  // It takes every word up to the next flag.
   bool (*accepts)(std::string_view value) = nullptr;
-};
-
-// Gives an environment variable's value, or empty.
-using Variables = std::string (*)(const char* name);
-
-struct HarnessFiles {
-  std::filesystem::path folder;  // If it exists, the harness is taken to be installed.
-  std::filesystem::path hooks;
-  std::filesystem::path servers;  // Where MCP servers are listed: JSON, or TOML if it ends so.
-  std::filesystem::path data;     // Where its transcripts are, if not in `folder`.
-
-  const std::filesystem::path& account() const { return data.empty() ? folder : data; }
-};
-
-// What a harness would find if it were started in `folder`.
-struct SettingsView {
-  HarnessFiles files;
-  std::filesystem::path folder;
-  Variables variable;
-  Json (*read)(const std::filesystem::path& settings);  // Null if it cannot be read.
-  std::filesystem::path (*resolve)(const std::filesystem::path& path);  // Its symbolic links.
-};
-
-// Why a harness runs no hooks.
-struct Obstacle {
-  std::string message;
-  std::string fix;
-
-  static Obstacle switched_off(const std::filesystem::path& file, std::string_view setting) {
-    return {file.string() + " switches all hooks off, so no prompt or command is recorded",
-            "Take " + std::string(setting) + " out of it."};
-  }
 };
 
 // What an MCP call's _meta says of who makes it.
@@ -101,6 +69,8 @@ struct Harness {
   // What it sends to hooks, the status line and the bridge. `read_hook`, `context_output`, `files`
   // and `is_one_shot` are needed; any other function may be left out.
   bool shares_process = false;  // One process, and one bridge, serve all its conversations.
+  // Its sub-agents' calls may come under a session of their own, which nothing else names.
+  bool hides_parents = false;
   std::vector<HarnessTool> tools;
   std::string_view question_tool;
   // Nothing if there is nothing to report.
@@ -113,10 +83,7 @@ struct Harness {
   const char* marker_variable = nullptr;  // It sets this for the programs that it starts.
   bool marker_is_session_id = false;
 
-  // What it writes for itself. The readers give false for text that they cannot make sense of.
-  ObservedFiles (*observed_files)(const Facts& facts) = nullptr;
-  bool (*read_record)(std::string_view line, Observation& seen) = nullptr;
-  bool (*read_summary)(std::string_view text, const Facts& facts, Observation& seen) = nullptr;
+  // What it writes for itself.
   bool hooks_lack_reply = false;  // The hook then takes it from the last records.
   TranscriptFormat transcripts;
 
@@ -128,11 +95,12 @@ struct Harness {
   std::vector<std::string_view> hook_events;
   int hook_timeout = 5;     // In the harness's own unit.
   bool flat_hooks = false;  // Handlers stand directly under their event, not in groups.
-  std::string_view hook_suffix;
   const char* servers_key = "mcpServers";
   std::string_view server_type;     // Of the bridge's entry, if that needs one.
   bool server_is_one_list = false;  // Its `command` has the arguments too.
   std::optional<Obstacle> (*find_obstacle)(const SettingsView& around) = nullptr;
+  // For one that runs a hook only once a person has trusted it, and skips it if it changes.
+  bool (*trusts_hook)(const SettingsView& around, const HookPlace& place) = nullptr;
   std::string_view left_to_do;
 };
 

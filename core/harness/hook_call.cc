@@ -1,6 +1,7 @@
 #include "core/harness/hook_call.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/base/text.h"
 #include "core/harness/program.h"
@@ -110,8 +111,29 @@ std::string command_in(const Json& input) {
 void runs(const Json& input, events::Work& work) { work.command = command_in(input); }
 void reads(const Json& input, events::Work& work) { note_file(input, "read", work); }
 void writes(const Json& input, events::Work& work) { note_file(input, "write", work); }
-void edits(const Json& input, events::Work& work) { note_file(input, "edit", work); }
 void deletes(const Json& input, events::Work& work) { note_file(input, "delete", work); }
+
+// With some models, Copilot CLI gives a patch under the name of its tool for edits.
+void edits(const Json& input, events::Work& work) {
+  if (input.is_string()) return applies_patch(input, work);
+  note_file(input, "edit", work);
+}
+
+void applies_patch(const Json& input, events::Work& work) {
+  constexpr auto kMarks =
+      std::to_array<std::pair<std::string_view, const char*>>({{"*** Add File: ", "write"},
+                                                               {"*** Update File: ", "edit"},
+                                                               {"*** Delete File: ", "delete"},
+                                                               {"*** Move to: ", "write"}});
+  const std::string patch = input.is_string()         ? input.get<std::string>()
+                            : has(input, "patchText") ? text_at(input, "patchText")
+                                                      : command_in(input);
+  for (const std::string& line : split(patch, '\n')) {
+    for (const auto& [mark, op] : kMarks) {
+      if (line.starts_with(mark)) work.files.push_back({line.substr(mark.size()), op});
+    }
+  }
+}
 
 void plans(const Json& input, events::Work& work) {
   for (const Json& item : list_at(input, has(input, "plan") ? "plan" : "todos")) {

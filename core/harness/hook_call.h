@@ -25,6 +25,9 @@ struct HookCall {
   HarnessFacts conversation;           // But for its name.
 };
 
+// For the agent_id of a sub-agent's end, if the harness gives only its type.
+inline constexpr std::string_view kUnnamedAgent = "unnamed";
+
 struct HarnessTool {
   std::string_view name;
   // Notes a call's command, files or plan: never contents, and never output.
@@ -55,6 +58,7 @@ void reads(const Json& input, events::Work& work);
 void writes(const Json& input, events::Work& work);
 void edits(const Json& input, events::Work& work);
 void deletes(const Json& input, events::Work& work);
+void applies_patch(const Json& input, events::Work& work);
 void plans(const Json& input, events::Work& work);
 
 }  // namespace hooks

@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/base/time_input.h"
+#include "core/pricing/prices.h"
 
 namespace rollcall {
 namespace {
@@ -19,6 +20,12 @@ void cut_loosely(std::string& text) {
 
 }  // namespace
 
+events::Tokens tokens_with_cache(int64_t input, int64_t read, int64_t written, int64_t output) {
+  read = std::min(read, input);
+  written = std::min(written, input - read);
+  return {input - read - written, read, written, output};
+}
+
 bool TranscriptReader::read(std::string_view record) {
   JsonView row = JsonView::parse(record);
   if (row.is_null()) row = JsonView::parse(mend_surrogates(record));
@@ -31,8 +38,13 @@ bool TranscriptReader::note_time(JsonView time) {
     if (const Result<Timestamp> loose = parse_time(time.or_empty(), {}, "UTC"))
       read = loose.value();
   }
-  time_ = read.value_or(time_);
+  if (read) note_time(*read);
   return read.has_value();
+}
+
+void TranscriptReader::note_time(Timestamp time) {
+  time_ = time;
+  transcript.begun = std::min(transcript.begun, time);
 }
 
 void TranscriptReader::note_folder(std::string_view folder) {
@@ -49,18 +61,25 @@ void TranscriptReader::note_title(std::string_view title, bool by_person) {
 }
 
 void TranscriptReader::add(events::Body event) {
-  if (wants_entries) transcript.entries.push_back({time_, std::move(event), folder_});
+  const bool bounds_turn =
+      events::as<events::Prompt>(event) || events::as<events::TurnEnded>(event);
+  if (keeps == Keeps::kAll || (keeps == Keeps::kTurns && bounds_turn))
+    transcript.entries.push_back({time_, std::move(event), folder_});
   if (transcript.presumed_end) transcript.presumed_end->time = time_;
 }
 
 void TranscriptReader::add_prompt(std::string_view text, bool mid_turn) {
-  if (!wants_entries || trim(text).empty()) return;
+  if (trim(text).empty()) return;
+  if (!mid_turn) seen.denied.clear();  // Another call may have the same command.
+  if (keeps == Keeps::kNone || (keeps == Keeps::kTurns && mid_turn)) return;
   if (!mid_turn && transcript.presumed_end) {
     transcript.entries.push_back(*std::exchange(transcript.presumed_end, {}));
     open_calls_.clear();
   }
   events::Body prompt = hooks::prompt(text).event;
-  cut_loosely(*std::get<events::Prompt>(prompt).prompt);
+  std::optional<std::string>& words = std::get<events::Prompt>(prompt).prompt;
+  cut_loosely(*words);
+  if (keeps != Keeps::kAll) words = std::nullopt;
   add(std::move(prompt));
 }
 
@@ -68,12 +87,12 @@ void TranscriptReader::note_reply(std::string_view text) {
   std::optional<Transcript::Entry>& end = transcript.presumed_end;
   if (!end) end = {time_, events::TurnEnded(), folder_};
   end->time = time_;
-  if (!wants_entries || trim(text).empty()) return;
+  if (keeps != Keeps::kAll || trim(text).empty()) return;
   cut_loosely(std::get<events::TurnEnded>(end->event).reply = text);
 }
 
 void TranscriptReader::start_call(std::string_view id, std::string_view tool, Json input) {
-  if (!wants_entries || open_calls_.contains(id)) return;
+  if (keeps != Keeps::kAll || open_calls_.contains(id)) return;
   note_reply({});
   Json payload = {{"tool_name", tool}, {"tool_use_id", id}};
   payload["tool_input"] = std::move(input);
@@ -95,6 +114,10 @@ events::ToolFinished* TranscriptReader::finish_call(std::string_view id, std::op
   add_commits(call, output);
   add(std::move(call));
   return &std::get<events::ToolFinished>(transcript.entries.back().event);
+}
+
+void TranscriptReader::deny_call(std::string_view id) {
+  if (events::ToolFinished* call = finish_call(id, false, {})) call->denied = true;
 }
 
 // By what git prints of each: "[main (root-commit) e664f36] Limit retries".
@@ -128,11 +151,15 @@ void TranscriptReader::end_turn(std::string outcome) {
 void TranscriptReader::add_request(Transcript::Request request) {
   if (request.id.empty() || request.tokens.total() == 0) return;
   request.time = time_;
+  request.rate.prompt_over = size_class_of((request.tokens.total() - request.tokens.output) /
+                                           std::max<int64_t>(request.calls, 1));
   request.entries_before = transcript.entries.size();
   std::vector<Transcript::Request>& all = transcript.requests;
   for (size_t i = all.size(); i > 0 && i + kRequestsLookedBack > all.size(); --i) {
     if (all[i - 1].id != request.id) continue;
-    if (request.tokens.total() > all[i - 1].tokens.total()) all[i - 1].tokens = request.tokens;
+    if (request.tokens.total() <= all[i - 1].tokens.total()) return;
+    all[i - 1].tokens = request.tokens;
+    all[i - 1].rate.prompt_over = request.rate.prompt_over;
     return;
   }
   all.push_back(std::move(request));

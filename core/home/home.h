@@ -36,8 +36,10 @@ class Home {
   Path notified() const { return root_ / "notified"; }  // How far notices have been given.
   // Marks a log that was begun with replies recorded by default.
   Path replies_mark() const { return root_ / "records-replies"; }
-  Path launch() const { return root_ / "launch"; }    // The last daemon's flags, for a restart.
-  Path stopped() const { return root_ / "stopped"; }  // While it exists, clients start no daemon.
+  Path setups() const { return root_ / "setups"; }
+  Path surveyed() const { return root_ / "surveyed"; }  // Transcripts held against the log.
+  Path launch() const { return root_ / "launch"; }      // The last daemon's flags, for a restart.
+  Path stopped() const { return root_ / "stopped"; }    // While it exists, clients start no daemon.
 
   // Creates the folder if need be, for its owner alone.
   Status prepare() const;

@@ -108,7 +108,8 @@ JsonView JsonView::operator[](std::string_view key) const {
 
 int64_t JsonView::or_zero() const {
   const int64_t count = integer().value_or(0);
-  return count >= 0 && count <= INT32_MAX ? count : 0;
+  constexpr int64_t kLargest = 100'000'000'000;
+  return count >= 0 && count <= kLargest ? count : 0;
 }
 
 bool JsonView::is_null() const { return element_of(*this).is_null(); }

@@ -222,9 +222,11 @@ Path own_program() {
   return path;
 }
 
-bool is_on_path(std::string_view program) {
-  return std::ranges::any_of(split(variable("PATH"), ':'),
-                             [&](const Path& folder) { return is_present(folder / program); });
+Path find_on_path(std::string_view program) {
+  for (const std::string& folder : split(variable("PATH"), ':')) {
+    if (is_present(Path(folder) / program)) return Path(folder) / program;
+  }
+  return {};
 }
 
 }  // namespace rollcall

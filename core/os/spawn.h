@@ -52,6 +52,8 @@ Words clean_environment();
 
 Path own_program();
 
-bool is_on_path(std::string_view program);
+// Empty if it is not there.
+Path find_on_path(std::string_view program);
+inline bool is_on_path(std::string_view program) { return !find_on_path(program).empty(); }
 
 }  // namespace rollcall

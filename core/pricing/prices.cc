@@ -35,10 +35,17 @@ const PriceTable& price_table() {
 // Without what gateways and clouds put around it, or the date of its snapshot.
 std::string plain_model(std::string model) {
   static const RE2 around(R"(^(.*/)?((\w+\.)?anthropic\.)?|([-@]\d{8}|-\d{4}-\d\d-\d\d)?)"
-                          R"((-v\d+(:\d+)?)?(\[1m\])?$)");
+                          R"((-v\d+(:\d+)?)?(-latest|@default|@latest)?(\[1m\])?$)");
   RE2::GlobalReplace(&model, around, "");
   if (model.starts_with("claude-")) std::ranges::replace(model, '.', '-');
+  if (model.starts_with("claude-") && model.ends_with("-0")) model.resize(model.size() - 2);
   return model;
+}
+
+// Bedrock charges as much more to stay within any region as Anthropic does for the US.
+bool is_kept_in_a_region(const events::Rate& rate) {
+  static const RE2 regional(R"((?i)(^|/)(us|eu|jp|au|apac)\.anthropic\.)");
+  return rate.region == "us" || RE2::PartialMatch(rate.model, regional);
 }
 
 double priced(const events::Tokens& tokens, const TokenPrices& prices) {
@@ -79,18 +86,19 @@ std::optional<double> cost_of(const events::Tokens& tokens, const events::Rate& 
   for (const std::string& name : names) {
     if (!price_table().models.contains(name)) continue;
     const ModelPrices& prices = price_table().models.at(name);
-    if (rate.speed == "fast" && !prices.fast) return std::nullopt;
+    if (rate.speed == "fast" && !prices.fast) break;
     const bool is_long = prices.long_prompt && rate.prompt_over >= prices.long_prompt->over;
     return (is_long ? priced(tokens, *prices.long_prompt) : priced(tokens, prices)) *
-           (rate.speed == "fast" ? *prices.fast : 1) * (rate.region == "us" ? prices.us : 1);
+           (rate.speed == "fast" ? *prices.fast : 1) * (is_kept_in_a_region(rate) ? prices.us : 1);
   }
+  if (rate.self_priced) return static_cast<double>(tokens.nanodollars) / 1e9;
   return std::nullopt;
 }
 
 // A request is classed when it is recorded, so a size that is added here counts only from then.
-int64_t size_class_of(const events::Tokens& request) {
+int64_t size_class_of(int64_t prompt_tokens) {
   for (const int64_t size : {272'000, 200'000, 100'000}) {
-    if (request.total() - request.output > size) return size;
+    if (prompt_tokens > size) return size;
   }
   return 0;
 }

@@ -22,12 +22,13 @@ using OwnPrices = std::map<std::string, TokenPrices>;  // By model.
 // The setting `prices`, checked.
 Result<OwnPrices> read_own_prices(const Json& setting);
 
-// In dollars. Nothing if the price is not known. A user's own price takes the built-in one's place.
+// In dollars. Nothing if the price is not known. A user's own price takes the built-in one's place,
+// and the harness's own figure stands in where there is neither.
 std::optional<double> cost_of(const events::Tokens& tokens, const events::Rate& rate,
                               const OwnPrices& own);
 
 // For Rate::prompt_over.
-int64_t size_class_of(const events::Tokens& request);
+int64_t size_class_of(int64_t prompt_tokens);
 
 const std::string& date_of_prices();
 

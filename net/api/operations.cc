@@ -1,5 +1,6 @@
 // Every operation, in the order in which they are shown.
 #include "net/api/operations/backup.h"
+#include "net/api/operations/check_harnesses.h"
 #include "net/api/operations/close_instance.h"
 #include "net/api/operations/create_checkpoint.h"
 #include "net/api/operations/emit_event.h"
@@ -46,6 +47,7 @@ std::span<const Operation> operations() {
                                              blame(),
                                              get_recap(),
                                              import_transcripts(),
+                                             check_harnesses(),
                                              log_head(),
                                              log_key(),
                                              inclusion_proof(),

@@ -92,7 +92,8 @@
  * @typedef {Record<'input' | 'cache_read' | 'cache_write' | 'output' | 'total', number>
  *   & {cost_usd?: number, known_cost_usd?: number}} Amount
  * @typedef {Amount & {key: string, project?: string, title?: string}} UsageRow
- * @typedef {{rows: UsageRow[], total: Amount, unpriced?: string[], prices_dated: string}} Usage
+ * @typedef {{rows: UsageRow[], total: Amount & {uncounted?: number}, unpriced?: string[],
+ *   prices_dated: string}} Usage
  */
 
 /**

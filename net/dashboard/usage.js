@@ -65,8 +65,9 @@ function totals({ total }) {
 }
 
 /** @param {Usage} usage */
-function aboutPrices({ prices_dated, unpriced = [] }) {
-  const list = `Costs are list prices as of ${prices_dated}, not what you were billed.`;
+function aboutPrices({ prices_dated, unpriced = [], total: { uncounted = 0 } }) {
+  const unknown = uncounted > 0 ? ` Conversations whose tokens are unknown, and left out: ${uncounted}.` : '';
+  const list = `Costs are list prices as of ${prices_dated}, not what you were billed.${unknown}`;
   if (unpriced.length === 0) return list;
   return `${list} No price is known for ${unpriced.join(', ')}; by cost, such days are hatched.`;
 }

@@ -66,7 +66,9 @@ Result<Group> read_group(const Log& log, const Plan& plan, size_t first) {
 Duration aging_interval(Duration kept_for) {
   return std::min<Duration>(kept_for, std::chrono::days(1));
 }
-std::string aging_reason(Duration kept_for) { return "Older than " + format_age(kept_for); }
+std::string aging_reason(Duration kept_for) {
+  return std::string(events::LogErased::kAgeing) + format_age(kept_for);
+}
 
 // So that a daemon that is often restarted still rewrites its files, and its stream, once a day.
 Timestamp first_aging(const Log& log, std::optional<Duration> kept_for) {

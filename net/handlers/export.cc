@@ -107,10 +107,13 @@ void export_project(const Proofs& proofs, const LogSealed& bounds, const Respond
 
 }  // namespace
 
-Status handle_export(const Proofs& proofs, const api::ExportRequest& request, const Call& call) {
+Status handle_export(const Proofs& proofs, const CountUnrecorded& count_unrecorded,
+                     const api::ExportRequest& request, const Call& call) {
   // What has not happened yet cannot be proved complete: such a window ends at the seal.
-  const LogSealed bounds{request.since, request.until < call.now ? request.until : std::nullopt,
-                         request.project};
+  const LogSealed bounds{.since = request.since,
+                         .until = request.until < call.now ? request.until : std::nullopt,
+                         .project = request.project,
+                         .excluded = !proofs.hosts.config.exclusion.empty()};
   if (bounds.since > bounds.until.value_or(call.now))
     return invalid("'since' is later than the window's end").with("field", "since");
   const FollowedHost* other = TRY(proofs.hosts.followed_named(request.host));
@@ -125,11 +128,12 @@ Status handle_export(const Proofs& proofs, const api::ExportRequest& request, co
           return export_reply(host.ledger->log(), {bounds}, host.head, false);
         },
         call.respond);
-  } else if (bounds.project.empty()) {
-    seal_and_prove(proofs, {bounds}, call.respond);
-  } else {
-    export_project(proofs, bounds, call.respond);
+    return ok();
   }
+  count_unrecorded(bounds, [&proofs, respond = call.respond](const LogSealed& seal) {
+    if (!seal.project.empty()) return export_project(proofs, seal, respond);
+    seal_and_prove(proofs, {seal}, respond);
+  });
   return ok();
 }
 

@@ -6,6 +6,11 @@
 
 namespace rollcall {
 
-Status handle_export(const Proofs& proofs, const api::ExportRequest& request, const Call& call);
+using WithSeal = std::function<void(const events::LogSealed&)>;
+// Adds to a seal what its window is known to lack.
+using CountUnrecorded = std::function<void(events::LogSealed, const WithSeal& then)>;
+
+Status handle_export(const Proofs& proofs, const CountUnrecorded& count_unrecorded,
+                     const api::ExportRequest& request, const Call& call);
 
 }  // namespace rollcall

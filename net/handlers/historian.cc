@@ -1,5 +1,7 @@
 #include "net/handlers/historian.h"
 
+#include <numeric>
+
 #include "core/base/text.h"
 #include "core/harness/harness.h"
 #include "core/os/workplace.h"
@@ -135,7 +137,10 @@ Status Historian::usage(const api::UsageRequest& request, const Call& call) {
       found[0].merge(more);
       for (const auto& [key, row] : more) found[0][key].spending.add(row.spending);
     }
-    return dump(history::usage_reply(found[0], query.by, prices));
+    const std::vector<uint64_t> uncounted = TRY(gather(
+        from, [&](const auto& archive) { return history::count_uncounted(archive, query); }));
+    return dump(history::usage_reply(found[0], std::reduce(uncounted.begin(), uncounted.end()),
+                                     query.by, prices));
   };
   worker_.answer(call.caller.left, answer, call.respond);
   return ok();

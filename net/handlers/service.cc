@@ -13,7 +13,6 @@
 #include "net/handlers/activity.h"
 #include "net/handlers/batch.h"
 #include "net/handlers/erase.h"
-#include "net/handlers/export.h"
 #include "net/handlers/hosts.h"
 #include "net/handlers/reports.h"
 #include "net/handlers/resume.h"
@@ -90,7 +89,7 @@ void Service::provide_own() {
   provide(api::log_key(), &Proofs::handle_key, proofs_);
   provide(api::inclusion_proof(), &Proofs::handle_inclusion, proofs_);
   provide(api::consistency_proof(), &Proofs::handle_consistency, proofs_);
-  provide(api::export_window(), handle_export, proofs_);
+  provide(api::export_window(), handle_export, proofs_, count_unrecorded);
   provide(api::backup(), &Proofs::handle_backup, proofs_, home);
   serve(api::hosts(), [this](Call& call) { return handle_hosts(hosts, key, call); });
   serve(api::live(), [](Call& call) { return call.answer(R"({"status":"alive"})"); });

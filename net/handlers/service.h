@@ -8,6 +8,7 @@
 #include "core/audit/signed_head.h"
 #include "net/engine/eraser.h"
 #include "net/engine/sweeper.h"
+#include "net/handlers/export.h"
 #include "net/handlers/historian.h"
 #include "net/handlers/instances.h"
 #include "net/handlers/metrics.h"
@@ -65,6 +66,10 @@ class Service {
   Workers workers{surroundings.post};
   Historian historian{hosts, committer, surroundings.post};
   Eraser eraser{home, hosts, committer, surroundings.post};
+  // Until it is replaced, seals do not say.
+  CountUnrecorded count_unrecorded = [](const events::LogSealed& seal, const WithSeal& then) {
+    then(seal);
+  };
 
  private:
   Service(Home home, Config config, Surroundings surroundings, std::shared_ptr<Ledger> ledger,

@@ -1,54 +1,77 @@
 #include "net/transcripts/database.h"
 
+#include <set>
+
 #include "projections/history/sql.h"
 
 namespace rollcall {
 namespace {
 
-// False if it could not be read to the end.
-template <class... Values>
-bool for_each_row(const Path& file, const std::function<void(const sql::Rows&)>& visit,
-                  const char* query, const Values&... values) try {
-  if (!stamp_of(file)) return false;
+using Schema = TranscriptFormat::Schema;
+
+Status with_database(const Path& file, const std::function<void(sql::Database&)>& use) try {
+  if (!stamp_of(file)) return invalid("There is no such file");
   sql::Database database(file, sql::Database::Mode::kForeign);
-  for (sql::Rows rows = database.query(query, values...); rows.next();) visit(rows);
-  return true;
-} catch (const sql::Failure&) {
-  return false;
+  use(database);
+  return ok();
+} catch (const sql::Failure& failure) {
+  return invalid("Cannot read it as a database of conversations: {}", failure.what());
+}
+
+std::vector<const Schema*> schemas_in(const TranscriptFormat& format, sql::Database& database) {
+  std::vector<const Schema*> found;
+  for (const Schema& schema : format.schemas) {
+    if (database.query("SELECT 1 FROM sqlite_master WHERE name = ?", schema.table).next())
+      found.push_back(&schema);
+  }
+  // A new file has no tables at all.
+  if (found.empty() && database.query("SELECT 1 FROM sqlite_master").next())
+    throw sql::Failure("this release knows none of its tables");
+  return found;
 }
 
 }  // namespace
 
-std::vector<TranscriptSource> sources_in(const TranscriptFormat& format, const Path& file) {
-  std::vector<TranscriptSource> sources;
-  const auto add = [&](const sql::Rows& row) {
-    sources.push_back({file, std::string(row.text(0))});
-  };
-  if (!format.database.conversations || !for_each_row(file, add, format.database.conversations))
-    sources.push_back({file});
-  return sources;
+Result<std::vector<StoredSession>> sessions_in(const TranscriptFormat& format, const Path& file) {
+  std::vector<StoredSession> sessions;
+  std::set<std::string> listed;
+  TRY(with_database(file, [&](sql::Database& database) {
+    for (const Schema* schema : schemas_in(format, database)) {
+      for (sql::Rows rows = database.query(schema->conversations); rows.next();) {
+        if (listed.emplace(rows.text(0)).second)
+          sessions.push_back({std::string(rows.text(0)), rows.time(1)});
+      }
+    }
+  }));
+  return sessions;
 }
 
-std::vector<std::pair<std::string, FileStamp>> family_in(const TranscriptFormat& format,
-                                                         const TranscriptSource& source) {
-  std::vector<std::pair<std::string, FileStamp>> family;
-  const auto add = [&](const sql::Rows& row) {
-    family.emplace_back(row.text(0), FileStamp{.modified = row.time(1)});
-  };
-  for_each_row(source.file, add, format.database.family, source.session_id);
-  return family;
+Result<StoredConversation> conversation_in(const TranscriptFormat& format,
+                                           const TranscriptSource& source) {
+  StoredConversation found;
+  TRY(with_database(source.file, [&](sql::Database& database) {
+    for (const Schema* schema : schemas_in(format, database)) {
+      found.schema = schema;
+      for (sql::Rows rows = database.query(schema->family, source.session_id); rows.next();)
+        found.sessions.push_back({std::string(rows.text(0)), rows.time(1)});
+      if (!found.sessions.empty()) return;
+    }
+  }));
+  return found;
 }
 
-uint64_t read_rows(const TranscriptFormat& format, const TranscriptSource& source, int64_t& offset,
-                   TranscriptReader& reader) {
+Result<uint64_t> read_rows(const Schema& schema, const TranscriptSource& source, int64_t& offset,
+                           TranscriptReader& reader) {
+  const int64_t wants_all = reader.keeps == TranscriptReader::Keeps::kNone ? 0 : 1;
   uint64_t skipped = 0;
-  const auto take = [&](const sql::Rows& row) {
-    offset = std::max(offset, row.number(0));
-    if (row.text(1).size() > kRecordBytes || !reader.read(row.text(1))) ++skipped;
-  };
-  const bool is_read = for_each_row(source.file, take, format.database.records, source.session_id,
-                                    int64_t{offset}, int64_t{reader.wants_entries});
-  return skipped + (is_read ? 0 : 1);
+  TRY(with_database(source.file, [&](sql::Database& database) {
+    for (sql::Rows rows = database.query(schema.records, source.session_id, offset, wants_all);
+         rows.next();) {
+      offset = std::max(offset, rows.number(0));
+      if (rows.text(1).size() > kRecordBytes || !reader.read(rows.text(1))) ++skipped;
+    }
+  }));
+  return skipped;
 }
 
 }  // namespace rollcall

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/harness/transcript.h"
-#include "net/transcripts/records.h"
+#include "core/os/growing_file.h"
 
 namespace rollcall {
 
@@ -14,15 +14,24 @@ struct TranscriptSource {
   friend auto operator<=>(const TranscriptSource&, const TranscriptSource&) = default;
 };
 
-// Those in the file, the oldest first. One that cannot be read is given as it is.
-std::vector<TranscriptSource> sources_in(const TranscriptFormat& format, const Path& file);
+struct StoredSession {
+  std::string id;
+  Timestamp changed;
+};
 
-// The conversation and then its sub-agents. Empty if it cannot be read.
-std::vector<std::pair<std::string, FileStamp>> family_in(const TranscriptFormat& format,
-                                                         const TranscriptSource& source);
+// Its conversations, the oldest first.
+Result<std::vector<StoredSession>> sessions_in(const TranscriptFormat& format, const Path& file);
 
-// As read_records. `offset` is a time, and the records that have the last one are given again.
-uint64_t read_rows(const TranscriptFormat& format, const TranscriptSource& source, int64_t& offset,
-                   TranscriptReader& reader);
+// A conversation and then its sub-agents, or none if the file lacks it.
+struct StoredConversation {
+  const TranscriptFormat::Schema* schema = nullptr;
+  std::vector<StoredSession> sessions;
+};
+Result<StoredConversation> conversation_in(const TranscriptFormat& format,
+                                           const TranscriptSource& source);
+
+// As read_records. `offset` is a time, and the records that changed at that time are given again.
+Result<uint64_t> read_rows(const TranscriptFormat::Schema& schema, const TranscriptSource& source,
+                           int64_t& offset, TranscriptReader& reader);
 
 }  // namespace rollcall

@@ -16,10 +16,13 @@ struct ImportReply {
   uint64_t skipped = 0;
   uint64_t running = 0;
   std::vector<std::string> put_off;
+  std::vector<Unreadable> unreadable;
+  uint64_t held_back = 0;  // Conversations with words from before an erasure.
 
   static constexpr bool kKeepsBlanks = true;
 };
-BOOST_DESCRIBE_STRUCT(ImportReply, (), (conversations, events, skipped, running, put_off))
+BOOST_DESCRIBE_STRUCT(ImportReply, (),
+                      (conversations, events, skipped, running, put_off, unreadable, held_back))
 
 std::set<std::string> hooked_sessions(const Registry& registry) {
   std::set<std::string> sessions;
@@ -34,10 +37,10 @@ std::set<std::string> hooked_sessions(const Registry& registry) {
 // Reads on the worker and commits on the state's thread, in turns.
 class Import : public std::enable_shared_from_this<Import> {
  public:
-  Import(Service& service, Shifts& shifts, const Harness& harness, api::ImportRequest request,
+  Import(Service& service, SerialJobs& jobs, const Harness& harness, api::ImportRequest request,
          Respond respond)
       : service_(service),
-        shifts_(shifts),
+        jobs_(jobs),
         harness_(harness),
         request_(std::move(request)),
         respond_(std::move(respond)) {}
@@ -64,7 +67,7 @@ class Import : public std::enable_shared_from_this<Import> {
   }
 
   void on_worker(std::function<Status()> job, void (Import::*next)()) {
-    shifts_.worker.run(std::move(job), [self = shared_from_this(), next](const Status& done) {
+    jobs_.worker.run(std::move(job), [self = shared_from_this(), next](const Status& done) {
       done ? (*self.*next)() : self->end(done.error());
     });
   }
@@ -72,11 +75,31 @@ class Import : public std::enable_shared_from_this<Import> {
   void list_sources() {
     on_worker(
         [this] {
-          for (const std::string& file : request_.files)
-            std::ranges::move(sources_in(harness_.transcripts, file), std::back_inserter(sources_));
+          for (const std::string& file : request_.files) list_sources_in(file);
           return ok();
         },
         &Import::read_next);
+  }
+
+  void list_sources_in(const Path& file) {
+    if (harness_.transcripts.schemas.empty()) return sources_.push_back({file});
+    const Result<std::vector<StoredSession>> sessions = sessions_in(harness_.transcripts, file);
+    if (!sessions) {
+      ++reply_.skipped;
+      return reply_.unreadable.push_back({file, sessions.error().message});
+    }
+    for (const StoredSession& session : sessions.value()) sources_.push_back({file, session.id});
+  }
+
+  void note_outcome(const TranscriptSource& source, const ImportPlan& plan) {
+    if (plan.put_off) return reply_.put_off.push_back(source.file);
+    reply_.skipped += plan.skipped;
+    reply_.held_back += plan.holds_words_back ? 1 : 0;
+    if (plan.stamp) stamps_.push_back(*plan.stamp);
+    for (const Unreadable& one : plan.unreadable) {
+      if (reply_.unreadable.empty() || reply_.unreadable.back() != one)
+        reply_.unreadable.push_back(one);
+    }
   }
 
   void read_next() {
@@ -105,9 +128,7 @@ class Import : public std::enable_shared_from_this<Import> {
   void decide_next() {
     ImportPlan& plan = pending_.front().plan;
     if (plan.put_off || next_part_ == plan.parts.size()) {
-      if (plan.put_off) reply_.put_off.push_back(sources_[pending_.front().source].file);
-      if (!plan.put_off) reply_.skipped += plan.skipped;
-      if (!plan.put_off && plan.stamp) stamps_.push_back(*plan.stamp);
+      note_outcome(sources_[pending_.front().source], plan);
       next_part_ = 0;
       return pending_.pop_front();
     }
@@ -184,11 +205,11 @@ class Import : public std::enable_shared_from_this<Import> {
 
   void end(Result<std::string> outcome) {
     respond_(std::move(outcome));
-    shifts_.end();
+    jobs_.end();
   }
 
   Service& service_;
-  Shifts& shifts_;
+  SerialJobs& jobs_;
   const Harness& harness_;
   const api::ImportRequest request_;
   const Respond respond_;
@@ -208,21 +229,21 @@ class Import : public std::enable_shared_from_this<Import> {
 
 }  // namespace
 
-void provide_import(Service& service, Shifts& shifts) {
-  const auto handle = [&service, &shifts](const api::ImportRequest& request,
-                                          const Call& call) -> Status {
+void provide_import(Service& service, SerialJobs& jobs) {
+  const auto handle = [&service, &jobs](const api::ImportRequest& request,
+                                        const Call& call) -> Status {
     const Harness* harness = harness_meant_by(request.harness);
     if (!harness || !harness->transcripts.reader)
       return invalid("'harness' must be one whose transcripts can be read")
           .with("field", "harness");
     if (!std::ranges::all_of(request.files, [](const Path& file) { return file.is_absolute(); }))
       return invalid("'files' must be absolute paths").with("field", "files");
-    if (shifts.size() > kImportsWaiting)
+    if (jobs.size() > kImportsWaiting)
       return fail(Code::kOverloaded, "Other imports are under way; try again shortly")
           .with("transient", true);
     TRY(service.take_in_spool());
-    const auto import = std::make_shared<Import>(service, shifts, *harness, request, call.respond);
-    shifts.take([import] { import->start(); });
+    const auto import = std::make_shared<Import>(service, jobs, *harness, request, call.respond);
+    jobs.take([import] { import->start(); });
     return ok();
   };
   service.provide(api::import_transcripts(), handle);

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "net/handlers/service.h"
-#include "net/transcripts/shifts.h"
+#include "net/transcripts/serial_jobs.h"
 
 namespace rollcall {
 
-void provide_import(Service& service, Shifts& shifts);
+void provide_import(Service& service, SerialJobs& jobs);
 
 }  // namespace rollcall

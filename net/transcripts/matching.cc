@@ -7,6 +7,7 @@ namespace {
 
 // How far apart a hook and its record may be, where nothing else ties them together.
 constexpr Duration kSameMoment(3000);
+constexpr Duration kSamePromptWithin(30'000);  // Attached files may take long to read.
 
 // From the most exact. A hook may give no call's id, and may name a tool otherwise.
 std::vector<std::string> likenesses_of(const events::Body& body) {
@@ -58,17 +59,34 @@ void Matcher::claim(const Event& recorded) {
   const std::string type(recorded.type);
   if (!open_.contains(type)) return;
   const Timestamp time = recorded.moment();
+  const auto* call_end = recorded.as<events::ToolFinished>();
+  if (call_end && call_end->amends != Seq{}) {
+    amended_.insert(call_end->amends);
+    return;
+  }
   const Entry* taken = nullptr;
   if (recorded.is<events::TurnEnded>()) {
     if (recorded.imported()) taken = take_nearest(type, time, Duration(0));
     const Entry* end = last_taken_ && !taken ? end_of_turn_.at(last_taken_) : nullptr;
     if (end && taken_.insert(end).second) taken = end;
   } else {
-    taken = take_nearest(likenesses_of(recorded.body)[0], time, Duration::max());
+    // An earlier release may have taken more of the record for the prompt.
+    if (recorded.imported() && recorded.is<events::Prompt>())
+      taken = take_nearest(type, time, Duration(0));
+    if (!taken) taken = take_nearest(likenesses_of(recorded.body)[0], time, Duration::max());
   }
   if (!taken && !recorded.imported() && !recorded.as<events::Finding>())
-    taken = take_nearest(type, time, kSameMoment);
+    taken =
+        take_nearest(type, time, recorded.is<events::Prompt>() ? kSamePromptWithin : kSameMoment);
   if (taken && !recorded.as<events::Finding>()) last_taken_ = taken;
+  if (taken && call_end && call_end->command.empty() && call_end->files.empty())
+    bare_[taken] = recorded.seq;
+}
+
+std::optional<Seq> Matcher::recorded_bare(const Transcript::Entry& entry) const {
+  const auto found = bare_.find(&entry);
+  if (found == bare_.end() || amended_.contains(found->second)) return std::nullopt;
+  return found->second;
 }
 
 }  // namespace rollcall

@@ -18,6 +18,8 @@ class Matcher {
   // An instance's events, in the log's order.
   void claim(const Event& recorded);
   bool is_recorded(const Transcript::Entry& entry) const { return taken_.contains(&entry); }
+  // For the end of a call that was recorded with neither command nor files: that event.
+  std::optional<Seq> recorded_bare(const Transcript::Entry& entry) const;
 
  private:
   using Entry = Transcript::Entry;
@@ -28,6 +30,8 @@ class Matcher {
   std::map<std::string, ByTime> open_;
   std::map<const Entry*, const Entry*> end_of_turn_;
   std::set<const Entry*> taken_;
+  std::map<const Entry*, Seq> bare_;
+  std::set<Seq> amended_;
   const Entry* last_taken_ = nullptr;
 };
 

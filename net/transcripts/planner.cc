@@ -1,10 +1,12 @@
 #include "net/transcripts/planner.h"
 
 #include "core/base/text.h"
+#include "core/events/words.h"
 #include "core/os/workplace.h"
 #include "net/api/scrub.h"
 #include "net/api/trim.h"
 #include "net/transcripts/matching.h"
+#include "net/transcripts/usage_events.h"
 
 namespace rollcall {
 namespace {
@@ -16,41 +18,60 @@ using Request = Transcript::Request;
 constexpr std::chrono::minutes kTurnGoesOn(10);
 constexpr std::chrono::seconds kHookOnItsWay(5);
 
-Timestamp last_time_of(const Transcript& transcript) {
-  return std::max(transcript.entries.empty() ? Timestamp() : transcript.entries.back().time,
-                  transcript.requests.empty() ? Timestamp() : transcript.requests.back().time);
-}
-
 bool ends_turn(const Entry& entry) {
   return std::holds_alternative<events::TurnEnded>(entry.event);
 }
 
+bool has_words(const events::Body& event) {
+  return !without_words(events::type_of(event), events::render(event)).words.empty();
+}
+
+// As it changes when any of the conversation does.
+Result<FileStamp> stamp_of_source(const TranscriptFormat& format, const TranscriptSource& source) {
+  if (format.schemas.empty()) {
+    const std::optional<FileStamp> stamp = stamp_of(source.file);
+    if (!stamp) return invalid("It is not a file that can be opened");
+    return *stamp;
+  }
+  const StoredConversation stored = TRY(conversation_in(format, source));
+  FileStamp stamp;
+  for (const StoredSession& session : stored.sessions)
+    stamp.modified = std::max(stamp.modified, session.changed);
+  return stamp;
+}
+
 }  // namespace
 
-// The work on one family.
-class ImportPlanner::Draftsman {
+// The work on one conversation, with its sub-agents.
+class ImportPlanner::ConversationPlanner {
  public:
-  Draftsman(ImportPlanner& planner, const history::Archive& archive, Family& family,
-            ImportPlan& plan)
-      : planner_(planner), archive_(archive), family_(family), plan_(plan) {}
+  ConversationPlanner(ImportPlanner& planner, const history::Archive& archive,
+                      TranscriptFollower& follower, ImportPlan& plan)
+      : planner_(planner), archive_(archive), follower_(follower), plan_(plan) {}
 
   // False if it held back what may still change.
   bool run() {
     const Exclusion& exclusion = setting_.config.exclusion;
-    if (own_.folders.empty() && !exclusion.empty()) ++plan_.skipped;
-    if ((own_.folders.empty() && !exclusion.empty()) || is_excluded(place_of(own_, 0).cwd))
-      return true;
+    if (own_.folders.empty() && !exclusion.empty()) {
+      if (own_.last_time() == Timestamp()) return true;
+      ++plan_.skipped;
+      plan_.unreadable.push_back(
+          {follower_.source().file, "It does not name its folder, which may be an excluded one"});
+      return false;
+    }
+    if (is_excluded(place_of(own_, 0).cwd)) return true;
     if (must_wait()) {
       plan_.put_off = true;
       return false;
     }
-    for (const Family::Member& member : family_.members) {
+    for (const TranscriptFollower::Member& member : follower_.members) {
       settle(member.transcript());
       drop_inherited(member.transcript());
       matcher_.add(member.transcript().entries);
     }
     read_recorded();
-    for (const Family::Member& member : family_.members) add_part(member.transcript());
+    for (const TranscriptFollower::Member& member : follower_.members)
+      add_part(member.transcript());
     return is_settled_;
   }
 
@@ -58,6 +79,12 @@ class ImportPlanner::Draftsman {
   struct Place {
     Path cwd;
     Workplace workplace;
+  };
+
+  // Where an instance's present title came from.
+  struct StoredTitle {
+    bool is_imported = false;  // By a harness's word, and not a person's.
+    std::optional<bool> first_prompt_has_attachment;
   };
 
   const Place& place_of(const Transcript& transcript, size_t folder) {
@@ -82,14 +109,15 @@ class ImportPlanner::Draftsman {
 
   bool must_wait() const {
     if (planner_.planned_.contains({own_.session_id, own_.agent_id})) return true;
-    const std::string& needed = own_.agent_id.empty() ? own_.forked_from : own_.session_id;
+    const bool is_helper = !own_.agent_id.empty() || own_.is_overhead;
+    const std::string& needed = is_helper ? own_.session_id : own_.forked_from;
     return !needed.empty() && !setting_.request.last_try && !is_known(needed);
   }
 
   // Ends a turn that is long over, and leaves for later what hooks may be about to tell.
   void settle(Transcript& transcript) {
     std::vector<Entry>& entries = transcript.entries;
-    const bool is_quiet = setting_.now - last_time_of(transcript) > kTurnGoesOn;
+    const bool is_quiet = setting_.now - transcript.last_time() > kTurnGoesOn;
     const bool is_open = !entries.empty() && !ends_turn(entries.back());
     const bool is_hooked = setting_.hooked.contains(own_.session_id);
     if (is_quiet && !is_hooked && transcript.presumed_end)
@@ -101,10 +129,10 @@ class ImportPlanner::Draftsman {
             std::chrono::abs(setting_.now - entries.back().time) < kHookOnItsWay))
       entries.pop_back();
     if (entries.size() < size) is_settled_ = false;
-    // An answer's count may grow while it is being written.
-    if (is_open && !transcript.requests.empty() &&
-        std::chrono::abs(setting_.now - transcript.requests.back().time) < std::chrono::minutes(1))
-      transcript.requests.pop_back();
+    std::erase_if(transcript.requests, [&](const Request& request) {
+      return is_open && transcript.is_unfinished(request) &&
+             std::chrono::abs(setting_.now - request.time) < std::chrono::minutes(1);
+    });
     for (Entry& entry : entries) entry.time = std::min(entry.time, setting_.now);
   }
 
@@ -122,6 +150,7 @@ class ImportPlanner::Draftsman {
       if (is_foreign || (request.inherited && has_origin)) copied = request.entries_before;
       if (is_foreign && maker) origin_ = archive_.subject(*maker);
       if (is_foreign && !maker && own_.forked_from.empty()) own_.forked_from = planned->second;
+      if (maker && !is_foreign) counted_[digest] = {&transcript, request.tokens};
       return maker || !is_new;
     });
     if (!copied || *copied >= transcript.entries.size()) return;
@@ -138,24 +167,48 @@ class ImportPlanner::Draftsman {
     for (const history::Subject& one : subjects_of(own_.forked_from)) {
       if (one.agent_id.empty()) origin_ = one;
     }
-    const Ledger& ledger = setting_.ledger;
-    Seq erasure;
     for (const history::Subject& subject : subjects_) {
-      const auto is_it = [&](const Family::Member& member) {
-        return member.transcript().agent_id == subject.agent_id;
-      };
-      const bool is_read = std::ranges::any_of(family_.members, is_it);
-      if (!is_read && !subject.has_erased) continue;
-      or_give_up(ledger.for_each({.instance_id = subject.id}, [&](const EventLine& line) {
-        if (line.erased) erasure = std::max(erasure, line.erased->by);
-        if (is_read) matcher_.claim(Event(line));
+      if (!follower_.member_of(subject.agent_id)) continue;
+      or_give_up(setting_.ledger.for_each({.instance_id = subject.id}, [&](const EventLine& line) {
+        const Event event(line);
+        matcher_.claim(event);
+        note_title(event, titles_[subject.id]);
+        if (const auto* usage = event.as<events::Usage>()) add_shortfall(*usage, event.moment());
         return true;
       }));
     }
-    // What was erased may also be in what hooks did not record.
-    if (erasure != Seq{}) wordless_until_ = archive_.at(erasure).event.time;
+    // The log does not keep what an erasure sought, and that may be in what it lacks.
+    if (!subjects_.empty() && !setting_.request.words_again)
+      held_back_until_ = archive_.last_erasure_by_hand().value_or(held_back_until_);
     if (const auto kept_for = setting_.config.keep_words_for)
-      wordless_until_ = std::max(wordless_until_, setting_.now - *kept_for);
+      wordless_until_ = setting_.now - *kept_for;
+  }
+
+  void note_title(const Event& event, StoredTitle& stored) const {
+    if (const auto* news = event.as<events::News>(); news && news->title.made)
+      stored.is_imported = event.imported() && !news->named.value;
+    const auto* asked = event.as<events::Prompt>();
+    const std::string_view mark = setting_.harness.transcripts.attachment_mark;
+    if (asked && asked->prompt && !stored.first_prompt_has_attachment)
+      stored.first_prompt_has_attachment =
+          !mark.empty() && asked->prompt->find(mark) != std::string::npos;
+  }
+
+  // A request may have been counted while its answer was still being written.
+  void add_shortfall(const events::Usage& usage, Timestamp time) {
+    events::Tokens whole;
+    Transcript* transcript = nullptr;
+    for (const int64_t digest : usage.requests) {
+      const auto request = counted_.find(digest);
+      if (request == counted_.end()) return;
+      transcript = request->second.first;
+      whole += request->second.second;
+    }
+    if (!transcript || whole.total() <= usage.total()) return;
+    Request rest{fmt::format("rest of {}", usage.requests[0]), time, usage, whole.beyond(usage)};
+    rest.is_aside = true;
+    if (!archive_.maker_of(digest_of(rest)))
+      transcript->requests.insert(transcript->requests.begin(), std::move(rest));
   }
 
   std::string fit(const std::string& text, size_t max_chars) {
@@ -171,7 +224,7 @@ class ImportPlanner::Draftsman {
 
   void trim(Entry& entry, const Place& place, const Path& root) {
     const Config& config = setting_.config;
-    const bool has_words = entry.time >= wordless_until_;
+    const bool keeps_words = entry.time >= wordless_until_;
     std::visit(
         [&](auto& event) {
           if constexpr (requires { event.command; }) {
@@ -181,39 +234,46 @@ class ImportPlanner::Draftsman {
         },
         entry.event);
     trim_event(entry.event,
-               {.fit = std::bind_front(&Draftsman::fit, this),
-                .is_excluded = [&](const Path& file) { return !has_words || is_excluded(file); },
+               {.fit = std::bind_front(&ConversationPlanner::fit, this),
+                .is_excluded = [&](const Path& file) { return !keeps_words || is_excluded(file); },
                 .cwd = place.cwd,
                 .root = root,
-                .keeps_commands = has_words,
-                .keeps_prompts = has_words && config.record_prompts,
-                .keeps_replies = has_words && config.record_replies});
+                .keeps_commands = keeps_words,
+                .keeps_prompts = keeps_words && config.record_prompts,
+                .keeps_replies = keeps_words && config.record_replies});
+  }
+
+  std::string fit_title(const std::string& text) {
+    // A copy has its origin's title.
+    if (!setting_.config.record_prompts || (origin_ && origin_->has_erased)) return {};
+    return one_line(fit(text, 2 * limits::kLineChars), limits::kLineChars);
   }
 
   Facts facts_of(const Transcript& transcript, Timestamp begun) {
     const Place& place = place_of(transcript, 0);
-    const bool has_words = begun >= wordless_until_;
+    const bool keeps_words = begun >= std::max(wordless_until_, held_back_until_);
     Facts facts{
         .project = shorten(fit(place_of(own_, 0).workplace.project, 200), limits::kProjectChars),
         .type = "PS",
         .harness = {std::string(setting_.harness.name), own_.session_id, fit(place.cwd, 4096),
-                    fit(family_.source.file, 4096)},
+                    fit(follower_.source().file, 4096)},
         .agent_id = transcript.agent_id};
     // The repository is as it is today, and the branch as it was then.
     const GitFacts& now = place.workplace.git;
-    const GitFacts git{fit(now.repo, 4096), has_words ? fit(now.remote, 1024) : "",
-                       fit(now.worktree, 4096),
-                       has_words && transcript.branch != "HEAD" ? fit(transcript.branch, 256) : ""};
+    const GitFacts git{
+        fit(now.repo, 4096), keeps_words ? fit(now.remote, 1024) : "", fit(now.worktree, 4096),
+        keeps_words && transcript.branch != "HEAD" ? fit(transcript.branch, 256) : ""};
     if (git != GitFacts()) facts.git = git;
-    if (has_words && !transcript.agent_type.empty()) facts.tags = {fit(transcript.agent_type, 50)};
-    if (!transcript.requests.empty()) facts.model = fit(transcript.requests.back().rate.model, 100);
+    if (keeps_words && !transcript.agent_type.empty())
+      facts.tags = {fit(transcript.agent_type, 50)};
+    const auto last = std::ranges::find(transcript.requests.rbegin(), transcript.requests.rend(),
+                                        false, &Request::is_aside);
+    if (last != transcript.requests.rend()) facts.model = fit(last->rate.model, 100);
     for (const history::Subject& one : subjects_) {
       if (one.agent_id.empty() && !facts.agent_id.empty()) facts.parent_id = one.id;
     }
     if (origin_ && facts.agent_id.empty()) facts.previous_id = origin_->id;
-    // A copy has its origin's title.
-    if (has_words && setting_.config.record_prompts && !(origin_ && origin_->has_erased))
-      facts.title = one_line(fit(transcript.title, 2 * limits::kLineChars), limits::kLineChars);
+    if (keeps_words) facts.title = fit_title(transcript.title);
     facts.named = transcript.named && !facts.title.empty();
     return facts;
   }
@@ -226,9 +286,12 @@ class ImportPlanner::Draftsman {
       if (one.agent_id == transcript.agent_id) known = &one;
     }
     ImportedPart part{known ? known->id : InstanceId()};
-    part.ended = std::min(last_time_of(transcript), setting_.now);
+    part.ended = std::min(transcript.last_time(), setting_.now);
     part.begun = entries.empty() ? part.ended : entries[0].time;
     if (entries.empty() && transcript.requests.empty()) return;
+    part.is_overhead = own_.is_overhead;
+    const std::optional<Draft> new_title =
+        known && !transcript.is_overhead ? retitle(transcript, *known, part) : std::nullopt;
     part.facts = facts_of(transcript, part.begun);
     if (transcript.agent_id.empty()) part.forked_from = own_.forked_from;
 
@@ -246,14 +309,25 @@ class ImportPlanner::Draftsman {
                           : place_of(transcript, 0).cwd;
     for (Entry& entry : entries) {
       const Place& place = place_of(transcript, entry.folder);
-      if (matcher_.is_recorded(entry) || (entry.folder > 0 && is_excluded(place.cwd))) continue;
+      const std::optional<Seq> bare = matcher_.recorded_bare(entry);
+      if ((matcher_.is_recorded(entry) && !bare) || (entry.folder > 0 && is_excluded(place.cwd)))
+        continue;
       trim(entry, place, root);
+      if (bare) {
+        auto& end = std::get<events::ToolFinished>(entry.event);
+        if (end.command.empty() && end.files.empty()) continue;
+        end.amends = *bare;
+      }
+      if (entry.time < held_back_until_ && has_words(entry.event)) {
+        plan_.holds_words_back = true;
+        continue;
+      }
       part.drafts.push_back({{}, std::move(entry.event), entry.time});
     }
     std::ranges::stable_sort(part.drafts, {}, [](const Draft& draft) {
       return std::pair(draft.occurred_at, std::holds_alternative<events::Usage>(draft.body));
     });
-    if (known) add_title(part, *known);
+    if (new_title) part.drafts.push_back(*new_title);
     planner_.planned_.emplace(own_.session_id, transcript.agent_id);
     // The harness's own requests are its conversation's.
     const auto whole =
@@ -266,56 +340,87 @@ class ImportPlanner::Draftsman {
     }
   }
 
+  // The title that a known instance should have instead of its own, if any. An empty one leaves it
+  // to go by its first prompt.
+  std::optional<std::string> better_title(const Transcript& transcript,
+                                          const history::Subject& known) {
+    const StoredTitle& stored = titles_[known.id];
+    if (!known.given_title.empty() && !stored.is_imported && !transcript.named) return std::nullopt;
+    if (std::string title = fit_title(transcript.title); !title.empty()) return title;
+    if (stored.first_prompt_has_attachment == true) {
+      for (const Entry& entry : transcript.entries) {
+        if (const auto* asked = events::as<events::Prompt>(entry.event))
+          return fit_title(asked->prompt.value_or(""));
+      }
+    }
+    return transcript.holds_other_titles ? std::optional<std::string>("") : std::nullopt;
+  }
+
   // While hooks report, the daemon follows the title itself.
-  void add_title(ImportedPart& part, const history::Subject& known) const {
-    const std::string& title = part.facts.title;
-    if (title.empty() || title == known.given_title || known.has_erased ||
-        setting_.hooked.contains(own_.session_id) ||
-        (!known.given_title.empty() && !part.facts.named))
-      return;
+  std::optional<Draft> retitle(const Transcript& transcript, const history::Subject& known,
+                               const ImportedPart& part) {
+    if (known.has_erased || part.begun < wordless_until_) return std::nullopt;
+    const std::optional<std::string> title = better_title(transcript, known);
+    if (!title || title == known.given_title ||
+        (setting_.hooked.contains(own_.session_id) && !transcript.title.empty()))
+      return std::nullopt;
+    if (!title->empty() && part.begun < held_back_until_) {
+      plan_.holds_words_back = true;
+      return std::nullopt;
+    }
     events::Linked linked;
-    note_changes(linked, {}, {.title = title, .named = part.facts.named});
-    part.drafts.push_back({{}, linked, part.ended});
+    linked.title.set(*title);
+    if (transcript.named) linked.named.set(true);
+    return Draft{{}, linked, part.ended};
   }
 
   ImportPlanner& planner_;
   const Setting& setting_ = planner_.setting_;
   const history::Archive& archive_;
-  Family& family_;
+  TranscriptFollower& follower_;
   ImportPlan& plan_;
-  Transcript& own_ = family_.members[0].transcript();
+  Transcript& own_ = follower_.own();
   const std::vector<history::Subject> subjects_ = subjects_of(own_.session_id);
   std::optional<history::Subject> origin_;
   std::map<std::string, Place> places_;
   Matcher matcher_;
+  std::map<int64_t, std::pair<Transcript*, events::Tokens>> counted_;  // Requests in the log.
+  std::map<InstanceId, StoredTitle> titles_;
   Timestamp wordless_until_ = Timestamp::min();
+  Timestamp held_back_until_ = Timestamp::min();
   std::tuple<std::string, size_t, std::string> last_fit_;
   bool is_settled_ = true;
 };
 
 ImportPlan ImportPlanner::plan(const history::Archive& archive, const TranscriptSource& source) {
-  Family family(setting_.harness, source);
-  const std::optional<FileStamp> known = family.stamp();
-  if (!known) return {.skipped = 1};
+  const Result<FileStamp> known = stamp_of_source(setting_.harness.transcripts, source);
+  if (!known) return {.skipped = 1, .unreadable = {{source.file, known.error().message}}};
   const Timestamp since = setting_.request.since.value_or(Timestamp::min());
-  const int64_t stamp = history::hash_of(fmt::format(
-      "{}{} {} {} {}", source.file.string(), source.session_id, known->size,
-      known->modified.time_since_epoch().count(), join(setting_.config.exclusion.folders(), "\n")));
-  if (known->modified < since || archive.has_read(stamp)) return {};
-  ImportPlan plan{.skipped = family.read_whole()};
-  if (family.members.empty()) return plan;
-  const Transcript& own = family.members[0].transcript();
-  if (last_time_of(own) < since) return {};
+  const int64_t stamp = stamp_of_reading(source, known.value(), setting_.config.exclusion,
+                                         setting_.request.words_again ? 1 : 0);
+  if (known.value().modified < since || archive.has_read(stamp)) return {};
+  TranscriptFollower follower(setting_.harness, source, TranscriptReader::Keeps::kAll);
+  const TranscriptFollower::Trouble trouble = follower.read_to_end(shared_records_);
+  ImportPlan plan{.skipped = trouble.skipped, .unreadable = trouble.unreadable};
+  const Transcript& own = follower.own();
+  if (own.last_time() < since) return plan;
+  std::ranges::copy(trouble.in_part, std::back_inserter(plan.unreadable));
   const auto is_name = [&](const std::string& id) {
     return id.size() <= 200 && setting_.redactor.redact(id) == id;
   };
-  const auto is_unfit = [&](const Family::Member& member) {
+  const auto is_unfit = [&](const TranscriptFollower::Member& member) {
     return !is_name(member.transcript().agent_id);
   };
   const bool is_conversation = !own.session_id.empty() && is_name(own.session_id) &&
-                               std::ranges::none_of(family.members, is_unfit);
-  if (!is_conversation && last_time_of(own) != Timestamp()) ++plan.skipped;
-  if (!is_conversation || Draftsman(*this, archive, family, plan).run()) plan.stamp = stamp;
+                               std::ranges::none_of(follower.members, is_unfit);
+  if (!is_conversation && own.last_time() != Timestamp()) {
+    ++plan.skipped;
+    plan.unreadable.push_back({source.file, "It has no session id that can be stored"});
+    return plan;
+  }
+  const bool is_settled =
+      !is_conversation || ConversationPlanner(*this, archive, follower, plan).run();
+  if (is_settled && trouble.unreadable.empty()) plan.stamp = stamp;
   return plan;
 }
 

@@ -6,7 +6,7 @@
 #include "core/home/config.h"
 #include "net/api/operations/import_transcripts.h"
 #include "net/engine/ledger.h"
-#include "net/transcripts/family.h"
+#include "net/transcripts/follower.h"
 #include "projections/registry/writes/import.h"
 
 namespace rollcall {
@@ -14,7 +14,9 @@ namespace rollcall {
 struct ImportPlan {
   std::vector<ImportedPart> parts;  // A parent comes before its sub-agents.
   uint64_t skipped = 0;
-  bool put_off = false;          // It needs another transcript to be in the log first.
+  std::vector<Unreadable> unreadable;  // In whole or in part.
+  bool holds_words_back = false;       // They are from before an erasure.
+  bool put_off = false;                // It needs another transcript to be in the log first.
   std::optional<int64_t> stamp;  // If nothing of the file as it now is remains to be imported.
 };
 
@@ -37,11 +39,12 @@ class ImportPlanner {
   ImportPlan plan(const history::Archive& archive, const TranscriptSource& source);
 
  private:
-  class Draftsman;
+  class ConversationPlanner;
 
   const Setting setting_;
   std::set<std::pair<std::string, std::string>> planned_;  // Sessions, with a sub-agent or none.
   std::map<int64_t, std::string> makers_;                  // Requests, with their sessions.
+  SharedRecords shared_records_;
 };
 
 }  // namespace rollcall

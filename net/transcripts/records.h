@@ -1,29 +1,19 @@
-// Reads a transcript's file a record at a time, in memory that does not grow with its size.
+// Reads a transcript's file a record at a time.
 #pragma once
 
-#include <functional>
-
-#include "core/base/limits.h"
-#include "core/base/time.h"
-#include "core/os/files.h"
+#include "core/os/growing_file.h"
 
 namespace rollcall {
 
-inline constexpr size_t kRecordBytes = 16 * limits::kMiB;
+inline constexpr int64_t kToTheEnd = INT64_MAX;
 
-struct FileStamp {
-  uint64_t inode = 0;
-  int64_t size = 0;
-  Timestamp modified;
-};
+// A ".json" is one record, and a ".zst" is packed. Neither can be read on from the middle.
+bool is_read_whole(const Path& file);
 
-// Nothing unless it is a plain file.
-std::optional<FileStamp> stamp_of(const Path& file);
-
-// Gives each line from `offset` on, and moves that past them. A ".json" is one record, and a ".zst"
-// is unpacked. A last line with no newline is given only if the file `is_whole`.
-// Counts the records that are too large or that `take` refuses, and a file that cannot be read.
-uint64_t read_records(const Path& file, int64_t& offset, bool is_whole,
-                      const std::function<bool(std::string_view)>& take);
+// Gives each line from `offset` on, and moves that past them. It stops at about `most` bytes. A
+// last line with no newline is given only if that is kToTheEnd, since it may be half written.
+// Gives the count of the records that are too large, or that `take` refuses.
+Result<uint64_t> read_records(const Path& file, int64_t& offset, int64_t most,
+                              const RecordSplitter::Take& take);
 
 }  // namespace rollcall

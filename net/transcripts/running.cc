@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "core/os/growing_file.h"
 #include "core/os/processes.h"
 #include "net/observers/seats.h"
-#include "net/transcripts/records.h"
 
 namespace rollcall {
 namespace {

@@ -59,7 +59,8 @@ void Digest::add(const Event& event, std::string_view only_file) {
   if (const auto* change = event.as<events::Effect>()) add_files(event, change->files, only_file);
   const auto* work = event.as<events::Work>();
   if (!work) return;
-  if ((work->ok == false && !work->denied) || event.type.ends_with("_failed")) {
+  if ((work->ok == false && !work->denied && work->amends == Seq{}) ||
+      event.type.ends_with("_failed")) {
     Entry& failure = keep(failures_, kFailuresKept, event);
     failure.summary = shorten(narrate(event, false), kTextChars);
     failure.type = event.type;

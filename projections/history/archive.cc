@@ -38,4 +38,28 @@ void Archive::note_read(int64_t file) const {
   database.run("INSERT OR IGNORE INTO files_read VALUES (?)", file);
 }
 
+std::optional<Timestamp> Archive::last_erasure_by_hand() const {
+  sql::Rows rows = database.query("SELECT time FROM erasures_by_hand ORDER BY time DESC");
+  return rows.next() ? std::optional(rows.time(0)) : std::nullopt;
+}
+
+std::optional<Timestamp> Archive::last_hook_of(std::string_view harness) const {
+  sql::Rows rows = database.query("SELECT time FROM last_hooks WHERE harness = ?", harness);
+  return rows.next() ? std::optional(rows.time(0)) : std::nullopt;
+}
+
+std::vector<events::LogGap> Archive::unrecorded_gaps() const {
+  std::vector<events::LogGap> gaps;
+  for (sql::Rows rows = database.query("SELECT data FROM unrecorded_gaps"); rows.next();)
+    gaps.push_back(decode<events::LogGap>(rows.text(0)));
+  return gaps;
+}
+
+bool is_from_a_hook(const Event& event) {
+  using namespace events;
+  if (event.imported() || event.observed()) return false;
+  if (const auto* news = event.as<News>()) return news->hooked.value;
+  return event.is<Prompt, ToolStarted, ToolFinished, InputRequested, TurnEnded>();
+}
+
 }  // namespace rollcall::history

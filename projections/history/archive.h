@@ -28,6 +28,9 @@ struct Subject {
   Timestamp last;
   bool worked = false;
   bool has_erased = false;
+  bool hooked = false;  // A hook has reported for it, at any time.
+  Timestamp last_hook;
+  bool has_usage = false;           // Of a conversation, with its sub-agents.
   std::vector<int64_t> open_calls;  // A hash of each one's text.
 
   const std::string& title() const {
@@ -39,7 +42,7 @@ struct Subject {
 BOOST_DESCRIBE_STRUCT(Subject, (),
                       (number, conversation, id, project, harness, agent_id, cwd, repo, worktree,
                        given_title, first_prompt, epic, prompted, first, last, worked, has_erased,
-                       open_calls))
+                       hooked, last_hook, has_usage, open_calls))
 
 // By when things happened. The end is left out.
 struct Window {
@@ -75,7 +78,14 @@ struct Archive {
   // Files are known by a hash of their name, size and time.
   bool has_read(int64_t file) const;
   void note_read(int64_t file) const;
+  // When someone last erased anything. Ageing does not count.
+  std::optional<Timestamp> last_erasure_by_hand() const;
+  std::optional<Timestamp> last_hook_of(std::string_view harness) const;
+  std::vector<events::LogGap> unrecorded_gaps() const;
 };
+
+// Of an instance that has hooks: whether the event is of the kinds that they send.
+bool is_from_a_hook(const Event& event);
 
 // What a conversation's moments are of.
 enum class Moment : int64_t { kPrompt, kOutcome, kCommit };

@@ -10,7 +10,7 @@ namespace rollcall::history {
 namespace {
 
 // Raise it whenever what is written changes. An index of another version is built anew.
-constexpr int64_t kIndexVersion = 2;
+constexpr int64_t kIndexVersion = 3;
 
 constexpr const char* kTables = R"(
   CREATE TABLE position (version INTEGER, fields TEXT);
@@ -29,13 +29,21 @@ constexpr const char* kTables = R"(
 
   CREATE TABLE usage (time INTEGER, project TEXT, rate TEXT, input INTEGER, cache_read INTEGER,
                       cache_write INTEGER, output INTEGER, cache_write_1h INTEGER,
-                      conversation INTEGER, seq INTEGER, PRIMARY KEY (time, seq)) WITHOUT ROWID;
+                      nanodollars INTEGER, conversation INTEGER, seq INTEGER,
+                      PRIMARY KEY (time, seq)) WITHOUT ROWID;
   -- Each project's sums and, apart from those, the sums of all projects.
   CREATE TABLE usage_by_quarter (time INTEGER, project TEXT, rate TEXT, input INTEGER,
                                  cache_read INTEGER, cache_write INTEGER, output INTEGER,
-                                 cache_write_1h INTEGER, of_all INTEGER,
+                                 cache_write_1h INTEGER, nanodollars INTEGER, of_all INTEGER,
                                  PRIMARY KEY (of_all, time, project, rate)) WITHOUT ROWID;
   CREATE TABLE requests (digest INTEGER PRIMARY KEY, conversation INTEGER);
+  -- The answers of conversations that have no tokens at all.
+  CREATE TABLE uncounted (conversation INTEGER, time INTEGER, project TEXT,
+                          PRIMARY KEY (conversation, time)) WITHOUT ROWID;
+
+  CREATE TABLE last_hooks (harness TEXT PRIMARY KEY, time INTEGER) WITHOUT ROWID;
+  CREATE TABLE unrecorded_gaps (seq INTEGER PRIMARY KEY, data TEXT);
+  CREATE TABLE erasures_by_hand (time INTEGER PRIMARY KEY);
 
   -- A file is the hash of its path in the main checkout.
   CREATE TABLE changes (file INTEGER, time INTEGER, seq INTEGER,
@@ -113,7 +121,8 @@ Indexer::Held& Indexer::enrol(const Event& event) {
 
 void Indexer::add(const Event& event) {
   const auto* heartbeat = event.as<events::Heartbeat>();
-  if (event.instance_id.empty() || (heartbeat && !heartbeat->current_epic)) return;
+  if (event.instance_id.empty()) return note_log_event(event);
+  if (heartbeat && !heartbeat->current_epic) return;
   Held* known = find(event.instance_id);
   Held& subject = known ? *known : enrol(event);
   subject.changed = true;
@@ -121,6 +130,8 @@ void Indexer::add(const Event& event) {
   if (heartbeat && std::exchange(subject.epic, *heartbeat->current_epic) == subject.epic) return;
   if (const auto* news = event.as<events::News>()) note_facts(subject, *news);
   if (const auto* usage = event.as<events::Usage>()) note_usage(subject, event, *usage);
+  if (subject.hooked && is_from_a_hook(event))
+    subject.last_hook = std::max(subject.last_hook, event.moment());
   note_passage(subject, event);
   note_moment(subject, event);
   note_changes(subject, event);
@@ -135,9 +146,29 @@ void Indexer::add(const Event& event) {
   whole.has_erased |= subject.has_erased;
   whole.first = std::min(whole.first, event.moment());
   if (is_work) whole.last = std::max(whole.last, event.moment());
+  note_uncounted(whole, event);
+}
+
+void Indexer::note_log_event(const Event& event) {
+  if (const auto* gap = event.as<events::LogGap>(); gap && gap->reason == gap->kUnrecorded)
+    database_.run("INSERT INTO unrecorded_gaps VALUES (?, ?)", event.seq, event.data);
+  if (const auto* erasure = event.as<events::LogErased>(); erasure && !erasure->is_ageing())
+    database_.run("INSERT OR IGNORE INTO erasures_by_hand VALUES (?)", event.time);
+}
+
+void Indexer::note_uncounted(Subject& conversation, const Event& event) {
+  if (conversation.has_usage || conversation.harness.empty()) return;
+  if (event.is<events::Usage>()) {
+    conversation.has_usage = true;
+    database_.run("DELETE FROM uncounted WHERE conversation = ?", conversation.number);
+  }
+  if (const auto* end = event.as<events::TurnEnded>(); end && end->outcome == "completed")
+    database_.run("INSERT OR IGNORE INTO uncounted VALUES (?, ?, ?)", conversation.number,
+                  event.moment(), conversation.project);
 }
 
 void Indexer::note_facts(Subject& subject, const events::News& news) {
+  subject.hooked |= news.hooked.value;
   if (news.title.made) subject.given_title = news.title.value;
   if (news.agent_id.made) subject.agent_id = news.agent_id.value;
   if (const HarnessFacts& harness = news.harness.value; news.harness.made) {
@@ -218,17 +249,20 @@ void Indexer::note_changes(const Subject& subject, const Event& event) {
 
 void Indexer::note_usage(const Subject& subject, const Event& event, const events::Usage& usage) {
   const std::string rate = encode<events::Rate>(usage);
-  database_.run("INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", event.moment(),
+  database_.run("INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", event.moment(),
                 subject.project, rate, usage.input, usage.cache_read, usage.cache_write,
-                usage.output, usage.cache_write_1h, subject.conversation, event.seq);
+                usage.output, usage.cache_write_1h, usage.nanodollars, subject.conversation,
+                event.seq);
   for (const int64_t of_all : {0, 1}) {
     database_.run(
-        "INSERT INTO usage_by_quarter VALUES (?, ?, ?, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO "
-        "UPDATE SET"
+        "INSERT INTO usage_by_quarter VALUES (?, ?, ?, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"
+        " ON CONFLICT DO UPDATE SET"
         " input = input + ?4, cache_read = cache_read + ?5, cache_write = cache_write + ?6,"
-        " output = output + ?7, cache_write_1h = cache_write_1h + ?8",
+        " output = output + ?7, cache_write_1h = cache_write_1h + ?8,"
+        " nanodollars = nanodollars + ?9",
         quarter_of(event.moment()), of_all ? "" : subject.project, rate, usage.input,
-        usage.cache_read, usage.cache_write, usage.output, usage.cache_write_1h, of_all);
+        usage.cache_read, usage.cache_write, usage.output, usage.cache_write_1h, usage.nanodollars,
+        of_all);
   }
   for (const int64_t request : usage.requests)
     database_.run("INSERT OR IGNORE INTO requests VALUES (?, ?)", request, subject.conversation);
@@ -240,6 +274,10 @@ void Indexer::commit() {
     database_.run("UPDATE instances SET worked_at = ?, facts = ? WHERE number = ?",
                   subject.worked ? subject.last : Timestamp::min(), encode<Subject>(subject),
                   number);
+    if (subject.last_hook == Timestamp()) continue;
+    database_.run(
+        "INSERT INTO last_hooks VALUES (?, ?2) ON CONFLICT DO UPDATE SET time = max(time, ?2)",
+        subject.harness, subject.last_hook);
   }
   if (subjects_.size() > kSubjectsHeld) {
     by_id_.clear();

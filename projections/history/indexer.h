@@ -42,6 +42,8 @@ class Indexer {
 
   Held* find(std::string_view id);
   Held& enrol(const Event& event);
+  void note_log_event(const Event& event);
+  void note_uncounted(Subject& conversation, const Event& event);
   void note_facts(Subject& subject, const events::News& news);
   void note_passage(Subject& subject, const Event& event);
   void note_moment(const Subject& subject, const Event& event);

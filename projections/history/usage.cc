@@ -20,14 +20,14 @@ class Adder {
       auto& by_rate = row_for(found, project).spending.by_rate;
       auto place = by_rate.find(found.text(2));
       if (place == by_rate.end()) place = by_rate.emplace(found.text(2), events::Tokens()).first;
-      place->second +=
-          {found.number(3), found.number(4), found.number(5), found.number(6), found.number(7)};
+      place->second += {found.number(3), found.number(4), found.number(5),
+                        found.number(6), found.number(7), found.number(8)};
     }
   }
 
  private:
   UsageRow& row_for(const sql::Rows& found, const std::string& project) {
-    if (query_.by == Grouping::kInstance) return conversation_row(found.number(8));
+    if (query_.by == Grouping::kInstance) return conversation_row(found.number(9));
     if (const Timestamp time = found.time(0);
         query_.by == Grouping::kDay && time >= day_known_until_) {
       // Rows come in order, and naming a day is slow.
@@ -116,7 +116,18 @@ UsageRows add_up(const Archive& archive, const UsageQuery& query) {
   return rows;
 }
 
-Json usage_reply(const UsageRows& rows, Grouping by, const OwnPrices& prices) {
+uint64_t count_uncounted(const Archive& archive, const UsageQuery& query) {
+  uint64_t count = 0;
+  for (sql::Rows rows = archive.database.query(
+           "SELECT project FROM uncounted WHERE time >= ? AND time < ? GROUP BY conversation",
+           query.window.since, query.window.until);
+       rows.next();) {
+    if (query.project.empty() || fold_case(rows.text(0)) == query.project) ++count;
+  }
+  return count;
+}
+
+Json usage_reply(const UsageRows& rows, uint64_t uncounted, Grouping by, const OwnPrices& prices) {
   std::set<std::string> unpriced;
   Spending total;
   Json::array_t shown;
@@ -130,9 +141,11 @@ Json usage_reply(const UsageRows& rows, Grouping by, const OwnPrices& prices) {
   if (by != Grouping::kDay)
     std::ranges::stable_sort(shown, std::greater(),
                              [](const Json& row) { return integer_at(row, "total"); });
+  Json sums = total.to_json(prices, unpriced);
+  if (uncounted > 0) sums["uncounted"] = uncounted;
   return {
       {"rows", std::move(shown)},
-      {"total", total.to_json(prices, unpriced)},
+      {"total", std::move(sums)},
       {"unpriced", unpriced},
       {"prices_dated", date_of_prices()},
       {"note",

@@ -39,8 +39,10 @@ struct UsageRow {
 using UsageRows = std::map<std::pair<std::string, std::string>, UsageRow>;
 
 UsageRows add_up(const Archive& archive, const UsageQuery& query);
+// The conversations that were answered, and whose harness told of no tokens.
+uint64_t count_uncounted(const Archive& archive, const UsageQuery& query);
 
 // The reply to get_usage: days in order, and anything else with the largest first.
-Json usage_reply(const UsageRows& rows, Grouping by, const OwnPrices& prices);
+Json usage_reply(const UsageRows& rows, uint64_t uncounted, Grouping by, const OwnPrices& prices);
 
 }  // namespace rollcall::history

@@ -4,6 +4,7 @@
 
 #include "core/base/crypto.h"
 #include "core/base/version.h"
+#include "core/home/setups.h"
 #include "core/home/spool.h"
 #include "core/os/processes.h"
 #include "net/fleet/follower.h"
@@ -11,12 +12,12 @@
 #include "net/http/listener.h"
 #include "net/http/server.h"
 #include "net/notify/notifier.h"
-#include "net/observers/conversations.h"
 #include "net/observers/panes.h"
 #include "net/observers/seats.h"
 #include "net/observers/worktrees.h"
 #include "net/transcripts/importer.h"
-#include "net/transcripts/meter.h"
+#include "net/transcripts/live_observer.h"
+#include "net/transcripts/unrecorded.h"
 #include "net/wake/swarm_lane.h"
 
 namespace rollcall {
@@ -51,6 +52,13 @@ void bound_unusable_reports(const Spool& spool) {
   constexpr size_t kKept = 100;
   const std::vector<std::string> oldest_first = spool.names(Spool::kUnusable);
   for (size_t i = 0; i + kKept < oldest_first.size(); ++i) spool.remove(oldest_first[i]);
+}
+
+void note_earlier_setups(const Home& home, const Clock& clock) {
+  const Path user_home = variable("HOME");
+  if (user_home.empty()) return;
+  if (const Status noted = Setups(home).note_unnoted(user_home, clock.wall()); !noted)
+    spdlog::warn("Conversations that hooks miss may go unnoticed. {}", noted.error().message);
 }
 
 Status start_service(EventLoop& loop, Service& service) {
@@ -99,15 +107,18 @@ Status run_daemon(const Home& home, const Launch& launch) {
   service->metrics.measured.lock_seconds = lock_seconds;
   const std::string token = TRY(Home::token_in(home.token()));
   const std::string read_token = TRY(Home::token_in(home.read_token()));
+  UsageRecorder usage(service->writer, surroundings);
   // These two also see the reports that waited in the spool.
   WorktreeObserver worktrees(service->writer, surroundings);
-  Meter meter(service->writer, surroundings, service->metrics.measured);
-  provide_import(*service, meter.shifts);
+  LiveTranscriptObserver transcripts(service->writer, usage, surroundings,
+                                     service->metrics.measured);
+  provide_import(*service, usage.jobs);
+  UnrecordedFinder unrecorded(*service);
+  note_earlier_setups(home, clock);
   TRY(start_service(loop, *service));
   bound_unusable_reports(Spool(home));
 
   PaneObserver panes(service->writer, surroundings);
-  ConversationObserver conversations(service->writer, surroundings, service->metrics.measured);
   Notifier notifier(home, service->hosts, surroundings.post);
   Waker waker(*service);
   SwarmLane swarm(*service, waker, launch.started_by);
@@ -122,9 +133,9 @@ Status run_daemon(const Home& home, const Launch& launch) {
   loop.every(service->tick_interval(), [&] {
     service->tick();
     panes.tick();
-    conversations.tick();
+    transcripts.tick();
     worktrees.tick();
-    meter.tick();
+    unrecorded.tick();
     notifier.tick();
   });
   loop.every(config.swarm.interval, [&] { swarm.pulse(); });

@@ -2,7 +2,6 @@
 
 #include "core/harness/claude/hooks.h"
 #include "core/harness/claude/reader.h"
-#include "core/harness/claude/transcript.h"
 #include "core/harness/program.h"
 
 namespace rollcall {
@@ -38,6 +37,24 @@ StatusLine read_claude_status_line(const Json& payload) {
   if (const Json& used = at(at(payload, "context_window"), "used_percentage"); used.is_number())
     line.context_percent = std::lround(std::clamp(used.get<double>(), 0.0, 100.0));
   return line;
+}
+
+std::optional<Obstacle> find_claude_obstacle(const SettingsView& around) {
+  std::vector<std::filesystem::path> managed = {"/etc/claude-code/managed-settings.json"};
+  for (const std::filesystem::path& file : around.list("/etc/claude-code/managed-settings.d")) {
+    if (file.extension() == ".json") managed.push_back(file);
+  }
+  std::vector layers = {around.files.hooks, around.folder / ".claude/settings.json",
+                        around.folder / ".claude/settings.local.json"};
+  layers.insert(layers.end(), managed.begin(), managed.end());
+  if (const auto file = around.switched_off_in(layers, {"disableAllHooks"}, true))
+    return Obstacle::switched_off(*file, "disableAllHooks");
+  if (const auto file = around.switched_off_in(managed, {"allowManagedHooksOnly"}, true))
+    return Obstacle::managed_only(*file, "allowManagedHooksOnly");
+  if (const std::string simple = around.variable("CLAUDE_CODE_SIMPLE");
+      simple == "1" || simple == "true")
+    return Obstacle::switched_off("CLAUDE_CODE_SIMPLE in this environment", "the variable");
+  return std::nullopt;
 }
 
 }  // namespace
@@ -103,10 +120,6 @@ Harness claude_harness() {
       .marker_variable = "CLAUDE_CODE_SESSION_ID",
       .marker_is_session_id = true,
 
-      .observed_files = claude_observed_files,
-      .read_record = read_claude_record,
-      .read_summary = read_claude_summary,
-
       .transcripts = claude_transcripts(),
       .files =
           [](const std::filesystem::path& user_home, Variables variable) {
@@ -120,10 +133,7 @@ Harness claude_harness() {
                       "Stop", "StopFailure", "SubagentStart", "SubagentStop", "PreCompact",
                       "PostCompact"},
       .server_type = "stdio",
-      .find_obstacle = [](const SettingsView& around) -> std::optional<Obstacle> {
-        if (!flag_at(around.read(around.files.hooks), "disableAllHooks")) return std::nullopt;
-        return Obstacle::switched_off(around.files.hooks, "disableAllHooks");
-      },
+      .find_obstacle = find_claude_obstacle,
       .left_to_do = "Restart any Claude Code sessions that are open.",
   };
 }

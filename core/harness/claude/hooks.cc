@@ -61,10 +61,11 @@ std::optional<HookCall> from_claude(const Json& payload) {
 }  // namespace
 
 std::string_view without_editor_tags(std::string_view prompt) {
-  while (prompt.starts_with("<ide_")) {
-    const size_t end = prompt.find('>', prompt.find("</ide_"));
-    if (end == std::string_view::npos) break;
-    prompt = trim(prompt.substr(end + 1));
+  while (prompt.starts_with("<ide_") || prompt.starts_with("<system-reminder>")) {
+    const std::string closing = fmt::format("</{}>", prompt.substr(1, prompt.find('>') - 1));
+    const size_t end = prompt.find(closing);
+    if (end == std::string_view::npos) return {};  // It was cut before what was typed.
+    prompt = trim(prompt.substr(end + closing.size()));
   }
   return prompt;
 }

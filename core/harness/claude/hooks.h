@@ -5,7 +5,8 @@
 
 namespace rollcall {
 
-// An editor puts what is open or selected in it before what was typed.
+// An editor puts what is open or selected in it before what was typed, and Claude Code its
+// reminders.
 std::string_view without_editor_tags(std::string_view prompt);
 
 std::optional<HookCall> read_claude_hook(const Json& payload);

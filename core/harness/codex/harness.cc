@@ -4,7 +4,6 @@
 #include "core/base/text.h"
 #include "core/harness/claude/hooks.h"
 #include "core/harness/codex/reader.h"
-#include "core/harness/codex/transcript.h"
 #include "core/harness/program.h"
 
 namespace rollcall {
@@ -20,23 +19,11 @@ bool is_plain_override(std::string_view value) {
          value.find(' ') == std::string_view::npos;
 }
 
-void applies_patch(const Json& input, events::Work& work) {
-  constexpr auto kMarks =
-      std::to_array<std::pair<std::string_view, const char*>>({{"*** Add File: ", "write"},
-                                                               {"*** Update File: ", "edit"},
-                                                               {"*** Delete File: ", "delete"},
-                                                               {"*** Move to: ", "write"}});
-  const std::string patch = input.is_string() ? input.get<std::string>() : hooks::command_in(input);
-  for (const std::string& line : split(patch, '\n')) {
-    for (const auto& [mark, op] : kMarks) {
-      if (line.starts_with(mark)) work.files.push_back({line.substr(mark.size()), op});
-    }
-  }
-}
-
 // It fires the same hook whether or not a call failed.
 std::optional<HookCall> read_codex_hook(const Json& payload) {
   std::optional<HookCall> call = read_claude_hook(payload);
+  if (const auto* asked = call ? std::get_if<events::Prompt>(&call->event) : nullptr)
+    call->event = hooks::prompt(without_editor_preamble(*asked->prompt)).event;
   auto* finished = call ? std::get_if<events::ToolFinished>(&call->event) : nullptr;
   if (finished && !has(at(payload, "tool_response"), "exit_code")) finished->ok.reset();
   return call;
@@ -56,6 +43,33 @@ void read_codex_meta(const Json& meta, CallOrigin& origin) {
   origin.harness = "codex";
   origin.session_id = root.empty() ? thread : root;
   if (thread != origin.session_id) origin.agent_id = thread;
+}
+
+std::optional<Obstacle> find_codex_obstacle(const SettingsView& around) {
+  const std::filesystem::path required = "/etc/codex/requirements.toml";
+  if (const auto file = around.switched_off_in({"/etc/codex/config.toml", around.files.servers,
+                                                around.folder / ".codex/config.toml", required},
+                                               {"features", "hooks"}, false))
+    return Obstacle::switched_off(*file, "`hooks = false` under [features]");
+  if (around.switched_off_in({required}, {"allow_managed_hooks_only"}, true))
+    return Obstacle::managed_only(required, "allow_managed_hooks_only");
+  return std::nullopt;
+}
+
+// config.toml has a table for each, such as [hooks.state."/path/hooks.json:pre_tool_use:0:0"].
+bool codex_trusts_hook(const SettingsView& around, const HookPlace& place) {
+  const Json config = around.read(around.files.servers);
+  const std::string event = enumerator_in_json(fmt::format("k{}", place.event));
+  const std::filesystem::path& hooks = around.files.hooks;
+  const auto is_trusted_as = [&](const std::filesystem::path& file) {
+    const Json& state = at(
+        at(at(config, "hooks"), "state"),
+        fmt::format("{}:{}:{}:{}", file.string(), event, place.entry, place.handler.value_or(0)));
+    return has(state, "trusted_hash") && at(state, "enabled") != false;
+  };
+  return std::ranges::any_of(std::array{hooks, around.resolve(hooks),
+                                        around.resolve(hooks.parent_path()) / hooks.filename()},
+                             is_trusted_as);
 }
 
 }  // namespace
@@ -88,18 +102,15 @@ Harness codex_harness() {
 
       .shares_process = true,
       .tools = {{"shell", hooks::runs},
+                {"shell_command", hooks::runs},
                 {"exec_command", hooks::runs},
                 {"local_shell", hooks::runs},
-                {"apply_patch", applies_patch},
+                {"apply_patch", hooks::applies_patch},
                 {"update_plan", hooks::plans}},
       .question_tool = "request_user_input",
       .read_hook = read_codex_hook,
       .context_output = claude_context_output,
       .read_meta = read_codex_meta,
-
-      .observed_files = codex_observed_files,
-      .read_record = read_codex_record,
-      .read_summary = read_codex_summary,
 
       .transcripts = codex_transcripts(),
       .files =
@@ -112,11 +123,8 @@ Harness codex_harness() {
                       "PermissionRequest", "Stop", "Interrupt", "SubagentStart", "SubagentStop",
                       "PreCompact", "PostCompact"},
       .hook_timeout = 3,  // The most that it allows at a session's end.
-      .find_obstacle = [](const SettingsView& around) -> std::optional<Obstacle> {
-        const Json config = around.read(around.files.servers);
-        if (at(at(config, "features"), "hooks") != false) return std::nullopt;
-        return Obstacle::switched_off(around.files.servers, "`hooks = false` under [features]");
-      },
+      .find_obstacle = find_codex_obstacle,
+      .trusts_hook = codex_trusts_hook,
       .left_to_do =
           "Open Codex, run /hooks, and trust rollcall's hooks if you have not. Until then Codex "
           "skips them silently.",

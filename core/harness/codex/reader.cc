@@ -1,26 +1,55 @@
 // A transcript is ACCOUNT/sessions/YEAR/MONTH/DAY/rollout-TIME-THREAD.jsonl, a sub-agent's too.
+//
+// In code mode the model's only call is `exec`, which holds a script. What the script does is told
+// by items, whose ids are those of no call.
 #include "core/harness/codex/reader.h"
+
+#include <charconv>
+#include <unordered_set>
 
 #include <re2/re2.h>
 
 #include "core/base/text.h"
-#include "core/harness/codex/transcript.h"
 
 namespace rollcall {
 namespace {
 
-// Its input includes what was cached.
+constexpr std::string_view kEditorHeading = "# Context from my IDE setup";
+
 events::Tokens codex_tokens(JsonView usage) {
-  const int64_t input = usage["input_tokens"].or_zero();
-  const int64_t read = std::min(input, usage["cached_input_tokens"].or_zero());
-  const int64_t written = std::min(input - read, usage["cache_write_input_tokens"].or_zero());
-  return {input - read - written, read, written, usage["output_tokens"].or_zero()};
+  return tokens_with_cache(usage["input_tokens"].or_zero(), usage["cached_input_tokens"].or_zero(),
+                           usage["cache_write_input_tokens"].or_zero(),
+                           usage["output_tokens"].or_zero());
 }
 
 std::string codex_text(JsonView content) {
   std::string text(content.or_empty());
   content.for_each_item([&](JsonView part) { text += part["text"].or_empty(); });
   return text;
+}
+
+// As the model wrote it, without the shell that it was given to.
+Json command_of_item(JsonView item) {
+  const Json words = item["command"].copy();
+  const bool is_in_shell =
+      words.is_array() && words.size() == 3 && (words[1] == "-lc" || words[1] == "-c");
+  return {{"command", is_in_shell ? words[2] : words}};
+}
+
+// The lines of a patch that would name the same files.
+Json patch_of_item(JsonView item) {
+  std::string patch;
+  item["changes"].for_each_field([&](std::string_view path, JsonView change) {
+    const std::string_view kind = change["type"].or_empty();
+    patch += fmt::format("*** {} File: {}\n",
+                         kind == "add"      ? "Add"
+                         : kind == "delete" ? "Delete"
+                                            : "Update",
+                         path);
+    if (const auto moved = change["move_path"].text())
+      patch += fmt::format("*** Move to: {}\n", *moved);
+  });
+  return patch;
 }
 
 class CodexReader : public TranscriptReader {
@@ -30,25 +59,32 @@ class CodexReader : public TranscriptReader {
     const JsonView payload = row["payload"];
     if (type == "session_meta") read_meta(payload);
     follow_replay(payload["turn_id"].or_empty());
-    if (type == "turn_context") model_ = payload["model"].or_empty();
+    if (type == "turn_context") rate_.model = payload["model"].or_empty();
+    if (payload["type"].or_empty() == "thread_settings_applied") {
+      const std::string_view tier = payload["thread_settings"]["service_tier"].or_empty();
+      rate_.speed = tier == "priority" || tier == "fast" ? "fast" : "";
+    }
     if (payload["type"].or_empty() == "token_count") read_count(payload["info"]);
     if (replaying_ || row["ordinal"].integer().value_or(own_from_) < own_from_) return true;
     if (type == "turn_context") note_folder(payload["cwd"].or_empty());
     if (type == "token_usage_record") read_record(payload);
     if (type == "event_msg") read_event(payload);
-    if (type == "response_item" && wants_entries) read_item(payload);
+    if (type == "response_item" && keeps == Keeps::kAll) read_call(payload);
     if (type == "compacted") add(events::Compacted());
     return true;
   }
 
-  // Every thread's names, a line each.
+  // Every thread's names, a line each. They do not say who gave them.
   void read_side_file(std::string_view text) override {
-    Facts facts;
-    facts.harness.session_id = thread_;
-    Observation seen;
-    if (!thread_.empty()) read_codex_summary(text, facts, seen);
-    note_title(seen.title, false);
+    const std::string& thread = thread_.empty() ? transcript.session_id : thread_;
+    while (!text.empty() && !thread.empty()) {
+      const std::string_view line = take_line(text);
+      if (line.find(thread) == std::string_view::npos) continue;
+      note_title(without_editor_preamble(JsonView::parse(line)["thread_name"].or_empty()), false);
+    }
   }
+
+  void finish() override { add_untold_scripts(); }
 
   // Any after the first is the parent's, and begins a replay of that.
   void read_meta(JsonView meta) {
@@ -58,6 +94,11 @@ class CodexReader : public TranscriptReader {
     }
     thread_ = meta["id"].or_empty();
     begun_ = time_;
+    // The file is made only at the first prompt.
+    transcript.begun = read_time(meta["timestamp"].or_empty()).value_or(time_);
+    transcript.version = meta["cli_version"].or_empty();
+    transcript.is_internal =
+        !meta["source"]["subagent"].is_null() || !meta["source"]["internal"].is_null();
     const std::string_view parent = meta["parent_thread_id"].text().value_or(
         meta["source"]["subagent"]["thread_spawn"]["parent_thread_id"].or_empty());
     const std::string_view root = meta["session_id"].text().value_or(thread_);
@@ -92,16 +133,18 @@ class CodexReader : public TranscriptReader {
       });
     }
     add_request({.id = std::string(record["response_id"].or_empty()),
-                 .rate = {std::string(record["model"].text().value_or(model_))},
+                 .rate = {std::string(record["model"].text().value_or(rate_.model)), rate_.speed},
                  .tokens = codex_tokens(record["usage"])});
   }
 
   // It repeats a record, and is itself sent again unchanged.
   void read_count(JsonView info) {
+    seen.note_context(info["last_token_usage"]["total_tokens"].or_zero(),
+                      info["model_context_window"].or_zero());
     const std::optional<int64_t> total = info["total_token_usage"]["total_tokens"].integer();
     if (!total || std::exchange(total_, total) == total || turn_has_records_ || replaying_) return;
     add_request({.id = fmt::format("{} {}", thread_, *total),
-                 .rate = {model_},
+                 .rate = rate_,
                  .tokens = codex_tokens(info["last_token_usage"])});
   }
 
@@ -109,38 +152,99 @@ class CodexReader : public TranscriptReader {
     const std::string_view type = event["type"].or_empty();
     const JsonView item = event["item"];
     if (type == "task_started") {
+      add_untold_scripts();
       turn_has_records_ = false;
       turn_begun_ = time_;
       in_turn_ = true;
     } else if (type == "user_message" || item["type"].or_empty() == "UserMessage") {
-      add_prompt(
-          codex_text(item.is_null() ? event["message"] : item["content"]),
-          in_turn_ && transcript.presumed_end && transcript.presumed_end->time > turn_begun_);
+      const std::string text = codex_text(item.is_null() ? event["message"] : item["content"]);
+      add_prompt(without_editor_preamble(text), in_turn_ && transcript.presumed_end &&
+                                                    transcript.presumed_end->time > turn_begun_);
     } else if (type == "agent_message" || item["type"].or_empty() == "AgentMessage") {
       note_reply(codex_text(item.is_null() ? event["message"] : item["content"]));
-    } else if (item["status"].or_empty() == "declined") {
-      if (auto* call = finish_call(item["id"].or_empty(), false, {})) call->denied = true;
-    } else if (const auto code = item["exit_code"].integer()) {
-      finish_call(item["id"].or_empty(), code == 0, item["aggregated_output"].or_empty());
+    } else if (type == "item_completed") {
+      read_item(item, event["started_at_ms"].integer());
     } else if (type == "task_complete" || type == "turn_aborted") {
-      note_reply(event["last_agent_message"].or_empty());
-      end_turn(type == "turn_aborted"     ? "interrupted"
-               : event["error"].is_null() ? "completed"
-                                          : "failed");
-      in_turn_ = false;
+      read_end(type == "turn_aborted", event);
     }
   }
 
-  void read_item(JsonView item) {
+  void read_end(bool is_aborted, JsonView event) {
+    const char* outcome = is_aborted                 ? "interrupted"
+                          : event["error"].is_null() ? "completed"
+                                                     : "failed";
+    // An error of the API fires no hook.
+    if (outcome != std::string_view("completed"))
+      seen.note_state(InstanceState::kIdle, time_, outcome);
+    add_untold_scripts();
+    note_reply(event["last_agent_message"].or_empty());
+    end_turn(outcome);
+    in_turn_ = false;
+  }
+
+  // The end of a call of the model's own, or the whole of one that a script made.
+  void read_item(JsonView item, std::optional<int64_t> started_ms) {
+    const std::string_view id = item["id"].or_empty();
+    const std::string_view status = item["status"].or_empty();
+    const bool is_scripted = keeps == Keeps::kAll && !calls_.contains(hash_of_call(id)) &&
+                             start_scripted_call(item, started_ms);
+    if (status == "declined") {
+      seen.denied.push_back({.call_id = std::string(id)});
+      deny_call(id);
+    } else if (const auto code = item["exit_code"].integer()) {
+      finish_call(id, code == 0, item["aggregated_output"].or_empty());
+    } else if (is_scripted || item["type"].or_empty() == "FileChange") {
+      finish_call(id, status == "completed", {});
+    }
+  }
+
+  // Under the name that hooks give it. False if the item is of no call.
+  bool start_scripted_call(JsonView item, std::optional<int64_t> started_ms) {
     const std::string_view type = item["type"].or_empty();
-    const std::string_view id = item["call_id"].or_empty();
-    if (type == "function_call")
-      start_call(id, item["name"].or_empty(), parse_stored(item["arguments"].or_empty()));
-    if (type == "custom_tool_call") start_call(id, item["name"].or_empty(), item["input"].copy());
-    if (type == "local_shell_call") start_call(id, "local_shell", item["action"].copy());
-    if (!type.ends_with("_call_output")) return;
+    const std::string_view id = item["id"].or_empty();
+    const Timestamp ended = time_;
+    if (started_ms > 0) time_ = std::min(ended, Timestamp(Duration(*started_ms)));
+    const size_t before = transcript.entries.size();
+    if (type == "CommandExecution" && item["source"].or_empty() != "user_shell") {
+      start_call(id, "Bash", command_of_item(item));
+    } else if (type == "FileChange") {
+      start_call(id, "apply_patch", patch_of_item(item));
+    } else if (type == "McpToolCall") {
+      start_call(id, fmt::format("mcp__{}__{}", item["server"].or_empty(), item["tool"].or_empty()),
+                 {});
+    }
+    const bool is_call = transcript.entries.size() > before;
+    // It is of the last script that had begun by then.
+    const auto script = std::ranges::find_if(scripts_.rbegin(), scripts_.rend(),
+                                             [&](const Script& one) { return one.begun <= time_; });
+    if (is_call && script != scripts_.rend()) script->is_told = true;
+    time_ = ended;
+    return is_call;
+  }
+
+  void read_call(JsonView call) {
+    const std::string_view type = call["type"].or_empty();
+    const std::string_view name = call["name"].or_empty();
+    const std::string_view id = call["call_id"].or_empty();
+    if (type.ends_with("_call")) calls_.insert(hash_of_call(id));
+    if (type == "custom_tool_call" && name == "exec") {
+      scripts_.push_back({std::string(id), time_});
+      note_reply({});
+    } else if (type == "custom_tool_call") {
+      start_call(id, name, call["input"].copy());
+    } else if (type == "function_call" && (name != "wait" || scripts_.empty())) {
+      start_call(id, name, parse_stored(call["arguments"].or_empty()));
+    } else if (type == "local_shell_call") {
+      start_call(id, "local_shell", call["action"].copy());
+    } else if (type.ends_with("_call_output")) {
+      const auto script = std::ranges::find(scripts_, id, &Script::id);
+      if (script != scripts_.end()) script->ended = time_;
+      read_output(id, codex_text(call["output"]));
+    }
+  }
+
+  void read_output(std::string_view id, const std::string& output) {
     static const RE2 exited(R"((?m)^(?:Process exited with code|Exit code:) (-?\d+)$)");
-    std::string output = codex_text(item["output"]);
     // Old versions wrapped it.
     const Json wrapped = output.starts_with(R"({"output":)") ? parse_stored(output) : Json();
     std::optional<int64_t> code = integer_at(at(wrapped, "metadata"), "exit_code");
@@ -150,12 +254,36 @@ class CodexReader : public TranscriptReader {
                 wrapped.is_null() ? output : text_at(wrapped, "output"));
   }
 
+  // A script that no item tells of is a call itself, so that it does not go unseen.
+  void add_untold_scripts() {
+    const Timestamp now = time_;
+    for (const Script& script : std::exchange(scripts_, {})) {
+      if (script.is_told) continue;
+      time_ = script.begun;
+      start_call(script.id, "exec", {});
+      time_ = script.ended.value_or(time_);
+      if (script.ended) finish_call(script.id, std::nullopt, {});
+    }
+    time_ = now;
+  }
+
+  static size_t hash_of_call(std::string_view id) { return std::hash<std::string_view>()(id); }
+
+  struct Script {
+    std::string id;
+    Timestamp begun;
+    std::optional<Timestamp> ended;
+    bool is_told = false;
+  };
+
   std::string thread_;
-  std::string model_;
+  events::Rate rate_;
   Timestamp begun_;
   Timestamp turn_begun_;
   int64_t own_from_ = 0;  // An ordinal.
   std::optional<int64_t> total_;
+  std::unordered_set<size_t> calls_;  // The model's own.
+  std::vector<Script> scripts_;       // Of this turn.
   bool is_copy_ = false;
   bool replaying_ = false;
   bool dates_turns_ = false;
@@ -165,18 +293,42 @@ class CodexReader : public TranscriptReader {
 
 }  // namespace
 
+std::optional<Timestamp> birth_of_thread(std::string_view id) {
+  if (id.size() != 36 || id[14] != '7') return std::nullopt;
+  const std::string digits = fmt::format("{}{}", id.substr(0, 8), id.substr(9, 4));
+  int64_t milliseconds = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), milliseconds, 16);
+  return Timestamp(Duration(milliseconds));
+}
+
+// The last heading counts, since a selection may hold one too.
+std::string_view without_editor_preamble(std::string_view prompt) {
+  constexpr std::string_view kRequestHeading = "## My request for Codex:";
+  if (!trim(prompt).starts_with("# ")) return prompt;
+  const size_t heading = prompt.rfind(kRequestHeading);
+  if (heading != std::string_view::npos)
+    return trim(prompt.substr(heading + kRequestHeading.size()));
+  return trim(prompt).starts_with(kEditorHeading) ? "" : prompt;  // It was cut before the request.
+}
+
 TranscriptFormat codex_transcripts() {
   using Path = TranscriptFormat::Path;
   return {
-      .folders = [](const Path& own, const Path&) -> std::vector<Path> {
+      .places = [](const Path& own, const Path&, Variables) -> std::vector<Path> {
         return {own / "archived_sessions", own / "sessions"};
       },
+      .depth = 4,
       .is_transcript =
           [](const Path& relative) {
             const std::string name = relative.filename();
             return name.starts_with("rollout-") &&
                    (name.ends_with(".jsonl") || name.ends_with(".jsonl.zst"));
           },
+      .old_form = [](const Path& relative) -> std::string_view {
+        const bool is_old =
+            relative.filename().string().starts_with("rollout-") && relative.extension() == ".json";
+        return is_old ? "a JSON file of Codex's first versions" : "";
+      },
       .side_file =
           [](const Path& file) {
             const bool archived = file.parent_path().filename() == "archived_sessions";
@@ -186,6 +338,7 @@ TranscriptFormat codex_transcripts() {
       .reader = []() -> std::unique_ptr<TranscriptReader> {
         return std::make_unique<CodexReader>();
       },
+      .attachment_mark = kEditorHeading.substr(2),
   };
 }
 

@@ -1,6 +1,6 @@
 #include "core/base/text.h"
 #include "core/harness/claude/hooks.h"
-#include "core/harness/copilot/transcript.h"
+#include "core/harness/copilot/reader.h"
 #include "core/harness/program.h"
 
 namespace rollcall {
@@ -87,11 +87,7 @@ Harness copilot_harness() {
       .marker_variable = "COPILOT_AGENT_SESSION_ID",
       .marker_is_session_id = true,
 
-      .observed_files = copilot_observed_files,
-      .read_record = read_copilot_record,
-      .read_summary = read_copilot_summary,
       .hooks_lack_reply = true,
-
       .transcripts = copilot_transcripts(),
       .files =
           [](const std::filesystem::path& user_home, Variables variable) {
@@ -103,14 +99,7 @@ Harness copilot_harness() {
                       "PostToolUseFailure", "Notification", "Stop", "ErrorOccurred",
                       "SubagentStart", "SubagentStop", "PreCompact"},
       .flat_hooks = true,
-      // It takes a hook's failure for a denial, so a deleted rollcall would block every tool.
-      .hook_suffix = " || true",
       .server_type = "stdio",
-      .find_obstacle = [](const SettingsView& around) -> std::optional<Obstacle> {
-        const auto settings = around.files.folder / "settings.json";
-        if (!flag_at(around.read(settings), "disableAllHooks")) return std::nullopt;
-        return Obstacle::switched_off(settings, "disableAllHooks");
-      },
       .left_to_do = "Restart any Copilot CLI sessions that are open.",
   };
 }

@@ -6,7 +6,15 @@ namespace {
 std::optional<HookCall> from_cursor_subagent(HookCall call, const Json& payload) {
   call.agent_id = text_at(payload, "subagent_id");
   call.agent_type = text_at(payload, "subagent_type");
+  if (call.agent_id.empty() && call.kind == HookCall::Kind::kEnd) call.agent_id = kUnnamedAgent;
   return call.agent_id.empty() ? std::nullopt : std::optional(std::move(call));
+}
+
+// A command that fails is a success too. Its code is in its output, which is JSON in a text.
+bool cursor_tool_succeeded(const Json& payload) {
+  const Json& given = at(payload, "tool_output");
+  const Json output = given.is_string() ? parse_stored(text_at(payload, "tool_output")) : given;
+  return integer_at(output, "exitCode").value_or(0) == 0;
 }
 
 std::optional<HookCall> from_cursor(const Json& payload) {
@@ -16,7 +24,7 @@ std::optional<HookCall> from_cursor(const Json& payload) {
   if (name == "sessionEnd") return end(text_at(payload, "reason"));
   if (name == "beforeSubmitPrompt") return prompt(text_at(payload, "prompt"));
   if (name == "preToolUse") return tool_started(payload);
-  if (name == "postToolUse") return tool_finished(payload, true);
+  if (name == "postToolUse") return tool_finished(payload, cursor_tool_succeeded(payload));
   if (name == "postToolUseFailure") return tool_finished(payload, false);
   if (name == "preCompact") return HookCall{HookCall::Kind::kCompacting};
   if (name == "subagentStart")
@@ -33,6 +41,9 @@ std::optional<HookCall> read_cursor_hook(const Json& payload) {
   HarnessFacts conversation = hooks::conversation_in(payload);
   if (has(payload, "conversation_id"))
     conversation.session_id = text_at(payload, "conversation_id");
+  if (has(payload, "parent_conversation_id") &&
+      text_at(payload, "hook_event_name").starts_with("subagent"))
+    conversation.session_id = text_at(payload, "parent_conversation_id");
   const Json::array_t& roots = list_at(payload, "workspace_roots");
   if (conversation.cwd.empty() && !roots.empty() && roots[0].is_string())
     conversation.cwd = roots[0].get<std::string>();
@@ -52,6 +63,7 @@ Harness cursor_harness() {
                         bool) { return has_flag(words, {"-p", "--print"}); },
 
       .shares_process = true,
+      .hides_parents = true,
       .tools = {{"Shell", hooks::runs}, {"StrReplace", hooks::edits}, {"Delete", hooks::deletes}},
       .read_hook = read_cursor_hook,
       .context_output = [](const Json&,

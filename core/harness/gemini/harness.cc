@@ -3,7 +3,6 @@
 #include "core/base/text.h"
 #include "core/harness/claude/hooks.h"
 #include "core/harness/gemini/reader.h"
-#include "core/harness/gemini/transcript.h"
 #include "core/harness/program.h"
 
 namespace rollcall {
@@ -64,7 +63,7 @@ std::optional<HookCall> from_gemini(const Json& payload) {
   }
   if (name == "SessionEnd") return end(text_at(payload, "reason"));
   if (name == "BeforeAgent")
-    return taking_messages(prompt(without_hook_context(text_at(payload, "prompt"))));
+    return taking_messages(prompt(typed_into_gemini(text_at(payload, "prompt"))));
   if (name == "AfterAgent") return from_gemini_answer(text_at(payload, "prompt_response"));
   if (name == "BeforeTool") return tool_started(payload);
   if (name == "AfterTool")
@@ -100,14 +99,27 @@ bool gemini_trusts_folder(const SettingsView& around, const Json& settings) {
 }
 
 std::optional<Obstacle> find_gemini_obstacle(const SettingsView& around) {
-  const Json settings = around.read(around.files.hooks);
-  if (at(at(settings, "hooksConfig"), "enabled") == false)
-    return Obstacle::switched_off(around.files.hooks, "hooksConfig.enabled");
-  if (gemini_trusts_folder(around, settings)) return std::nullopt;
+  const std::filesystem::path moved = around.variable("GEMINI_CLI_SYSTEM_SETTINGS_PATH");
+  const std::filesystem::path system = moved.empty() ? "/etc/gemini-cli/settings.json" : moved;
+  const std::vector layers = {system.parent_path() / "system-defaults.json", around.files.hooks,
+                              around.folder / ".gemini/settings.json", system};
+  if (const auto file = around.switched_off_in(layers, {"hooksConfig", "enabled"}, false))
+    return Obstacle::switched_off(*file, "hooksConfig.enabled");
+  for (const std::filesystem::path& file : layers) {
+    for (const std::string& hook : texts_at(at(around.read(file), "hooksConfig"), "disabled")) {
+      if (hook.find(" hook --harness gemini ") == std::string::npos) continue;
+      return Obstacle{fmt::format("{} switches rollcall's hook off, so no prompt or command is "
+                                  "recorded",
+                                  file.string()),
+                      "Take it out of hooksConfig.disabled there."};
+    }
+  }
+  if (gemini_trusts_folder(around, around.read(around.files.hooks))) return std::nullopt;
   return Obstacle{
       fmt::format("Gemini CLI does not trust {}, so it runs no hooks there",
                   around.folder.string()),
-      "To record its agents there, trust the folder when it asks, or with /permissions trust."};
+      "To record its agents there, trust the folder when it asks, or with /permissions trust.",
+      true};
 }
 
 }  // namespace
@@ -145,9 +157,6 @@ Harness gemini_harness() {
       .context_output = claude_context_output,
       .marker_variable = "GEMINI_CLI",
 
-      .observed_files = gemini_observed_files,
-      .read_record = read_gemini_record,
-
       .transcripts = gemini_transcripts(),
       .files =
           [](const std::filesystem::path& user_home, Variables variable) {
@@ -158,8 +167,6 @@ Harness gemini_harness() {
       .hook_events = {"SessionStart", "SessionEnd", "BeforeAgent", "AfterAgent", "BeforeTool",
                       "AfterTool", "Notification", "PreCompress"},
       .hook_timeout = 5000,
-      // Gemini takes exit code 127 for a denial, so a deleted rollcall would block every tool.
-      .hook_suffix = " || true",
       .find_obstacle = find_gemini_obstacle,
       .left_to_do =
           "Restart any Gemini CLI sessions that are open. It runs hooks and MCP servers only in "

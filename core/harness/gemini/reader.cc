@@ -2,11 +2,22 @@
 // chats/SESSION/. Its records are messages, which may be written again, and edits to those.
 #include "core/harness/gemini/reader.h"
 
+#include "core/base/crypto.h"
 #include "core/base/text.h"
-#include "core/harness/gemini/transcript.h"
 
 namespace rollcall {
 namespace {
+
+// No record names it. It is what Gemini CLI itself assumes of these models.
+constexpr int64_t kGeminiWindow = 1'048'576;
+constexpr std::string_view kAttachedFiles = "--- Content from referenced files ---";
+
+// Gemini CLI says these to the model as if it were the person.
+bool is_geminis_own(std::string_view text) {
+  return text.starts_with("<session_context>") || text.starts_with("<state_snapshot>") ||
+         text.starts_with("Here is the user's editor context") ||
+         text.starts_with("Here is a summary of changes in the user's editor context");
+}
 
 std::string gemini_text(JsonView content) {
   std::string text(content.or_empty());
@@ -20,9 +31,13 @@ class GeminiReader : public TranscriptReader {
   bool read_row(JsonView row) override {
     if (const auto id = row["sessionId"].text(); id && !std::exchange(begun_, true))
       (row["kind"].or_empty() == "subagent" ? transcript.agent_id : transcript.session_id) = *id;
+    if (const auto hash = row["projectHash"].text()) hash_of_folder_ = *hash;
+    note_time(row["startTime"]);
     for (const JsonView fields : {row, row["$set"]}) {
-      if (transcript.agent_id.empty() && fields["summary"].text())
-        summary_ = fields["summary"].or_empty();
+      if (transcript.agent_id.empty() && !fields["summary"].or_empty().empty()) {
+        note_title(fields["summary"].or_empty(), false);
+        has_summary_ = true;
+      }
       // A list of them all, which after a compaction lacks those that it sums up.
       fields["messages"].for_each_item([&](JsonView message) { read_message(message); });
     }
@@ -32,17 +47,22 @@ class GeminiReader : public TranscriptReader {
     return row.for_each_field([](std::string_view, JsonView) {});
   }
 
-  void read_side_file(std::string_view text) override { note_folder(trim(text)); }
+  // It names the folder, or is the list of all that Gemini CLI has worked in.
+  void read_side_file(std::string_view text) override {
+    note_folder(trim(text));
+    JsonView::parse(text)["projects"].for_each_field([&](std::string_view folder, JsonView) {
+      if (to_hex(view(sha256({folder}))) == hash_of_folder_) note_folder(folder);
+    });
+  }
 
   void finish() override {
     for (auto& [order, message] : messages_) {
       time_ = message.time;
-      if (message.type == "user") add_input(message.text);
+      if (message.type == "user") add_prompt(message.text);
       if (message.type == "gemini") add_answer(message);
       if (message.type == "info" && message.text == "Request cancelled.") end_turn("interrupted");
       if (message.type == "error" && transcript.presumed_end) end_turn("failed");
     }
-    note_title(summary_, false);
   }
 
   struct Call {
@@ -72,13 +92,35 @@ class GeminiReader : public TranscriptReader {
                  .rate = {std::string(row["model"].or_empty())},
                  .tokens = {tokens["input"].or_zero() - cached + tokens["tool"].or_zero(), cached,
                             0, tokens["output"].or_zero() + tokens["thoughts"].or_zero()}});
-    if (!wants_entries) return true;
+    if (const auto model = row["model"].text()) seen.model = *model;
+    if (seen.model.starts_with("gemini-"))
+      seen.note_context(tokens["input"].or_zero(), kGeminiWindow);
     Message message{std::string(row["type"].or_empty()), time_, gemini_text(row["content"])};
+    if (message.type == "user") {
+      if (!row["displayContent"].is_null()) message.text = gemini_text(row["displayContent"]);
+      message.text =
+          is_geminis_own(message.text) ? "" : std::string(trim(typed_into_gemini(message.text)));
+    }
     row["toolCalls"].for_each_item([&](JsonView call) { message.calls.push_back(call_in(call)); });
+    note_news(message);
+    if (keeps == Keeps::kNone) return true;
     const auto [place, is_new] =
         order_.try_emplace(std::string(row["id"].or_empty()), order_.size());
     messages_[place->second] = std::move(message);
     return true;
+  }
+
+  // What no hook tells: Esc, a denial and a title.
+  void note_news(const Message& message) {
+    if (message.type == "user" && !message.text.empty()) seen.denied.clear();
+    if (message.type == "info" && message.text == "Request cancelled.")
+      seen.note_state(InstanceState::kIdle, message.time, "interrupted");
+    for (const Call& call : message.calls) {
+      if (call.name == "update_topic" && !has_summary_)
+        note_title(text_at(call.input, "title"), false);
+      if (call.denied)
+        seen.denied.push_back({.tool = call.name, .command = text_at(call.input, "command")});
+    }
   }
 
   Call call_in(JsonView row) {
@@ -106,18 +148,10 @@ class GeminiReader : public TranscriptReader {
                     and_later ? messages_.end() : messages_.upper_bound(known->second));
   }
 
-  void add_input(std::string_view text) {
-    if (text.starts_with("<session_context>") || text.starts_with("<state_snapshot>")) return;
-    // A hook's context comes before a prompt or after it.
-    text = without_hook_context(text);
-    add_prompt(trim(text.substr(0, text.find("<hook_context>"))));
-  }
-
   void add_answer(Message& message) {
     note_reply(message.text);
     if (message.calls.empty() && !message.text.empty()) end_turn("completed");
     for (Call& call : message.calls) {
-      if (call.name == "update_topic") note_title(text_at(call.input, "title"), false);
       const Json result = call.name == "complete_task" ? at(call.input, "result") : Json();
       start_call(call.id, call.name, std::move(call.input));
       if (call.status != "success" && call.status != "error" && call.status != "cancelled")
@@ -132,17 +166,39 @@ class GeminiReader : public TranscriptReader {
   }
 
   bool begun_ = false;
-  std::string summary_;
+  bool has_summary_ = false;  // That is a better title than a topic.
+  std::string hash_of_folder_;
   std::map<std::string, size_t, std::less<>> order_;  // By id.
   std::map<size_t, Message> messages_;
 };
 
 }  // namespace
 
+std::string_view typed_into_gemini(std::string_view prompt) {
+  constexpr std::string_view kStart = "<hook_context>";
+  constexpr std::string_view kEnd = "</hook_context>";
+  const size_t end = prompt.find(kEnd);
+  if (prompt.starts_with(kStart) && end != std::string_view::npos)
+    prompt = trim(prompt.substr(end + kEnd.size()));
+  const size_t added = std::min(prompt.find(kStart), prompt.find(kAttachedFiles));
+  return added == std::string_view::npos ? prompt : trim(prompt.substr(0, added));
+}
+
+bool went_well(std::string_view tool, std::string_view output) {
+  if (tool != "run_shell_command") return true;
+  const size_t code = output.rfind("\nExit Code: ");
+  return (code == std::string::npos || output.substr(code).starts_with("\nExit Code: 0")) &&
+         output.find("\nSignal: ") == std::string::npos &&
+         output.find("Command was cancelled by user") == std::string::npos;
+}
+
 TranscriptFormat gemini_transcripts() {
   using Path = TranscriptFormat::Path;
   return {
-      .folders = [](const Path& own, const Path&) -> std::vector<Path> { return {own / "tmp"}; },
+      .places = [](const Path& own, const Path&, Variables) -> std::vector<Path> {
+        return {own / "tmp"};
+      },
+      .depth = 3,
       .is_transcript =
           [](const Path& relative) {
             return relative.parent_path().filename() == "chats" &&
@@ -155,11 +211,17 @@ TranscriptFormat gemini_transcripts() {
       .side_file =
           [](const Path& file) {
             const bool is_helper = file.parent_path().filename() != "chats";
-            return (file / (is_helper ? "../../.." : "../..") / ".project_root").lexically_normal();
+            const Path project =
+                (is_helper ? file.parent_path() : file).parent_path().parent_path();
+            // Old versions named it by the SHA-256 of its folder.
+            const bool is_hash = project.filename().string().size() == 2 * sizeof(Hash);
+            return is_hash ? project.parent_path().parent_path() / "projects.json"
+                           : project / ".project_root";
           },
       .reader = []() -> std::unique_ptr<TranscriptReader> {
         return std::make_unique<GeminiReader>();
       },
+      .attachment_mark = kAttachedFiles.substr(4, kAttachedFiles.size() - 8),
   };
 }
 

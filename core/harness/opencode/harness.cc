@@ -58,6 +58,7 @@ Harness opencode_harness() {
                 {"read", hooks::reads},
                 {"write", hooks::writes},
                 {"edit", hooks::edits},
+                {"patch", hooks::applies_patch},
                 {"todowrite", hooks::plans}},
       .question_tool = "question",
       .read_hook = read_opencode_hook,

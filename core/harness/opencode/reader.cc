@@ -1,33 +1,41 @@
-// Every conversation is in DATA/opencode.db: a session, its messages, and each message's parts.
+// Every conversation is in DATA/opencode.db, as a session and its messages. In version 1 a message
+// is followed by its parts, and in version 2 it holds them. schemas.h makes records of the rows.
 #include "core/harness/opencode/reader.h"
 
+#include <cmath>
+
 #include "core/base/text.h"
+#include "core/harness/opencode/schemas.h"
 
 namespace rollcall {
 namespace {
 
-// A fork begins with copies of its origin's messages, which keep their times. Those are left out.
-constexpr const char* kOpenCodeRecords = R"(
-  SELECT time, record FROM (
-    SELECT 0 AS time, '' AS message, '' AS part,
-           json_object('session', id, 'parent', parent_id, 'folder', directory, 'title', title,
-                       'agent', agent) AS record
-      FROM session WHERE id = ?1
-    UNION ALL
-    SELECT m.time_created, m.id, '', '{"id":' || json_quote(m.id) || ',"message":' || m.data || '}'
-      FROM message m JOIN session s ON s.id = m.session_id
-      WHERE s.id = ?1 AND m.time_created >= max(?2, s.time_created)
-    UNION ALL
-    SELECT m.time_created, m.id, p.id, '{"part":' || p.data || '}'
-      FROM message m JOIN session s ON s.id = m.session_id JOIN part p ON p.message_id = m.id
-      WHERE ?3 AND s.id = ?1 AND m.time_created >= max(?2, s.time_created)
-    ORDER BY 1, 2, 3))";
+// Of a message, or of anything with its `tokens` and `cost`.
+Transcript::Request opencode_request(std::string_view id, std::string_view model,
+                                     JsonView message) {
+  constexpr double kMostDollars = 1000;
+  const JsonView tokens = message["tokens"];
+  events::Tokens used{tokens["input"].or_zero(), tokens["cache"]["read"].or_zero(),
+                      tokens["cache"]["write"].or_zero()};
+  // Whether `output` includes `reasoning` is not said, but the total settles it.
+  used.output = tokens["total"].or_zero() > used.total()
+                    ? tokens["total"].or_zero() - used.total()
+                    : tokens["output"].or_zero() + tokens["reasoning"].or_zero();
+  // It gives 0 where it knows no price.
+  if (const double cost = message["cost"].number().value_or(0); cost > 0 && cost < kMostDollars)
+    used.nanodollars = std::llround(cost * 1e9);
+  return {.id = std::string(id),
+          .rate = {.model = std::string(model), .self_priced = used.nanodollars > 0},
+          .tokens = used};
+}
 
 class OpenCodeReader : public TranscriptReader {
   bool read_row(JsonView row) override {
-    if (const auto id = row["session"].text()) read_session(*id, row);
-    if (const auto id = row["id"].text()) read_message(*id, row["message"]);
+    const std::string_view id = row["id"].or_empty();
+    if (const auto session = row["session"].text()) read_session(*session, row);
+    if (!row["message"].is_null()) read_first_message(id, row["message"]);
     if (!row["part"].is_null()) read_part(row["part"]);
+    if (const auto type = row["type"].text()) read_second_message(id, *type, row["data"]);
     return !row.is_null();
   }
 
@@ -35,10 +43,17 @@ class OpenCodeReader : public TranscriptReader {
 
   void read_session(std::string_view id, JsonView row) {
     (row["parent"].text() ? transcript.agent_id : transcript.session_id) = id;
-    if (row["parent"].text()) transcript.agent_type = row["agent"].or_empty();
+    transcript.version = row["version"].or_empty();
+    transcript.forked_from = row["forked_from"].or_empty();
+    note_time(moment(row["created"]));
     note_folder(row["folder"].or_empty());
     if (!row["title"].or_empty().starts_with("New session - 2"))
       note_title(row["title"].or_empty(), false);
+    // While it works, its totals may be ahead of its messages.
+    if (row["at_rest"].or_zero() == 0 || !transcript.forked_from.empty()) return;
+    Transcript::Request rest = opencode_request(fmt::format("{} rest", id), "unknown", row["rest"]);
+    rest.is_aside = true;
+    add_request(std::move(rest));
   }
 
   Timestamp moment(JsonView milliseconds) const {
@@ -47,9 +62,15 @@ class OpenCodeReader : public TranscriptReader {
     return count > 0 && count < kLatest ? Timestamp(Duration(*count)) : time_;
   }
 
-  // Each of the model's messages is one request.
-  void read_message(std::string_view id, JsonView message) {
+  void note_agent(JsonView message) {
+    if (!transcript.agent_id.empty() && transcript.agent_type.empty())
+      transcript.agent_type = message["agent"].or_empty();
+  }
+
+  // Of version 1. Each of the model's messages is one request.
+  void read_first_message(std::string_view id, JsonView message) {
     end_message();
+    note_agent(message);
     time_ = moment(message["time"]["created"]);
     completed_ = moment(message["time"]["completed"]);
     is_users_ = message["role"].or_empty() == "user";
@@ -58,16 +79,7 @@ class OpenCodeReader : public TranscriptReader {
     const std::string_view error = message["error"]["name"].or_empty();
     if (message["finish"].or_empty() == "stop") outcome_ = "completed";
     if (!error.empty()) outcome_ = error == "MessageAbortedError" ? "interrupted" : "failed";
-    const JsonView tokens = message["tokens"];
-    events::Tokens used{tokens["input"].or_zero(), tokens["cache"]["read"].or_zero(),
-                        tokens["cache"]["write"].or_zero()};
-    // Whether `output` includes `reasoning` is not said, but the total settles it.
-    used.output = tokens["total"].or_zero() > used.total()
-                      ? tokens["total"].or_zero() - used.total()
-                      : tokens["output"].or_zero() + tokens["reasoning"].or_zero();
-    add_request({.id = std::string(id),
-                 .rate = {std::string(message["modelID"].or_empty())},
-                 .tokens = used});
+    add_request(opencode_request(id, message["modelID"].or_empty(), message));
   }
 
   void read_part(JsonView part) {
@@ -75,34 +87,92 @@ class OpenCodeReader : public TranscriptReader {
     if (type == "compaction")
       add(events::Compacted{part["auto"].flag() == true ? "auto" : "manual"});
     if (type == "text" && part["synthetic"].flag() != true && !is_summary_) {
-      const std::string_view text = part["text"].or_empty();
-      is_users_ ? void(prompt_.append(text).append("\n")) : note_reply(text);
+      if (is_users_) {
+        prompt_.append(part["text"].or_empty()).append("\n");
+      } else {
+        note_reply(part["text"].or_empty());
+      }
     }
-    if (type == "tool")
-      read_call(part["callID"].or_empty(), part["tool"].or_empty(), part["state"]);
-  }
-
-  void read_call(std::string_view id, std::string_view tool, JsonView state) {
-    Json input = state["input"].copy();
-    if (has(input, "patchText")) input = {{"command", at(input, "patchText")}};
-    time_ = moment(state["time"]["start"]);
-    start_call(id, tool, std::move(input));
-    const std::string_view status = state["status"].or_empty();
-    if (status != "completed" && status != "error") return;
-    time_ = moment(state["time"]["end"]);
-    const bool ok =
-        status == "completed" && (tool != "bash" || state["metadata"]["exit"].integer() == 0);
-    events::ToolFinished* call = finish_call(id, ok, state["output"].or_empty());
-    if (!call || !state["error"].or_empty().starts_with("The user rejected")) return;
-    call->denied = true;
-    outcome_ = "interrupted";
+    if (type != "tool") return;
+    const JsonView state = part["state"];
+    const bool is_denied = state["error"].or_empty().starts_with("The user rejected");
+    read_call({part["callID"].or_empty(), part["tool"].or_empty(), state["time"]["start"],
+               state["time"]["end"], std::string(state["output"].or_empty()), is_denied},
+              state);
+    if (is_denied) outcome_ = "interrupted";
   }
 
   void end_message() {
     add_prompt(trim(std::exchange(prompt_, {})));
     time_ = std::max(time_, completed_);
-    if (!outcome_.empty() && !is_summary_ && wants_entries) end_turn(outcome_);
+    if (!outcome_.empty() && !is_summary_) end_turn(outcome_);
     outcome_.clear();
+  }
+
+  // Of version 2.
+  void read_second_message(std::string_view id, std::string_view type, JsonView message) {
+    note_agent(message);
+    time_ = moment(message["time"]["created"]);
+    add_request(opencode_request(id, message["model"]["id"].or_empty(), message));
+    if (type == "user") {
+      add_prompt(typed_into_opencode(message["text"].or_empty()));
+    } else if (type == "assistant") {
+      message["content"].for_each_item([&](JsonView piece) { read_content(piece); });
+      // After a denial, no other record ends the turn.
+      time_ = std::max(time_, moment(message["time"]["completed"]));
+      if (message["error"]["type"].or_empty() == "aborted") end_turn("interrupted");
+    } else if (type == "compaction" && message["status"].or_empty() != "failed") {
+      add(events::Compacted{message["reason"].or_empty() == "auto" ? "auto" : "manual"});
+    } else if (type == "idle" && is_in_turn()) {
+      const std::string_view outcome = message["outcome"].or_empty();
+      end_turn(outcome == "succeeded" ? "completed"
+               : outcome == "failed"  ? "failed"
+                                      : "interrupted");
+    }
+  }
+
+  // It also goes idle after a compaction.
+  bool is_in_turn() const {
+    return transcript.presumed_end ||
+           (!transcript.entries.empty() &&
+            std::holds_alternative<events::Prompt>(transcript.entries.back().event));
+  }
+
+  void read_content(JsonView piece) {
+    if (piece["type"].or_empty() == "text") note_reply(piece["text"].or_empty());
+    if (piece["type"].or_empty() != "tool") return;
+    const JsonView state = piece["state"];
+    std::string output;
+    state["content"].for_each_item([&](JsonView part) { output += part["text"].or_empty(); });
+    read_call({piece["id"].or_empty(), piece["name"].or_empty(), piece["time"]["created"],
+               piece["time"]["completed"], std::move(output),
+               state["error"]["message"].or_empty().starts_with("The user declined")},
+              state);
+  }
+
+  // What the versions keep in different places.
+  struct Call {
+    std::string_view id;
+    std::string_view tool;
+    JsonView begun;
+    JsonView ended;
+    std::string output;
+    bool is_denied = false;
+  };
+
+  void read_call(const Call& call, JsonView state) {
+    if (keeps != Keeps::kAll) return;
+    time_ = moment(call.begun);
+    start_call(call.id, call.tool, state["input"].copy());
+    const std::string_view status = state["status"].or_empty();
+    if (status != "completed" && status != "error") return;
+    time_ = moment(call.ended);
+    if (call.is_denied) return deny_call(call.id);
+    const bool is_command = (call.tool == "bash" || call.tool == "shell") &&
+                            state["input"]["background"].flag() != true;
+    finish_call(call.id,
+                status == "completed" && (!is_command || state["metadata"]["exit"].integer() == 0),
+                call.output);
   }
 
   // Of the message whose parts are being read.
@@ -115,25 +185,43 @@ class OpenCodeReader : public TranscriptReader {
 
 }  // namespace
 
+std::string_view typed_into_opencode(std::string_view prompt) {
+  constexpr std::string_view kToSubagent = "You are a subagent spawned by another session.";
+  constexpr std::string_view kFile = "<file name=\"";
+  if (prompt.starts_with(kToSubagent)) prompt.remove_prefix(kToSubagent.size());
+  if (prompt.starts_with(kFile)) return {};
+  return trim(prompt.substr(0, prompt.find(fmt::format("\n\n{}", kFile))));
+}
+
 TranscriptFormat opencode_transcripts() {
   using Path = TranscriptFormat::Path;
   return {
-      .folders = [](const Path& own, const Path&) -> std::vector<Path> { return {own}; },
-      .is_transcript = [](const Path& relative) { return relative == "opencode.db"; },
+      .places =
+          [](const Path& own, const Path&, Variables variable) {
+            std::vector<Path> places = {own};
+            if (const Path named = variable("OPENCODE_DB"); !named.empty())
+              places.push_back(own / named);
+            return places;
+          },
+      .depth = 2,
+      // Each channel of releases but the main one has a file of its own.
+      .is_transcript =
+          [](const Path& relative) {
+            return !relative.has_parent_path() && relative.extension() == ".db" &&
+                   (relative.stem() == "opencode" || relative.string().starts_with("opencode-"));
+          },
+      .old_form = [](const Path& relative) -> std::string_view {
+        return relative == "storage/session" ? "the JSON files of OpenCode 1.1 or older" : "";
+      },
+      .file_of =
+          [](const Path& own, const std::string&, Variables variable) {
+            const Path named = variable("OPENCODE_DB");
+            return own / (named.empty() ? "opencode.db" : named);
+          },
       .reader = []() -> std::unique_ptr<TranscriptReader> {
         return std::make_unique<OpenCodeReader>();
       },
-      .file_of = [](const Path& own, const std::string&) { return own / "opencode.db"; },
-      .database = {.conversations =
-                       "SELECT id FROM session WHERE parent_id IS NULL ORDER BY time_created",
-                   .family = R"(
-            WITH RECURSIVE family(id, changed) AS (
-              SELECT id, time_updated FROM session WHERE id = ?1 UNION
-              SELECT s.id, s.time_updated FROM session s JOIN family f ON s.parent_id = f.id)
-            SELECT id, max(changed, coalesce((SELECT time_updated FROM message WHERE session_id = family.id
-                                              ORDER BY time_created DESC), 0))
-              FROM family)",
-                   .records = kOpenCodeRecords},
+      .schemas = kOpenCodeSchemas,
   };
 }
 

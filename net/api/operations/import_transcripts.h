@@ -12,6 +12,7 @@ struct ImportRequest {
   bool dry_run = false;
   bool last_try = false;
   std::string account;
+  bool words_again = false;
 };
 
 inline Declared<ImportRequest> import_transcripts() {
@@ -34,6 +35,10 @@ inline Declared<ImportRequest> import_transcripts() {
        {&ImportRequest::last_try,
         {"last_try", Kind::kBoolean,
          "Do not put off a fork or a sub-agent whose parent is not in the log."}},
+       {&ImportRequest::words_again,
+        {"words_again", Kind::kBoolean,
+         "Add words from before an erasure to conversations that the log has, though they may be "
+         "what was erased."}},
        {&ImportRequest::account,
         {"account", Kind::kText,
          "The harness's own folder. With it, imported conversations that are running are "

@@ -31,6 +31,8 @@ Result<Decision> decide_import(const Registry& registry, ImportedPart part, cons
     draft.instance_id = decision.subject;
     draft.imported = true;
   }
+  // Its tokens count, but it is nobody's work.
+  if (part.id.empty() && part.is_overhead) decision.add({decision.subject, events::Archived()});
   return decision;
 }
 

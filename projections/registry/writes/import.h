@@ -12,6 +12,7 @@ struct ImportedPart {
   std::string forked_from;  // A session, for a new one whose previous_id is not known.
   Timestamp begun;
   Timestamp ended;
+  bool is_overhead = false;   // It has only requests that the harness made for itself.
   std::vector<Draft> drafts;  // With no instance yet.
 };
 

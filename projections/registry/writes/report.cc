@@ -1,6 +1,7 @@
 #include "projections/registry/writes/report.h"
 
 #include "core/base/text.h"
+#include "core/harness/harness.h"
 #include "projections/registry/conversation/ending.h"
 #include "projections/registry/conversation/finder.h"
 #include "projections/registry/conversation/seating.h"
@@ -341,6 +342,31 @@ class ReportDecider {
   Decision decision_;
 };
 
+// For a report that is of a sub-agent, and does not say which: that is the likeliest of the open.
+const Instance* unnamed_subagent(const Registry& registry, const Report& report) {
+  const Harness* harness = find_harness(report.harness.name);
+  if (!harness || !harness->hides_parents) return nullptr;
+  const Instance* parent = registry.of_session(report.harness.name, report.harness.session_id);
+  const Instance* found = nullptr;
+  if (parent && report.ends() && report.agent_id == kUnnamedAgent) {
+    for (const Instance* child : registry.open_subagents(*parent)) {
+      const bool fits = report.agent_type.empty() ||
+                        std::ranges::count(child->profile->tags, report.agent_type) > 0;
+      if (fits && (!found || child->created_at < found->created_at)) found = child;
+    }
+  }
+  if (parent || !report.event_type.starts_with("tool_")) return found;
+  for (const Instance& child : registry.all()) {
+    const Profile& profile = *child.profile;
+    if (child.closed() || profile.agent_id.empty() || profile.harness.name != report.harness.name ||
+        profile.process != report.process)
+      continue;
+    if (profile.agent_id == report.harness.session_id) return &child;
+    if (!found || child.created_at > found->created_at) found = &child;
+  }
+  return found;
+}
+
 }  // namespace
 
 Result<Decision> decide(const Registry& registry, Report report, const World& world) {
@@ -349,6 +375,10 @@ Result<Decision> decide(const Registry& registry, Report report, const World& wo
         .with("field", "harness.session_id");
   }
   report.harness.name = ascii_lower(report.harness.name);
+  if (const Instance* child = unnamed_subagent(registry, report)) {
+    report.harness.session_id = child->profile->harness.session_id;
+    report.agent_id = child->profile->agent_id;
+  }
   return ReportDecider(registry, report, world).decide();
 }
 

@@ -12,12 +12,25 @@
 namespace rollcall {
 namespace {
 
+// Whether a shell's line has more than one command, outside single quotes. A fallback after || does
+// not count.
+bool has_several_commands(std::string_view line) {
+  bool is_quoted = false;
+  for (size_t i = 0; i < line.size(); ++i) {
+    if (line[i] == '\'') is_quoted = !is_quoted;
+    if (is_quoted) continue;
+    if (line[i] == ';' || line[i] == '&' || line[i] == '\n') return true;
+    if (line[i] == '\\') ++i;
+  }
+  return false;
+}
+
 bool is_go_between(int64_t pid, const ProcessFacts& facts) {
   if (facts.name == "timeout") return true;
   if (!is_shell(facts)) return false;
   const std::vector<std::string> words = command_line_of(pid);
   return words.size() >= 3 && words[1].starts_with('-') && words[1].ends_with('c') &&
-         words[2].find_first_of(";&\n") == std::string::npos;
+         !has_several_commands(words[2]);
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "core/base/text.h"
-#include "core/os/followed_file.h"
+#include "core/os/growing_file.h"
 #include "net/api/scrub.h"
 #include "net/api/trim.h"
 #include "tools/rollcall/agent/base_report.h"
@@ -24,28 +24,41 @@ Json event_data(const events::Body& event) {
   return data;
 }
 
-void complete_from_transcript(const Harness& harness, HookCall& call) {
+// It may be written a moment after the hook has begun. Until then the last is the turn before's.
+std::string last_reply_in(const Harness& harness, const Path& transcript) {
   constexpr Duration kLongestLag(400);
-  constexpr size_t kLastBytes = 512 * limits::kKiB;
+  constexpr Duration kSurelyThisTurn(200);
+  constexpr Duration kLikelyThisTurn(2000);
+  constexpr int64_t kLastBytes = 512 * limits::kKiB;
+  const Timestamp begun = wall_time();
+  const Deadline deadline = deadline_in(kLongestLag);
+  const std::unique_ptr<TranscriptReader> reader = harness.transcripts.reader();
+  reader->keeps = TranscriptReader::Keeps::kNone;
+  const auto ended_within = [&](Duration time) {
+    return reader->seen.state == InstanceState::kIdle && reader->seen.state_at > begun - time;
+  };
+  RecordSplitter splitter(true, std::bind_front(&TranscriptReader::read, reader.get()));
+  int64_t offset =
+      std::max<int64_t>(stamp_of(transcript).value_or(FileStamp()).size - kLastBytes, 0);
+  while (true) {
+    std::ignore = read_pieces(transcript, offset, [&](std::string_view piece) {
+      splitter.feed(piece);
+      return !has_passed(deadline);
+    });
+    if (ended_within(kSurelyThisTurn) || has_passed(deadline)) break;
+    std::this_thread::sleep_for(Duration(10));
+  }
+  return ended_within(kLikelyThisTurn) ? reader->seen.reply : "";
+}
+
+void complete_from_transcript(const Harness& harness, HookCall& call) {
   std::string& path = call.conversation.transcript_path;
   if (path.empty() && harness.transcripts.file_of)
     path = harness.transcripts.file_of(harness.files(variable("HOME"), variable).account(),
-                                       call.conversation.session_id);
+                                       call.conversation.session_id, variable);
   auto* ended = std::get_if<events::TurnEnded>(&call.event);
-  if (!harness.hooks_lack_reply || !ended || ended->outcome != "completed" ||
-      !call.agent_id.empty())
-    return;
-  // It may be written a moment after the hook has begun.
-  const Timestamp earliest = wall_time() - std::chrono::seconds(2);
-  const Deadline deadline = deadline_in(kLongestLag);
-  Observation seen;
-  for (FollowedFile file;; std::this_thread::sleep_for(Duration(10))) {
-    for (const std::string& record : split(file.new_lines(path, kLastBytes), '\n'))
-      harness.read_record(record, seen);
-    if (seen.state == InstanceState::kIdle && seen.state_at > earliest) break;
-    if (has_passed(deadline)) return;
-  }
-  ended->reply = seen.reply;
+  if (harness.hooks_lack_reply && ended && ended->outcome == "completed" && call.agent_id.empty())
+    ended->reply = last_reply_in(harness, path);
 }
 
 }  // namespace

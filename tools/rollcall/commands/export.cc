@@ -18,7 +18,9 @@ class Exporter {
       : daemon_(daemon), host_(std::move(host)), folder_(std::move(folder)) {}
 
   Result<Json> write(const Json& window, const std::string& earlier_head) {
+    daemon_.set_patience(std::chrono::minutes(10));  // It may have many transcripts to read first.
     const Json sealed = TRY(daemon_.call_for_json("export", window));
+    daemon_.set_patience(DaemonLink::kUsualPatience);
     head_ = TRY(Head::claimed_in(text_at(sealed, "head")));
     proof_ = TRY(ExportProof::parse(text_at(sealed, "proof")));
     if (sealed.contains("instances")) shown_ = at(sealed, "instances").get<ShownInstances>();

@@ -2,8 +2,9 @@
 
 #include "core/base/text.h"
 #include "core/home/config.h"
+#include "core/home/setups.h"
+#include "core/home/transcript_files.h"
 #include "tools/rollcall/cli/command.h"
-#include "tools/rollcall/setup/transcripts.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
@@ -51,6 +52,13 @@ void show_what_is_left(const Json& left) {
       "own transcripts. `rollcall erase` takes words out of the stream and the copies too.");
 }
 
+// From now on its conversations should be on record, or no longer need be.
+Status note_setup(const Harness& harness, const Path& user_home, const Home& home) {
+  if (entries_of(harness, user_home).any) return Setups(home).note(harness, user_home, wall_time());
+  Setups(home).forget(harness, user_home);
+  return ok();
+}
+
 Result<int> setup(Invocation& invocation) {
   const Path user_home = variable("HOME");
   const std::string& name = text_at(invocation.args, "harness");
@@ -66,7 +74,10 @@ Result<int> setup(Invocation& invocation) {
   for (const Harness& harness : harnesses()) {
     if (named ? &harness != named : !is_installed(harness, user_home)) continue;
     outcomes.push_back(set_up(harness, user_home, invocation.home, mode));
-    if (!mode.removing) transcripts += transcripts_of(harness, user_home).size();
+    if (!mode.dry_run) TRY(note_setup(harness, user_home, invocation.home));
+    if (!mode.removing)
+      transcripts +=
+          list_transcripts(harness.transcripts, transcript_places(harness, user_home)).files.size();
   }
   if (outcomes.empty() && mode.removing)
     warn("No harness was found, so there is nothing to remove.");

@@ -7,7 +7,7 @@
 #include "net/api/health.h"
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/cli/daemon_control.h"
-#include "tools/rollcall/setup/setup.h"
+#include "tools/rollcall/setup/harness_findings.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
@@ -94,35 +94,9 @@ class Examination {
     }
   }
 
-  void check_harness(const Harness& harness, const Path& user_home) {
-    const auto leaves_as_is = [&](SetupMode mode) {
-      const Json outcome = set_up(harness, user_home, home_, mode);
-      return std::ranges::all_of(list_at(outcome, "files"), [](const Json& file) {
-        return text_at(file, "result") == "unchanged";
-      });
-    };
-    const std::string title(harness.title);
-    const Entries entries = entries_of(harness, user_home);
-    const bool no_mcp = entries.any && !entries.bridge;
-    const std::string fix =
-        fmt::format("rollcall setup {}{}", harness.name, no_mcp ? " --no-mcp" : "");
-    if (!entries.missing_program.empty())
-      return fault(
-          harness.name,
-          fmt::format("{} is set up to run {}, which is missing", title, entries.missing_program),
-          fix);
-    if (!leaves_as_is({.dry_run = true, .no_mcp = no_mcp})) {
-      return add(harness.name, "advice",
-                 title + (leaves_as_is({.removing = true, .dry_run = true})
-                              ? " is not set up, so its agents are not seen"
-                              : " is set up in part, by hand, or for another program or home"),
-                 fix);
-    }
-    if (const Json outcome = set_up(harness, user_home, home_, {.dry_run = true});
-        has(outcome, "warning"))
-      return add(harness.name, "advice", text_at(outcome, "warning"), text_at(outcome, "fix"));
-    pass(harness.name,
-         title + (leaves_as_is({.dry_run = true}) ? " is set up" : " is set up, with hooks alone"));
+  void check_harnesses(DaemonLink* daemon, const Path& user_home) {
+    for (const DoctorFinding& finding : examine_harnesses(home_, daemon, user_home))
+      findings.push_back(as_json(finding));
   }
 
   Json findings = Json::array();
@@ -149,12 +123,10 @@ Json examine_installation(const Home& home, DaemonLink& daemon, const Json& heal
   examination.check_config();
   examination.check_versions(health);
   if (text_at(health, "reason") == "daemon_down") examination.check_without_daemon();
-  if (!text_at(health, "reason").starts_with("daemon_")) examination.check_observers(daemon);
-  const Path user_home = variable("HOME");
-  for (const Harness& harness : harnesses()) {
-    if (!user_home.empty() && is_installed(harness, user_home))
-      examination.check_harness(harness, user_home);
-  }
+  const bool answers = !text_at(health, "reason").starts_with("daemon_");
+  if (answers) examination.check_observers(daemon);
+  if (const Path user_home = variable("HOME"); !user_home.empty())
+    examination.check_harnesses(answers ? &daemon : nullptr, user_home);
   return std::move(examination.findings);
 }
 

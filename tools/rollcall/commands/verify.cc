@@ -94,7 +94,32 @@ std::string describe_gap(const Json& event) {
   if (type == events::LogStarted::kType)
     return flag_at(data, "clean") ? "the daemon started"
                                   : "the daemon started, with no clean stop before it";
-  return dump(data);
+  const auto gap = json_as<events::LogGap>(data);
+  if (gap.reason != events::LogGap::kUnrecorded) return dump(data);
+  return fmt::format("{} of {} went unrecorded, between {} and {}",
+                     counted(gap.count, "conversation"), gap.harness, text_at(data, "since"),
+                     text_at(data, "until"));
+}
+
+// What the seal says that the window lacks. False if that is nothing.
+bool show_unrecorded(const Json& verdict) {
+  Words lacks;
+  if (const int64_t count = integer_at(verdict, "unrecorded").value_or(0); count > 0)
+    lacks.push_back(
+        fmt::format("{} {} unrecorded in this window: a harness's transcript has prompts for which "
+                    "no hook came.",
+                    counted(count, "conversation"), count == 1 ? "was" : "were"));
+  if (const int64_t count = integer_at(verdict, "unreadable").value_or(0); count > 0)
+    lacks.push_back(
+        fmt::format("Harnesses' files that could not be read, and may hold unrecorded "
+                    "conversations: {}.",
+                    count));
+  if (flag_at(verdict, "excluded"))
+    lacks.emplace_back("Some folders are excluded, and nothing that is done in them is recorded.");
+  for (const std::string& lack : lacks) say(lack, Style::kAttention);
+  if (has(verdict, "sealed") && !has(verdict, "unrecorded"))
+    say("The export does not say whether any conversation was unrecorded.");
+  return !lacks.empty();
 }
 
 void show_what_is_missing(const Json& verdict) {
@@ -141,7 +166,10 @@ void show_verdict(const Json& verdict) {
     say("That head is the present one, so it excludes a rewrite only if you have kept it elsewhere "
         "since.");
   show_what_is_missing(verdict);
-  if (number("gap_count") == 0) return say("No gaps: the daemon ran throughout.");
+  const bool lacks_some = show_unrecorded(verdict);
+  if (number("gap_count") == 0)
+    return say(lacks_some ? "The daemon ran throughout."
+                          : "No known gaps: the daemon ran throughout.");
   say(fmt::format("Gaps, where agents' work may have gone unrecorded ({}):", number("gap_count")));
   for (const Json& gap : list_at(verdict, "gaps")) {
     say(fmt::format("  {}  seq {}  {}: {}", text_at(gap, "time"), dump(at(gap, "seq")),

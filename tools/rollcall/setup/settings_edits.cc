@@ -13,6 +13,12 @@ std::string command_line(const Installation& installation, std::string_view word
                      shell_quote(installation.home.string()));
 }
 
+// What follows a command of ours, so that a harness whose rollcall is gone works as if it had none.
+// Some take a hook's failure for a denial, and some show an error if their input is left unread.
+std::string or_else(const std::string& chain = {}) {
+  return " 2>/dev/null || " + (chain.empty() ? "cat >/dev/null" : "sh -c " + shell_quote(chain));
+}
+
 // Wherever rollcall was installed at the time.
 bool runs_rollcall(const Json& handler, std::string_view subcommand) {
   const std::string& command = text_at(handler, "command");
@@ -48,11 +54,12 @@ Words take_quoted_words(std::string_view& command) {
 std::optional<std::string> chained_in(const Json& line) {
   std::string_view rest = text_at(line, "command");
   const Words words = take_quoted_words(rest);
-  if (!rest.empty() || words.size() < 2 || !words[0].ends_with("rollcall") ||
-      words[1] != "statusline")
+  if (words.size() < 2 || !words[0].ends_with("rollcall") || words[1] != "statusline")
     return std::nullopt;
   const auto flag = std::find(words.begin(), words.end() - 1, "--chain");
-  return flag == words.end() - 1 ? "" : flag[1];
+  std::string chain = flag == words.end() - 1 ? "" : flag[1];
+  if (!rest.empty() && rest != trim(or_else(chain))) return std::nullopt;
+  return chain;
 }
 
 Json server_entry(const Installation& installation) {
@@ -92,28 +99,22 @@ Result<Json*> member(Json& object, const std::string& key, const Json& empty) {
   return &value;
 }
 
-Json* find_our_hook(Json& entries) {
-  for (Json& entry : entries) {
-    if (is_our_hook(entry)) return &entry;
-    if (Json* inner = at(entry, "hooks").is_array() ? find_our_hook(entry["hooks"]) : nullptr)
-      return inner;
-  }
-  return nullptr;
-}
-
 Status add_hooks(Json& settings, const Installation& installation) {
   const Harness& harness = installation.harness;
   const std::string command =
-      command_line(installation, fmt::format("hook --harness {}", harness.name)) +
-      std::string(harness.hook_suffix);
+      command_line(installation, fmt::format("hook --harness {}", harness.name));
   const Json handler = {
-      {"type", "command"}, {"command", command}, {"timeout", harness.hook_timeout}};
+      {"type", "command"}, {"command", command + or_else()}, {"timeout", harness.hook_timeout}};
   if (harness.flat_hooks) settings.emplace("version", 1);
   Json& hooks = *TRY(member(settings, "hooks", Json::object()));
   for (const std::string_view event : harness.hook_events) {
     Json& entries = *TRY(member(hooks, std::string(event), Json::array()));
-    if (Json* ours = find_our_hook(entries)) {
-      (*ours)["command"] = command;
+    if (const std::optional<HookPlace> place = place_of_our_hook(settings, event)) {
+      Json& entry = entries[place->entry];
+      Json& ours = place->handler ? entry["hooks"][*place->handler] : entry;
+      // To change one that a person has trusted would turn it off.
+      if (text_at(ours, "command") != command || !installation.trusted_events.contains(event))
+        ours["command"] = command + or_else();
     } else {
       entries.push_back(harness.flat_hooks ? without(handler, {"type"})
                                            : Json{{"hooks", Json::array({handler})}});
@@ -129,7 +130,7 @@ Status add_status_line(Json& settings, const Installation& installation) {
                            {{"type", "command"}, {"command", ""}, {"refreshInterval", 30}}));
   const std::string own = chained_in(line).value_or(text_at(line, "command"));
   line["command"] = command_line(installation, "statusline") +
-                    (own.empty() ? "" : " --chain " + shell_quote(own));
+                    (own.empty() ? "" : " --chain " + shell_quote(own)) + or_else(own);
   return ok();
 }
 
@@ -243,6 +244,17 @@ void remove_entries(Json& settings, const Installation& installation) {
     remove_server(settings, key);
     drop_if_empty(settings, key);
   }
+}
+
+std::optional<HookPlace> place_of_our_hook(const Json& settings, std::string_view event) {
+  const Json::array_t& entries = list_at(at(settings, "hooks"), event);
+  for (size_t entry = 0; entry < entries.size(); ++entry) {
+    if (is_our_hook(entries[entry])) return HookPlace{event, entry};
+    const Json::array_t& handlers = list_at(entries[entry], "hooks");
+    const auto ours = std::ranges::find_if(handlers, is_our_hook);
+    if (ours != handlers.end()) return HookPlace{event, entry, ours - handlers.begin()};
+  }
+  return std::nullopt;
 }
 
 Words programs_named_in(const Json& settings, const Harness& harness) {

@@ -1,6 +1,8 @@
 // rollcall's entries in a harness's settings: putting them in, and taking them out. No I/O.
 #pragma once
 
+#include <set>
+
 #include "core/harness/harness.h"
 #include "core/os/spawn.h"
 
@@ -10,9 +12,10 @@ struct Installation {
   const Harness& harness;
   Path program;
   Path home;
-  bool hooks = false;    // Whether the file in hand holds the hooks,
-  bool servers = false;  // and whether the MCP servers.
-  bool no_mcp = false;   // The bridge is not wanted among them.
+  bool hooks = false;                         // Whether the file in hand holds the hooks,
+  bool servers = false;                       // and whether the MCP servers.
+  bool no_mcp = false;                        // The bridge is not wanted among them.
+  std::set<std::string_view> trusted_events;  // Those whose present hooks the harness trusts.
 };
 
 // Entries that are there already are updated where they stand.
@@ -20,6 +23,7 @@ Status add_entries(Json& settings, const Installation& installation);
 // Also drops the lists and objects that held nothing else.
 void remove_entries(Json& settings, const Installation& installation);
 
+std::optional<HookPlace> place_of_our_hook(const Json& settings, std::string_view event);
 // The programs that rollcall's hooks, status line and server name by their full path.
 Words programs_named_in(const Json& settings, const Harness& harness);
 bool lists_our_server(const Json& settings, const Harness& harness);

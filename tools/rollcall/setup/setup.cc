@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "core/base/text.h"
-#include "core/home/toml.h"
 #include "core/os/spawn.h"
+#include "tools/rollcall/setup/obstacles.h"
 #include "tools/rollcall/setup/settings_edits.h"
 #include "tools/rollcall/setup/settings_file.h"
 
@@ -124,20 +124,6 @@ class FileChange {
   std::string difference_;
 };
 
-Json read_harness_settings(const Path& path) {
-  const Result<SettingsFile> file = SettingsFile::read(path);
-  if (!file) return {};
-  if (path.extension() != ".toml") return file.value().meaning();
-  const Result<Json> settings = parse_toml(file.value().text());
-  return settings ? settings.value() : Json();
-}
-
-Path without_links(const Path& path) {
-  std::error_code missing;
-  const Path real = std::filesystem::canonical(path, missing);
-  return missing ? path : real;
-}
-
 // The path that this program was run by. A link in it outlasts an upgrade, and its target may not.
 // Entries are known by the program's name, so a link of another name will not do.
 Path stable_program() {
@@ -157,9 +143,7 @@ std::optional<Obstacle> obstacle_to(const Harness& harness, const HarnessFiles& 
                     files.hooks.string()),
         "Take `rollcall statusline` out of it by hand."};
   }
-  if (removing || !harness.find_obstacle) return std::nullopt;
-  return harness.find_obstacle(
-      {files, without_links("."), variable, read_harness_settings, without_links});
+  return removing ? std::nullopt : find_switched_off(harness, files);
 }
 
 }  // namespace
@@ -177,7 +161,7 @@ Json set_up(const Harness& harness, const Path& user_home, const Home& home, Set
     const bool hooks = path == files.hooks;
     const bool removing = mode.removing || (mode.no_mcp && !hooks);
     FileChange change(path, {harness, stable_program(), home.root(), hooks, path == files.servers,
-                             mode.no_mcp && !removing});
+                             mode.no_mcp && !removing, trusted_events(harness, files)});
     const Result<std::string> result = change.apply(removing, mode.dry_run);
     changed = changed || !result || result.value() != "unchanged";
     Json file = {{"path", path}, {"result", result ? result.value() : "left_alone"}};

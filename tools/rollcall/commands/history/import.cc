@@ -1,14 +1,38 @@
 #include "core/base/text.h"
+#include "core/home/transcript_files.h"
 #include "core/json/fields.h"
 #include "core/os/progress.h"
 #include "tools/rollcall/commands/history/asking.h"
-#include "tools/rollcall/setup/transcripts.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
 namespace {
 
-constexpr uint64_t kBytesPerRequest = 64 * limits::kMiB;
+constexpr int64_t kBytesPerRequest = 64 * limits::kMiB;
+constexpr size_t kUnreadableShown = 10;
+
+struct ImportTotals {
+  uint64_t conversations = 0;
+  uint64_t events = 0;
+  uint64_t skipped = 0;
+  uint64_t running = 0;
+  std::vector<Unreadable> unreadable;
+  uint64_t held_back = 0;
+
+  void add(const ImportTotals& more) {
+    conversations += more.conversations;
+    events += more.events;
+    skipped += more.skipped;
+    running += more.running;
+    held_back += more.held_back;
+    unreadable.insert(unreadable.end(), more.unreadable.begin(), more.unreadable.end());
+  }
+  void skip(const Unreadable& file) { add({.skipped = 1, .unreadable = {file}}); }
+
+  static constexpr bool kKeepsBlanks = true;
+};
+BOOST_DESCRIBE_STRUCT(ImportTotals, (),
+                      (conversations, events, skipped, running, unreadable, held_back))
 
 // Hands the daemon a few files at a time, so that it can show progress, and stops when it is
 // stopped.
@@ -16,10 +40,13 @@ class ImportRun {
  public:
   ImportRun(Invocation& invocation, uint64_t bytes)
       : daemon_(invocation.daemon),
-        args_(pick(invocation.args, {"since", "dry_run"})),
+        args_(pick(invocation.args, {"since", "dry_run", "words_again"})),
         progress_("Reading transcripts, in MB", bytes / 1'000'000 + 1) {}
 
-  Status import(const Harness& harness, std::vector<TranscriptFile> files, const Path& account) {
+  Status import(const Harness& harness, const TranscriptListing& listing, const Path& account) {
+    for (const Unreadable& folder : listing.unlisted) totals.skip(folder);
+    for (const Unreadable& file : listing.old_forms) totals.skip(file);
+    std::vector<TranscriptFile> files = listing.files;
     if (files.empty()) return ok();
     args_["harness"] = harness.name;
     // What is put off waits for its parent, for as long as any comes. A dry run adds none.
@@ -27,7 +54,8 @@ class ImportRun {
       args_["last_try"] = last_try;
       std::vector<TranscriptFile> left = TRY(send(files));
       if (left.size() == files.size() && std::exchange(last_try, true)) {
-        totals["skipped"] = totals["skipped"].get<uint64_t>() + left.size();
+        for (const TranscriptFile& file : left)
+          totals.skip({file.path, "Its conversation changed meanwhile; import it again"});
         break;
       }
       files = std::move(left);
@@ -36,14 +64,13 @@ class ImportRun {
     return ok();
   }
 
-  Json totals = {{"conversations", 0}, {"events", 0}, {"skipped", 0}, {"running", 0}};
+  ImportTotals totals;
 
  private:
   Result<Json> call(Json more) {
     more.update(args_);
     Json reply = TRY(ask_history(daemon_, "import_transcripts", more));
-    for (const auto& [key, sum] : totals.items())
-      sum = sum.get<int64_t>() + integer_at(reply, key).value_or(0);
+    totals.add(json_as<ImportTotals>(reply));
     return reply;
   }
 
@@ -52,15 +79,19 @@ class ImportRun {
     std::vector<TranscriptFile> left;
     while (!files.empty()) {
       Words paths;
-      for (uint64_t bytes = 0;
+      for (int64_t bytes = 0;
            paths.size() < std::min(files.size(), kMaxListItems) && bytes < kBytesPerRequest;) {
-        bytes += files[paths.size()].bytes;
+        bytes += files[paths.size()].stamp.size;
         paths.push_back(files[paths.size()].path);
       }
       const Words put_off = texts_at(TRY(call({{"files", paths}})), "put_off");
-      for (const TranscriptFile& file : files.first(paths.size()))
-        std::ranges::count(put_off, file.path) > 0 ? left.push_back(file)
-                                                   : void(done_ += file.bytes);
+      for (const TranscriptFile& file : files.first(paths.size())) {
+        if (std::ranges::count(put_off, file.path) > 0) {
+          left.push_back(file);
+        } else {
+          done_ += file.stamp.size;
+        }
+      }
       files = files.subspan(paths.size());
       progress_.reach(done_ / 1'000'000);
     }
@@ -73,22 +104,34 @@ class ImportRun {
   uint64_t done_ = 0;
 };
 
-void show_totals(const Json& totals, size_t files, bool dry_run) {
-  const auto count = [&](const char* key) {
-    return static_cast<uint64_t>(integer_at(totals, key).value_or(0));
-  };
-  if (files == 0) return say("No transcripts were found.");
-  say(count("conversations") == 0
-          ? fmt::format("Nothing new in {}.", counted(files, "transcript"))
-          : fmt::format("{} {} of {}.", dry_run ? "Would import" : "Imported",
-                        counted(count("events"), "event"),
-                        counted(count("conversations"), "conversation")));
-  if (count("running") > 0)
-    say(fmt::format("Found {} running.", counted(count("running"), "agent")));
-  if (count("skipped") > 0)
-    say(fmt::format("Skipped {} that could not be read.", counted(count("skipped"), "record")),
+void show_unreadable(const std::vector<Unreadable>& all) {
+  if (all.empty()) return;
+  say("Not read, in whole or in part:", Style::kAttention);
+  for (const Unreadable& one : std::span(all).first(std::min(all.size(), kUnreadableShown)))
+    say(fmt::format("  {}: {}.", one.path, one.reason));
+  if (all.size() > kUnreadableShown)
+    say(fmt::format("  And {} more, which --json lists.", all.size() - kUnreadableShown));
+}
+
+void show_totals(const ImportTotals& totals, size_t files, bool dry_run) {
+  if (totals.conversations > 0) {
+    say(fmt::format("{} {} of {}.", dry_run ? "Would import" : "Imported",
+                    counted(totals.events, "event"),
+                    counted(totals.conversations, "conversation")));
+  } else if (!totals.unreadable.empty()) {
+    say("Nothing was imported.");
+  } else {
+    say(files == 0 ? "No transcripts were found."
+                   : fmt::format("Nothing new in {}.", counted(files, "transcript")));
+  }
+  if (totals.running > 0) say(fmt::format("Found {} running.", counted(totals.running, "agent")));
+  show_unreadable(totals.unreadable);
+  if (totals.held_back > 0)
+    say(fmt::format("Left out words from before an erasure, in {}, since they may be what was "
+                    "erased. `rollcall import --words-again` adds them.",
+                    counted(totals.held_back, "known conversation")),
         Style::kAttention);
-  if (count("conversations") > 0 && !dry_run)
+  if (totals.conversations > 0 && !dry_run)
     say("`rollcall ls` lists the latest, `rollcall search WORDS` finds one, and `rollcall usage` "
         "adds up their cost.",
         Style::kFaint);
@@ -111,23 +154,22 @@ Result<int> import_all(Invocation& invocation) {
   if (user_home.empty())
     return invalid("HOME is not set, so the harnesses' transcripts cannot be found");
   TRY(resolve_times(invocation.args));
-  std::map<const Harness*, std::vector<TranscriptFile>> found;
+  std::map<const Harness*, TranscriptListing> found;
   uint64_t bytes = 0;
   size_t count = 0;
   for (const Harness& harness : harnesses()) {
     if (named && named != &harness) continue;
-    for (const TranscriptFile& file : found[&harness] = transcripts_of(harness, user_home))
-      bytes += file.bytes;
-    count += found[&harness].size();
+    found[&harness] = list_transcripts(harness.transcripts, transcript_places(harness, user_home));
+    for (const TranscriptFile& file : found[&harness].files) bytes += file.stamp.size;
+    count += found[&harness].files.size();
   }
   invocation.daemon.set_patience(std::chrono::minutes(10));  // One transcript may have gigabytes.
   std::optional<ImportRun> run(std::in_place, invocation, bytes);
-  for (const auto& [harness, files] : found)
-    TRY(run->import(*harness, files,
-                    std::filesystem::absolute(harness->files(user_home, variable).account())));
-  const Json totals = run->totals;
+  for (const auto& [harness, listing] : found)
+    TRY(run->import(*harness, listing, account_of(*harness, user_home)));
+  const ImportTotals totals = run->totals;
   run.reset();
-  invocation.json ? print_json(dump(totals))
+  invocation.json ? print_json(encode(totals))
                   : show_totals(totals, count, flag_at(invocation.args, "dry_run"));
   return 0;
 }
@@ -143,7 +185,11 @@ Command define_import() {
             .positional = "HARNESS",
             .choices = importable()},
            {"since", "Only conversations that went on until this time or later, such as 30d."},
-           {"dry_run", "Count what is new, and add nothing.", Option::Shape::kSwitch}},
+           {"dry_run", "Count what is new, and add nothing.", Option::Shape::kSwitch},
+           {"words_again",
+            "Add words from before an erasure to known conversations, though they may be what was "
+            "erased.",
+            Option::Shape::kSwitch}},
           import_all};
 }
 

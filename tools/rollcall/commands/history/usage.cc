@@ -20,6 +20,14 @@ std::string cost_cell(const Json& row) {
   return has(row, "known_cost_usd") ? "over " + dollars(at(row, "known_cost_usd")) : "unknown";
 }
 
+// Empty if none is.
+std::string unknown_tokens_note(const Json& reply) {
+  const int64_t count = integer_at(at(reply, "total"), "uncounted").value_or(0);
+  if (count == 0) return {};
+  return fmt::format("The total leaves out {} whose tokens are unknown: no transcript has them.",
+                     counted(count, "conversation"));
+}
+
 void show_usage_table(const Json& reply, std::string by) {
   Json::array_t rows = list_at(reply, "rows");
   rows.emplace_back(at(reply, "total"))["key"] = "Total";
@@ -75,10 +83,18 @@ Result<int> usage(Invocation& invocation) {
   if (csv && invocation.json) return bad_usage("Choose --csv or --json, not both");
   const std::string by = ascii_lower(trim(text_at(invocation.args, "by")));
   return ask_and_show(invocation, "get_usage", [&](const Json& reply) {
-    if (!csv && list_at(reply, "rows").empty())
-      return say("No tokens are recorded. " + advice_if_empty(invocation.args));
-    csv ? show_usage_csv(reply, has(invocation.args, "split"))
-        : show_usage_table(reply, by.empty() ? "day" : by);
+    const std::string unknown = unknown_tokens_note(reply);
+    if (csv) {
+      show_usage_csv(reply, has(invocation.args, "split"));
+      if (!unknown.empty()) warn(unknown);
+      return;
+    }
+    if (list_at(reply, "rows").empty()) {
+      say("No tokens are recorded. " + advice_if_empty(invocation.args));
+    } else {
+      show_usage_table(reply, by.empty() ? "day" : by);
+    }
+    if (!unknown.empty()) say(unknown, Style::kAttention);
   });
 }
 

@@ -1,4 +1,4 @@
-// One job at a time reads transcripts, from its look at the log until what it found is in there.
+// Runs jobs one at a time, each from its look at the log until what it found is in there.
 // Otherwise two could both find the same thing missing.
 #pragma once
 
@@ -6,10 +6,8 @@
 
 namespace rollcall {
 
-class Shifts {
+class SerialJobs {
  public:
-  explicit Shifts(Post post) : worker("transcripts", Worker::Priority::kLow, std::move(post)) {}
-
   // On the state's thread. The job must call `end`.
   void take(Task job) {
     jobs_.push_back(std::move(job));
@@ -21,11 +19,13 @@ class Shifts {
   }
   size_t size() const { return jobs_.size(); }
 
+  SerialJobs(const char* name, Post post) : worker(name, Worker::Priority::kLow, std::move(post)) {}
+
  private:
   std::deque<Task> jobs_;
 
  public:
-  Worker worker;
+  Worker worker;  // For their slow parts.
 };
 
 }  // namespace rollcall

@@ -1,0 +1,56 @@
+// Where a harness keeps its settings, and what in them may keep its hooks from running.
+#pragma once
+
+#include <filesystem>
+
+#include "core/json/json.h"
+
+namespace rollcall {
+
+// Gives an environment variable's value, or empty.
+using Variables = std::string (*)(const char* name);
+
+struct HarnessFiles {
+  std::filesystem::path folder;  // If it exists, the harness is taken to be installed.
+  std::filesystem::path hooks;
+  std::filesystem::path servers;  // Where MCP servers are listed: JSON, or TOML if it ends so.
+  std::filesystem::path data;     // Where its transcripts are, if not in `folder`.
+
+  const std::filesystem::path& account() const { return data.empty() ? folder : data; }
+};
+
+// What a harness would find if it were started in `folder`.
+struct SettingsView {
+  using Path = std::filesystem::path;
+
+  HarnessFiles files;
+  Path folder;
+  Variables variable;
+  Json (*read)(const Path& settings);             // Null if it cannot be read.
+  Path (*resolve)(const Path& path);              // Its symbolic links.
+  std::vector<Path> (*list)(const Path& folder);  // In the order of their names.
+
+  // The file that turns off the switch at `keys`, by giving it the value `off`. Each of `layers`
+  // overrides those before it.
+  std::optional<Path> switched_off_in(const std::vector<Path>& layers,
+                                      std::initializer_list<std::string_view> keys, bool off) const;
+};
+
+// Why a harness runs no hooks.
+struct Obstacle {
+  std::string message;
+  std::string fix;
+  bool is_usual = false;  // It holds in most folders, where nobody may mean to run the harness.
+
+  static Obstacle switched_off(const std::filesystem::path& file, std::string_view setting);
+  static Obstacle managed_only(const std::filesystem::path& file, std::string_view setting);
+};
+
+// Where one of rollcall's hooks stands in a harness's settings.
+struct HookPlace {
+  std::string_view event;
+  size_t entry = 0;
+  std::optional<size_t> handler;  // If the entry is a group of them.
+};
+
+}  // namespace rollcall

@@ -1,0 +1,73 @@
+// Reads one conversation's transcript, with those of its sub-agents that lie by it. It is the only
+// way from a harness's files to its reader: an import follows from the start to the end.
+#pragma once
+
+#include "core/home/exclusion.h"
+#include "core/home/transcript_files.h"
+#include "net/transcripts/database.h"
+
+namespace rollcall {
+
+// The TranscriptFormat::shared_records of each folder that has been asked about.
+using SharedRecords = std::map<Path, std::vector<std::string>>;
+
+// A hash of all that a reading of a transcript depends on. `purpose` tells readings apart.
+int64_t stamp_of_reading(const TranscriptSource& source, const FileStamp& stamp,
+                         const Exclusion& exclusion, int64_t purpose);
+
+class TranscriptFollower {
+ public:
+  using Keeps = TranscriptReader::Keeps;
+
+  struct Member {
+    std::string name;  // Its file, or its id in a database. Empty if it is in its parent's file.
+    std::shared_ptr<TranscriptReader> reader;
+    FileStamp stamp;
+    FileStamp side_stamp;
+    int64_t offset = 0;
+
+    Transcript& transcript() const { return reader->transcript; }
+  };
+
+  // What could not be read.
+  struct Trouble {
+    uint64_t skipped = 0;                // Records, and the files below.
+    std::vector<Unreadable> unreadable;  // Files, of which a later try may read more.
+    std::vector<Unreadable> in_part;     // Those with the records that were skipped.
+  };
+
+  TranscriptFollower(const Harness& harness, TranscriptSource source, Keeps keeps);
+
+  // What has been added since the last time, or the next part of that if `is_behind` afterwards.
+  // `pid` is the harness's, if that is known.
+  Trouble read_on(int64_t pid);
+  bool is_behind() const { return is_behind_; }
+  // The rest of it. Nothing can be read after that.
+  Trouble read_to_end(SharedRecords& shared);
+
+  const TranscriptSource& source() const { return source_; }
+  Transcript& own() const { return members[0].transcript(); }
+  Member* member_of(std::string_view agent_id);
+
+  std::vector<Member> members;  // Its own comes first.
+
+ private:
+  Trouble read(int64_t most);
+  void read_files(int64_t most, Trouble& trouble);
+  void read_file(Member& member, int64_t most, Trouble& trouble);
+  void read_database(Trouble& trouble);
+  Result<StoredConversation> find_in_database();
+  void read_process_file(int64_t pid);
+  Member new_member(const std::string& name) const;
+  Member& member_named(const std::string& name);
+  void complete_helpers();
+
+  const TranscriptFormat& format_;
+  TranscriptSource source_;
+  const Keeps keeps_;
+  bool is_behind_ = false;
+  FileStamp process_stamp_;
+  std::map<Timestamp, std::string> models_;  // When its own changed.
+};
+
+}  // namespace rollcall

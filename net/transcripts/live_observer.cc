@@ -1,0 +1,222 @@
+#include "net/transcripts/live_observer.h"
+
+#include "core/base/text.h"
+#include "net/observers/running_command.h"
+#include "projections/registry/writes/observation.h"
+
+namespace rollcall {
+namespace {
+
+constexpr Duration kPace(900);
+// A harness writes some things just after its last hook.
+constexpr std::chrono::seconds kLookAfterNews(5);
+// A hook for the same thing may be on its way, and says more.
+constexpr Duration kHookLead(700);
+constexpr std::chrono::minutes kUsageInALongTurn(5);
+
+TranscriptSource source_of(const Instance& instance) {
+  return {instance.profile->harness.transcript_path, instance.profile->harness.session_id};
+}
+
+bool is_busy(const Instance* instance) {
+  return instance->shown_as() == ShownAs::kWaiting || instance->shown_as() == ShownAs::kWorking;
+}
+
+bool is_present_agent(const Instance& instance) {
+  return instance.profile->hooked && (is_busy(&instance) || instance.shown_as() == ShownAs::kIdle);
+}
+
+// A database is too costly to look at each second, and its harness's plugin tells all but tokens.
+bool is_for_usage_alone(const Harness& harness) { return !harness.transcripts.schemas.empty(); }
+
+}  // namespace
+
+LiveTranscriptObserver::LiveTranscriptObserver(Writer& writer, UsageRecorder& usage,
+                                               const Surroundings& surroundings,
+                                               Measurements& measured)
+    : writer_(writer),
+      usage_(usage),
+      clock_(surroundings.clock),
+      measured_(measured),
+      worker_("conversations", Worker::Priority::kLow, surroundings.post) {
+  writer.committer.listeners.emplace_back([this](const Event& event) { note(event); });
+  // The last daemon may have ended before it looked.
+  const State& state = writer.ledger.state();
+  for (const Instance& instance : state.registry.all()) {
+    if (is_present_agent(instance) ||
+        instance.last_progress > state.last_time - 2 * kUsageInALongTurn)
+      watch(instance);
+  }
+}
+
+void LiveTranscriptObserver::note(const Event& event) {
+  if (event.imported() || event.observed() || event.as<events::Finding>()) return;
+  const Instance* instance = writer_.ledger.state().registry.find(event.instance_id);
+  Watch* known = instance ? watch(*instance) : nullptr;
+  if (!known || event.is<events::Heartbeat>()) return;
+  known->look_until = clock_.steady() + kLookAfterNews;
+  if (event.is<events::TurnEnded, events::Closed, events::Stale, events::Compacted>())
+    known->usage_due = clock_.steady();
+}
+
+// Null if it is not to be looked at.
+LiveTranscriptObserver::Watch* LiveTranscriptObserver::watch(const Instance& instance) {
+  const Facts& facts = *instance.profile;
+  const Harness* harness = facts.hooked ? find_harness(facts.harness.name) : nullptr;
+  // It may have been on the roll before its folder was excluded.
+  if (!harness ||
+      writer_.config.exclusion.covers(facts.harness.cwd, facts.git.value_or(GitFacts())))
+    return nullptr;
+  const auto [entry, is_new] = watches_.try_emplace(source_of(instance));
+  Watch& found = entry->second;
+  if (is_new) {
+    found.harness = harness;
+    found.usage_due = clock_.steady() + kUsageInALongTurn;
+    if (harness->transcripts.reader && facts.harness.transcript_path.starts_with('/'))
+      found.follower = std::make_shared<TranscriptFollower>(*harness, entry->first,
+                                                            TranscriptReader::Keeps::kNone);
+  }
+  found.instances.insert(instance.id);
+  found.is_wanted = true;
+  return &found;
+}
+
+std::vector<const Instance*> LiveTranscriptObserver::observable(const TranscriptSource& source,
+                                                                const Watch& watch) const {
+  std::vector<const Instance*> present;
+  for (const InstanceId& id : watch.instances) {
+    const Instance* instance = writer_.committer.ahead().find(id);
+    if (instance && is_present_agent(*instance) &&
+        instance->profile->harness.session_id == source.session_id &&
+        instance->profile->harness.transcript_path == source.file.native())
+      present.push_back(instance);
+  }
+  return present;
+}
+
+std::optional<LiveTranscriptObserver::Look> LiveTranscriptObserver::plan_look(
+    const TranscriptSource& source, Watch& watch) {
+  const Monotonic now = clock_.steady();
+  const std::vector<const Instance*> present = observable(source, watch);
+  const bool is_at_work = std::ranges::any_of(present, is_busy);
+  if (!is_at_work && !watch.is_wanted && now > watch.look_until) return std::nullopt;
+  watch.is_wanted = false;
+  Look next{source, watch.follower};
+  next.takes_usage = now >= watch.usage_due;
+  if (next.takes_usage || !is_at_work) watch.usage_due = now + kUsageInALongTurn;
+  if (is_for_usage_alone(*watch.harness) && is_at_work && !next.takes_usage) next.follower.reset();
+  for (const Instance* instance : present) {
+    const Profile& profile = *instance->profile;
+    if (profile.agent_id.empty()) next.pid = profile.process.pid;
+    const OpenCall* call = instance->present_call();
+    if (!call || !call->asking) continue;
+    const Instance* parent =
+        profile.agent_id.empty() ? nullptr : writer_.committer.ahead().find(profile.parent_id);
+    next.asking.push_back({instance->id, call->command,
+                           (parent ? parent : instance)->profile->process, instance->state_since});
+  }
+  return next;
+}
+
+void LiveTranscriptObserver::tick() {
+  usage_.tick();
+  if (is_looking_ || clock_.steady() < next_look_) return;
+  next_look_ = clock_.steady() + kPace;
+  look();
+}
+
+void LiveTranscriptObserver::look() {
+  std::vector<Look> looks;
+  for (auto entry = watches_.begin(); entry != watches_.end();) {
+    std::optional<Look> next = plan_look(entry->first, entry->second);
+    const bool is_over = !next && observable(entry->first, entry->second).empty();
+    if (next) looks.push_back(std::move(*next));
+    entry = is_over ? watches_.erase(entry) : std::next(entry);
+  }
+  if (looks.empty()) return;
+  const auto read = [looks]() mutable -> Result<std::vector<Look>> {
+    for (Look& one : looks) {
+      for (Asking& asking : one.asking)
+        asking.is_running = is_command_running(asking.command, asking.runner, asking.since);
+      if (!one.follower) continue;
+      const TranscriptFollower::Trouble trouble = one.follower->read_on(one.pid);
+      one.skipped = trouble.skipped - trouble.unreadable.size();  // `doctor` names those itself.
+    }
+    return std::move(looks);
+  };
+  const auto record = [this](const Result<std::vector<Look>>& looked) {
+    is_looking_ = false;
+    if (!looked) return;
+    bool is_behind = false;
+    for (const Look& one : looked.value()) {
+      measured_.unread_records += one.skipped;
+      Watch& known = watches_.at(one.source);
+      // What it has read so far is not the latest.
+      if (one.follower && one.follower->is_behind()) {
+        known.is_wanted = is_behind = true;
+        continue;
+      }
+      for (const Instance* instance : observable(one.source, known))
+        record_state(one, *instance, known);
+      if (one.follower) record_usage(one, known);
+    }
+    usage_.tick();
+    if (is_behind && !writer_.ledger.is_closing()) look();
+  };
+  is_looking_ = true;
+  worker_.run(read, record);
+}
+
+void LiveTranscriptObserver::record_state(const Look& look, const Instance& instance,
+                                          Watch& watch) {
+  const auto fit = [&](const std::string& text) {
+    return one_line(writer_.redactor.redact(text, 2 * limits::kLineChars), limits::kLineChars);
+  };
+  TranscriptFollower::Member* member = look.follower && !is_for_usage_alone(*watch.harness)
+                                           ? look.follower->member_of(instance.profile->agent_id)
+                                           : nullptr;
+  Observation seen;
+  if (member) {
+    Observation& noted = member->reader->seen;
+    if (const Duration age = clock_.wall() - noted.state_at;
+        age >= Duration(0) && age < kHookLead) {
+      watch.is_wanted = true;
+      return;
+    }
+    seen = noted;
+    noted.denied.clear();
+    noted.stopped_agents.clear();
+    noted.context_percent.reset();
+    if (writer_.config.record_prompts) seen.title = fit(member->transcript().title);
+    seen.named = member->transcript().named && !seen.title.empty();
+    seen.model = fit(seen.model);
+  }
+  for (const Asking& asking : look.asking) {
+    if (asking.instance == instance.id && asking.is_running) seen.running_command = asking.command;
+  }
+  Decision decision;
+  add_observation(decision, writer_.committer.ahead(), instance, seen);
+  if (!decision.drafts.empty()) writer_.committer.commit({std::move(decision.drafts)});
+}
+
+void LiveTranscriptObserver::record_usage(const Look& look, const Watch& watch) {
+  const Registry& registry = writer_.committer.ahead();
+  for (const TranscriptFollower::Member& member : look.follower->members) {
+    Transcript& transcript = member.transcript();
+    if (transcript.requests.empty()) continue;
+    const std::string_view harness = watch.harness->name;
+    const Instance* maker =
+        registry.of_session(harness, transcript.session_id, transcript.agent_id);
+    if (!maker) maker = registry.of_session(harness, transcript.session_id);
+    if (!maker) maker = registry.find(*watch.instances.begin());
+    if (!maker || (is_busy(maker) && !look.takes_usage)) continue;
+    std::vector<Transcript::Request> finished;
+    for (Transcript::Request& request : std::exchange(transcript.requests, {})) {
+      const bool may_grow = is_busy(maker) && transcript.is_unfinished(request);
+      (may_grow ? transcript.requests : finished).push_back(std::move(request));
+    }
+    usage_.record(maker->id, std::move(finished));
+  }
+}
+
+}  // namespace rollcall

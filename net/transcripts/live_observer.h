@@ -1,0 +1,67 @@
+// Follows the transcripts of conversations that hooks report on, for what the hooks do not tell: an
+// approval, an interruption, a title, the tokens. It looks once a second while an agent is busy,
+// and otherwise only when the agent has just been heard from.
+#pragma once
+
+#include <set>
+
+#include "net/engine/measurements.h"
+#include "net/transcripts/follower.h"
+#include "net/transcripts/usage_recorder.h"
+
+namespace rollcall {
+
+class LiveTranscriptObserver {
+ public:
+  LiveTranscriptObserver(Writer& writer, UsageRecorder& usage, const Surroundings& surroundings,
+                         Measurements& measured);
+
+  void tick();
+
+ private:
+  // One transcript, with the instances that name it.
+  struct Watch {
+    const Harness* harness = nullptr;
+    std::set<InstanceId> instances;
+    std::shared_ptr<TranscriptFollower> follower;  // Null if there is no transcript to read.
+    Monotonic look_until;
+    bool is_wanted = false;  // For one more look, whenever that is.
+    Monotonic usage_due;     // Even though it is at work.
+  };
+  // A command that has asked for leave.
+  struct Asking {
+    InstanceId instance;
+    std::string command;
+    Process runner;
+    Timestamp since;
+    bool is_running = false;
+  };
+  // The worker has its follower until it is done.
+  struct Look {
+    TranscriptSource source;
+    std::shared_ptr<TranscriptFollower> follower;
+    int64_t pid = 0;
+    std::vector<Asking> asking;
+    bool takes_usage = false;  // Of those that are at work too.
+    uint64_t skipped = 0;
+  };
+
+  void note(const Event& event);
+  Watch* watch(const Instance& instance);
+  std::vector<const Instance*> observable(const TranscriptSource& source, const Watch& watch) const;
+  std::optional<Look> plan_look(const TranscriptSource& source, Watch& watch);
+  void look();
+  void record_state(const Look& look, const Instance& instance, Watch& watch);
+  void record_usage(const Look& look, const Watch& watch);
+
+  Writer& writer_;
+  UsageRecorder& usage_;
+  const Clock& clock_;
+  Measurements& measured_;
+  std::map<TranscriptSource, Watch> watches_;
+  Monotonic next_look_;
+  bool is_looking_ = false;
+  Worker worker_;
+};
+
+}  // namespace rollcall

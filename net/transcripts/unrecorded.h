@@ -1,0 +1,30 @@
+// Notices the conversations that hooks missed. It tells `doctor` of them, writes them in the log
+// each hour and before an export, and counts them for the export's seal. It imports nothing.
+#pragma once
+
+#include "net/handlers/service.h"
+#include "net/transcripts/serial_jobs.h"
+#include "net/transcripts/store_survey.h"
+
+namespace rollcall {
+
+class UnrecordedFinder {
+ public:
+  explicit UnrecordedFinder(Service& service);
+
+  void tick();
+
+ private:
+  using Then = std::function<void(const Result<SurveyFindings>&)>;
+
+  // `then` runs once any gaps are in the log.
+  void survey(bool logs_gaps, Then then);
+  void log_gaps(const SurveyFindings& findings, Task done);
+
+  Service& service_;
+  StoreSurvey stores_;
+  Monotonic next_survey_;
+  SerialJobs jobs_;  // Last, so that their thread ends first.
+};
+
+}  // namespace rollcall

@@ -1,0 +1,36 @@
+// Records the tokens of conversations that are going on, which no hook tells of. It leaves out the
+// requests that the log has already, and tries again for as long as the log refuses.
+#pragma once
+
+#include "core/harness/transcript.h"
+#include "net/engine/writer.h"
+#include "net/transcripts/serial_jobs.h"
+
+namespace rollcall {
+
+class UsageRecorder {
+ public:
+  UsageRecorder(Writer& writer, const Surroundings& surroundings)
+      : writer_(writer), jobs("transcripts", surroundings.post) {}
+
+  void record(const InstanceId& maker, std::vector<Transcript::Request> requests);
+  void tick();
+
+ private:
+  struct Batch {
+    InstanceId maker;
+    std::vector<Transcript::Request> requests;
+  };
+
+  Result<std::vector<Draft>> drafts_for(const std::vector<Batch>& batches, Seq head,
+                                        Timestamp now) const;
+
+  Writer& writer_;
+  std::vector<Batch> waiting_;
+  bool is_recording_ = false;
+
+ public:
+  SerialJobs jobs;  // Imports share them. They come last, so that their thread ends first.
+};
+
+}  // namespace rollcall

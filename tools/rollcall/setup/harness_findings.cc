@@ -1,0 +1,194 @@
+#include "tools/rollcall/setup/harness_findings.h"
+
+#include "core/base/text.h"
+#include "core/home/setups.h"
+#include "core/os/spawn.h"
+#include "net/api/operations/check_harnesses.h"
+#include "tools/rollcall/cli/command.h"
+#include "tools/rollcall/setup/obstacles.h"
+#include "tools/rollcall/setup/setup.h"
+
+namespace rollcall {
+namespace {
+
+using Checks = Result<std::vector<api::HarnessCheck>>;
+
+Checks ask_for_checks(DaemonLink* daemon) {
+  if (!daemon) return fail(Code::kUnavailable, "The daemon does not answer");
+  daemon->set_patience(std::chrono::seconds(20));
+  return decode<api::HarnessChecks>(TRY(daemon->call("check_harnesses"))).harnesses;
+}
+
+// From the npm package that the program is in, if it is in one. To run it could change its files.
+std::string installed_version(const Harness& harness) {
+  for (Path folder = without_links(find_on_path(harness.program)).parent_path();
+       folder.native().find("/node_modules/") != std::string::npos; folder = folder.parent_path()) {
+    const Json package = read_harness_settings(folder / "package.json");
+    if (has(package, "version")) return shorten(text_at(package, "version"), 50);
+  }
+  return {};
+}
+
+std::string time_ago(Timestamp time) { return format_age(wall_time() - time) + " ago"; }
+
+class HarnessExamination {
+ public:
+  HarnessExamination(const Harness& harness, const Home& home, const Path& user_home)
+      : harness_(harness), home_(home), user_home_(user_home) {}
+
+  std::vector<DoctorFinding> run(const Checks& checks, DaemonLink* daemon) && {
+    if (is_installed(harness_, user_home_)) check_entries();
+    if (entries_.any) check_obstacles();
+    if (checks) {
+      for (const api::HarnessCheck& check : checks.value()) {
+        if (check.harness == harness_.name) check_record(check);
+      }
+    }
+    if (entries_.any && findings_.empty()) check_that_it_can_tell(checks);
+    if (entries_.any && findings_.empty())
+      add(Severity::kOk,
+          title_ + (entries_.bridge ? " is set up" : " is set up, with hooks alone"));
+    if (daemon) check_attachments(*daemon);
+    std::ranges::stable_sort(findings_, std::greater(), &DoctorFinding::severity);
+    if (!findings_.empty()) describe(findings_[0], checks.has_value());
+    return std::move(findings_);
+  }
+
+ private:
+  void add(Severity severity, std::string message, std::string fix = {}) {
+    findings_.push_back({std::string(harness_.name), severity, std::move(message), std::move(fix)});
+  }
+
+  bool leaves_as_is(SetupMode mode) const {
+    const Json outcome = set_up(harness_, user_home_, home_, mode);
+    return std::ranges::all_of(list_at(outcome, "files"), [](const Json& file) {
+      return text_at(file, "result") == "unchanged";
+    });
+  }
+
+  void check_entries() {
+    if (!entries_.missing_program.empty()) {
+      add(Severity::kProblem,
+          fmt::format("{} is set up to run {}, which is missing", title_, entries_.missing_program),
+          setup_command_);
+    } else if (!leaves_as_is({.dry_run = true, .no_mcp = no_mcp_})) {
+      add(Severity::kAdvice,
+          title_ + (leaves_as_is({.removing = true, .dry_run = true})
+                        ? " is not set up, so its agents are not seen"
+                        : " is set up in part, by hand, by an earlier release, or for another "
+                          "program or home"),
+          setup_command_);
+    }
+  }
+
+  void check_obstacles() {
+    const HarnessFiles files = harness_.files(user_home_, variable);
+    std::optional<Obstacle> obstacle = find_switched_off(harness_, files);
+    if (!obstacle) obstacle = find_untrusted(harness_, files);
+    if (obstacle)
+      add(obstacle->is_usual ? Severity::kAdvice : Severity::kProblem, obstacle->message,
+          obstacle->fix);
+  }
+
+  void check_record(const api::HarnessCheck& check) {
+    last_heard_ = check.last_heard;
+    if (version_.empty()) version_ = check.version;
+    const uint64_t unrecorded = check.unrecorded.value_or(0);
+    if (check.last_unrecorded > check.last_heard) {
+      add(Severity::kProblem,
+          fmt::format("{}'s latest conversation was not recorded: no hook came for a prompt of {}. "
+                      "Unrecorded since it was set up in {}: {}",
+                      title_, time_ago(*check.last_unrecorded), check.folder, unrecorded),
+          fmt::format("`rollcall import {}` reads in what was missed. Start {} again without the "
+                      "flag or setting that turned its hooks off; the next hook clears this.",
+                      harness_.name, title_));
+    } else {
+      unrecorded_earlier_ += unrecorded;
+    }
+    if (check.unreadable.empty()) return;
+    const Unreadable& first = check.unreadable[0];
+    add(Severity::kProblem,
+        fmt::format("{}'s store cannot be read, so what hooks miss goes unnoticed. {}: {}{}",
+                    title_, first.path, first.reason,
+                    check.unreadable.size() == 1
+                        ? ""
+                        : fmt::format(", and {} more", check.unreadable.size() - 1)),
+        fmt::format("Make it readable, or upgrade {} or rollcall, and run `rollcall import {}`.",
+                    title_, harness_.name));
+  }
+
+  // With no transcript since the setup, nothing can have been missed.
+  void check_that_it_can_tell(const Checks& checks) {
+    const std::string cannot_tell = title_ + " is set up, but doctor cannot tell what it missed. ";
+    const std::optional<SetupNote> setup = Setups(home_).find(harness_, user_home_);
+    const TranscriptListing listing = list_transcripts(
+        harness_.transcripts,
+        checks && setup ? std::vector<Path>() : transcript_places(harness_, user_home_));
+    const bool is_doubtful = std::ranges::any_of(listing.files, [&](const TranscriptFile& file) {
+      return !setup || file.stamp.modified > setup->since;
+    });
+    if (!is_doubtful && listing.unlisted.empty()) return;
+    if (checks)
+      return add(Severity::kAdvice, cannot_tell + "The home does not say since when",
+                 setup_command_);
+    add(Severity::kAdvice, cannot_tell + checks.error().message,
+        "Start or restart rollcall if need be, and run this again.");
+  }
+
+  void check_attachments(DaemonLink& daemon) {
+    const std::string_view mark = harness_.transcripts.attachment_mark;
+    if (mark.empty()) return;
+    const Result<std::string> found = daemon.call(
+        "query_events", {{"event_type", events::Prompt::kType}, {"contains", mark}, {"limit", 1}});
+    if (!found || trim(found.value()).empty()) return;
+    add(Severity::kAdvice,
+        fmt::format("The log has prompts with the text of files that {} attached, which an earlier "
+                    "release stored",
+                    title_),
+        fmt::format("Run `rollcall import` to mend their titles, and then: rollcall erase "
+                    "--contains {}",
+                    shell_quote(mark)));
+  }
+
+  void describe(DoctorFinding& finding, bool knows_the_log) const {
+    finding.version = version_;
+    finding.last_heard = last_heard_;
+    if (!entries_.any) return;
+    finding.message += version_.empty() ? ". Its version is not known" : ". Version " + version_;
+    if (last_heard_) finding.message += "; last heard from " + time_ago(*last_heard_);
+    if (!last_heard_ && knows_the_log) finding.message += "; not heard from yet";
+    if (!harness_.transcripts.reader) finding.message += "; what its hooks miss cannot be told";
+    if (unrecorded_earlier_ > 0)
+      finding.message +=
+          fmt::format("; hooks missed {} before that, which `rollcall import` can read",
+                      counted(unrecorded_earlier_, "conversation"));
+  }
+
+  const Harness& harness_;
+  const Home& home_;
+  const Path& user_home_;
+  const std::string title_{harness_.title};
+  const Entries entries_ = entries_of(harness_, user_home_);
+  const bool no_mcp_ = entries_.any && !entries_.bridge;
+  const std::string setup_command_ =
+      fmt::format("rollcall setup {}{}", harness_.name, no_mcp_ ? " --no-mcp" : "");
+  std::string version_ = installed_version(harness_);
+  std::optional<Timestamp> last_heard_;
+  uint64_t unrecorded_earlier_ = 0;
+  std::vector<DoctorFinding> findings_;
+};
+
+}  // namespace
+
+std::vector<DoctorFinding> examine_harnesses(const Home& home, DaemonLink* daemon,
+                                             const Path& user_home) {
+  const Checks checks = ask_for_checks(daemon);
+  std::vector<DoctorFinding> findings;
+  for (const Harness& harness : harnesses()) {
+    std::ranges::move(HarnessExamination(harness, home, user_home).run(checks, daemon),
+                      std::back_inserter(findings));
+  }
+  return findings;
+}
+
+}  // namespace rollcall

@@ -1,0 +1,70 @@
+#include "tools/rollcall/setup/obstacles.h"
+
+#include "core/home/toml.h"
+#include "tools/rollcall/setup/settings_edits.h"
+#include "tools/rollcall/setup/settings_file.h"
+
+namespace rollcall {
+namespace {
+
+std::vector<Path> files_in_order(const Path& folder) {
+  std::vector<Path> files;
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, absent))
+    files.push_back(entry.path());
+  std::ranges::sort(files);
+  return files;
+}
+
+SettingsView view_from_here(const HarnessFiles& files) {
+  return {files,         without_links("."), variable, read_harness_settings,
+          without_links, files_in_order};
+}
+
+}  // namespace
+
+Json read_harness_settings(const Path& path) {
+  const Result<SettingsFile> file = SettingsFile::read(path);
+  if (!file) return {};
+  if (path.extension() != ".toml") return file.value().meaning();
+  const Result<Json> settings = parse_toml(file.value().text());
+  return settings ? settings.value() : Json();
+}
+
+Path without_links(const Path& path) {
+  std::error_code missing;
+  const Path real = std::filesystem::canonical(path, missing);
+  return missing ? path : real;
+}
+
+std::optional<Obstacle> find_switched_off(const Harness& harness, const HarnessFiles& files) {
+  return harness.find_obstacle ? harness.find_obstacle(view_from_here(files)) : std::nullopt;
+}
+
+std::set<std::string_view> trusted_events(const Harness& harness, const HarnessFiles& files) {
+  std::set<std::string_view> trusted;
+  if (!harness.trusts_hook) return trusted;
+  const Json settings = read_harness_settings(files.hooks);
+  for (const std::string_view event : harness.hook_events) {
+    const std::optional<HookPlace> place = place_of_our_hook(settings, event);
+    if (place && harness.trusts_hook(view_from_here(files), *place)) trusted.insert(event);
+  }
+  return trusted;
+}
+
+std::optional<Obstacle> find_untrusted(const Harness& harness, const HarnessFiles& files) {
+  if (!harness.trusts_hook) return std::nullopt;
+  const Json settings = read_harness_settings(files.hooks);
+  const auto installed = std::ranges::count_if(harness.hook_events, [&](std::string_view event) {
+    return place_of_our_hook(settings, event).has_value();
+  });
+  const auto untrusted = installed - std::ssize(trusted_events(harness, files));
+  if (untrusted == 0) return std::nullopt;
+  return Obstacle{
+      fmt::format("{} has not been told to trust {} of rollcall's {} hooks, so it skips "
+                  "them",
+                  harness.title, untrusted, installed),
+      fmt::format("Open {}, run /hooks, and trust them.", harness.title)};
+}
+
+}  // namespace rollcall
