@@ -7,7 +7,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS
   core/*_test.cc eventlog/*_test.cc faults/*_test.cc net/*_test.cc projections/*_test.cc)
 file(GLOB support CONFIGURE_DEPENDS support/*.cc faults/faulty_disk.cc)
 add_executable(rollcall_tests ${sources} ${support})
-target_link_libraries(rollcall_tests PRIVATE commands http wake RocksDB::rocksdb-shared
+target_link_libraries(rollcall_tests PRIVATE commands http transcripts wake RocksDB::rocksdb-shared
   PkgConfig::libzstd GTest::gtest_main)
 target_compile_options(rollcall_tests PRIVATE -O0)
 rollcall_warnings(rollcall_tests)

@@ -9,12 +9,12 @@ import { Report } from './report.mjs';
 
 const FULL = {
   seconds: 2, idleSeconds: 30, instances: 10_000, hookRuns: 200, pythonRuns: 20, queries: 15,
-  hosts: 50, transcriptMegabytes: 500, workEvents: 1_500_000,
+  hosts: 50, transcriptMegabytes: 500, transcripts: 20_000, workEvents: 1_500_000,
   events: { small: 100_000, medium: 2_000_000, large: 10_000_000 },
 };
 const QUICK = {
   seconds: 0.5, idleSeconds: 1, instances: 10_000, hookRuns: 10, pythonRuns: 2, queries: 3,
-  hosts: 2, transcriptMegabytes: 10, workEvents: 200_000,
+  hosts: 2, transcriptMegabytes: 10, transcripts: 500, workEvents: 200_000,
   events: { small: 70_000, medium: 100_000, large: 300_000 },
 };
 const TMPFS = 0x01021994;

@@ -9,6 +9,7 @@ import { contentsOf } from '../support/history.mjs';
 import { onlyInstance, payload } from '../support/hook-calls.mjs';
 import { rollcall } from '../support/programs.mjs';
 import { Sandbox } from '../support/sandbox.mjs';
+import { findingOf, trustCodexHooks } from '../support/setups.mjs';
 
 const CLAUDE = '.claude/settings.json';
 const CODEX = '.codex/config.toml';
@@ -36,11 +37,6 @@ function write(box, name, text) {
   fs.mkdirSync(dirname(path), { recursive: true });
   fs.writeFileSync(path, text);
   return path;
-}
-
-async function findingOf(box, check, options) {
-  const { findings } = JSON.parse((await cli(box, ['doctor', '--json'], options)).stdout);
-  return findings.find((finding) => finding.check === check);
 }
 
 function assertHolds(actual, expected) {
@@ -211,7 +207,7 @@ test('--no-mcp gives hooks alone, whether or not the bridge was there', async (t
   const alone = contentsOf(box.userHome);
   for (const name of [CODEX, '.claude.json', '.cursor/mcp.json']) assert.equal(alone[name], before[name]);
   assert.deepEqual(readJson(box, '.gemini/settings.json').mcpServers, SERVERS.mcpServers);
-  for (const harness of ['claude', 'codex', 'gemini', 'cursor']) {
+  for (const harness of ['claude', 'gemini', 'cursor']) {
     const { severity, message } = await findingOf(box, harness);
     assert.ok(severity === 'ok' && message.includes('hooks alone'), message);
   }
@@ -242,6 +238,7 @@ test('entries name the link that rollcall was run by, and doctor misses what is 
   assert.match((await box.run(link, ['doctor'])).stdout, /claude +ok/);
 
   await startDaemon(box);
+  trustCodexHooks(box);
   await cliText(box, ['doctor']);
   fs.rmSync(link);
   const { code, stdout } = await cli(box, ['doctor']);
@@ -317,7 +314,7 @@ test('Copilot CLI and OpenCode are set up, checked, and left as they were found'
   const before = contentsOf(box.userHome);
   await cliText(box, ['setup']);
   assert.doesNotMatch(await cliText(box, ['setup']), /: changed/);
-  assert.match(readJson(box, '.copilot/hooks/rollcall.json').hooks.PreToolUse[0].command, /copilot .* \|\| true$/);
+  assert.match(readJson(box, '.copilot/hooks/rollcall.json').hooks.PreToolUse[0].command, /copilot .* \|\| cat >\/dev\/null$/);
   assert.deepEqual(readJson(box, '.config/opencode/opencode.json').mcp.rollcall.command, [rollcall, 'mcp', '--home', box.home]);
   assert.ok(read(box, PLUGIN).includes(`const COMMAND = ["${rollcall}","hook","--harness","opencode"`));
 

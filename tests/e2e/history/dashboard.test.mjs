@@ -13,7 +13,7 @@ const DAY = new Date(Date.now() - 3 * 86_400_000).toISOString().slice(0, 10);
 async function withImported(t, ...harnesses) {
   const { box, daemon, api } = await withDaemon(t);
   addSamples(box, harnesses);
-  for (const file of harnesses.flatMap((harness) => transcriptsOf(box, harness))) {
+  for (const file of harnesses.flatMap((harness) => transcriptsOf(box, harness, /\.jsonl/))) {
     writeFileSync(file, readFileSync(file, 'utf8').replace(/\d{4}-\d\d-\d\d(?=T\d\d:)/g, DAY));
   }
   await runImport(box);

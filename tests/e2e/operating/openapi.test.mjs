@@ -4,6 +4,7 @@ import test from 'node:test';
 import Ajv from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import { parseLines } from '../support/api.mjs';
+import { cliText } from '../support/cli.mjs';
 import { withDaemon } from '../support/daemon.mjs';
 import { addSamples, transcriptsOf } from '../support/transcripts.mjs';
 
@@ -80,6 +81,8 @@ test('real requests and replies match the document, for every operation', async 
   const saved = { summary: 'Parser done', next_steps: ['Test it'], work_state: { n: 1 } };
   await call(201, 'POST /v1/instances/{id}/checkpoints', { id, body: saved });
   await call(200, 'GET /v1/instances');
+  await cliText(box, ['setup', 'claude']);
+  await call(200, 'GET /v1/harnesses');
   await call(200, 'GET /v1/instances', { query: { project: 'odin', limit: 1 } });
   await call(200, 'GET /v1/instances/{id}', { id });
   await call(200, 'GET /v1/events', { query: { since: '1h', order: 'asc' } });

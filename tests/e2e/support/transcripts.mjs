@@ -25,9 +25,9 @@ export function addSamples(box, harnesses = ['claude', 'codex', 'gemini']) {
 }
 
 /** The paths of the harness's transcripts. */
-export function transcriptsOf(box, harness) {
+export function transcriptsOf(box, harness, pattern = /\/.*\.jsonl$/) {
   const folder = join(box.userHome, `.${harness}`);
-  const names = readdirSync(folder, { recursive: true }).filter((name) => /\/.*\.jsonl$/.test(name));
+  const names = readdirSync(folder, { recursive: true }).filter((name) => pattern.test(name));
   return names.sort().map((name) => join(folder, name));
 }
 

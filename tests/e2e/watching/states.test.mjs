@@ -88,8 +88,8 @@ test('Esc in Gemini CLI is idle, and the command is denied', async (t) => {
   await fire('Notification', { notification_type: 'ToolPermission', details: args });
   const result = [{ functionResponse: { response: { error: 'Reason: User denied execution.' } } }];
   const toolCalls = [{ name, args, status: 'cancelled', result }];
-  write({ type: 'gemini', model: 'gemini-2.5-pro', tokens: { input: 262_144 }, toolCalls });
-  write({ type: 'info', content: 'Request cancelled.', timestamp: now() });
+  write({ id: 'a', timestamp: now(), type: 'gemini', model: 'gemini-2.5-pro', tokens: { input: 262_144 }, toolCalls });
+  write({ id: 'b', type: 'info', content: 'Request cancelled.', timestamp: now() });
   await until(api, { state: 'idle', model: 'gemini-2.5-pro', context_percent: 25, context_reported: true });
   assert.match(await cliText(box, ['activity']), /\(denied\) make drop/);
   assert.deepEqual(await dataOf(api, 'turn_ended'), [{ outcome: 'interrupted', observed: true }]);
@@ -118,7 +118,7 @@ test('Codex waits at a question, is idle after an error, and claims no exit code
 
   writeFileSync(join(box.root, 'account/session_index.jsonl'), '{"id":"one","thread_name":"Named"}\n');
   const info = { last_token_usage: { total_tokens: 900 }, model_context_window: 1000 };
-  write({ type: 'event_msg', payload: { type: 'token_count', info } });
+  write({ type: 'event_msg', timestamp: now(), payload: { type: 'token_count', info } });
   write({ type: 'event_msg', timestamp: now(), payload: { type: 'task_complete', error: { message: 'No' } } });
   await until(api, { state: 'idle', title: 'Named', context_percent: 90 });
   assertFields((await dataOf(api, 'turn_ended'))[0], { outcome: 'failed' });

@@ -114,7 +114,7 @@ void show_unreadable(const std::vector<Unreadable>& all) {
 }
 
 void show_totals(const ImportTotals& totals, size_t files, bool dry_run) {
-  if (totals.conversations > 0) {
+  if (totals.events > totals.running) {
     say(fmt::format("{} {} of {}.", dry_run ? "Would import" : "Imported",
                     counted(totals.events, "event"),
                     counted(totals.conversations, "conversation")));
