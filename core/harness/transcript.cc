@@ -26,6 +26,13 @@ events::Tokens tokens_with_cache(int64_t input, int64_t read, int64_t written, i
   return {input - read - written, read, written, output};
 }
 
+Timestamp Transcript::last_time() const {
+  Timestamp last;
+  for (const Entry& entry : entries) last = std::max(last, entry.time);
+  for (const Request& request : requests) last = std::max(last, request.time);
+  return last;
+}
+
 bool TranscriptReader::read(std::string_view record) {
   JsonView row = JsonView::parse(record);
   if (row.is_null()) row = JsonView::parse(mend_surrogates(record));

@@ -35,10 +35,7 @@ struct Transcript {
     bool is_aside = false;  // It went to another model than the conversation's, such as an advisor.
   };
 
-  Timestamp last_time() const {
-    return std::max(entries.empty() ? Timestamp() : entries.back().time,
-                    requests.empty() ? Timestamp() : requests.back().time);
-  }
+  Timestamp last_time() const;
   // Whether its count may still grow, since its answer is being written.
   bool is_unfinished(const Request& request) const {
     return !unfinished_request.empty() && request.id.starts_with(unfinished_request);
@@ -159,7 +156,7 @@ struct TranscriptFormat {
   // For one whose hooks do not name it.
   Path (*file_of)(const Path& own, const std::string& session_id, Variables variable) = nullptr;
   std::unique_ptr<TranscriptReader> (*reader)() = nullptr;
-  // A conversation is read by the first that has it.
+  // The newest first. The reader is given a conversation's records of each in turn.
   std::span<const Schema> schemas;
   // Words that show a prompt to have attached text in it, which releases of format 2 stored.
   std::string_view attachment_mark;

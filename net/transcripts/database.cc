@@ -1,7 +1,5 @@
 #include "net/transcripts/database.h"
 
-#include <set>
-
 #include "projections/history/sql.h"
 
 namespace rollcall {
@@ -34,27 +32,26 @@ std::vector<const Schema*> schemas_in(const TranscriptFormat& format, sql::Datab
 
 Result<std::vector<StoredSession>> sessions_in(const TranscriptFormat& format, const Path& file) {
   std::vector<StoredSession> sessions;
-  std::set<std::string> listed;
+  std::map<std::string, size_t> places;
   TRY(with_database(file, [&](sql::Database& database) {
     for (const Schema* schema : schemas_in(format, database)) {
       for (sql::Rows rows = database.query(schema->conversations); rows.next();) {
-        if (listed.emplace(rows.text(0)).second)
-          sessions.push_back({std::string(rows.text(0)), rows.time(1)});
+        const auto [place, is_new] = places.emplace(rows.text(0), sessions.size());
+        if (is_new) sessions.push_back({place->first});
+        sessions[place->second].changed = std::max(sessions[place->second].changed, rows.time(1));
       }
     }
   }));
   return sessions;
 }
 
-Result<StoredConversation> conversation_in(const TranscriptFormat& format,
-                                           const TranscriptSource& source) {
-  StoredConversation found;
+Result<std::vector<StoredSession>> conversation_in(const TranscriptFormat& format,
+                                                   const TranscriptSource& source) {
+  std::vector<StoredSession> found;
   TRY(with_database(source.file, [&](sql::Database& database) {
     for (const Schema* schema : schemas_in(format, database)) {
-      found.schema = schema;
       for (sql::Rows rows = database.query(schema->family, source.session_id); rows.next();)
-        found.sessions.push_back({std::string(rows.text(0)), rows.time(1)});
-      if (!found.sessions.empty()) return;
+        found.push_back({std::string(rows.text(0)), rows.time(1), schema});
     }
   }));
   return found;

@@ -17,18 +17,15 @@ struct TranscriptSource {
 struct StoredSession {
   std::string id;
   Timestamp changed;
+  const TranscriptFormat::Schema* schema = nullptr;
 };
 
 // Its conversations, the oldest first.
 Result<std::vector<StoredSession>> sessions_in(const TranscriptFormat& format, const Path& file);
 
-// A conversation and then its sub-agents, or none if the file lacks it.
-struct StoredConversation {
-  const TranscriptFormat::Schema* schema = nullptr;
-  std::vector<StoredSession> sessions;
-};
-Result<StoredConversation> conversation_in(const TranscriptFormat& format,
-                                           const TranscriptSource& source);
+// A conversation and then its sub-agents, once for each schema that has it.
+Result<std::vector<StoredSession>> conversation_in(const TranscriptFormat& format,
+                                                   const TranscriptSource& source);
 
 // As read_records. `offset` is a time, and the records that changed at that time are given again.
 Result<uint64_t> read_rows(const TranscriptFormat::Schema& schema, const TranscriptSource& source,

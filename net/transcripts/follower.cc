@@ -166,13 +166,14 @@ void TranscriptFollower::read_process_file(int64_t pid) {
 }
 
 // A hook names the usual file, and cannot know that its build of the harness has another.
-Result<StoredConversation> TranscriptFollower::find_in_database() {
-  Result<StoredConversation> found = conversation_in(format_, source_);
-  if (found && !found.value().sessions.empty()) return found;
+Result<std::vector<StoredSession>> TranscriptFollower::find_in_database() {
+  Result<std::vector<StoredSession>> found = conversation_in(format_, source_);
+  if (found && !found.value().empty()) return found;
   for (const TranscriptFile& other :
        list_transcripts(format_, {source_.file.parent_path()}).files) {
-    Result<StoredConversation> there = conversation_in(format_, {other.path, source_.session_id});
-    if (!there || there.value().sessions.empty()) continue;
+    Result<std::vector<StoredSession>> there =
+        conversation_in(format_, {other.path, source_.session_id});
+    if (!there || there.value().empty()) continue;
     source_.file = other.path;
     return there;
   }
@@ -180,15 +181,14 @@ Result<StoredConversation> TranscriptFollower::find_in_database() {
 }
 
 void TranscriptFollower::read_database(Trouble& trouble) {
-  const Result<StoredConversation> found = find_in_database();
+  const Result<std::vector<StoredSession>> found = find_in_database();
   if (!found) return note_trouble(source_.file, found.error(), own(), trouble);
-  for (const StoredSession& session : found.value().sessions) {
+  for (const StoredSession& session : found.value()) {
+    if (keeps_ == Keeps::kTurns && session.id != source_.session_id) continue;
     Member& member = member_named(session.id);
-    note_trouble(
-        source_.file,
-        read_rows(*found.value().schema, {source_.file, session.id}, member.offset, *member.reader),
-        own(), trouble);
-    if (keeps_ == Keeps::kTurns) return;
+    const Result<uint64_t> skipped = read_rows(*session.schema, {source_.file, session.id},
+                                               member.row_offsets[session.schema], *member.reader);
+    note_trouble(source_.file, skipped, own(), trouble);
   }
 }
 

@@ -25,6 +25,7 @@ class TranscriptFollower {
     FileStamp stamp;
     FileStamp side_stamp;
     int64_t offset = 0;
+    std::map<const TranscriptFormat::Schema*, int64_t> row_offsets;
 
     Transcript& transcript() const { return reader->transcript; }
   };
@@ -56,7 +57,7 @@ class TranscriptFollower {
   void read_files(int64_t most, Trouble& trouble);
   void read_file(Member& member, int64_t most, Trouble& trouble);
   void read_database(Trouble& trouble);
-  Result<StoredConversation> find_in_database();
+  Result<std::vector<StoredSession>> find_in_database();
   void read_process_file(int64_t pid);
   Member new_member(const std::string& name) const;
   Member& member_named(const std::string& name);

@@ -62,7 +62,13 @@ void LiveTranscriptObserver::note(const Event& event) {
 // Null if it is not to be looked at.
 LiveTranscriptObserver::Watch* LiveTranscriptObserver::watch(const Instance& instance) {
   const Facts& facts = *instance.profile;
-  const Harness* harness = facts.hooked ? find_harness(facts.harness.name) : nullptr;
+  if (!facts.hooked) return nullptr;
+  if (const auto last = last_watches_.find(instance.id.text());
+      last != last_watches_.end() && last->second.first == instance.profile) {
+    last->second.second->is_wanted = true;
+    return last->second.second;
+  }
+  const Harness* harness = find_harness(facts.harness.name);
   // It may have been on the roll before its folder was excluded.
   if (!harness ||
       writer_.config.exclusion.covers(facts.harness.cwd, facts.git.value_or(GitFacts())))
@@ -78,6 +84,7 @@ LiveTranscriptObserver::Watch* LiveTranscriptObserver::watch(const Instance& ins
   }
   found.instances.insert(instance.id);
   found.is_wanted = true;
+  last_watches_[instance.id.text()] = {instance.profile, &found};
   return &found;
 }
 
@@ -131,6 +138,9 @@ void LiveTranscriptObserver::look() {
     std::optional<Look> next = plan_look(entry->first, entry->second);
     const bool is_over = !next && observable(entry->first, entry->second).empty();
     if (next) looks.push_back(std::move(*next));
+    if (is_over) {
+      for (const InstanceId& id : entry->second.instances) last_watches_.erase(id.text());
+    }
     entry = is_over ? watches_.erase(entry) : std::next(entry);
   }
   if (looks.empty()) return;

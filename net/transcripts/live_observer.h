@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "core/base/text_map.h"
 #include "net/engine/measurements.h"
 #include "net/transcripts/follower.h"
 #include "net/transcripts/usage_recorder.h"
@@ -59,6 +60,8 @@ class LiveTranscriptObserver {
   const Clock& clock_;
   Measurements& measured_;
   std::map<TranscriptSource, Watch> watches_;
+  // Saves finding an instance's watch at each event, for as long as its facts stay the same.
+  TextMap<std::pair<std::shared_ptr<const Profile>, Watch*>> last_watches_;
   Monotonic next_look_;
   bool is_looking_ = false;
   Worker worker_;

@@ -33,9 +33,9 @@ Result<FileStamp> stamp_of_source(const TranscriptFormat& format, const Transcri
     if (!stamp) return invalid("It is not a file that can be opened");
     return *stamp;
   }
-  const StoredConversation stored = TRY(conversation_in(format, source));
+  const std::vector<StoredSession> stored = TRY(conversation_in(format, source));
   FileStamp stamp;
-  for (const StoredSession& session : stored.sessions)
+  for (const StoredSession& session : stored)
     stamp.modified = std::max(stamp.modified, session.changed);
   return stamp;
 }

@@ -110,7 +110,8 @@ class ClaudeReader : public TranscriptReader {
   }
 
   void note_place(JsonView row) {
-    if (transcript.folders.empty()) transcript.agent_id = row["agentId"].or_empty();
+    if (!has_rows_) transcript.agent_id = row["agentId"].or_empty();
+    has_rows_ = true;
     transcript.is_overhead |= transcript.agent_id == "model-calls";
     // Old versions began a resumed conversation with its earlier rows, under their earlier id.
     if (const auto id = row["sessionId"].text()) transcript.session_id = *id;
@@ -225,6 +226,7 @@ class ClaudeReader : public TranscriptReader {
   }
 
   std::optional<size_t> after_command_;  // How many entries there were after a slash command.
+  bool has_rows_ = false;
   bool may_be_summed_up_ = false;
   std::vector<std::pair<size_t, std::string>> summaries_;  // With the row that each ends at.
   std::unordered_set<size_t> rows_;

@@ -10,6 +10,8 @@ namespace {
 
 // No record names it. It is what Gemini CLI itself assumes of these models.
 constexpr int64_t kGeminiWindow = 1'048'576;
+constexpr auto kMessageTypes =
+    std::to_array<std::string_view>({"user", "gemini", "info", "error", "warning"});
 constexpr std::string_view kAttachedFiles = "--- Content from referenced files ---";
 
 // Gemini CLI says these to the model as if it were the person.
@@ -33,18 +35,20 @@ class GeminiReader : public TranscriptReader {
       (row["kind"].or_empty() == "subagent" ? transcript.agent_id : transcript.session_id) = *id;
     if (const auto hash = row["projectHash"].text()) hash_of_folder_ = *hash;
     note_time(row["startTime"]);
+    bool is_understood = true;
     for (const JsonView fields : {row, row["$set"]}) {
       if (transcript.agent_id.empty() && !fields["summary"].or_empty().empty()) {
         note_title(fields["summary"].or_empty(), false);
         has_summary_ = true;
       }
       // A list of them all, which after a compaction lacks those that it sums up.
-      fields["messages"].for_each_item([&](JsonView message) { read_message(message); });
+      fields["messages"].for_each_item(
+          [&](JsonView message) { is_understood &= read_message(message); });
     }
     row["$patch"]["removeIds"].for_each_item([&](JsonView id) { drop(id.or_empty(), false); });
     if (const auto id = row["$rewindTo"].text()) drop(*id, true);
     if (row["id"].text()) return read_message(row);
-    return row.for_each_field([](std::string_view, JsonView) {});
+    return row.for_each_field([](std::string_view, JsonView) {}) && is_understood;
   }
 
   // It names the folder, or is the list of all that Gemini CLI has worked in.
@@ -96,6 +100,7 @@ class GeminiReader : public TranscriptReader {
     if (seen.model.starts_with("gemini-"))
       seen.note_context(tokens["input"].or_zero(), kGeminiWindow);
     Message message{std::string(row["type"].or_empty()), time_, gemini_text(row["content"])};
+    if (std::ranges::count(kMessageTypes, message.type) == 0) return false;
     if (message.type == "user") {
       if (!row["displayContent"].is_null()) message.text = gemini_text(row["displayContent"]);
       message.text =

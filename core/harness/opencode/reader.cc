@@ -3,6 +3,7 @@
 #include "core/harness/opencode/reader.h"
 
 #include <cmath>
+#include <set>
 
 #include "core/base/text.h"
 #include "core/harness/opencode/schemas.h"
@@ -33,6 +34,9 @@ class OpenCodeReader : public TranscriptReader {
   bool read_row(JsonView row) override {
     const std::string_view id = row["id"].or_empty();
     if (const auto session = row["session"].text()) read_session(*session, row);
+    // Version 2 copies version 1's messages, which may then go on in its own tables.
+    if (!id.empty() && keeps != Keeps::kNone) is_copy_ = !messages_.emplace(id).second;
+    if (is_copy_) return !row.is_null();
     if (!row["message"].is_null()) read_first_message(id, row["message"]);
     if (!row["part"].is_null()) read_part(row["part"]);
     if (const auto type = row["type"].text()) read_second_message(id, *type, row["data"]);
@@ -42,6 +46,7 @@ class OpenCodeReader : public TranscriptReader {
   void finish() override { end_message(); }
 
   void read_session(std::string_view id, JsonView row) {
+    if (!messages_.empty()) return;
     (row["parent"].text() ? transcript.agent_id : transcript.session_id) = id;
     transcript.version = row["version"].or_empty();
     transcript.forked_from = row["forked_from"].or_empty();
@@ -175,7 +180,9 @@ class OpenCodeReader : public TranscriptReader {
                 call.output);
   }
 
+  std::set<std::string> messages_;
   // Of the message whose parts are being read.
+  bool is_copy_ = false;
   bool is_users_ = false;
   bool is_summary_ = false;
   Timestamp completed_;

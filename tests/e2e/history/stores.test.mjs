@@ -156,6 +156,18 @@ test("OpenCode's database is found under another channel's name, and by OPENCODE
   }
 });
 
+test('a conversation that both versions of OpenCode went on with is whole, and not doubled', async (t) => {
+  const running = await withStore(t, 'opencode-1.3');
+  addStore(running.box, 'opencode-2.2', (script) => script.replace(/(CREATE TABLE|INSERT INTO) `(project|workspace)`[^;]*;/g, ''));
+  // As if version 2 had copied the prompt and gone on, and version 1 had answered afterwards.
+  runSql(openCodeDatabase(running.box), `
+    UPDATE session_v2 SET (id, time_created) = (SELECT id, time_created FROM session);
+    UPDATE session_message SET session_id = (SELECT id FROM session), time_created = (SELECT time_updated FROM session);
+    UPDATE session_message SET id = (SELECT id FROM message WHERE data LIKE '%"user"%') WHERE type = 'user'`);
+  assertFields(await runImport(running.box), { conversations: 1, skipped: 0 });
+  assertFields(await recordIn(running), { prompts: 1, commands: ['echo zebrafish', 'echo zebrafish'], tokens: 200_025 });
+});
+
 test("Copilot 0.0's files, and a database of an unknown layout, are named", async (t) => {
   const { box } = await withDaemon(t);
   const files = [join(box.folder('user/.copilot/session-state'), 'a.jsonl'), join(box.folder('user/.copilot/history-session-state'), 'b.json')];

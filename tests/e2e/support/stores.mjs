@@ -8,12 +8,13 @@ const FOLDER = join(repository, 'tests/e2e/history/stores');
 
 export const STORES = JSON.parse(readFileSync(join(FOLDER, 'expected.json'), 'utf8'));
 
-export function addStore(box, name) {
+/** `edit` changes the script that makes its database. */
+export function addStore(box, name, edit = (script) => script) {
   cpSync(join(FOLDER, name), box.userHome, { recursive: true });
   for (const file of readdirSync(join(FOLDER, name), { recursive: true })) {
     if (!file.endsWith('.db.sql')) continue;
     const script = join(box.userHome, file);
-    runSql(script.slice(0, -'.sql'.length), readFileSync(script));
+    runSql(script.slice(0, -'.sql'.length), edit(readFileSync(script, 'utf8')));
     rmSync(script);
   }
 }

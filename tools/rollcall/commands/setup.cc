@@ -53,10 +53,10 @@ void show_what_is_left(const Json& left) {
 }
 
 // From now on its conversations should be on record, or no longer need be.
-Status note_setup(const Harness& harness, const Path& user_home, const Home& home) {
-  if (entries_of(harness, user_home).any) return Setups(home).note(harness, user_home, wall_time());
-  Setups(home).forget(harness, user_home);
-  return ok();
+void note_setup(const Harness& harness, const Path& user_home, const Home& home) {
+  if (!entries_of(harness, user_home).any) return Setups(home).forget(harness, user_home);
+  if (const Status noted = Setups(home).note(harness, user_home, wall_time()); !noted)
+    warn(noted.error().message + ". Conversations that hooks miss may go unnoticed.");
 }
 
 Result<int> setup(Invocation& invocation) {
@@ -74,7 +74,7 @@ Result<int> setup(Invocation& invocation) {
   for (const Harness& harness : harnesses()) {
     if (named ? &harness != named : !is_installed(harness, user_home)) continue;
     outcomes.push_back(set_up(harness, user_home, invocation.home, mode));
-    if (!mode.dry_run) TRY(note_setup(harness, user_home, invocation.home));
+    if (!mode.dry_run) note_setup(harness, user_home, invocation.home);
     if (!mode.removing)
       transcripts +=
           list_transcripts(harness.transcripts, transcript_places(harness, user_home)).files.size();

@@ -37,7 +37,8 @@ class Examination {
   void check_config() {
     const Result<Config> config = Config::load(home_);
     if (config && config.value().replies_held_back)
-      add("replies", "advice", "Replies are not recorded, as this log was begun without them",
+      add("replies", Severity::kAdvice,
+          "Replies are not recorded, as this log was begun without them",
           std::string(kHowToRecordReplies));
     if (const Words command = config ? config.value().notify.command : Words();
         !command.empty() && !is_on_path(command[0]))
@@ -45,7 +46,7 @@ class Examination {
             "Correct notify.command in config.toml.");
     for (const std::string& folder : config ? config.value().exclusion.folders() : Words()) {
       if (!is_present(folder + '/'))
-        add("exclude", "advice", folder + " is excluded, but there is no such folder",
+        add("exclude", Severity::kAdvice, folder + " is excluded, but there is no such folder",
             "Check its spelling in config.toml.");
     }
     if (config) return pass("config", "The settings are valid");
@@ -74,7 +75,7 @@ class Examination {
     if (home_.free_bytes().value_or(UINTMAX_MAX) < limits::kDiskReserveBytes)
       fault("disk", "The home's disk is full", std::string(health::fix_for("disk_full")));
     if (const size_t waiting = Spool(home_).names().size(); waiting > 0)
-      add("spool", "advice", fmt::format("Events waiting for the daemon: {}", waiting),
+      add("spool", Severity::kAdvice, fmt::format("Events waiting for the daemon: {}", waiting),
           "rollcall start");
     if (const std::string last = last_daemon_line(home_); last.starts_with("rollcalld: "))
       fault("last_start", "The last start failed: " + last.substr(last.find(' ') + 1),
@@ -87,7 +88,7 @@ class Examination {
     for (const Json& metric : list_at(reply.value(), "metrics")) {
       if (text_at(metric, "name") != "rollcall_unread_records_total") continue;
       if (const auto count = integer_at(list_at(metric, "series").at(0), "value"); count > 0) {
-        add("transcripts", "advice",
+        add("transcripts", Severity::kAdvice,
             fmt::format("Records in harnesses' own files that could not be read: {}", *count),
             "States and titles may lag behind the screen. A newer rollcall may read them.");
       }
@@ -95,29 +96,28 @@ class Examination {
   }
 
   void check_harnesses(DaemonLink* daemon, const Path& user_home) {
-    for (const DoctorFinding& finding : examine_harnesses(home_, daemon, user_home))
-      findings.push_back(as_json(finding));
+    std::ranges::move(examine_harnesses(home_, daemon, user_home), std::back_inserter(findings));
   }
 
-  Json findings = Json::array();
+  std::vector<DoctorFinding> findings;
 
  private:
-  void add(std::string_view check, const char* severity, const std::string& message,
-           const std::string& fix) {
-    findings.push_back({{"check", check}, {"severity", severity}, {"message", message}});
-    put(findings.back(), "fix", fix);
+  void add(std::string check, Severity severity, std::string message, std::string fix) {
+    findings.push_back({std::move(check), severity, std::move(message), std::move(fix)});
   }
-  void pass(std::string_view check, const std::string& message) { add(check, "ok", message, ""); }
-  void fault(std::string_view check, const std::string& message, const std::string& fix) {
-    add(check, "problem", message, fix);
+  void pass(const char* check, const std::string& message) {
+    add(check, Severity::kOk, message, "");
+  }
+  void fault(const char* check, const std::string& message, const std::string& fix) {
+    add(check, Severity::kProblem, message, fix);
   }
 
   const Home& home_;
 };
 
-// The checks besides health, as a list of {check, severity, message, fix?}, where severity is
-// "ok", "advice" or "problem". They only look.
-Json examine_installation(const Home& home, DaemonLink& daemon, const Json& health) {
+// The checks besides health. They only look.
+std::vector<DoctorFinding> examine_installation(const Home& home, DaemonLink& daemon,
+                                                const Json& health) {
   Examination examination(home);
   examination.check_permissions();
   examination.check_config();
@@ -173,27 +173,26 @@ Result<int> show_status(Invocation& invocation) {
   return text_at(report, "state") == "healthy" ? 0 : 1;
 }
 
-void show_findings(const Json& findings) {
+void show_findings(const std::vector<DoctorFinding>& findings) {
   Table table({"CHECK", "RESULT", "DETAIL"});
-  for (const Json& finding : findings) {
-    const std::string& severity = text_at(finding, "severity");
-    const Style style = severity == "ok"       ? Style::kGood
-                        : severity == "advice" ? Style::kAttention
-                                               : Style::kBad;
-    table.add({text_at(finding, "check"), {severity, style}, text_at(finding, "message")});
-    if (has(finding, "fix")) table.add({"", "", "Fix: " + text_at(finding, "fix")});
+  for (const DoctorFinding& finding : findings) {
+    const Style style = finding.severity == Severity::kOk       ? Style::kGood
+                        : finding.severity == Severity::kAdvice ? Style::kAttention
+                                                                : Style::kBad;
+    table.add({finding.check, {std::string(name_of(finding.severity)), style}, finding.message});
+    if (!finding.fix.empty()) table.add({"", "", "Fix: " + finding.fix});
   }
   print_raw('\n' + table.render());
 }
 
 Result<int> run_doctor(Invocation& invocation) {
   Json report = fetch_health(invocation);
-  const Json findings = examine_installation(invocation.home, invocation.daemon, report);
-  const auto problems = std::ranges::count_if(
-      findings, [](const Json& finding) { return text_at(finding, "severity") == "problem"; });
+  const std::vector<DoctorFinding> findings =
+      examine_installation(invocation.home, invocation.daemon, report);
+  const auto problems = std::ranges::count(findings, Severity::kProblem, &DoctorFinding::severity);
   if (invocation.json) {
     put(report, "fix", health::fix_for(text_at(report, "reason")));
-    report["findings"] = findings;
+    report["findings"] = as_json(findings);
     print_json(dump(report));
   } else {
     show_health(health::as_known(report));

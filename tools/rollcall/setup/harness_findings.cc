@@ -113,7 +113,8 @@ class HarnessExamination {
                     check.unreadable.size() == 1
                         ? ""
                         : fmt::format(", and {} more", check.unreadable.size() - 1)),
-        fmt::format("Make it readable, or upgrade {} or rollcall, and run `rollcall import {}`.",
+        fmt::format("Make it readable, or upgrade {} or rollcall, and run `rollcall import {}`. If "
+                    "it is damaged, move it away.",
                     title_, harness_.name));
   }
 
