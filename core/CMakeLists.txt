@@ -1,7 +1,7 @@
 rollcall_library(core FOLDERS base json events audit redaction harness pricing
   PUBLIC Boost::headers fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE OpenSSL::Crypto simdjson::simdjson PkgConfig::re2 PkgConfig::utf8proc ${CCTZ})
-file(GLOB plugins CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} harness/*/*.js)
+file(GLOB_RECURSE plugins CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} harness/*.js)
 rollcall_embed(core pricing/prices.json ${plugins})
 # For the low-level SHA-256, which loads no provider.
 target_compile_definitions(core PRIVATE OPENSSL_SUPPRESS_DEPRECATED)

@@ -26,6 +26,7 @@ struct Setting {
   Takes takes = Takes::kNothing;
   bool many = false;  // It takes every word up to the next flag.
   bool (*accepts)(std::string_view value) = nullptr;
+  std::vector<std::string_view> not_after;  // Subcommands whose flag of this name is not repeated.
 };
 
 // What an MCP call's _meta says of who makes it.
@@ -35,6 +36,11 @@ struct CallOrigin {
   std::string agent_id;
   std::optional<std::string> workspace;
   std::string call_id;
+};
+
+struct PluginFile {
+  std::string_view path;  // From the folder of `files.hooks`.
+  std::string_view text;
 };
 
 struct StatusLine {
@@ -65,6 +71,10 @@ struct Harness {
   bool has_clients = false;
   std::vector<std::string_view> folder_flags;
   std::optional<Timestamp> (*birth_of)(std::string_view session_id) = nullptr;
+  // A turn goes on while its terminal shows another conversation, and perhaps after it has gone.
+  bool works_off_screen = false;
+  // Started with this word, it is a server, whose bridges each serve many conversations.
+  std::string_view server_word;
 
   // What it sends to hooks, the status line and the bridge. `read_hook`, `context_output`, `files`
   // and `is_one_shot` are needed; any other function may be left out.
@@ -89,9 +99,9 @@ struct Harness {
 
   // Its settings.
   HarnessFiles (*files)(const std::filesystem::path& user_home, Variables variable) = nullptr;
-  // For one with no hooks: a script to be the whole of `files.hooks`, with a line for setup to
-  // complete that starts with "const COMMAND = ".
-  std::string_view plugin;
+  // For one with no hooks: the scripts that setup writes, each after those that it imports. One is
+  // `files.hooks`, and one has a line for setup to complete that starts with "const COMMAND = ".
+  std::vector<PluginFile> plugin;
   std::vector<std::string_view> hook_events;
   int hook_timeout = 5;     // In the harness's own unit.
   bool flat_hooks = false;  // Handlers stand directly under their event, not in groups.

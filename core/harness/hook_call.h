@@ -23,6 +23,8 @@ struct HookCall {
   std::string title;
   std::optional<int> context_percent;  // With a heartbeat.
   HarnessFacts conversation;           // But for its name.
+  // If a service runs the hook: the process that shows the conversation, or 0 if none does.
+  std::optional<int64_t> client_pid;
 };
 
 // For the agent_id of a sub-agent's end, if the harness gives only its type.

@@ -57,12 +57,15 @@ std::vector<std::string> take_values(const Setting& setting, const std::string& 
 
 std::vector<std::string> allowed_args(const Harness& harness, std::span<const std::string> rest,
                                       const Locate& locate) {
+  const auto is_given = [all = rest](std::string_view word) {
+    return std::ranges::count(all, word) > 0;
+  };
   std::vector<std::string> kept;
   for (size_t bytes = 0; !rest.empty() && bytes < kLaunchBytes;) {
     const std::string& word = rest[0];
     rest = rest.subspan(1);
     const Setting* setting = find_setting(harness.flags, flag_in(word));
-    if (!setting) continue;
+    if (!setting || std::ranges::any_of(setting->not_after, is_given)) continue;
     bytes += word.size();
     if (setting->takes == Setting::Takes::kNothing) {
       if (flag_in(word) == word) kept.push_back(word);

@@ -68,9 +68,12 @@ void Setups::forget(const Harness& harness, const Path& user_home) const {
 
 Status Setups::note_unnoted(const Path& user_home, Timestamp now) const {
   for (const Harness& harness : harnesses()) {
-    if (!is_present(file_of(harness, user_home)) &&
-        mentions_path(read_trimmed(harness.files(user_home, variable).hooks), home_.root()))
-      TRY(note(harness, user_home, now));
+    if (is_present(file_of(harness, user_home))) continue;
+    const Path hooks = harness.files(user_home, variable).hooks;
+    std::string text = harness.plugin.empty() ? read_trimmed(hooks) : "";
+    for (const PluginFile& file : harness.plugin)
+      text += read_trimmed(hooks.parent_path() / file.path);
+    if (mentions_path(text, home_.root())) TRY(note(harness, user_home, now));
   }
   return ok();
 }

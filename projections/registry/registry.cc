@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "projections/registry/conversation/seating.h"
 #include "projections/registry/conversation/turn.h"
 #include "projections/registry/writes/close.h"
 #include "projections/registry/writes/heartbeat.h"
@@ -88,9 +89,7 @@ void Registry::apply(const Event& event) {
     link(instance, event);
   } else if (!instance.closed() && (linked || is_work(event))) {
     linked ? link(instance, event) : apply_work(instance, event);
-    // A server goes on with a turn that has lost its terminal.
-    const bool orphaned = instance.lost() && instance.profile->process.shared;
-    if (!orphaned && !event.occurred_at && !event.observed()) refresh(instance, event);
+    if (!is_orphaned(instance) && !event.occurred_at && !event.observed()) refresh(instance, event);
   }
 }
 

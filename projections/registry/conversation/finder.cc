@@ -14,6 +14,10 @@ const Instance* ConversationFinder::find_unnamed() const {
 }
 
 bool ConversationFinder::runs_elsewhere(const Instance& instance) const {
+  // A server's bridge says nothing against the terminal that hooks have named.
+  if (report_.from_bridge() && report_.process.shared && instance.profile->hooked &&
+      !instance.profile->process.shared)
+    return false;
   return report_.process && instance.profile->process && !instance.profile->handover &&
          instance.profile->process != report_.process;
 }

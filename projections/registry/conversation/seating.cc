@@ -39,6 +39,15 @@ const Instance* seated_at(const Registry& registry, const Process& front) {
   return nullptr;
 }
 
+bool works_off_screen(const Instance& instance) {
+  const Harness* program = find_harness(instance.profile->harness.name);
+  return program && program->works_off_screen;
+}
+
+bool is_orphaned(const Instance& instance) {
+  return instance.lost() && (instance.profile->process.shared || works_off_screen(instance));
+}
+
 void take_seat(Facts& facts, const Sighting& sighting, const std::optional<Terminal>& former) {
   overlay(facts, {.seat = sighting.seat, .launch = sighting.launch, .terminal = sighting.terminal});
   if (!former || !former->tmux || !sighting.terminal || !sighting.terminal->tmux) return;

@@ -12,6 +12,11 @@ std::optional<Sighting> find_seat(const Registry& registry, const SeatSearch& se
 // The conversation that this process shows, as far as the log knows.
 const Instance* seated_at(const Registry& registry, const Process& front);
 
+// Whether its harness goes on with a turn that is not on the screen.
+bool works_off_screen(const Instance& instance);
+// It is lost, but a server may be going on with its turn. That is no sign of its terminal.
+bool is_orphaned(const Instance& instance);
+
 // Until tmux has been asked, the names of the pane stay as `former` has them.
 void take_seat(Facts& facts, const Sighting& sighting, const std::optional<Terminal>& former);
 

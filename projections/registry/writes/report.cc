@@ -157,6 +157,10 @@ class ReportDecider {
         sighting && sighting->terminal ? seated_at(registry_, sighting->seat.front) : nullptr;
     if (found_.stand_in) add_replacement(decision_, registry_, *found_.stand_in);
     if (!former || former == instance_ || former == found_.stand_in) return;
+    // Unless it is still at work there, as in another tab. Its hooks will say when it is left.
+    const bool is_busy =
+        former->state == InstanceState::kWorking || former->state == InstanceState::kWaiting;
+    if (is_busy && !former->closed() && works_off_screen(*former)) return;
     former->closed() ? add_ending(decision_, registry_, *former, Ending::kQuit)
                      : add_replacement(decision_, registry_, *former);
   }
@@ -312,7 +316,8 @@ class ReportDecider {
       decision_.add_main({id, checkpoint, report_.occurred_at});
     }
     if (report_.spooled() || closed_) return ok();
-    if (report_.kind == kHeartbeat) heartbeat(id);
+    const bool has_nobody = instance_ && !report_.process && is_orphaned(*instance_);
+    if (report_.kind == kHeartbeat && !has_nobody) heartbeat(id);
     if (!instance_ || !report_.take_messages) return ok();
     add_messages(decision_, *instance_, "hook");
     if (report_.agent_id.empty()) decision_.reply.owed_brief = owed_brief();
@@ -367,6 +372,19 @@ const Instance* unnamed_subagent(const Registry& registry, const Report& report)
   return found;
 }
 
+// A shared bridge may be told only of a sub-agent's own session, which hooks gave as its agent id.
+const Instance* calling_subagent(const Registry& registry, const Report& report) {
+  const HarnessFacts& told = report.harness;
+  if (!report.from_bridge() || !report.process.shared || !report.agent_id.empty() ||
+      registry.of_session(told.name, told.session_id))
+    return nullptr;
+  for (const Instance& child : registry.all()) {
+    if (child.profile->agent_id == told.session_id && child.profile->harness.name == told.name)
+      return &child;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 Result<Decision> decide(const Registry& registry, Report report, const World& world) {
@@ -375,7 +393,9 @@ Result<Decision> decide(const Registry& registry, Report report, const World& wo
         .with("field", "harness.session_id");
   }
   report.harness.name = ascii_lower(report.harness.name);
-  if (const Instance* child = unnamed_subagent(registry, report)) {
+  const Instance* child = unnamed_subagent(registry, report);
+  if (!child) child = calling_subagent(registry, report);
+  if (child) {
     report.harness.session_id = child->profile->harness.session_id;
     report.agent_id = child->profile->agent_id;
   }

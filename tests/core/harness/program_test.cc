@@ -29,6 +29,8 @@ TEST(Programs, KeepTheFlagsThatAreWorthRepeating) {
       {"gemini",
        {"node", "--max-old-space-size=9", "gemini", "--include-directories", "gone,lib", "-y"},
        {"--include-directories", "/src/lib", "-y"}},
+      {"opencode", {"opencode", "-m", "mini/one", "--auto"}, {"-m", "mini/one", "--auto"}},
+      {"opencode", {"opencode", "mini", "-m", "a/one", "--standalone"}, {"--standalone"}},
   };
   for (const auto& [harness, typed, kept] : cases) {
     EXPECT_EQ(allowed(harness, {typed}).args, kept);

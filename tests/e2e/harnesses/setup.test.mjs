@@ -306,6 +306,7 @@ test('the installed commands run from paths with spaces and quotes', async (t) =
 });
 
 const PLUGIN = '.config/opencode/plugins/rollcall.js';
+const PLUGIN_HOOK = '.config/opencode/plugins/rollcall/hook.js';
 
 test('Copilot CLI and OpenCode are set up, checked, and left as they were found', async (t) => {
   const box = new Sandbox(t);
@@ -316,12 +317,31 @@ test('Copilot CLI and OpenCode are set up, checked, and left as they were found'
   assert.doesNotMatch(await cliText(box, ['setup']), /: changed/);
   assert.match(readJson(box, '.copilot/hooks/rollcall.json').hooks.PreToolUse[0].command, /copilot .* \|\| cat >\/dev\/null$/);
   assert.deepEqual(readJson(box, '.config/opencode/opencode.json').mcp.rollcall.command, [rollcall, 'mcp', '--home', box.home]);
-  assert.ok(read(box, PLUGIN).includes(`const COMMAND = ["${rollcall}","hook","--harness","opencode"`));
+  assert.ok(read(box, PLUGIN_HOOK).includes(`const COMMAND = ["${rollcall}","hook","--harness","opencode"`));
 
-  write(box, PLUGIN, read(box, PLUGIN).replace(rollcall, '/gone/rollcall'));
+  write(box, PLUGIN_HOOK, read(box, PLUGIN_HOOK).replace(rollcall, '/gone/rollcall'));
   assert.match((await cli(box, ['doctor'])).stdout, /\/gone\/rollcall/);
   await cliText(box, ['setup', '--remove']);
   assert.deepEqual(contentsOf(box.userHome), before);
+});
+
+test('the plugin that was one file is noticed, and replaced or removed', async (t) => {
+  const box = new Sandbox(t);
+  const oneFile = [
+    "// rollcall's plugin for OpenCode. `rollcall setup opencode` writes this file, and overwrites edits.",
+    `const COMMAND = ["${rollcall}","hook","--harness","opencode"];`,
+    'export const Rollcall = async () => ({});',
+  ].join('\n');
+  write(box, PLUGIN, oneFile);
+  await cliText(box, ['setup', 'opencode', '--remove']);
+  assert.deepEqual(fs.readdirSync(join(box.userHome, '.config/opencode/plugins')), []);
+
+  write(box, PLUGIN, oneFile);
+  assert.match((await cli(box, ['doctor'])).stdout, /rollcall setup opencode/);
+  await cliText(box, ['setup', 'opencode']);
+  assert.match(read(box, PLUGIN), /export default/);
+  await cliText(box, ['setup', 'opencode', '--remove']);
+  assert.deepEqual(fs.readdirSync(join(box.userHome, '.config/opencode/plugins')), []);
 });
 
 test("a plugin of the user's own that has rollcall's name is left alone", async (t) => {

@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/harness/harness.h"
+#include "core/os/processes.h"
 #include "tools/rollcall/agent/base_report.h"
 
 namespace rollcall {
@@ -14,6 +15,12 @@ constexpr size_t kRememberedConversations = 1000;
 Path folder_of_call(const std::optional<std::string>& workspace) {
   const Path own = current_folder();
   return !workspace || (own.string() + '/').starts_with(*workspace + '/') ? own : Path(*workspace);
+}
+
+bool serves_many(const Harness& harness, int64_t pid) {
+  if (harness.shares_process) return true;
+  return !harness.server_word.empty() &&
+         std::ranges::count(command_line_of(pid), harness.server_word) > 0;
 }
 
 }  // namespace
@@ -113,7 +120,7 @@ Result<std::string> BridgeSession::serve(const mcp::Call& call) {
 Duration BridgeSession::keep_present() {
   // The life of a bridge that conversations share says nothing of any one.
   const Harness* known = find_harness(harness_);
-  if (!presence_ || (known && known->shares_process)) return std::chrono::hours(24);
+  if (!presence_ || (known && serves_many(*known, harness_pid_))) return std::chrono::hours(24);
   if (is_excluded_here(exclusion_in(home_), current_folder())) return stale_after_ / 4;
   const Result<std::string> sent = send(report("heartbeat"));
   return sent ? stale_after_ / 4 : std::min<Duration>(stale_after_ / 4, std::chrono::seconds(5));

@@ -79,8 +79,10 @@ HookReport::HookReport(const Home& home, const Harness& harness, HookCall call) 
   complete_from_transcript(harness, call);
   const HarnessFacts conversation{std::string(harness.name), shorten(told.session_id, 256), cwd,
                                   shorten(told.transcript_path, 4096)};
-  args_ = base_report("hook", as_json(conversation), workplace, hooking_pid(harness),
-                      harness.shares_process);
+  // A service with no client has only the environment of whichever terminal started it.
+  const bool is_shared = harness.shares_process || call.client_pid == 0;
+  args_ = base_report("hook", as_json(conversation), workplace,
+                      call.client_pid ? *call.client_pid : hooking_pid(harness), is_shared);
   args_["kind"] = name_of(call.kind);
   put(args_, "cause", fit(call.cause, 50));
   put(args_, "reason", fit(call.reason, 200));
@@ -105,7 +107,7 @@ HookReport::HookReport(const Home& home, const Harness& harness, HookCall call) 
   if (call.take_messages) args_["take_messages"] = true;
   put(args_, "agent_id", fit(call.agent_id, 200));
   put(args_, "agent_type", fit(call.agent_type, 50));
-  if (!harness.shares_process && call.agent_id.empty()) args_.update(envelope_fields(home));
+  if (!is_shared && call.agent_id.empty()) args_.update(envelope_fields(home));
   args_["request_id"] = new_request_id();
   if (call.cause != "startup") args_.erase("resumes");
   // The daemon scrubs too, but by the settings that it started with.

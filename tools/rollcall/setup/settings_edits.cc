@@ -157,6 +157,10 @@ void remove_server(Json& settings, const char* key) {
 
 constexpr std::string_view kCommandLine = "\nconst COMMAND = ";
 
+std::string plugin_mark(const Harness& harness) {
+  return fmt::format("`rollcall setup {}` writes this file, and overwrites edits.\n", harness.name);
+}
+
 // The text without rollcall's table. With `subtables`, also without those under it.
 std::string cut_table(std::string_view text, bool subtables) {
   std::string kept;
@@ -283,11 +287,18 @@ bool lists_our_server(const Json& settings, const Harness& harness) {
 }
 
 std::string plugin_for(const Installation& installation) {
-  std::string text(installation.harness.plugin);
-  const size_t start = text.find(kCommandLine) + kCommandLine.size();
+  std::string text =
+      fmt::format("// {}//\n{}", plugin_mark(installation.harness), installation.script);
+  const size_t line = text.find(kCommandLine);
+  if (line == std::string::npos) return text;
+  const size_t start = line + kCommandLine.size();
   return text.replace(start, text.find(";\n", start) - start,
                       dump({installation.program, "hook", "--harness", installation.harness.name,
                             "--home", installation.home}));
+}
+
+bool is_our_plugin(std::string_view text, const Harness& harness) {
+  return text.find(plugin_mark(harness)) != std::string_view::npos;
 }
 
 Words program_of_plugin(std::string_view text) {

@@ -16,6 +16,7 @@ struct Installation {
   bool servers = false;                       // and whether the MCP servers.
   bool no_mcp = false;                        // The bridge is not wanted among them.
   std::set<std::string_view> trusted_events;  // Those whose present hooks the harness trusts.
+  std::string_view script;                    // If the file is one of a plugin's, its text.
 };
 
 // Entries that are there already are updated where they stand.
@@ -31,7 +32,9 @@ bool lists_our_server(const Json& settings, const Harness& harness);
 bool has_wrapped_status_line(const Json& settings);
 
 std::string plugin_for(const Installation& installation);
-// The one that it runs, or none if setup did not write it.
+// Whether setup wrote this script, in this release or an earlier one.
+bool is_our_plugin(std::string_view text, const Harness& harness);
+// The one that it runs, if this is the script that names it.
 Words program_of_plugin(std::string_view text);
 
 // Adding and removing in Codex's config.toml, as text, so that its comments and layout survive.

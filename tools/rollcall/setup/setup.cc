@@ -54,13 +54,14 @@ class FileChange {
  private:
   bool is_toml() const { return path_.extension() == ".toml"; }
 
-  bool is_plugin() const { return installation_.hooks && !installation_.harness.plugin.empty(); }
+  bool is_plugin() const { return !installation_.script.empty(); }
 
   // Which may be by hand, in a file that could not be rewritten.
   bool is_merged(const SettingsFile& file) const {
     const Json before = file.meaning();
     Json after = before;
-    return !is_toml() && before.is_object() && add_entries(after, installation_) && after == before;
+    return !is_toml() && !is_plugin() && before.is_object() && add_entries(after, installation_) &&
+           after == before;
   }
 
   Result<std::string> with_ours(const SettingsFile& file) const {
@@ -76,7 +77,7 @@ class FileChange {
 
   Result<std::string> without_ours(const SettingsFile& file) const {
     if (file.text().find("rollcall") == std::string::npos) return file.text();
-    if (is_plugin()) return program_of_plugin(file.text()).empty() ? file.text() : "";
+    if (is_plugin()) return is_our_plugin(file.text(), installation_.harness) ? "" : file.text();
     if (is_toml()) return remove_toml_entry(file.text());
     const Json before = TRY(file.json());
     Json after = before;
@@ -124,6 +125,31 @@ class FileChange {
   std::string difference_;
 };
 
+// A file that setup changes. `script` is its whole text, if it is one of a plugin's.
+struct Target {
+  Path path;
+  std::string_view script;
+};
+
+// A running harness may load a plugin's scripts as they appear, and none may miss what it imports.
+std::vector<Target> targets_of(const Harness& harness, const HarnessFiles& files, bool removing) {
+  std::vector<Target> targets;
+  for (const PluginFile& file : harness.plugin)
+    targets.push_back({files.hooks.parent_path() / file.path, file.text});
+  if (removing) std::ranges::reverse(targets);
+  if (targets.empty()) targets.push_back({files.hooks});
+  if (files.servers != files.hooks) targets.push_back({files.servers});
+  return targets;
+}
+
+// Those that are the plugin's own, and empty.
+void remove_plugin_folders(const Harness& harness, const HarnessFiles& files) {
+  for (const PluginFile& file : harness.plugin) {
+    const Path folder = Path(file.path).parent_path();
+    if (!folder.empty()) rmdir((files.hooks.parent_path() / folder).c_str());
+  }
+}
+
 // The path that this program was run by. A link in it outlasts an upgrade, and its target may not.
 // Entries are known by the program's name, so a link of another name will not do.
 Path stable_program() {
@@ -156,12 +182,11 @@ Json set_up(const Harness& harness, const Path& user_home, const Home& home, Set
   const HarnessFiles files = harness.files(user_home, variable);
   Json outcome = {{"harness", harness.name}, {"title", harness.title}};
   bool changed = false;
-  for (const Path& path : files.hooks == files.servers ? std::vector{files.hooks}
-                                                       : std::vector{files.hooks, files.servers}) {
-    const bool hooks = path == files.hooks;
+  for (const auto& [path, script] : targets_of(harness, files, mode.removing)) {
+    const bool hooks = path == files.hooks || !script.empty();
     const bool removing = mode.removing || (mode.no_mcp && !hooks);
     FileChange change(path, {harness, stable_program(), home.root(), hooks, path == files.servers,
-                             mode.no_mcp && !removing, trusted_events(harness, files)});
+                             mode.no_mcp && !removing, trusted_events(harness, files), script});
     const Result<std::string> result = change.apply(removing, mode.dry_run);
     changed = changed || !result || result.value() != "unchanged";
     Json file = {{"path", path}, {"result", result ? result.value() : "left_alone"}};
@@ -172,6 +197,7 @@ Json set_up(const Harness& harness, const Path& user_home, const Home& home, Set
                    {"take_out", removing}});
     outcome["files"].push_back(std::move(file));
   }
+  if (mode.removing && !mode.dry_run) remove_plugin_folders(harness, files);
   if (!mode.removing) {
     outcome["left_to_do"] = harness.left_to_do;
   } else if (changed) {
@@ -188,10 +214,10 @@ Json set_up(const Harness& harness, const Path& user_home, const Home& home, Set
 Entries entries_of(const Harness& harness, const Path& user_home) {
   const HarnessFiles files = harness.files(user_home, variable);
   Entries entries;
-  for (const Path& path : {files.hooks, files.servers}) {
+  for (const auto& [path, script] : targets_of(harness, files, false)) {
     const Json settings = read_harness_settings(path);
     entries.bridge |= lists_our_server(settings, harness);
-    const bool is_plugin = path == files.hooks && !harness.plugin.empty();
+    const bool is_plugin = !script.empty();
     for (const std::string& program :
          is_plugin ? program_of_plugin(read_trimmed(path)) : programs_named_in(settings, harness)) {
       entries.any = true;
