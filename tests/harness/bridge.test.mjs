@@ -5,7 +5,7 @@ import { assertFields } from '../e2e/support/checks.mjs';
 import { cliText } from '../e2e/support/cli.mjs';
 import { withDaemon } from '../e2e/support/daemon.mjs';
 import { addBridge, converse } from './harnesses.mjs';
-import { USUAL_SETS } from './tool-sets.mjs';
+import { TOOL_SETS, USUAL_SETS } from './tool-sets.mjs';
 
 for (const name of USUAL_SETS) {
   test(`${name} registers, heartbeats and lists`, async (t) => {
@@ -22,7 +22,7 @@ for (const name of USUAL_SETS) {
     assert.equal(instances.length, 1, JSON.stringify({ instances, shown }));
     const [{ instance_id: id, harness }] = instances;
     assertFields(instances[0], { project: 'odin', context_percent: 42, current_epic: '003' });
-    assertFields(harness, { name });
+    assertFields(harness, { name: TOOL_SETS[name].harness });
     for (const result of shown) assert.ok(result.includes(id), result);
     assert.match(shown.at(-1), /total_count/);
 

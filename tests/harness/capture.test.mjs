@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import test from 'node:test';
 import { assertFields } from '../e2e/support/checks.mjs';
 import { modelRequests, onlyInstance, rollcallStep, runHarness, withSetup } from './harnesses.mjs';
-import { TOOL_SETS } from './tool-sets.mjs';
+import { TOOL_SETS, USUAL_SETS } from './tool-sets.mjs';
 
 /** The flags that resume a conversation, for each harness whose hooks run headless. */
 const RESUMING = {
@@ -49,7 +49,9 @@ for (const [name, { harness, shell, write }] of setsOf(...Object.keys(RESUMING))
   });
 }
 
-for (const [name, again] of Object.entries(RESUMING)) {
+for (const name of USUAL_SETS) {
+  const again = RESUMING[TOOL_SETS[name].harness];
+  if (!again) continue;
   test(`${name}'s own ways of resuming keep the instance, and give it the brief`, async (t) => {
     const { box, api } = await withSetup(t, name);
     await runHarness(box, name, { prompt: 'Take some notes' });

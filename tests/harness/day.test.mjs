@@ -9,7 +9,7 @@ import { Desk, obstacle } from './interactive/desk.mjs';
 import { PROFILES } from './interactive/profiles.mjs';
 import { KEYS, Pane } from './interactive/terminals.mjs';
 import { until } from './interactive/until.mjs';
-import { TOOL_SETS } from './tool-sets.mjs';
+import { TOOL_SETS, USUAL_SETS } from './tool-sets.mjs';
 
 const options = { skip: obstacle };
 /** Longer than an observer takes, so that a state which does not hold is caught. */
@@ -63,7 +63,7 @@ async function answerQuestion({ desk, agent, tools, agree, press }) {
   await agree('idle');
 }
 
-for (const name of Object.keys(PROFILES)) {
+for (const name of USUAL_SETS) {
   test(`a day with ${name}`, options, async (t) => {
     const day = await startDay(t, name);
     const { desk, agent, tools, agree, press } = day;

@@ -12,6 +12,7 @@ import { TERMINAL_LOST, follow, killTmux, resumeAll } from './interactive/resume
 import { Pane } from './interactive/terminals.mjs';
 import { until } from './interactive/until.mjs';
 import { inputsOf } from './requests.mjs';
+import { TOOL_SETS, USUAL_SETS } from './tool-sets.mjs';
 
 const options = { skip: obstacle };
 const TASK = 'Migrate the accounts table';
@@ -24,7 +25,7 @@ async function deskWith(t, names, settings) {
 
 /** Starts a harness in a new window, and gives it its task. */
 async function atWork(desk, name, launch) {
-  const agent = await Agent.start(desk, await Pane.open(desk), name, launch);
+  const agent = await Agent.start(desk, await Pane.open(desk), TOOL_SETS[name].harness, launch);
   await agent.ask(TASK);
   return agent;
 }
@@ -41,7 +42,7 @@ function editHooks(file, edit) {
   writeFileSync(file, JSON.stringify(settings));
 }
 
-for (const name of Object.keys(PROFILES)) {
+for (const name of USUAL_SETS) {
   test(`${name} is quit by its command, and by closing its window`, options, async (t) => {
     const desk = await deskWith(t, [name]);
     const quit = await atWork(desk, name);
@@ -145,29 +146,30 @@ test('a Gemini that is lost before any prompt comes back under its id', options,
 });
 
 const HAND_OFFS = [
-  ...Object.keys(PROFILES).filter((name) => name !== 'claude').map((name) => ['claude', name]),
-  ...['copilot', 'opencode'].map((name) => [name, 'claude']),
+  ...USUAL_SETS.filter((name) => name !== 'claude').map((name) => ['claude', name]),
+  ...['copilot', 'opencode', 'opencode2'].map((name) => [name, 'claude']),
 ];
 
 for (const [first, name] of HAND_OFFS) {
   test(`${name} takes over from ${first} with no help from the model`, options, async (t) => {
     const desk = await deskWith(t, [first, name]);
+    const { harness } = TOOL_SETS[name];
     // Opened once for the person to trust its hooks. With no prompt it stays off the roll.
     if (name === 'codex') await (await Agent.start(desk, await Pane.open(desk), name)).quit();
-    const agent = await atWork(desk, first, { args: PROFILES[first].trusting });
+    const agent = await atWork(desk, first, { args: PROFILES[TOOL_SETS[first].harness].trusting });
     await agent.begin('Run the long job', 'sleep 3000');
     await killTmux(desk, [agent]);
 
     const after = await desk.api.lastSeq();
     const requestsBefore = desk.requests().length;
-    await cliText(desk, ['resume', agent.id, '--harness', name, '--tmux']);
-    agent.harness = name;
+    await cliText(desk, ['resume', agent.id, '--harness', harness, '--tmux']);
+    agent.harness = harness;
     await follow(desk, agent);
     await agent.untilEvent('turn_ended', after); // The command has a prompt of its own.
     await agent.ask('Go on');
 
     assert.deepEqual(idsOf(await desk.instances()), [agent.id]);
-    assertFields((await agent.untilFields({ alive: true })).harness, { name });
+    assertFields((await agent.untilFields({ alive: true })).harness, { name: harness });
     const briefs = agent.briefs();
     assert.equal(briefs.length, 1, briefs.join('\n'));
     assert.match(briefs[0], TERMINAL_LOST);

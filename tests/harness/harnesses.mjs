@@ -11,7 +11,7 @@ import { eventually } from '../e2e/support/eventually.mjs';
 import { rollcall } from '../e2e/support/programs.mjs';
 import { INSTALLED } from './installed.mjs';
 import { isOpenAiResult } from './requests.mjs';
-import { TOOL_SETS } from './tool-sets.mjs';
+import { TOOL_SETS, programOf } from './tool-sets.mjs';
 
 const HERE = fileURLToPath(new URL('.', import.meta.url));
 
@@ -89,12 +89,12 @@ export function addBridge(box, name) {
 
 /** Writes the model's script, and gives the start of a command line that runs the harness on it. */
 export function harnessCommand(box, name, steps) {
-  const { harness, model } = TOOL_SETS[name];
+  const { model } = TOOL_SETS[name];
   const stepsFile = join(box.root, 'steps.json');
   writeFileSync(stepsFile, JSON.stringify(steps));
   writeFileSync(requestsFile(box), '');
   return [
-    ...[join(HERE, 'run-harness'), harness, '--modules', INSTALLED, '--home', box.userHome],
+    ...[join(HERE, 'run-harness'), programOf(name), '--modules', INSTALLED, '--home', box.userHome],
     ...['--model', model, '--steps', stepsFile, '--requests', requestsFile(box)],
   ];
 }

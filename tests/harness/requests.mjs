@@ -2,6 +2,8 @@
 
 /** Copilot CLI puts this before each prompt. */
 const TIME_TAG = /^<current_datetime>.*<\/current_datetime>\s*/;
+/** OpenCode 2 puts this before a sub-agent's. */
+const SUB_AGENT_PREAMBLE = /^You are a subagent spawned by another session\.\n/;
 
 /** In Codex's code mode a sub-agent's task counts as encrypted, though the script's is plain. */
 const textOf = (part) => (typeof part === 'string' ? part : (part.text ?? part.encrypted_content));
@@ -27,7 +29,7 @@ export function inputsOf({ messages, input, contents }) {
     .filter(({ role }) => !['assistant', 'model'].includes(role))
     .flatMap((message) => message.content ?? message.parts ?? message)
     .map((part) => ({
-      text: textOf(part)?.replace(TIME_TAG, ''),
+      text: textOf(part)?.replace(TIME_TAG, '').replace(SUB_AGENT_PREAMBLE, ''),
       answers:
         part.tool_use_id ??
         part.functionResponse?.id ??

@@ -55,8 +55,23 @@ const COPILOT = {
   }),
 };
 
+const OPENCODE_2 = {
+  harness: 'opencode',
+  program: 'opencode2',
+  shell: (command) => ({ name: 'shell', input: { command } }),
+  harmless: { name: 'read', input: { path: '.' } },
+  mcp: (tool, input) => ({
+    name: 'execute',
+    input: { code: `return await tools.rollcall.${tool}(${JSON.stringify(input)})` },
+  }),
+  question: asking('question'),
+  delegate: (prompt) => ({ name: 'subagent', input: { agent: 'general', description: 'Look', prompt } }),
+};
+const asPatchText = (step) => (...args) => ({ name: 'patch', input: { patchText: step(...args).input } });
+
 /**
- * The set that most of a harness's users have goes by the harness's name.
+ * The set that most of a program's users have goes by the program's name. That is the harness's,
+ * unless `program` names another version of it.
  *
  * `shell` runs a command, and `risky` asks for permission to, if `shell` never does. `harmless`
  * needs none. `write` makes a file of one line, and `edit` replaces that line. `mcp` calls a tool of
@@ -134,7 +149,21 @@ export const TOOL_SETS = {
       input: { description: 'Look', prompt, subagent_type: 'general' },
     }),
   },
+  opencode2: {
+    ...OPENCODE_2,
+    model: 'anthropic/claude-sonnet-4-5',
+    write: (path, line) => ({ name: 'write', input: { path, content: `${line}\n` } }),
+    edit: (path, oldString, newString) => ({ name: 'edit', input: { path, oldString, newString } }),
+  },
+  'opencode2-gpt-5.5': {
+    ...OPENCODE_2,
+    model: 'openai/gpt-5.5',
+    write: asPatchText(PATCHES.write),
+    edit: asPatchText(PATCHES.edit),
+  },
 };
 
-/** One name for each harness. */
-export const USUAL_SETS = Object.keys(TOOL_SETS).filter((name) => name === TOOL_SETS[name].harness);
+export const programOf = (name) => TOOL_SETS[name].program ?? TOOL_SETS[name].harness;
+
+/** One name for each program. */
+export const USUAL_SETS = Object.keys(TOOL_SETS).filter((name) => name === programOf(name));

@@ -3,7 +3,6 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { assertFields } from '../../e2e/support/checks.mjs';
 import { inputsOf } from '../requests.mjs';
-import { TOOL_SETS } from '../tool-sets.mjs';
 import { PROFILES } from './profiles.mjs';
 import { KEYS } from './terminals.mjs';
 import { until } from './until.mjs';
@@ -55,7 +54,7 @@ export class Agent {
 
   /** Has it run a command, and returns while that runs. Its flags must allow the command. */
   async begin(text, command) {
-    const { seq } = await this.submit(text, [TOOL_SETS[this.harness].shell(command)]);
+    const { seq } = await this.submit(text, [this.#desk.tools[this.harness].shell(command)]);
     await this.untilEvent('tool_started', seq);
     const isCommand = ({ words }) => words.join(' ') === command;
     await until(() => assert.ok(this.#desk.processes().some(isCommand), `${command} never ran`));

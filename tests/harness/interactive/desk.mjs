@@ -3,7 +3,7 @@
 // kernel ends all of that with the test, even what has detached itself, as Codex's server does.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, readFileSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, readdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Api, parseLines } from '../../e2e/support/api.mjs';
@@ -35,6 +35,8 @@ export class Desk extends Sandbox {
   /** Two worktrees of one repository, and a plain folder. Every harness trusts all three. */
   worktrees = [this.cwd, join(this.root, 'odin-fix')];
   docs = this.folder('docs');
+  /** The tool set of each harness that has been installed. */
+  tools = {};
 
   #stepsFile = join(this.root, 'steps.json');
   #requestsFile = join(this.root, 'requests.jsonl');
@@ -71,7 +73,9 @@ export class Desk extends Sandbox {
    * folder. Call it before a terminal is opened, since it adds to the desk's variables.
    */
   async install(name, env = {}) {
-    const { harness, model } = TOOL_SETS[name];
+    const { harness, model, program } = TOOL_SETS[name];
+    this.tools[harness] = TOOL_SETS[name];
+    if (program) symlinkSync(join(HARNESS_BIN, program), join(this.folder('bin'), harness));
     const choices = { folders: [...this.worktrees, this.docs], url: this.#modelUrl, model };
     Object.assign(this.env, PROFILES[harness].variables(choices));
     const files = PROFILES[harness].files({ ...this.env, ...env }, choices);
@@ -141,7 +145,7 @@ export class Desk extends Sandbox {
     this.#initPid = readFileSync(`/proc/${holder.pid}/task/${holder.pid}/children`, 'utf8').trim();
     this.#modelUrl = `http://127.0.0.1:${holder.stdout.trim()}`;
     Object.assign(this.env, {
-      PATH: `${HARNESS_BIN}:${this.env.PATH}`,
+      PATH: `${this.folder('bin')}:${HARNESS_BIN}:${this.env.PATH}`,
       SHELL: '/bin/bash',
       TERM: 'xterm-256color',
       TMPDIR: this.folder('tmp'),

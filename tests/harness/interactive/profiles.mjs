@@ -107,7 +107,7 @@ export const PROFILES = {
     files: ({ HOME, XDG_CONFIG_HOME = `${HOME}/.config` }, { url, model }) => ({
       [`${XDG_CONFIG_HOME}/opencode/opencode.json`]: JSON.stringify({
         model,
-        provider: { anthropic: { options: { baseURL: `${url}/v1`, apiKey: 'dummy' } } },
+        provider: { [model.split('/')[0]]: { options: { baseURL: `${url}/v1`, apiKey: 'dummy' } } },
         autoupdate: false,
         // Or the scripted model would call every conversation "done".
         agent: { title: { disable: true } },
@@ -117,7 +117,8 @@ export const PROFILES = {
     }),
     // It installs a package beside its plugins as it starts.
     variables: () => ({ OPENCODE_DISABLE_MODELS_FETCH: '1', npm_config_offline: 'true' }),
-    ready: /ctrl\+p commands/,
+    // Version 2 takes no prompt until it shows its model, at the foot of the box.
+    ready: /┃ +Build.* · .*\n +╹[^]*ctrl\+p commands/,
     quit: '/exit',
     careful: [],
     trusting: ['--auto'],
