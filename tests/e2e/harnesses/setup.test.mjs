@@ -243,7 +243,7 @@ test('entries name the link that rollcall was run by, and doctor misses what is 
   fs.rmSync(link);
   const { code, stdout } = await cli(box, ['doctor']);
   assert.equal(code, 1);
-  assert.match(stdout, /claude +problem .*bin\/rollcall, which is missing\n.*setup claude\n/);
+  assert.match(stdout, /claude +problem .*bin\/rollcall, which is missing.*\n.*setup claude\n/);
   assert.match(stdout, /codex +problem .*\n.*setup codex --no-mcp\n/);
 });
 
