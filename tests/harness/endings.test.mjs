@@ -176,7 +176,9 @@ for (const [first, name] of HAND_OFFS) {
     assert.match(briefs[0], /## Running when it stopped\n.*sleep 3000/);
     assert.ok(briefs[0].includes(TASK), briefs[0]);
 
-    const hasBrief = ({ body }) => inputsOf(body).some(({ text }) => text?.includes('# Brief of'));
-    assert.ok(hasBrief(desk.requests()[requestsBefore]), 'the first request after the hand-off had no brief');
+    // The lost harness may have got one more request out as it died.
+    const requests = desk.requests().slice(requestsBefore).map(({ body }) => inputsOf(body).map(({ text }) => text));
+    const told = requests.find((texts) => !texts.includes(agent.prompts[0])).join('\n');
+    assert.ok(told.includes('# Brief of'), `the first request after the hand-off had no brief:\n${told}`);
   });
 }

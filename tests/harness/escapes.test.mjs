@@ -124,7 +124,9 @@ for (const [harness, name] of Object.entries(HOOK_FILES)) {
     await terminal.submit(desk.script('Go', [desk.tools[harness].shell('touch made.txt'), { say: 'It is made.' }]));
     await terminal.untilShown(/It is made\./);
     assert.ok(existsSync(join(desk.cwd, 'made.txt')));
-    assert.doesNotMatch(await terminal.untilShown(PROFILES[harness].ready), /gone\/rollcall|not found|hook.*(error|fail)/i);
+    // Gemini CLI names a hook for as long as it runs. An error would stay.
+    const complaint = /gone\/rollcall|not found|hook.*(error|fail)/i;
+    await until(async () => assert.doesNotMatch(await terminal.untilShown(PROFILES[harness].ready), complaint));
     assert.deepEqual(await desk.api.events({ event_type: 'prompt_submitted' }), []);
   });
 }
