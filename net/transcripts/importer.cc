@@ -133,7 +133,8 @@ class Import : public std::enable_shared_from_this<Import> {
       return pending_.pop_front();
     }
     ImportedPart& part = plan.parts[next_part_++];
-    if (!part.is_overhead && counted_.insert(part.facts.harness.session_id).second) ++reply_.conversations;
+    if (!part.is_overhead && counted_.insert(part.facts.harness.session_id).second)
+      ++reply_.conversations;
     Result<Decision> decision =
         decide_import(service_.committer.ahead(), std::move(part), service_.writer.world());
     plan.put_off = !decision;

@@ -134,6 +134,7 @@ struct Target {
 // A running harness may load a plugin's scripts as they appear, and none may miss what it imports.
 std::vector<Target> targets_of(const Harness& harness, const HarnessFiles& files, bool removing) {
   std::vector<Target> targets;
+  targets.reserve(harness.plugin.size() + 2);
   for (const PluginFile& file : harness.plugin)
     targets.push_back({files.hooks.parent_path() / file.path, file.text});
   if (removing) std::ranges::reverse(targets);
