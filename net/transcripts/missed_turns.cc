@@ -126,4 +126,11 @@ std::vector<MissedTurn> find_missed_turns(const TurnSearch& search, const histor
   return missed;
 }
 
+bool is_imported(const history::Archive& archive, const MissedTurn& turn) {
+  return archive.database
+      .query("SELECT 1 FROM moments WHERE time = ? AND kind = ?", turn.first,
+             static_cast<int64_t>(history::Moment::kPrompt))
+      .next();
+}
+
 }  // namespace rollcall

@@ -21,4 +21,7 @@ struct TurnSearch {
 std::vector<MissedTurn> find_missed_turns(const TurnSearch& search, const history::Archive& archive,
                                           const Transcript& transcript);
 
+// Whether the log has its prompt by now. An import gives that the very time of its record.
+bool is_imported(const history::Archive& archive, const MissedTurn& turn);
+
 }  // namespace rollcall

@@ -31,11 +31,8 @@ Result<SurveyFindings> StoreSurvey::run(Seq head, Timestamp now) {
   for (const SetupNote& setup : setups) TRY(survey(setup, findings));
   is_saved_ &= verdicts_.size() == still_good_.size();
   verdicts_ = std::exchange(still_good_, {});
-  TRY(read_index([&](const history::Archive& archive) {
-    findings.logged = archive.unrecorded_gaps();
-    for (api::HarnessCheck& check : findings.checks)
-      check.last_heard = archive.last_hook_of(check.harness);
-  }));
+  TRY(read_index(
+      [&](const history::Archive& archive) { findings.logged = archive.unrecorded_gaps(); }));
   return findings;
 }
 
@@ -53,6 +50,12 @@ Status StoreSurvey::survey(const SetupNote& setup, SurveyFindings& findings) {
     }
   }
   check.unrecorded = missed.size();
+  TRY(read_index([&](const history::Archive& archive) {
+    check.last_heard = archive.last_hook_of(check.harness);
+    check.imported = std::ranges::count_if(missed, [&](const auto& session) {
+      return std::ranges::all_of(session.second, std::bind_front(is_imported, std::cref(archive)));
+    });
+  }));
   for (const auto& [session, turns] : missed)
     findings.unrecorded.push_back({setup.harness, {turns.begin(), turns.end()}});
   std::ranges::sort(check.unreadable);

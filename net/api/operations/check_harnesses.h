@@ -13,12 +13,13 @@ struct HarnessCheck {
   std::string version;                  // That wrote its latest transcript.
   std::optional<Timestamp> last_heard;  // By a hook, from any of the harness's folders.
   std::optional<uint64_t> unrecorded;   // Conversations.
+  uint64_t imported = 0;                // Those of them that an import has read since.
   std::optional<Timestamp> last_unrecorded;
   std::vector<Unreadable> unreadable;
 };
 BOOST_DESCRIBE_STRUCT(HarnessCheck, (),
-                      (harness, folder, set_up_at, version, last_heard, unrecorded, last_unrecorded,
-                       unreadable))
+                      (harness, folder, set_up_at, version, last_heard, unrecorded, imported,
+                       last_unrecorded, unreadable))
 
 struct HarnessChecks {
   std::vector<HarnessCheck> harnesses;

@@ -74,9 +74,15 @@ test('doctor fails, and the log and an export say so once, with no words', async
   assert.deepEqual((await api.list()).instances, []);
   assert.match(await cliText(box, ['verify']), /1 conversation of claude went unrecorded/);
 
+  await runImport(box);
+  const imported = await findingOf(box, 'claude');
+  assert.match(`${imported.severity} ${imported.message}`, /^problem .*missed 1 conversation, imported since/);
+  assert.doesNotMatch(imported.fix, /import/);
+
+  new ClaudeTranscript(box, { time: hoursAgo(1) }).turn('Another');
   await hook(box, 'SessionStart', { source: 'startup' });
   const cleared = await findingOf(box, 'claude');
-  assert.match(`${cleared.severity} ${cleared.message}`, /^ok .*last heard from.*missed 1 conversation/);
+  assert.match(`${cleared.severity} ${cleared.message}`, /^ok .*last heard from.*missed 2 conversations.*yet to read 1/);
 });
 
 test("an export counts its own window's, though they were imported or deleted since", async (t) => {

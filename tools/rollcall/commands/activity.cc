@@ -60,7 +60,9 @@ void show_activity(const Json& reply) {
   for (const Json& digest : digests) show_digest(digest, many_hosts);
   if (flag_at(reply, "truncated"))
     say("Only the most recently active instances are shown; narrow the window for the rest.");
-  say("Each list has the latest few; `rollcall log` has everything. " + text_at(reply, "note"),
+  say("Each list has the latest few; `rollcall log` has the rest. Both leave out imported work "
+      "unless you name an instance. " +
+          text_at(reply, "note"),
       Style::kFaint);
 }
 

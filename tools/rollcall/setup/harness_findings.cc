@@ -31,6 +31,13 @@ std::string installed_version(const Harness& harness) {
 
 std::string time_ago(Timestamp time) { return format_age(wall_time() - time) + " ago"; }
 
+std::string describe_missed(uint64_t missed, uint64_t imported) {
+  const std::string all = counted(missed, "conversation");
+  if (imported == missed) return all + ", imported since";
+  if (imported == 0) return all + ", which `rollcall import` can read";
+  return fmt::format("{}, of which `rollcall import` has yet to read {}", all, missed - imported);
+}
+
 class HarnessExamination {
  public:
   HarnessExamination(const Harness& harness, const Home& home, const Path& user_home)
@@ -90,20 +97,30 @@ class HarnessExamination {
           obstacle->fix);
   }
 
+  void report_latest_as_missed(const api::HarnessCheck& check) {
+    Words fixes;
+    if (check.imported < check.unrecorded)
+      fixes.push_back(fmt::format("`rollcall import {}` reads in what was missed.", harness_.name));
+    if (std::ranges::count(findings_, Severity::kProblem, &DoctorFinding::severity) == 0)
+      fixes.push_back(fmt::format(
+          "Start {} again without the flag or setting that turned its hooks off.", title_));
+    fixes.emplace_back("The next hook clears this.");
+    add(Severity::kProblem,
+        fmt::format("{}'s latest conversation was not recorded: no hook came for a prompt of {}. "
+                    "In {}, hooks have missed {}",
+                    title_, time_ago(*check.last_unrecorded), check.folder,
+                    describe_missed(check.unrecorded.value_or(0), check.imported)),
+        join(fixes, " "));
+  }
+
   void check_record(const api::HarnessCheck& check) {
     last_heard_ = check.last_heard;
-    if (version_.empty()) version_ = check.version;
-    const uint64_t unrecorded = check.unrecorded.value_or(0);
+    if (!check.version.empty()) writer_version_ = check.version;
     if (check.last_unrecorded > check.last_heard) {
-      add(Severity::kProblem,
-          fmt::format("{}'s latest conversation was not recorded: no hook came for a prompt of {}. "
-                      "Unrecorded since it was set up in {}: {}",
-                      title_, time_ago(*check.last_unrecorded), check.folder, unrecorded),
-          fmt::format("`rollcall import {}` reads in what was missed. Start {} again without the "
-                      "flag or setting that turned its hooks off; the next hook clears this.",
-                      harness_.name, title_));
+      report_latest_as_missed(check);
     } else {
-      unrecorded_earlier_ += unrecorded;
+      unrecorded_earlier_ += check.unrecorded.value_or(0);
+      imported_earlier_ += check.imported;
     }
     if (check.unreadable.empty()) return;
     const Unreadable& first = check.unreadable[0];
@@ -146,23 +163,25 @@ class HarnessExamination {
         fmt::format("The log has prompts with the text of files that {} attached, which an earlier "
                     "release stored",
                     title_),
-        fmt::format("Run `rollcall import` to mend their titles, and then: rollcall erase "
-                    "--contains {}",
+        fmt::format("Once `rollcall import` has mended their titles, erase those prompts, with "
+                    "what was typed in them: rollcall erase --contains {}",
                     shell_quote(mark)));
   }
 
   void describe(DoctorFinding& finding, bool knows_the_log) const {
-    finding.version = version_;
+    const std::string version = installed_version_.empty() ? writer_version_ : installed_version_;
+    finding.version = version;
     finding.last_heard = last_heard_;
     if (!entries_.any) return;
-    finding.message += version_.empty() ? ". Its version is not known" : ". Version " + version_;
+    finding.message += version.empty() ? ". Its version is not known" : ". Version " + version;
+    if (!writer_version_.empty() && writer_version_ != version)
+      finding.message += fmt::format(", though {} wrote its latest transcript", writer_version_);
     if (last_heard_) finding.message += "; last heard from " + time_ago(*last_heard_);
     if (!last_heard_ && knows_the_log) finding.message += "; not heard from yet";
     if (!harness_.transcripts.reader) finding.message += "; what its hooks miss cannot be told";
     if (unrecorded_earlier_ > 0)
       finding.message +=
-          fmt::format("; hooks missed {} before that, which `rollcall import` can read",
-                      counted(unrecorded_earlier_, "conversation"));
+          "; earlier, hooks missed " + describe_missed(unrecorded_earlier_, imported_earlier_);
   }
 
   const Harness& harness_;
@@ -173,9 +192,11 @@ class HarnessExamination {
   const bool no_mcp_ = entries_.any && !entries_.bridge;
   const std::string setup_command_ =
       fmt::format("rollcall setup {}{}", harness_.name, no_mcp_ ? " --no-mcp" : "");
-  std::string version_ = installed_version(harness_);
+  const std::string installed_version_ = installed_version(harness_);
+  std::string writer_version_;
   std::optional<Timestamp> last_heard_;
   uint64_t unrecorded_earlier_ = 0;
+  uint64_t imported_earlier_ = 0;
   std::vector<DoctorFinding> findings_;
 };
 
