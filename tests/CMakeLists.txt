@@ -18,6 +18,8 @@ target_precompile_headers(rollcall_tests PRIVATE
 if(CMAKE_UNITY_BUILD)
   set_target_properties(rollcall_tests PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 endif()
-gtest_discover_tests(rollcall_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+# The limit is for one that hangs, and leaves room for the sanitizers.
+gtest_discover_tests(rollcall_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+  PROPERTIES TIMEOUT 900)
 
 add_subdirectory(fuzz)
