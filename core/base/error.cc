@@ -25,6 +25,7 @@ constexpr auto kCodes = std::to_array<CodeRow>({
     {"instance_closed", 409},
     {"instance_alive", 409},
     {"request_conflict", 409},
+    {"wrong_seq", 409},
     {"no_address", 409},
     {"log_changed", 409},
     {"too_large", 413},

@@ -24,6 +24,7 @@ enum class Code {
   kInstanceClosed,
   kInstanceAlive,
   kRequestConflict,
+  kWrongSeq,
   kNoAddress,
   kLogChanged,
   kTooLarge,

@@ -19,10 +19,11 @@ struct News : FactChanges {
   std::optional<std::string> current_epic;
   Ending ending = Ending::kUnknown;
   bool observed = false;  // The daemon saw this for itself, so it is no sign of life.
+  Seq current_seq;        // Of one that is archived in this log.
 };
 BOOST_DESCRIBE_STRUCT(News, (FactChanges),
                       (initial_context, state, created_at, context_percent, current_epic, ending,
-                       observed))
+                       observed, current_seq))
 
 struct Registered : News {
   static constexpr std::string_view kType = "instance_registered";

@@ -7,7 +7,7 @@ namespace {
 
 struct DraftedBatch {
   Commit named;
-  std::vector<Draft> events;
+  std::vector<GivenEvent> events;
   uint64_t length = 0;  // In the log. A retry finds only the first event, which has the request id.
 };
 
@@ -17,7 +17,8 @@ Result<DraftedBatch> draft_batch(const Writer& writer, const Operation& operatio
   for (const Json& event : list_at(args, "events")) {
     const std::string& type = text_at(event, "event_type");
     batch.events.push_back(
-        Draft::given(InstanceId(text_at(event, "instance_id")), type, at(event, "event_data")));
+        {Draft::given(InstanceId(text_at(event, "instance_id")), type, at(event, "event_data")),
+         json_as<std::optional<Seq>>(at(event, "expected_seq"))});
     batch.length += is_milestone(type) ? 2 : 1;
   }
   return batch;

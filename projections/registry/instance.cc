@@ -82,6 +82,7 @@ void Instance::write(ObjectWriter& writer, Timestamp now) const {
     writer.time("closed_at", closed_at);
     writer.text_if_any("close_reason", reason);
   }
+  writer.number("current_seq", static_cast<int64_t>(current_seq.value));
   writer.number("context_percent", context_percent);
   writer.text_if_any("current_epic", current_epic);
   codec::write_field(writer, "context_reported", context_reported);

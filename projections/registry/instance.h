@@ -52,7 +52,8 @@ struct Instance {
   Timestamp last_heartbeat;
   Timestamp state_since;
   Timestamp closed_at;
-  Seq heard_seq;  // Its last event that counted as a sign of life.
+  Seq heard_seq;    // Its last event that counted as a sign of life.
+  Seq current_seq;  // Its last event of a caller's own type.
   Seq closed_seq;
   Seq context_seq;  // The event with its initial_context, which is too large to keep in memory.
   int context_percent = 0;
@@ -94,10 +95,10 @@ struct Instance {
 // For snapshots.
 BOOST_DESCRIBE_STRUCT(Instance, (),
                       (id, status, state, ending, reason, created_at, last_heartbeat, state_since,
-                       closed_at, heard_seq, closed_seq, context_seq, context_percent, current_epic,
-                       context_reported, first_prompt, last_prompt, last_reply, last_progress,
-                       last_begun, ended_at, calls, turn_over, interrupted, messages, compacted,
-                       has_worked, has_erased, imported_at))
+                       closed_at, heard_seq, current_seq, closed_seq, context_seq, context_percent,
+                       current_epic, context_reported, first_prompt, last_prompt, last_reply,
+                       last_progress, last_begun, ended_at, calls, turn_over, interrupted, messages,
+                       compacted, has_worked, has_erased, imported_at))
 
 namespace reasons {
 

@@ -67,6 +67,7 @@ void Registry::apply(const Event& event) {
   }
   Instance& instance = found->second;
   instance.has_erased |= event.erased.has_value();
+  if (event.is<events::Own>() && !events::is_reserved(event.type)) instance.current_seq = event.seq;
   if (event.imported()) {
     if (event.as<events::News>()) link(instance, event);
     apply_imported(instance, event);
@@ -99,6 +100,7 @@ void Registry::adopt(const Event& event) {
   Instance& instance = instances_[std::string(event.instance_id)];
   instance.id = InstanceId(event.instance_id);
   instance.created_at = event.as<events::News>()->created_at.value_or(event.time);
+  instance.current_seq = event.as<events::News>()->current_seq;
   instance.state_since = event.time;
   instance.has_worked = event.is<events::Resumed>();  // Its history is elsewhere.
   instance.has_erased = event.erased.has_value();

@@ -22,6 +22,7 @@ inline Declared<EmitRequest> emit_event() {
           {{&EmitRequest::instance_id, field::instance_id()},
            {&EmitRequest::event_type, field::event_type().needed()},
            {&EmitRequest::event_data, field::event_data()},
+           {&EmitRequest::expected_seq, field::expected_seq()},
            field::request_id()}};
 }
 

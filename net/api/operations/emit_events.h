@@ -21,7 +21,7 @@ inline Operation emit_events() {
                          .description = "From 1 to 1,000, each as for emit_event.",
                          .required = true,
                          .fields = {field::instance_id().needed(), field::event_type().needed(),
-                                    field::event_data()},
+                                    field::event_data(), field::expected_seq()},
                          .max_items = 1000},
                         field::request_id()}};
 }

@@ -169,6 +169,12 @@ inline Field only_instance() {
           .max_chars = 256};
 }
 
+inline Field expected_seq() {
+  Field field = count("expected_seq", "Write only if this is the instance's current_seq.");
+  field.for_models = false;
+  return field;
+}
+
 inline Field size() { return count("size", "The tree's size; by default the log's.", 1); }
 
 inline Field file() {

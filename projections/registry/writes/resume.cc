@@ -69,6 +69,7 @@ Result<const Instance*> find_target(Instances all, const std::string& hint, cons
 // An instance that this log's registry does not hold comes with all that is known of it.
 void note_adoption(events::Resumed& event, const Instance& target, const World& world) {
   Facts facts = *target.profile;
+  if (facts.host == world.host) event.current_seq = target.current_seq;
   if (facts.host != world.host) facts.taken_from = std::exchange(facts.host, world.host);
   facts.unroutable = false;
   facts.title = target.title();

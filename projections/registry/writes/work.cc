@@ -5,10 +5,18 @@
 namespace rollcall {
 namespace {
 
-Status add_emitted(Decision& decision, const Registry& registry, Draft event, const World& world) {
-  TRY(check_event_type(event.given_type));
-  event.instance_id = TRY(find_open(registry, event.instance_id.text(), world))->id;
-  add_event(decision, std::move(event));
+Status add_emitted(Decision& decision, const Registry& registry, GivenEvent event,
+                   const World& world) {
+  TRY(check_event_type(event.draft.given_type));
+  const Instance& instance = *TRY(find_open(registry, event.draft.instance_id.text(), world));
+  if (event.expected_seq && event.expected_seq != instance.current_seq) {
+    return fail(Code::kWrongSeq,
+                "Instance {} is at seq {}, not {}; read what it has since, and decide again",
+                instance.id.text(), instance.current_seq.value, event.expected_seq->value)
+        .with("current_seq", instance.current_seq.value);
+  }
+  event.draft.instance_id = instance.id;
+  add_event(decision, std::move(event.draft));
   return ok();
 }
 
@@ -16,14 +24,13 @@ Status add_emitted(Decision& decision, const Registry& registry, Draft event, co
 
 Result<Decision> decide(const Registry& registry, const EmitRequest& request, const World& world) {
   Decision decision;
-  TRY(add_emitted(
-      decision, registry,
-      Draft::given(InstanceId(request.instance_id), request.event_type, request.event_data),
-      world));
+  Draft draft =
+      Draft::given(InstanceId(request.instance_id), request.event_type, request.event_data);
+  TRY(add_emitted(decision, registry, {std::move(draft), request.expected_seq}, world));
   return decision;
 }
 
-Result<Decision> decide_batch(const Registry& registry, std::vector<Draft> events,
+Result<Decision> decide_batch(const Registry& registry, std::vector<GivenEvent> events,
                               const World& world) {
   if (events.empty()) return invalid("'events' is empty").with("field", "events");
   Decision decision;

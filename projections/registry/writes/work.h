@@ -9,6 +9,13 @@ struct EmitRequest {
   std::string instance_id;
   std::string event_type;
   Json event_data;
+  std::optional<Seq> expected_seq;
+};
+
+// An event as a caller gave it, with its instance as that was typed.
+struct GivenEvent {
+  Draft draft;
+  std::optional<Seq> expected_seq;
 };
 
 struct CheckpointRequest : events::Checkpoint {
@@ -16,8 +23,8 @@ struct CheckpointRequest : events::Checkpoint {
 };
 
 Result<Decision> decide(const Registry& registry, const EmitRequest& request, const World& world);
-// A batch of given events, whose instances are as they were typed.
-Result<Decision> decide_batch(const Registry& registry, std::vector<Draft> events,
+// Each expected_seq is held against the registry as it was before the batch.
+Result<Decision> decide_batch(const Registry& registry, std::vector<GivenEvent> events,
                               const World& world);
 Result<Decision> decide(const Registry& registry, const CheckpointRequest& request,
                         const World& world);
