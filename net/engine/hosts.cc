@@ -114,11 +114,17 @@ Result<std::vector<Instance>> Hosts::past_of(const Ledger& ledger, Timestamp as_
   return seen;
 }
 
-void Hosts::add_instances(Roll& roll, const Ledger& ledger) const {
+void Hosts::add_instances(Roll& roll, const Ledger& ledger, bool only_unsettled) const {
   const bool silent = is_silent(ledger);
-  for (const Instance& instance : ledger.state().registry.all())
-    silent && !instance.closed() ? roll.add_copy(silenced(instance))
-                                 : roll.all.push_back(&instance);
+  const Registry& registry = ledger.state().registry;
+  for (const Instance* instance :
+       only_unsettled ? pointers_to(registry.unsettled()) : pointers_to(registry.all())) {
+    if (silent && !instance->closed()) {
+      roll.add_copy(silenced(*instance));
+    } else {
+      roll.all.push_back(instance);
+    }
+  }
 }
 
 Roll Hosts::whole_fleet(const Registry& local) const {

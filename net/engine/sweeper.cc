@@ -48,7 +48,7 @@ bool Sweeper::has_settled(const Instance& instance, Ending ending) {
 
 std::vector<Draft> Sweeper::check_processes(const Registry& registry) {
   std::vector<const Instance*> watched;
-  for (const Instance& instance : registry.all()) {
+  for (const Instance& instance : registry.unsettled()) {
     const bool running =
         !instance.closed() && !instance.process_ended() && instance.profile->process.observable();
     if (running || is_watched(instance)) watched.push_back(&instance);
@@ -88,17 +88,25 @@ std::vector<Draft> Sweeper::sweep(const Registry& registry, Monotonic steady, Ti
   for (; !notes_.empty() && steady - notes_.front().last_time > stale_after_; notes_.pop_front()) {
     overdue_ = notes_.front().last;
   }
-  // An instance must not get two verdicts in one sweep.
-  for (const Instance& instance : registry.all()) {
-    if (drafts.size() >= kEventsPerSweep) break;
+  const auto judge = [&](const Instance& instance) {
     const bool active = instance.status == InstanceStatus::kActive;
     const bool due = active ? instance.heard_seq <= overdue_
                             : now - std::max({instance.last_heartbeat, instance.closed_at,
                                               instance.imported_at.value_or(Timestamp())}) >
                                   archive_after_;
-    if (!due || std::ranges::count(drafts, instance.id, &Draft::instance_id) > 0) continue;
+    // An instance must not get two verdicts in one sweep.
+    if (!due || drafts.size() >= kEventsPerSweep ||
+        std::ranges::count(drafts, instance.id, &Draft::instance_id) > 0)
+      return;
     drafts.push_back(active ? stale_event(instance, reasons::kTimeout)
                             : Draft{instance.id, events::Archived()});
+  };
+  if (steady < next_full_sweep_) {
+    std::ranges::for_each(registry.unsettled(), judge);
+  } else {
+    std::ranges::for_each(registry.all(), judge);
+    if (drafts.size() < kEventsPerSweep)
+      next_full_sweep_ = steady + archive_after_ / kNotesPerTimeout;
   }
   std::ranges::sort(drafts, {}, &Draft::instance_id);
   return drafts;

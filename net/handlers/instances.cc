@@ -121,7 +121,9 @@ std::string Lists::present_page(const Ledgers& ledgers, const ListRequest& reque
                                 const ListCursor& cursor, const FirstOrder& order,
                                 Timestamp now) const {
   Roll roll;
-  for (const auto& ledger : ledgers) hosts_.add_instances(roll, *ledger);
+  // One that is closed on a host may hide its earlier life on another.
+  const bool only_unsettled = request.hide_closed && ledgers.size() == 1;
+  for (const auto& ledger : ledgers) hosts_.add_instances(roll, *ledger, only_unsettled);
   if (ledgers.size() > 1) merge_takeovers(roll);
   return list_reply(roll.all, request, cursor, order, now);
 }

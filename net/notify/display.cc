@@ -48,7 +48,7 @@ Notice notice_of(std::string_view reason, const Instances& instances, const Regi
   notice.text =
       printable(notice.text.empty() || more.empty() ? notice.text + more
                                                     : shorten(notice.text, 60) + " · " + more);
-  for (const Instance& instance : registry.all()) {
+  for (const Instance& instance : registry.unsettled()) {
     const std::optional<Terminal>& terminal = instance.profile->terminal;
     if (terminal && terminal->tmux && instance.alive() == true &&
         notice.tmux_sockets.size() < kMostServers)

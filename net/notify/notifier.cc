@@ -46,7 +46,7 @@ void Notifier::tick() {
   const Told before = told_;
   for (const std::string& reason : config.on) {
     std::multimap<Timestamp, const Instance*> changes;
-    for (const Instance& instance : hosts_.own->state().registry.all()) {
+    for (const Instance& instance : hosts_.own->state().registry.unsettled()) {
       if (const auto time = change_of(instance, reason); time > told_[reason])
         changes.emplace(*time, &instance);
     }

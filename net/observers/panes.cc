@@ -54,7 +54,7 @@ const TmuxPane* watched_pane(const Instance& instance) {
 
 std::vector<Draft> news_in(const Registry& registry, const PanesByTty& panes, bool is_new) {
   std::vector<Draft> drafts;
-  for (const Instance& instance : registry.all()) {
+  for (const Instance& instance : registry.unsettled()) {
     const TmuxPane* known = watched_pane(instance);
     const auto listed = known ? panes.find(instance.profile->terminal->tty) : panes.end();
     if (listed == panes.end() || listed->second.server != instance.profile->seat.owner.pid ||
@@ -74,7 +74,7 @@ std::vector<Draft> news_in(const Registry& registry, const PanesByTty& panes, bo
 void PaneObserver::tick() {
   if (looking_ > 0) return;
   std::map<std::string, int64_t> fronts;
-  for (const Instance& instance : writer_.committer.ahead().all()) {
+  for (const Instance& instance : writer_.committer.ahead().unsettled()) {
     if (const TmuxPane* pane = watched_pane(instance))
       fronts[pane->socket] += instance.profile->seat.front.pid;
   }

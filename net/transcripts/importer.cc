@@ -26,7 +26,7 @@ BOOST_DESCRIBE_STRUCT(ImportReply, (),
 
 std::set<std::string> hooked_sessions(const Registry& registry) {
   std::set<std::string> sessions;
-  for (const Instance& instance : registry.all()) {
+  for (const Instance& instance : registry.unsettled()) {
     if (instance.profile->hooked && !instance.closed() && instance.alive() != false &&
         (instance.alive() || instance.status == InstanceStatus::kActive))
       sessions.insert(instance.profile->harness.session_id);

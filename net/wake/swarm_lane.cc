@@ -61,7 +61,7 @@ health::Finding SwarmLane::health() {
 
 SwarmLane::Live SwarmLane::live_by_identity() const {
   Live live;
-  for (const Instance& instance : writer_.ledger.state().registry.all()) {
+  for (const Instance& instance : writer_.ledger.state().registry.unsettled()) {
     const bool running = instance.status == InstanceStatus::kActive || instance.alive() == true;
     if (running && !instance.profile->identity.empty())
       live[instance.profile->identity].push_back(&instance);

@@ -39,7 +39,7 @@ Waker::Waker(Service& service)
 health::Finding Waker::health() const {
   const Monotonic now = surroundings_.clock.steady();
   bool in_use = false;
-  for (const Instance& instance : writer_.ledger.state().registry.all()) {
+  for (const Instance& instance : writer_.ledger.state().registry.unsettled()) {
     if (instance.closed() || instance.profile->address_type.empty()) continue;
     in_use = true;
     const auto failed = failed_at_.find(instance.id);

@@ -52,6 +52,7 @@ void keep_wanted(Instances& instances, const ListRequest& request) {
            (request.status && instance->status != request.status) ||
            (request.state && instance->state != request.state) ||
            (request.active_only && instance->status != InstanceStatus::kActive) ||
+           (request.hide_closed && instance->shown_as() == ShownAs::kClosed) ||
            (!request.tag.empty() && std::ranges::none_of(profile.tags, std::cref(is_the_tag))) ||
            (!parent_id.empty() &&
             (profile.parent_id.empty() || !profile.parent_id.has_prefix(parent_id)));

@@ -11,9 +11,8 @@ namespace rollcall {
 
 using Instances = std::vector<const Instance*>;
 
-Instances pointers_to(const auto& instances) {
+Instances pointers_to(auto&& instances) {
   Instances pointers;
-  pointers.reserve(instances.size());
   for (const Instance& instance : instances) pointers.push_back(&instance);
   return pointers;
 }
@@ -24,6 +23,7 @@ void sort_for_listing(Instances& instances);
 struct ListRequest {
   std::string project;
   bool active_only = false;
+  bool hide_closed = false;
   std::optional<InstanceStatus> status;
   std::optional<InstanceState> state;
   std::string tag;

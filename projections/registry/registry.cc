@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "projections/registry/conversation/ending.h"
 #include "projections/registry/conversation/seating.h"
 #include "projections/registry/conversation/turn.h"
 #include "projections/registry/writes/close.h"
@@ -52,6 +53,11 @@ void refresh(Instance& instance, const Event& event) {
   instance.imported_at.reset();
 }
 
+// Nothing more will become of it, unless it is resumed or archived.
+bool is_settled(const Instance& instance) {
+  return instance.closed() && !instance.lost() && !is_watched(instance);
+}
+
 // A type of rollcall's own changes nothing until it has a branch in `apply`.
 bool is_work(const Event& event) {
   return !events::is_reserved(event.type) || event.is<events::Checkpoint>();
@@ -60,12 +66,29 @@ bool is_work(const Event& event) {
 }  // namespace
 
 void Registry::apply(const Event& event) {
-  const auto found = instances_.find(event.instance_id);
-  if (found == instances_.end()) {
-    if (event.is<events::Registered, events::Resumed>()) adopt(event);
-    return;
+  for (const size_t place : {kUnsettled, kSettled}) {
+    const auto found = instances_[place].find(event.instance_id);
+    if (found == instances_[place].end()) continue;
+    if (event.is<events::Archived>()) {
+      forget(found->second);
+      instances_[place].erase(found);
+      return;
+    }
+    change(found->second, event);
+    if (is_settled(found->second) == (place == kSettled)) return;
+    Instance moved = std::move(found->second);
+    instances_[place].erase(found);
+    return put(std::move(moved));
   }
-  Instance& instance = found->second;
+  if (event.is<events::Registered, events::Resumed>()) adopt(event);
+}
+
+void Registry::put(Instance instance) {
+  Instance& place = instances_[is_settled(instance) ? kSettled : kUnsettled][instance.id.text()];
+  place = std::move(instance);
+}
+
+void Registry::change(Instance& instance, const Event& event) {
   instance.has_erased |= event.erased.has_value();
   if (event.is<events::Own>() && !events::is_reserved(event.type)) instance.current_seq = event.seq;
   if (event.imported()) {
@@ -81,9 +104,6 @@ void Registry::apply(const Event& event) {
     refresh(instance, event);
   } else if (event.as<events::Stop>()) {
     apply_stop(instance, event);
-  } else if (event.is<events::Archived>()) {
-    forget(instance);
-    instances_.erase(found);
   } else if (event.type.starts_with("wake_")) {
     apply_wake(instance, event);
   } else if (const auto* linked = event.as<events::Linked>(); linked && linked->observed) {
@@ -97,7 +117,7 @@ void Registry::apply(const Event& event) {
 // A registration, or the resume of an instance that is archived or from another host: that event
 // carries the whole profile.
 void Registry::adopt(const Event& event) {
-  Instance& instance = instances_[std::string(event.instance_id)];
+  Instance instance;
   instance.id = InstanceId(event.instance_id);
   instance.created_at = event.as<events::News>()->created_at.value_or(event.time);
   instance.current_seq = event.as<events::News>()->current_seq;
@@ -106,6 +126,7 @@ void Registry::adopt(const Event& event) {
   instance.has_erased = event.erased.has_value();
   link(instance, event);
   event.imported() ? apply_imported(instance, event) : refresh(instance, event);
+  put(std::move(instance));
 }
 
 void Registry::link(Instance& instance, const Event& event) {
@@ -128,7 +149,10 @@ void Registry::link(Instance& instance, const Event& event) {
 
 // Aliases are made of what erasing keeps, so they stay.
 void Registry::replace(const Registry& refolded) {
-  for (const auto& [id, instance] : refolded.instances_) instances_.at(id) = instance;
+  for (const Instance& instance : refolded.all()) {
+    for (TextMap<Instance>& some : instances_) some.erase(instance.id.text());
+    put(instance);
+  }
 }
 
 void Registry::forget(const Instance& instance) {
@@ -138,8 +162,10 @@ void Registry::forget(const Instance& instance) {
 }
 
 const Instance* Registry::find(std::string_view id) const {
-  const auto found = instances_.find(id);
-  return found == instances_.end() ? nullptr : &found->second;
+  for (const TextMap<Instance>& some : instances_) {
+    if (const auto found = some.find(id); found != some.end()) return &found->second;
+  }
+  return nullptr;
 }
 
 const Instance* Registry::aliased(const std::string& alias) const {
@@ -175,7 +201,7 @@ std::vector<const Instance*> Registry::open_subagents(const Instance& parent) co
 
 std::string Registry::save() const {
   std::vector<const Instance*> sorted;
-  for (const auto& [id, instance] : instances_) sorted.push_back(&instance);
+  for (const Instance& instance : all()) sorted.push_back(&instance);
   std::ranges::sort(sorted, {}, &Instance::id);
   std::string saved = encode(aliases_) + '\n';
   for (const Instance* instance : sorted)
@@ -190,7 +216,7 @@ Registry Registry::load(std::string_view saved) {
   for (size_t i = 1; i < lines.size(); i += 2) {
     auto instance = decode<Instance>(lines[i]);
     instance.profile = std::make_shared<Profile>(decode<Facts>(lines.at(i + 1)));
-    registry.instances_[instance.id.text()] = instance;
+    registry.put(std::move(instance));
   }
   return registry;
 }

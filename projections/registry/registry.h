@@ -2,6 +2,7 @@
 // restart and state as of a past moment all come from this one `apply`.
 #pragma once
 
+#include <array>
 #include <map>
 #include <ranges>
 #include <string>
@@ -23,8 +24,10 @@ class Registry {
   const Instance* find(std::string_view id) const;
   const Instance* find(const InstanceId& id) const { return find(id.text()); }
   // In no order: sort before showing.
-  auto all() const { return std::views::values(instances_); }
-  size_t size() const { return instances_.size(); }
+  auto all() const { return instances_ | std::views::join | std::views::values; }
+  // Without those that are settled, which after an import may be nearly all.
+  auto unsettled() const { return std::views::values(instances_[kUnsettled]); }
+  size_t size() const { return instances_[kUnsettled].size() + instances_[kSettled].size(); }
 
   // The instance that last had this conversation, or this sub-agent of it.
   const Instance* of_session(std::string_view harness, std::string_view session_id,
@@ -40,12 +43,17 @@ class Registry {
   static Registry load(std::string_view saved);
 
  private:
+  static constexpr size_t kUnsettled = 0;
+  static constexpr size_t kSettled = 1;
+
+  void change(Instance& instance, const Event& event);
   void adopt(const Event& event);
+  void put(Instance instance);
   void link(Instance& instance, const Event& event);
   void forget(const Instance& instance);
   const Instance* aliased(const std::string& alias) const;
 
-  TextMap<Instance> instances_;
+  std::array<TextMap<Instance>, 2> instances_;
   std::map<std::string, InstanceId> aliases_;
 };
 

@@ -361,7 +361,7 @@ const Instance* unnamed_subagent(const Registry& registry, const Report& report)
     }
   }
   if (parent || !report.event_type.starts_with("tool_")) return found;
-  for (const Instance& child : registry.all()) {
+  for (const Instance& child : registry.unsettled()) {
     const Profile& profile = *child.profile;
     if (child.closed() || profile.agent_id.empty() || profile.harness.name != report.harness.name ||
         profile.process != report.process)

@@ -192,3 +192,14 @@ test('one that is alive goes on waiting however silent, and one that is dead doe
   await crash(api, agent);
   await until(api, { shown_as: 'lost', state: 'waiting', doing: undefined });
 });
+
+test('hide_closed leaves out the closed, and keeps the lost', async (t) => {
+  const { box, api } = await withDaemon(t);
+  const [open, closed] = [await api.register(), await api.register()];
+  await api.close(closed.instance_id);
+  const lost = await startAgent(box);
+  await crash(api, lost);
+  const { instances } = await api.list({ hide_closed: true });
+  assert.deepEqual(instances.map(({ instance_id }) => instance_id).sort(), [open.instance_id, lost.id].sort());
+  assert.equal(await cliText(box, ['ls', '--count']), '1 lost, 1 active\n');
+});

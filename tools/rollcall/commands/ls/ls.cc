@@ -7,11 +7,20 @@
 namespace rollcall {
 namespace {
 
+// A daemon of an earlier release gives the closed too.
+Result<Json> list_without_closed(Invocation& invocation) {
+  Json query = invocation.args;
+  query["hide_closed"] = true;
+  Result<Json> reply = invocation.daemon.call_for_json("list_instances", query);
+  if (reply || text_at(reply.error().details, "field") != "hide_closed") return reply;
+  return invocation.daemon.call_for_json("list_instances", invocation.args);
+}
+
 // For a status bar, which runs it every few seconds and must never wait.
 Result<int> print_counts(Invocation& invocation) {
   invocation.daemon.never_start();
   invocation.daemon.set_patience(std::chrono::seconds(1));
-  const Result<Json> reply = invocation.daemon.call_for_json("list_instances", invocation.args);
+  const Result<Json> reply = list_without_closed(invocation);
   if (!reply && reply.error().code == Code::kInvalidArgument) return reply.error();
   Json::array_t instances = reply ? list_at(reply.value(), "instances") : Json::array_t();
   keep_open_and_lost(instances);
