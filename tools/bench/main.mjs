@@ -9,7 +9,7 @@ import { crowd } from './parts/crowd.mjs';
 import { fleet, following } from './parts/fleet.mjs';
 import { idle, memory } from './parts/footprint.mjs';
 import { questions, transcripts } from './parts/history.mjs';
-import { missed } from './parts/missed.mjs';
+import { imported, missed } from './parts/store.mjs';
 import { disk, reading } from './parts/reading.mjs';
 import { listing, scale } from './parts/scale.mjs';
 import { batches, contention, health, heartbeats, reports, single } from './parts/writing.mjs';
@@ -22,7 +22,7 @@ import { killChildren } from './processes.mjs';
  */
 const PARTS = {
   reports, heartbeats, batches, health, single, costs, hook, bridge, idle, crowd, fleet, following,
-  transcripts, missed, questions, disk, reading, listing, scale, contention, memory,
+  transcripts, missed, imported, questions, disk, reading, listing, scale, contention, memory,
 };
 
 const USAGE = `usage: tools/bench/run [--only NAME,...] [--rounds N] [--quick] [--scratch DIR]

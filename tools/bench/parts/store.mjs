@@ -1,6 +1,7 @@
-// Looking for conversations that hooks missed, in a large store. Each look is a whole `doctor`.
+// A store of many conversations: the look for those that hooks missed, and what they cost once imported.
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 import { Daemon } from '../daemon.mjs';
 import { expect, format, pluck } from '../report.mjs';
@@ -20,12 +21,15 @@ function fillStore(account, count) {
     const session = SESSION.replace(/^\w+/, String(i).padStart(8, '0'));
     const file = path.join(account, `projects/p${i % 100}/${session}.jsonl`);
     fs.mkdirSync(path.dirname(file), { recursive: true });
-    fs.writeFileSync(file, sample.replaceAll(SESSION, session));
+    fs.writeFileSync(file, sample.replaceAll(SESSION, session).replaceAll('"msg_', `"msg_${i}_`));
     fs.utimesSync(file, minutesAgo(5), minutesAgo(5));
   }
 }
 
-/** @param {import('../bench.mjs').Bench} bench */
+/**
+ * Each look is a whole `doctor`.
+ * @param {import('../bench.mjs').Bench} bench
+ */
 export async function missed(bench) {
   const { report, sizes } = bench;
   const env = { CLAUDE_CONFIG_DIR: bench.folder('claude'), HOME: bench.folder('user') };
@@ -53,4 +57,33 @@ export async function missed(bench) {
   report.bounded(`\`doctor\` with ${count} transcripts from before \`setup\``, 'ms', pluck(looks, 'older'), { atMost: 1000 });
   report.bounded(`With ${count} that have all just changed`, 'ms', pluck(looks, 'first'), { atMost: 1000 });
   report.bounded('And again', 'ms', pluck(looks, 'again'), { atMost: 1000 });
+}
+
+/** @param {import('../bench.mjs').Bench} bench */
+export async function imported(bench) {
+  const { report, sizes } = bench;
+  const env = { CLAUDE_CONFIG_DIR: bench.folder('claude'), HOME: bench.folder('user') };
+  fillStore(env.CLAUDE_CONFIG_DIR, sizes.transcripts);
+  const home = bench.emptyHome();
+  const importer = await Daemon.start(home);
+  const { conversations } = JSON.parse(await importer.client(['import', '--json'], env).output());
+  expect('Conversations imported', conversations, sizes.transcripts);
+  await importer.client(['usage']).output(); // Waits for the index.
+  await importer.stop();
+
+  const daemon = await Daemon.start(home, { flags: [] });
+  const { child } = daemon;
+  await child.settle();
+  const before = child.threadSeconds();
+  await sleep(sizes.idleSeconds * 1000);
+  const percent = (100 * (child.threadSeconds() - before)) / sizes.idleSeconds;
+  const name = `Idle daemon with ${format(sizes.transcripts)} imported conversations`;
+  report.bounded(name, '% of a core', [percent], { atMost: 0.5 });
+  report.bounded('Its memory', 'MB', [child.megabytes()], { atMost: 50 });
+  const counts = await bench.repeat(async () => {
+    const began = performance.now();
+    await daemon.client(['ls', '--count']).output();
+    return performance.now() - began;
+  });
+  report.bounded('`ls --count` there', 'ms', counts, { atMost: 10 });
 }
