@@ -1,8 +1,6 @@
 #include "net/observers/runs.h"
 
-#include <ranges>
-
-#include "projections/registry/instance.h"
+#include <algorithm>
 
 namespace rollcall {
 namespace {
@@ -21,53 +19,52 @@ bool may_change_files(const events::Work& work) {
 }  // namespace
 
 void Runs::note(const Event& event) {
+  const InstanceId id(event.instance_id);
+  WorkState& work = work_of_[id];
+  const CallChanges changes = work.follow(event);
+  if (work.calls.empty()) work_of_.erase(id);
+  if (const auto* started = event.as<events::ToolStarted>()) begin(event, *started);
+
   const Timestamp time = event.moment();
-  if (const auto* finished = event.as<events::ToolFinished>()) return finish(event, *finished);
-  if (const auto* started = event.as<events::ToolStarted>()) {
-    if (!may_change_files(*started)) return;
-    if (runs_.size() == kRunsKept) {
-      const auto done = std::ranges::find(runs_, Run::Stage::kDone, &Run::stage);
-      runs_.erase(done == runs_.end() ? runs_.begin() : done);
-    }
-    return runs_.push_back({InstanceId(event.instance_id), *started, time});
-  }
   const auto* request = event.as<events::InputRequested>();
-  const auto* news = event.as<events::Linked>();
-  const auto* stop = event.as<events::Stop>();
-  if (!request && !news && !stop && !event.is<events::TurnEnded>()) return;
-  for (Run& run : std::views::reverse(runs_)) {
-    if (run.stage != Run::Stage::kOpen || run.id.text() != event.instance_id) continue;
-    if (request && request->question.empty() &&
-        (request->command.empty() || request->command == run.work.command)) {
-      run.asking = true;
-      return;
-    }
-    if (news && news->state == InstanceState::kWorking && std::exchange(run.asking, false))
+  for (Run& run : runs_) {
+    if (run.stage != Run::Stage::kOpen) continue;
+    if (run.seq == changes.asked && request && request->question.empty()) run.asking = true;
+    if (run.asking && std::ranges::count(changes.allowed, run.seq) > 0) {
+      run.asking = false;
       run.from = std::max(run.from, time - kSeenLate);
+    }
+    if (run.seq == changes.finished) finish(run, event);
     // A command that is interrupted has no end of its own.
-    if (event.is<events::TurnEnded>() || (stop && stop->reason != reasons::kTimeout))
-      end(run, time);
+    if (std::ranges::count(changes.abandoned, run.seq) > 0) end(run, time);
   }
+  if (event.is<events::TurnEnded, events::Closed, events::Archived>()) work_of_.erase(id);
 }
 
-void Runs::finish(const Event& event, const events::Work& work) {
-  auto latest_first = std::views::reverse(runs_);
-  const auto run = std::ranges::find_if(latest_first, [&](const Run& one) {
-    return one.stage == Run::Stage::kOpen && one.id.text() == event.instance_id &&
-           one.work.call_id == work.call_id &&
-           (!work.call_id.empty() ||
-            (one.work.command == work.command && one.work.files == work.files));
-  });
-  if (run == latest_first.end()) return;
+void Runs::begin(const Event& event, const events::Work& work) {
+  if (!may_change_files(work)) return;
+  if (runs_.size() == kRunsKept) {
+    const auto done = std::ranges::find(runs_, Run::Stage::kDone, &Run::stage);
+    runs_.erase(done == runs_.end() ? runs_.begin() : done);
+  }
+  runs_.push_back({InstanceId(event.instance_id), event.seq, work, event.moment()});
+}
+
+void Runs::finish(Run& run, const Event& event) {
+  const events::Work& work = *event.as<events::ToolFinished>();
   if (work.duration_ms)
-    run->from = std::max(run->from, event.moment() - Duration(*work.duration_ms) - kSeenLate);
-  run->asking = work.denied;
-  end(*run, event.moment());
+    run.from = std::max(run.from, event.moment() - Duration(*work.duration_ms) - kSeenLate);
+  run.asking = work.denied;
+  end(run, event.moment());
 }
 
 void Runs::end(Run& run, Timestamp time) {
   run.to = time;
   run.stage = run.work.command.empty() || run.asking ? Run::Stage::kDone : Run::Stage::kDue;
+}
+
+bool Runs::is_idle() const {
+  return std::ranges::all_of(runs_, [](const Run& run) { return run.stage == Run::Stage::kDone; });
 }
 
 std::optional<Timestamp> Runs::due_since() const {

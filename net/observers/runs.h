@@ -4,8 +4,8 @@
 #include <deque>
 #include <set>
 
-#include "core/events/event.h"
 #include "net/observers/worktree_look.h"
+#include "projections/registry/work_state.h"
 
 namespace rollcall {
 
@@ -14,6 +14,8 @@ class Runs {
   // An event of an instance that works here, or that has a call open here.
   void note(const Event& event);
 
+  // Whether no command is running, or waiting for a look.
+  bool is_idle() const;
   // When the earliest command began that has ended and not been looked at.
   std::optional<Timestamp> due_since() const;
   // Those commands are the ones that the next `attribute` is for.
@@ -27,6 +29,7 @@ class Runs {
     enum class Stage { kOpen, kDue, kLooking, kDone };
 
     InstanceId id;
+    Seq seq;  // Of its start.
     events::Work work;
     Timestamp from;
     Timestamp to = Timestamp::max();
@@ -34,10 +37,12 @@ class Runs {
     bool asking = false;  // For leave, so it has not begun.
   };
 
-  void finish(const Event& event, const events::Work& work);
+  void begin(const Event& event, const events::Work& work);
+  static void finish(Run& run, const Event& event);
   static void end(Run& run, Timestamp time);
   std::vector<const Run*> makers(Timestamp from, Timestamp to, std::string_view path) const;
 
+  std::map<InstanceId, WorkState> work_of_;  // Of those that have a call open.
   std::deque<Run> runs_;
   std::map<std::string, Timestamp> told_;  // By path or commit, with the time of that change.
   std::set<InstanceId> told_partial_;

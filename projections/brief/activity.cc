@@ -46,7 +46,7 @@ bool thin_out(Map& map, size_t wanted, SeqOf seq_of) {
 
 }  // namespace
 
-void Digest::add(const Event& event, std::string_view only_file) {
+CallChanges Digest::add(const Event& event, std::string_view only_file) {
   const Timestamp time = event.imported() ? event.moment() : event.time;
   first_time_ = last_seq_ == Seq{} ? time : std::min(first_time_, time);
   last_time_ = std::max(last_time_, time);
@@ -57,28 +57,29 @@ void Digest::add(const Event& event, std::string_view only_file) {
   if (const auto* asked = event.as<events::Prompt>(); asked && asked->prompt && !asked->automatic)
     keep(prompts_, kPromptsKept, event).prompt = shorten(*asked->prompt, kTextChars);
   if (const auto* change = event.as<events::Effect>()) add_files(event, change->files, only_file);
-  const auto* work = event.as<events::Work>();
-  if (!work) return;
-  if ((work->ok == false && !work->denied && work->amends == Seq{}) ||
+  CallChanges changes = work_.follow(event);
+  if (const auto* work = event.as<events::Work>())
+    add_work(event, *work, changes.finished, only_file);
+  return changes;
+}
+
+void Digest::add_work(const Event& event, const events::Work& work, Seq finished,
+                      std::string_view only_file) {
+  if ((work.ok == false && !work.denied && work.amends == Seq{}) ||
       event.type.ends_with("_failed")) {
     Entry& failure = keep(failures_, kFailuresKept, event);
     failure.summary = shorten(narrate(event, false), kTextChars);
     failure.type = event.type;
   }
-  if (!work->command.empty()) add_command(event, *work);
-  if (!event.is<events::ToolStarted>() && work->ok != false)
-    add_files(event, work->files, only_file);
+  if (!work.command.empty()) add_command(event, work, finished);
+  if (!event.is<events::ToolStarted>() && work.ok != false) add_files(event, work.files, only_file);
 }
 
 // A command's start and its end are one entry, which has `ok` once it has ended.
-void Digest::add_command(const Event& event, const events::Work& work) {
-  const std::string command = shorten(work.command, kTextChars);
-  const auto started = std::ranges::find_if(
-      commands_.rbegin(), commands_.rend(),
-      [&](const Entry& entry) { return entry.unfinished && entry.command == command; });
-  const bool ends_one = event.is<events::ToolFinished>() && started != commands_.rend();
-  Entry& entry = ends_one ? *started : keep(commands_, kCommandsKept, event);
-  entry.command = command;
+void Digest::add_command(const Event& event, const events::Work& work, Seq finished) {
+  const auto started = std::ranges::find(commands_, finished, &Entry::seq);
+  Entry& entry = started != commands_.end() ? *started : keep(commands_, kCommandsKept, event);
+  entry.command = shorten(work.command, kTextChars);
   entry.unfinished = event.is<events::ToolStarted>();
   if (work.ok) entry.ok = work.ok;
   entry.denied = work.denied;

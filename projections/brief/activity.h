@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
-#include "core/events/event.h"
 #include "core/events/filter.h"
+#include "projections/registry/work_state.h"
 
 namespace rollcall {
 
@@ -39,8 +39,9 @@ class Digest {
     BOOST_DESCRIBE_CLASS(Touch, (), (path, op, count, seq, time), (), ())
   };
 
-  // With `only_file`, other files that the same events touched are left out.
-  void add(const Event& event, std::string_view only_file = {});
+  // With `only_file`, other files that the same events touched are left out. Gives what the event
+  // did to the calls.
+  CallChanges add(const Event& event, std::string_view only_file = {});
 
   Seq last_seq() const { return last_seq_; }
   const std::vector<Entry>& failures() const { return failures_; }
@@ -49,10 +50,13 @@ class Digest {
   Json to_json() const;
 
  private:
-  void add_command(const Event& event, const events::Work& work);
+  void add_work(const Event& event, const events::Work& work, Seq finished,
+                std::string_view only_file);
+  void add_command(const Event& event, const events::Work& work, Seq finished);
   void add_files(const Event& event, std::span<const events::File> files,
                  std::string_view only_file);
 
+  WorkState work_;
   Timestamp first_time_;
   Timestamp last_time_;
   Seq last_seq_;

@@ -105,41 +105,34 @@ std::vector<Warning> warnings_about(const Instance& instance, Timestamp now) {
   return warnings;
 }
 
-void Brief::follow_calls(const Event& event) {
-  if (const auto* begun = event.as<events::ToolStarted>()) {
-    unfinished_.push_back({*begun, narrate(event), event.moment()});
+void Brief::follow_calls(const Event& event, const CallChanges& changes) {
+  if (event.is<events::ToolStarted>()) {
+    unfinished_.push_back({event.seq, narrate(event), event.moment()});
     if (unfinished_.size() > kUnfinishedCalls) unfinished_.pop_front();
-  } else if (const auto* ended = event.as<events::ToolFinished>()) {
-    // Gemini's calls have no id.
-    const auto started = std::ranges::find_if(unfinished_, [&](const Call& call) {
-      if (!ended->call_id.empty()) return call.work.call_id == ended->call_id;
-      return call.work.tool == ended->tool && call.work.command == ended->command;
-    });
-    started == unfinished_.end() ? strike_unfinished(event) : void(unfinished_.erase(started));
-    follow_plan(ended->plan);
-  } else if (const auto* news = event.as<events::Linked>();
-             news && news->state == InstanceState::kWorking) {
-    for (Call& call : unfinished_) call.asked = false;
-  } else if (const auto* request = event.as<events::InputRequested>()) {
-    const auto asking =
-        std::ranges::find_if(unfinished_.rbegin(), unfinished_.rend(), [&](const Call& call) {
-          return request->question.empty() &&
-                 (request->command.empty() || call.work.command == request->command);
-        });
-    if (asking != unfinished_.rend()) asking->asked = true;
-  } else if (!owed_ && event.is<events::TurnEnded, events::Prompt>()) {
-    if (resumed_at_ || event.is<events::Prompt>()) stopped_at_ = resumed_at_ = std::nullopt;
-    for (const Call& call : unfinished_) note(call.started, "unfinished", call.story);
-    unfinished_.clear();
   }
-}
+  const auto* request = event.as<events::InputRequested>();
+  for (Call& call : unfinished_) {
+    if (call.seq == changes.asked && request && request->question.empty()) call.asked = true;
+    if (std::ranges::count(changes.allowed, call.seq) > 0) call.asked = false;
+    if (std::ranges::count(changes.abandoned, call.seq) > 0) call.abandoned = true;
+  }
+  if (changes.finished != Seq{}) {
+    std::erase_if(unfinished_, [&](const Call& call) { return call.seq == changes.finished; });
+    // It may end, or turn out to be denied, after it has been put down as unfinished.
+    events_since_checkpoint_ -= std::erase_if(since_checkpoint_, [&](const Note& note) {
+      return note.unfinished_call == changes.finished;
+    });
+  }
 
-// A call may end, or turn out to be denied, after its turn or the next prompt.
-void Brief::strike_unfinished(Event end) {
-  std::get<events::ToolFinished>(end.body).duration_ms.reset();
-  const std::string noted = " unfinished " + shorten(narrate(end, false), 200);
-  events_since_checkpoint_ -= std::erase_if(
-      since_checkpoint_, [&](const std::string& line) { return line.ends_with(noted); });
+  // What was running at a stop stays so until the agent has been told of it, and has gone on.
+  if (owed_ || !event.is<events::TurnEnded, events::Prompt>()) return;
+  if (resumed_at_ || event.is<events::Prompt>()) stopped_at_ = resumed_at_ = std::nullopt;
+  for (const Call& call : unfinished_) {
+    if (!call.abandoned) continue;
+    note(call.started, "unfinished", call.story);
+    since_checkpoint_.front().unfinished_call = call.seq;
+  }
+  std::erase_if(unfinished_, std::mem_fn(&Call::abandoned));
 }
 
 void Brief::follow_plan(const std::vector<events::Step>& steps) {
@@ -208,8 +201,8 @@ void Brief::add_checkpoint(const events::Checkpoint& checkpoint, Timestamp time)
 
 void Brief::add(const Event& event) {
   if (event.is<events::Usage>()) return;
-  digest_.add(event);
-  follow_calls(event);
+  follow_calls(event, digest_.add(event));
+  if (const auto* ended = event.as<events::ToolFinished>()) follow_plan(ended->plan);
   if (event.type.starts_with("instance_") && !event.is<events::Committed>())
     return follow_life(event);
   if (const auto* checkpoint = event.as<events::Checkpoint>())
@@ -229,7 +222,7 @@ void Brief::add(const Event& event) {
 void Brief::note(Timestamp time, std::string_view what, std::string_view story) {
   ++events_since_checkpoint_;
   since_checkpoint_.push_front(
-      fmt::format("{} {} {}", minute_of(time).substr(5), what, shorten(story, 200)));
+      {fmt::format("{} {} {}", minute_of(time).substr(5), what, shorten(story, 200))});
   if (since_checkpoint_.size() > kRecentEvents) since_checkpoint_.pop_back();
 }
 
@@ -276,6 +269,8 @@ std::string Brief::render(const Instance& instance, const std::vector<Warning>& 
       steps.push_back(
           fmt::format("[{}] {}", step.status.empty() ? "pending" : step.status, step.text));
   }
+  Lines happened;
+  for (const Note& note : since_checkpoint_) happened.push_back(note.line);
   Lines changed;
   for (const Digest::Touch& file : digest_.files()) {
     if (file.op != "read") changed.push_back(fmt::format("{} ({})", file.path, file.op));
@@ -295,7 +290,7 @@ std::string Brief::render(const Instance& instance, const std::vector<Warning>& 
   add_section(brief,
               fmt::format("What happened{} ({} events, newest first)",
                           checkpoint_.empty() ? "" : " since", events_since_checkpoint_),
-              bullets({since_checkpoint_.begin(), since_checkpoint_.end()}, 600, 140));
+              bullets(happened, 600, 140));
   add_section(brief, "Files changed (by a command, only in a git worktree)",
               bullets(changed, 400, 140));
   add_section(brief, "Recent failures", bullets(failures, 250, 160));

@@ -30,14 +30,19 @@ class Brief {
 
  private:
   struct Call {
-    events::Work work;
+    Seq seq;
     std::string story;
     Timestamp started;
     bool asked = false;  // It came to wait for a person.
+    bool abandoned = false;
   };
 
-  void follow_calls(const Event& event);
-  void strike_unfinished(Event end);
+  struct Note {
+    std::string line;
+    Seq unfinished_call;  // If that is what it tells of.
+  };
+
+  void follow_calls(const Event& event, const CallChanges& changes);
   void follow_plan(const std::vector<events::Step>& steps);
   void follow_life(const Event& event);
   std::string opening(const Instance& instance) const;
@@ -51,7 +56,7 @@ class Brief {
   std::string initial_context_;
   std::string checkpoint_;  // The agent's own last.
   std::string automatic_checkpoint_;
-  std::deque<std::string> since_checkpoint_;
+  std::deque<Note> since_checkpoint_;
   size_t events_since_checkpoint_ = 0;
   std::deque<Call> unfinished_;
 

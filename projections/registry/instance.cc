@@ -25,21 +25,9 @@ Profile::Profile(Facts facts) : Facts(std::move(facts)), project_key(fold_case(p
   public_fields.erase(0, 1);
 }
 
-void Instance::enter(InstanceState next, Timestamp time) {
-  if (std::exchange(state, next) != next) state_since = time;
-  for (OpenCall& call : calls) call.asking &= next == InstanceState::kWaiting;
-}
-
 // Without an ending, the one that it has stays: a goodbye may come after the loss was noticed.
 void Instance::end_as(Ending known, Timestamp time) {
   if (known != Ending::kUnknown && std::exchange(ending, known) != known) ended_at = time;
-}
-
-const OpenCall* Instance::present_call() const {
-  if (calls.empty() || turn_over || state == InstanceState::kIdle) return nullptr;
-  const auto asking =
-      std::ranges::find_if(calls.rbegin(), calls.rend(), std::mem_fn(&OpenCall::asking));
-  return asking == calls.rend() ? &calls.back() : &*asking;
 }
 
 ShownAs Instance::shown_as() const {

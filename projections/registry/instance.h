@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/events/event.h"
+#include "projections/registry/work_state.h"
 
 namespace rollcall {
 
@@ -31,26 +31,14 @@ struct Message {
 };
 BOOST_DESCRIBE_STRUCT(Message, (), (seq, time, message))
 
-// A tool call of the present turn that has not been seen to finish.
-struct OpenCall {
-  std::string tool;
-  std::string call_id;
-  std::string command;
-  std::string doing;
-  bool asking = false;  // It waits for a person.
-};
-BOOST_DESCRIBE_STRUCT(OpenCall, (), (tool, call_id, command, doing, asking))
-
-struct Instance {
+struct Instance : WorkState {
   InstanceId id;
   std::shared_ptr<const Profile> profile;
   InstanceStatus status = InstanceStatus::kActive;
-  InstanceState state = InstanceState::kUnknown;
   Ending ending = Ending::kUnknown;
   std::string reason;  // Why it is stale or closed.
   Timestamp created_at;
   Timestamp last_heartbeat;
-  Timestamp state_since;
   Timestamp closed_at;
   Seq heard_seq;    // Its last event that counted as a sign of life.
   Seq current_seq;  // Its last event of a caller's own type.
@@ -63,10 +51,8 @@ struct Instance {
   std::string last_prompt;
   std::string last_reply;
   std::optional<Timestamp> last_progress;
-  Timestamp last_begun;  // Its last prompt, or the start of its last call.
-  Timestamp ended_at;    // When its ending became known.
-  std::vector<OpenCall> calls;
-  bool turn_over = false;    // Its calls are then only kept in case one turns out to be denied.
+  Timestamp last_begun;      // Its last prompt, or the start of its last call.
+  Timestamp ended_at;        // When its ending became known.
   bool interrupted = false;  // A person ended its last turn.
   std::vector<Message> messages;
   bool compacted = false;   // Compaction was announced, and nothing has come of it yet.
@@ -83,9 +69,6 @@ struct Instance {
   const std::string& title() const {
     return profile->title.empty() ? first_prompt : profile->title;
   }
-  // The latest call that asks or, if none does, the latest. Null between turns.
-  const OpenCall* present_call() const;
-  void enter(InstanceState next, Timestamp time);
   void end_as(Ending known, Timestamp time);
 
   // The public fields, with ages as they were at `now`.
@@ -93,12 +76,12 @@ struct Instance {
   std::string to_text(Timestamp now) const;
 };
 // For snapshots.
-BOOST_DESCRIBE_STRUCT(Instance, (),
-                      (id, status, state, ending, reason, created_at, last_heartbeat, state_since,
-                       closed_at, heard_seq, current_seq, closed_seq, context_seq, context_percent,
-                       current_epic, context_reported, first_prompt, last_prompt, last_reply,
-                       last_progress, last_begun, ended_at, calls, turn_over, interrupted, messages,
-                       compacted, has_worked, has_erased, imported_at))
+BOOST_DESCRIBE_STRUCT(Instance, (WorkState),
+                      (id, status, ending, reason, created_at, last_heartbeat, closed_at, heard_seq,
+                       current_seq, closed_seq, context_seq, context_percent, current_epic,
+                       context_reported, first_prompt, last_prompt, last_reply, last_progress,
+                       last_begun, ended_at, interrupted, messages, compacted, has_worked,
+                       has_erased, imported_at))
 
 namespace reasons {
 

@@ -98,8 +98,7 @@ void Registry::change(Instance& instance, const Event& event) {
     apply_heartbeat(instance, *heartbeat, event.time);
     refresh(instance, event);
   } else if (event.is<events::Resumed>()) {
-    instance.enter(InstanceState::kUnknown, event.time);
-    instance.calls.clear();
+    instance.follow(event);
     link(instance, event);
     refresh(instance, event);
   } else if (event.as<events::Stop>()) {

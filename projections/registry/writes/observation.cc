@@ -1,7 +1,6 @@
 #include "projections/registry/writes/observation.h"
 
 #include "core/events/words.h"
-#include "projections/registry/conversation/turn.h"
 #include "projections/registry/writes/heartbeat.h"
 
 namespace rollcall {
@@ -29,7 +28,7 @@ void add_description(Decision& decision, const Instance& instance, const Observa
 
 void add_denials(Decision& decision, const Instance& instance, const Observation& seen) {
   for (const OpenCall& call : instance.calls) {
-    const auto is_it = [&](const events::Work& work) { return find_call(instance, work) == &call; };
+    const auto is_it = [&](const events::Work& work) { return instance.find_call(work) == &call; };
     if (std::ranges::none_of(seen.denied, is_it)) continue;
     decision.add({instance.id, events::ToolFinished{{.tool = call.tool,
                                                      .call_id = call.call_id,

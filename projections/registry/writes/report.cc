@@ -5,7 +5,6 @@
 #include "projections/registry/conversation/ending.h"
 #include "projections/registry/conversation/finder.h"
 #include "projections/registry/conversation/seating.h"
-#include "projections/registry/conversation/turn.h"
 #include "projections/registry/writes/close.h"
 #include "projections/registry/writes/heartbeat.h"
 #include "projections/registry/writes/messages.h"
@@ -257,7 +256,7 @@ class ReportDecider {
   void descend() {
     if (instance_ && !report_.call_id.empty()) {
       for (const Instance* child : registry_.open_subagents(*instance_)) {
-        if (find_call(*child, {.call_id = report_.call_id})) decision_.subject = child->id;
+        if (child->find_call({.call_id = report_.call_id})) decision_.subject = child->id;
       }
     }
     if (report_.agent_id.empty()) return;
@@ -279,7 +278,7 @@ class ReportDecider {
   bool repeats_a_request() const {
     if (!instance_ || report_.event_type != events::InputRequested::kType) return false;
     const auto request = json_as<events::InputRequested>(report_.event_data);
-    const auto asks = [&](const Instance* one) { return is_asking(*one, request); };
+    const auto asks = [&](const Instance* one) { return one->is_asking(request); };
     return asks(instance_) || std::ranges::any_of(registry_.open_subagents(*instance_), asks);
   }
 

@@ -83,6 +83,16 @@ test('a call that was waiting for permission is not said to have been allowed', 
   assert.match(running, /UTC, Bash: npm test/);
 });
 
+test('a prompt that is typed while a command runs leaves it running', async (t) => {
+  const { box, api } = await withDaemon(t);
+  const agent = await startAgent(box);
+  await agent.hook('UserPromptSubmit', { prompt: 'Migrate' });
+  await agent.hook('PreToolUse', toolCall('Bash', { command: 'make migrate' }));
+  await agent.hook('UserPromptSubmit', { prompt: 'And then test it' });
+  await crash(api, agent);
+  assert.match(section((await briefOf(api, agent.id)).brief, 'Running when it stopped'), /make migrate/);
+});
+
 test('it is a read, from the log alone', async (t) => {
   const { box, daemon, api } = await withDaemon(t);
   const { instance_id: id } = await api.register({ initial_context: { goal: 'Ship it' } });
