@@ -24,6 +24,7 @@ import { Turn } from './turn.js';
 /** @typedef {{phase: string, start: number, end: number}} Span */
 
 const CALL_TYPES = ['tool_started', 'tool_finished', 'input_requested'];
+const OPENING_TYPES = ['instance_registered', 'instance_resumed'];
 const OBSERVED_TYPES = ['instance_linked', 'turn_ended', 'tool_finished'];
 const NOTED_TYPES = ['instance_usage', 'instance_files_changed', 'instance_committed'];
 const COMMAND_CHARS = 1000;
@@ -98,6 +99,8 @@ export function spansOf(steps, instance, end) {
   // One whose process is watched is alive until that ends, however long it is silent.
   const silent = instance.alive === undefined && !instance.ending ? 'stale' : 'active';
   for (const step of steps) {
+    // A hook that comes after the end does not bring it back.
+    if (status === 'closed' && !OPENING_TYPES.includes(step.type)) continue;
     status = step.status === 'silent' ? silent : (step.status ?? status);
     turn.follow(step);
     const phase = status === 'active' && turn.state !== 'unknown' ? turn.state : status;

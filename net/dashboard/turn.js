@@ -3,7 +3,7 @@
 
 /** @typedef {{tool: string, command: string, id: string}} Call */
 
-const MAX_CALLS = 16;
+const MAX_CALLS = 100;
 
 /** @param {Call} a @param {Call} b */
 export const isSame = (a, b) =>

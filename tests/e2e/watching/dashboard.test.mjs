@@ -66,6 +66,9 @@ browserTest("a lane's phases are those that the daemon gives for each moment", a
   for (const name of ['PreToolUse', 'Stop', 'PostToolUse']) {
     await apart(() => hooked.hook(name, call));
   }
+  await apart(() => hooked.hook('SessionEnd', { reason: 'prompt_input_exit' }));
+  await apart(() => hooked.hook('PostToolUse', { ...call, tool_use_id: 'late' }));
+  assert.equal((await api.events()).at(-1).type, 'tool_finished');
 
   const { page } = await openDashboard(box, daemon);
   for (const instance_id of [id, hooked.id]) {
