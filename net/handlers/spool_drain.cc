@@ -1,5 +1,7 @@
 #include "net/handlers/spool_drain.h"
 
+#include <spdlog/spdlog.h>
+
 #include "net/handlers/reports.h"
 
 namespace rollcall {
@@ -58,7 +60,13 @@ void SpoolDrain::submit(const std::string& name) {
   while (!args && entry && drop_refused_field(entry.value().report, args.error()))
     args = check_fields(report.arguments, entry.value().report, writer_.committer.now());
   if (!args) return settle(args.error());
-  perform_report(writer_, std::move(args).value(), {.process = entry.value().process}, settle);
+  // Otherwise one such file would end the daemon at every start.
+  try {
+    perform_report(writer_, std::move(args).value(), {.process = entry.value().process}, settle);
+  } catch (const std::exception& error) {
+    spdlog::error("The spooled report {} cannot be used: {}", name, error.what());
+    settle(fail(Code::kInternal, "{}", error.what()));
+  }
 }
 
 }  // namespace rollcall

@@ -15,6 +15,7 @@ WorktreeObserver::WorktreeObserver(Writer& writer, const Surroundings& surroundi
     : writer_(writer),
       clock_(surroundings.clock),
       post_(surroundings.post),
+      findings_(writer.committer),
       worker_("worktrees", Worker::Priority::kLow, surroundings.post) {
   writer.committer.listeners.emplace_back([this](const Event& event) { note(event); });
 }
@@ -50,12 +51,22 @@ bool WorktreeObserver::may_look() const {
   return !looking_ && !(clock_.steady() < rested_ && writer_.committer.is_rushed());
 }
 
+// One with a command that is running, or is still to be looked at, stays however many there are.
+void WorktreeObserver::forget_idle_worktrees() {
+  if (worktrees_.size() <= kWorktreesKept) return;
+  std::multimap<Monotonic, std::string> idle;
+  for (const auto& [folder, worktree] : worktrees_) {
+    if (worktree.runs.is_idle()) idle.emplace(worktree.used, folder);
+  }
+  for (auto oldest = idle.begin(); idle.size() > kWorktreesKept; oldest = idle.erase(oldest))
+    worktrees_.erase(oldest->second);
+}
+
 void WorktreeObserver::tick() {
   tick_posted_ = false;
+  findings_.tick();
   if (!may_look()) return;
-  const auto age = [](const auto& entry) { return entry.second.used; };
-  while (worktrees_.size() > kWorktreesKept)
-    worktrees_.erase(std::ranges::min_element(worktrees_, {}, age));
+  forget_idle_worktrees();
   const Monotonic start = clock_.steady();
   auto next = worktrees_.end();
   for (auto one = worktrees_.begin(); one != worktrees_.end(); ++one) {
@@ -116,7 +127,7 @@ void WorktreeObserver::record(const std::string& folder, const Worktree& worktre
     const auto* change = std::get_if<events::FilesChanged>(&draft.body);
     return change && change->files.empty() && !change->partial;
   });
-  if (!drafts.empty()) writer_.committer.commit({std::move(drafts)});
+  findings_.add(std::move(drafts));
 }
 
 }  // namespace rollcall

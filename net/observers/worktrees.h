@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/base/text_map.h"
+#include "net/engine/finding_queue.h"
 #include "net/engine/writer.h"
 #include "net/observers/runs.h"
 
@@ -26,11 +27,13 @@ class WorktreeObserver {
 
   void note(const Event& event);
   bool may_look() const;
+  void forget_idle_worktrees();
   void record(const std::string& folder, const Worktree& worktree, std::vector<Draft> drafts);
 
   Writer& writer_;
   const Clock& clock_;
   const Post post_;
+  FindingQueue findings_;
   std::map<std::string, Worktree> worktrees_;
   TextMap<std::string> calls_in_;  // Where each instance last started a call.
   Monotonic rested_;

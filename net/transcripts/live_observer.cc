@@ -127,7 +127,8 @@ std::optional<LiveTranscriptObserver::Look> LiveTranscriptObserver::plan_look(
 
 void LiveTranscriptObserver::tick() {
   usage_.tick();
-  if (is_looking_ || clock_.steady() < next_look_) return;
+  // What it found now would be refused, and some of that is news only once.
+  if (is_looking_ || clock_.steady() < next_look_ || !writer_.committer.admits()) return;
   next_look_ = clock_.steady() + kPace;
   look();
 }

@@ -96,6 +96,26 @@ test('a path is the same in every worktree, and never in another repository', as
   assertRefused(await api.get('/v1/blame'), 'invalid_argument', 'path');
 });
 
+test('commands that run in 70 worktrees at once are all seen', async (t) => {
+  const { box, api, git } = await withRepository(t);
+  const agents = [];
+  for (let n = 0; n < 70; n++) {
+    const cwd = join(box.root, `tree-${n}`);
+    await git(['worktree', 'add', cwd]);
+    agents.push(await startAgent(box, { cwd }));
+  }
+  const call = { ...bash('./generate'), tool_use_id: 'one' };
+  for (const { hook } of agents) await hook('PreToolUse', call);
+  await pause();
+  for (const { cwd } of agents) writeFileSync(join(cwd, 'made.txt'), 'x');
+  await pause();
+  for (const { hook } of agents) await hook('PostToolUse', call);
+  await eventually(async () => {
+    const changes = await api.events({ event_type: 'instance_files_changed' });
+    assert.deepEqual(changes.map(({ instance_id }) => instance_id).sort(), agents.map(({ id }) => id).sort());
+  });
+});
+
 test('when too much changes to be noted, the answer says so', async (t) => {
   const { box, agent, write } = await withRepository(t);
   mkdirSync(join(box.cwd, 'many'));

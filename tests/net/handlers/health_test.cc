@@ -108,6 +108,15 @@ TEST_F(HealthChecks, SeeAnUnusableSpoolFileAndLeaveIt) {
   EXPECT_EQ(last(), before);
 }
 
+TEST_F(HealthChecks, SeeASpoolFileThatCannotBeDecided) {
+  entropy = []() -> std::string { throw std::runtime_error("no entropy"); };
+  must(Spool(home()).add({json(R"({"source": "hook", "kind": "start", "project": "odin",
+                                   "harness": {"name": "claude", "session_id": "one"}})")}));
+  tick();
+  EXPECT_EQ(verdict(), "degraded spool_unusable");
+  EXPECT_EQ(events({{"event_type", "log_gap"}}).size(), 1U);
+}
+
 TEST_F(HealthChecks, SeeAFleetThatWasOnlyConfigured) {
   TestService shipping({.host_name = "here", .fleet = {.urls = "nats://127.0.0.1:1"}});
   EXPECT_EQ(shipping.service().probes.run()[Component::kFleet].state(), health::State::kUnknown);
