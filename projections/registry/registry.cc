@@ -209,12 +209,11 @@ std::string Registry::save() const {
 }
 
 Registry Registry::load(std::string_view saved) {
-  const std::vector<std::string> lines = split(saved, '\n');
   Registry registry;
-  registry.aliases_ = decode<decltype(aliases_)>(lines.at(0));
-  for (size_t i = 1; i < lines.size(); i += 2) {
-    auto instance = decode<Instance>(lines[i]);
-    instance.profile = std::make_shared<Profile>(decode<Facts>(lines.at(i + 1)));
+  registry.aliases_ = decode<decltype(aliases_)>(take_line(saved));
+  while (!saved.empty()) {
+    auto instance = decode<Instance>(take_line(saved));
+    instance.profile = std::make_shared<Profile>(decode<Facts>(take_line(saved)));
     registry.put(std::move(instance));
   }
   return registry;

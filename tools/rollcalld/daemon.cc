@@ -1,5 +1,6 @@
 #include "tools/rollcalld/daemon.h"
 
+#include <malloc.h>
 #include <spdlog/spdlog.h>
 
 #include "core/base/crypto.h"
@@ -116,6 +117,7 @@ Status run_daemon(const Home& home, const Launch& launch) {
   UnrecordedFinder unrecorded(*service);
   note_earlier_setups(home, clock);
   TRY(start_service(loop, *service));
+  malloc_trim(0);  // The snapshot's text, which can be larger than the state, is done with.
   bound_unusable_reports(Spool(home));
 
   PaneObserver panes(service->writer, surroundings);
