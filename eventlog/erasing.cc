@@ -103,10 +103,10 @@ void store_last_erasure(const Database& database, Seq seq, rocksdb::WriteBatch& 
   batch.Put(database.instances(), kLastErasureKey, event_key(seq));
 }
 
-ResidueMark::ResidueMark(const LogOptions& options)
+ReplacedLinesMark::ReplacedLinesMark(const LogOptions& options)
     : env_(env_of(options)), path_(options.folder / "UNPURGED") {}
 
-Status ResidueMark::load() {
+Status ReplacedLinesMark::load() {
   if (env_->FileExists(path_).IsNotFound()) return ok();
   std::string text;
   TRY(to_status(rocksdb::ReadFileToString(env_, path_, &text), "read UNPURGED"));
@@ -114,12 +114,13 @@ Status ResidueMark::load() {
   return ok();
 }
 
-Log::Residue ResidueMark::residue() const {
+Log::ReplacedLines ReplacedLinesMark::replaced_lines() const {
   const std::scoped_lock lock(mutex_);
   return {first_, version_, instances_};
 }
 
-Status ResidueMark::cover(const Replacements& replacements, const std::function<Status()>& write) {
+Status ReplacedLinesMark::cover(const Replacements& replacements,
+                                const std::function<Status()>& write) {
   const std::scoped_lock lock(mutex_);
   ++version_;
   for (const auto& [seq, line] : replacements) {
@@ -134,7 +135,7 @@ Status ResidueMark::cover(const Replacements& replacements, const std::function<
   return write();
 }
 
-Status ResidueMark::clear(const Log::Residue& purged) {
+Status ReplacedLinesMark::clear(const Log::ReplacedLines& purged) {
   const std::scoped_lock lock(mutex_);
   if (purged.version != version_ || !is_set()) return ok();
   if (const rocksdb::Status deleted = env_->DeleteFile(path_); !deleted.IsPathNotFound())

@@ -20,19 +20,19 @@ Result<Seq> read_last_erasure(const Database& database);
 void store_last_erasure(const Database& database, Seq seq, rocksdb::WriteBatch& batch);
 
 // The file UNPURGED, which is there from before a line is replaced until the old one is in no file.
-class ResidueMark {
+class ReplacedLinesMark {
  public:
-  explicit ResidueMark(const LogOptions& options);
+  explicit ReplacedLinesMark(const LogOptions& options);
 
   Status load();
   bool is_set() const { return first_.load() != Seq{}; }
-  Log::Residue residue() const;
+  Log::ReplacedLines replaced_lines() const;
   // Marks them, and then has `write` store them.
   Status cover(const Replacements& replacements, const std::function<Status()>& write);
   // For when a write that seemed to fail may have replaced lines after all.
   void doubt() { ++version_; }
   // Does nothing if there is more than was purged.
-  Status clear(const Log::Residue& purged);
+  Status clear(const Log::ReplacedLines& purged);
 
  private:
   rocksdb::Env* const env_;

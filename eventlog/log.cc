@@ -48,7 +48,7 @@ Status check_extends(const Database& database, const HeadMark& mark) {
 
 class Log::Impl {
  public:
-  explicit Impl(LogOptions options) : residue(options), options_(std::move(options)) {}
+  explicit Impl(LogOptions options) : replaced_lines(options), options_(std::move(options)) {}
 
   ~Impl() {
     if (!writable_ || !write_mark()) return;
@@ -66,7 +66,7 @@ class Log::Impl {
       last_ = last ? last.value() : Range().last;
       return ok();
     }
-    TRY(residue.load());
+    TRY(replaced_lines.load());
     // Read-only first: a writable open would make a loss permanent.
     const std::optional<HeadMark> mark = TRY(read_head_mark(options_));
     if (mark || options_.mode == Mode::kRead || has_stored_events(options_)) {
@@ -103,7 +103,7 @@ class Log::Impl {
     frontier_.add_cover(found.value,
                         TRY(merkle::cover_hashes(0, found.value, nodes_in(*database_))));
     last_erasure = TRY(read_last_erasure(*database_));
-    residue.doubt();
+    replaced_lines.doubt();
     last_ = found;
     writable_ = true;
     closed_by_purge_ = false;
@@ -152,13 +152,13 @@ class Log::Impl {
     return result;
   }
 
-  Status purge(const Residue& found) {
+  Status purge(const ReplacedLines& found) {
     TRY(reading(
         [&](const Database& database) { return check_room(database, options_, found.first); }));
     Status purged = reading([&](const Database& database) {
       return purge_files(database, options_, found.first, giving_up_);
     });
-    if (purged) return residue.clear(found);
+    if (purged) return replaced_lines.clear(found);
     // RocksDB refuses all work after an error, and no append may come to find that out. If one has
     // failed already, the reopening is its caller's.
     const std::scoped_lock lock(writing);
@@ -177,7 +177,7 @@ class Log::Impl {
   mutable std::atomic<bool> met_damage = false;
   std::atomic<int> format = 0;
   std::atomic<Seq> last_erasure{Seq{}};
-  ResidueMark residue;
+  ReplacedLinesMark replaced_lines;
   std::mutex writing;  // Its holder is the writer, which a purge may become for a moment.
 
  private:
@@ -217,7 +217,7 @@ class Log::Impl {
     // Earlier than readers can meet its lines, so that they can tell that there was one.
     last_erasure = erasure;
     if (replacements.empty()) return write_batch();
-    return residue.cover(replacements, [this] { return write_batch(); });
+    return replaced_lines.cover(replacements, [this] { return write_batch(); });
   }
 
   void add_to_batch(const EventLine& event, const std::string& line) {
@@ -274,9 +274,9 @@ Seq Log::marked() const { return impl_->marked(); }
 Seq Log::last() const { return impl_->last(); }
 int Log::format() const { return impl_->format; }
 Seq Log::last_erasure() const { return impl_->last_erasure; }
-bool Log::has_residue() const { return impl_->residue.is_set(); }
-Log::Residue Log::residue() const { return impl_->residue.residue(); }
-Status Log::purge(const Residue& residue) { return impl_->purge(residue); }
+bool Log::has_replaced_lines() const { return impl_->replaced_lines.is_set(); }
+Log::ReplacedLines Log::replaced_lines() const { return impl_->replaced_lines.replaced_lines(); }
+Status Log::purge(const ReplacedLines& replaced_lines) { return impl_->purge(replaced_lines); }
 void Log::stop_purging() { impl_->stop_purging(); }
 bool Log::has_met_damage() const { return impl_->met_damage; }
 

@@ -57,7 +57,7 @@ Error unreadable(Seq seq);
 class Log {
  public:
   // The old lines that the files may still hold.
-  struct Residue {
+  struct ReplacedLines {
     Seq first;  // The earliest, or 0 if there are none.
     uint64_t version = 0;
     std::set<InstanceId> instances;  // Whose lines were replaced since the log was opened.
@@ -80,11 +80,11 @@ class Log {
   int format() const;
   // The last log_erased, or 0. It may be one that is still being written.
   Seq last_erasure() const;
-  bool has_residue() const;
+  bool has_replaced_lines() const;
   // Waits for an erasure that is being written.
-  Residue residue() const;
+  ReplacedLines replaced_lines() const;
   // Rewrites the files that hold it, while appends go on. For one thread at a time.
-  Status purge(const Residue& residue);
+  Status purge(const ReplacedLines& replaced_lines);
   // Makes this purge and all later ones give up.
   void stop_purging();
 

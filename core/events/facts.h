@@ -1,7 +1,7 @@
 // What is known of an instance, and how events change that.
 #pragma once
 
-#include "core/events/seat.h"
+#include "core/events/terminal.h"
 
 namespace rollcall {
 
@@ -48,7 +48,7 @@ struct BasicFacts {
   Slot<InstanceId> parent_id{};
   Slot<InstanceId> previous_id{};
   Slot<std::string> agent_id{};  // Set for a harness's sub-agent.
-  Slot<Seat> seat{};
+  Slot<TerminalProcesses> seat{};
   Slot<std::optional<HarnessLaunch>> launch{};
   Slot<std::optional<Terminal>> terminal{};  // Where it last was, once it has ended.
   Slot<BriefForm> owed_brief{};

@@ -1,7 +1,7 @@
 // The value of a secret's name, unless it is code or prose about a secret.
-#include "core/redaction/joints.h"
 #include "core/redaction/literal.h"
 #include "core/redaction/redactor.h"
+#include "core/redaction/separators.h"
 #include "core/redaction/values.h"
 
 namespace rollcall::redaction {
@@ -20,7 +20,7 @@ constexpr Text kConversions = "[]byte ::from buffer.from secretstr secret::new s
 
 struct Candidate {
   const Term& name;
-  Joint joint;
+  Separator separator;
   Literal literal;
   bool has_scheme = false;
 };
@@ -39,7 +39,7 @@ bool is_declared(const Term& name) {
 }
 
 bool is_environment_variable(const Candidate& it) {
-  return it.joint == Joint::kTight && !has_any(it.name.word, kLower);
+  return it.separator == Separator::kTight && !has_any(it.name.word, kLower);
 }
 
 // Whether a bare value that is made of words is a variable, a type or the start of a sentence.
@@ -47,23 +47,24 @@ bool is_mere_word(const Candidate& it) {
   const Text value = it.literal.value;
   if (is_environment_variable(it)) return false;
   if (is_common_word(value) || is_listed(value, kCodeWords)) return true;
-  if (it.joint == Joint::kFlag || it.name.word.starts_with('-')) return false;
+  if (it.separator == Separator::kFlag || it.name.word.starts_with('-')) return false;
   // With no space after the colon it is a scope or a task: "password:reset".
   if (is_declared(it.name) ||
-      (it.joint == Joint::kColon && it.name.after.data() + 1 == value.data()))
+      (it.separator == Separator::kColon && it.name.after.data() + 1 == value.data()))
     return true;
   const Text next = skip(it.literal.after, kBlank);
   if (is_all(value, kIdentifier)) {
     const bool is_option = next.starts_with(',') && kLetter(char_at(next, 1));
-    if (!is_option && is_in(first_of(next), it.joint == Joint::kTight ? ",)" : ",);}|=?{+"))
+    if (!is_option && is_in(first_of(next), it.separator == Separator::kTight ? ",)" : ",);}|=?{+"))
       return true;
     if (starts_with_listed(value, "my super top very")) return false;
-    if (it.joint == Joint::kEquals && (contains(value, "_") || has_any(value.substr(1), kUpper)))
+    if (it.separator == Separator::kEquals &&
+        (contains(value, "_") || has_any(value.substr(1), kUpper)))
       return true;
     Text rest = value;
     if (take_word(rest).size() < value.size() && secrecy_of(value) != Secrecy::kNone) return true;
   }
-  return it.joint != Joint::kTight && kAlnum(first_of(next)) && !contains(value, "-");
+  return it.separator != Separator::kTight && kAlnum(first_of(next)) && !contains(value, "-");
 }
 
 // As in "secret: keyboardcatnap".
@@ -90,7 +91,7 @@ bool is_bare_secret(const Candidate& it) {
 bool is_quoted_secret(const Candidate& it) {
   const Text value = it.literal.value;
   if (!has_any(value, kAlnum)) return false;
-  const bool is_command = it.joint == Joint::kFlag || is_environment_variable(it);
+  const bool is_command = it.separator == Separator::kFlag || is_environment_variable(it);
   if (is_command && it.literal.quote == "`") return false;
   if (is_message(value) && (!is_command || it.name.secrecy != Secrecy::kSure)) return false;
   if (it.name.secrecy == Secrecy::kSure) return true;
@@ -110,7 +111,7 @@ bool is_secret(const Candidate& it) {
   const Text value = it.literal.value;
   if (is_stand_in(value) || repeats_name(it) || is_listed(value, "string str")) return false;
   if (is_listed(it.name.word, "pin") && value.size() >= 4 && is_all(value, kDigit)) return true;
-  if (it.joint == Joint::kArgument) {
+  if (it.separator == Separator::kArgument) {
     const bool may_be_short = it.name.secrecy == Secrecy::kSure;
     return it.literal.is_quoted() &&
            (is_random(value) || (may_be_short && is_password_like(value)));
@@ -135,7 +136,7 @@ Candidate candidate_of(const Term& name, const Binding& binding, Literal (*read)
   const Text rest = skip_scheme(binding.rest);
   Literal literal = read(rest);
   if (literal.is_quoted()) literal.value = skip_scheme(literal.value);
-  return {name, binding.joint, literal,
+  return {name, binding.separator, literal,
           literal.value.data() > binding.rest.data() + literal.quote.size() + 1};
 }
 
@@ -144,7 +145,7 @@ Text wrapped_secret(const Term& name, Text rest) {
   const Text callee = leading(rest.substr(0, 60), Chars("A-Za-z0-9_.:[] "));
   rest.remove_prefix(callee.size());
   if (!take(rest, "(")) return {};
-  const Candidate inner{name, Joint::kEquals, glance_at_literal(rest)};
+  const Candidate inner{name, Separator::kEquals, glance_at_literal(rest)};
   if (!inner.literal.is_quoted()) return {};
   const bool is_one =
       ends_with_listed(callee, kConversions) ? is_secret(inner) : is_key_like(inner.literal.value);
@@ -162,7 +163,7 @@ void find_unnamed_key(const Term& name, Findings& found) {
 
 void find_in_list(const Term& name, Text items, Findings& found) {
   do {
-    const Candidate item{name, Joint::kEquals, glance_at_literal(skip(items, kSpace))};
+    const Candidate item{name, Separator::kEquals, glance_at_literal(skip(items, kSpace))};
     if (!item.literal.is_quoted() || is_wordy(item.literal.value) || !is_secret(item)) return;
     const Literal whole = read_literal(skip(items, kSpace));
     found.add(whole.value);

@@ -161,7 +161,7 @@ void Eraser::erase_next() {
 void Eraser::forget() {
   remove_quietly(home_.erasing());
   has_plan_ = false;
-  if (!ledger_.log().has_residue()) return end(ok());
+  if (!ledger_.log().has_replaced_lines()) return end(ok());
   ledger_.forget(worker_, [this](const Status& status) { status ? forget() : end(status); });
 }
 
@@ -170,7 +170,7 @@ void Eraser::end(const Status& status) {
   note_failure(status);
   if (status) return job->done(std::move(job->outcome));
   Error error = status.error();
-  if (has_plan_ || ledger_.log().has_residue()) {
+  if (has_plan_ || ledger_.log().has_replaced_lines()) {
     error = fail(Code::kUnavailable,
                  "The erasure has begun, and the daemon will finish it as soon as it can. {}",
                  error.message);
@@ -188,14 +188,14 @@ void Eraser::tick() {
   if (hosts_.clock.steady() < next_try_) return;
   for (const auto& [name, host] : hosts_.followed) {
     Ledger* const copy = host.ledger.get();
-    if (!copy || !copy->log().has_residue() || !forgetting_.insert(copy).second) continue;
+    if (!copy || !copy->log().has_replaced_lines() || !forgetting_.insert(copy).second) continue;
     copy->forget(worker_, [this, copy](const Status& status) {
       forgetting_.erase(copy);
       note_failure(status);
     });
   }
   if (job_) return;
-  if (!has_plan_ && !ledger_.log().has_residue()) return erase_by_age();
+  if (!has_plan_ && !ledger_.log().has_replaced_lines()) return erase_by_age();
   job_ = std::make_unique<Job>(Job{[](const Result<Outcome>&) {}});
   if (!has_plan_) return forget();
   step([this] { return read_plan(home_, ledger_); },

@@ -1,7 +1,7 @@
 // Carries out erasures, one at a time, and finishes any that a crash or a failing disk cut short.
 //
 // The seqs to erase go into a file, which is deleted once each has its log_erased. From there on
-// the log itself knows that it has residue, here or on a follower.
+// the log itself knows that it has replaced lines, here or on a follower.
 #pragma once
 
 #include "net/engine/committer.h"

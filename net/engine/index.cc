@@ -64,7 +64,7 @@ void Index::open() {
 
 Status Index::step() {
   const std::scoped_lock lock(writing_);
-  if (ledger_.log().has_residue()) return ok();
+  if (ledger_.log().has_replaced_lines()) return ok();
   try {
     if (!indexer_) open();
     if (indexer_->position.erasure != ledger_.log().last_erasure()) return remove_files();
@@ -129,7 +129,7 @@ Status Index::use_files(const Use& use) {
 
 Status Index::read(Seq head, Deadline deadline, const Use& use) {
   for (int failures = 0;;) {
-    const bool erasing = ledger_.log().has_residue();
+    const bool erasing = ledger_.log().has_replaced_lines();
     const bool ready =
         !erasing && reached() >= head && erasure_.load() == ledger_.log().last_erasure();
     if (ledger_.is_closing()) return stopping();
@@ -159,14 +159,15 @@ Status Index::write(const Use& use) {
   }
 }
 
-std::vector<history::Stretch> Index::sift(const EventFilter& filter, history::Stretch whole) {
-  std::vector stretches = {whole};
-  if (whole.first > sieved_.load() || !history::can_sift(filter)) return stretches;
+std::vector<history::SeqRange> Index::sift(const EventFilter& filter, history::SeqRange whole) {
+  std::vector seq_ranges = {whole};
+  if (whole.first > sieved_.load() || !history::can_sift(filter)) return seq_ranges;
   const Seq sieved = sieved_;  // What it says of later events may not be committed yet.
-  std::ignore = use_files([&](const history::Archive& archive) {
-    stretches = history::sift(archive.database, filter, whole, std::min(sieved, sieved_.load()));
+  std::ignore = use_files([&](const history::IndexReader& index_reader) {
+    seq_ranges =
+        history::sift(index_reader.database, filter, whole, std::min(sieved, sieved_.load()));
   });
-  return stretches;
+  return seq_ranges;
 }
 
 }  // namespace rollcall

@@ -22,7 +22,7 @@ void or_give_up(const Status& status);
 
 class Index {
  public:
-  using Use = std::function<void(const history::Archive&)>;
+  using Use = std::function<void(const history::IndexReader&)>;
 
   Index(const Ledger& ledger, std::filesystem::path folder)
       : ledger_(ledger), folder_(std::move(folder)) {}
@@ -37,7 +37,7 @@ class Index {
   Status read(Seq head, Deadline deadline, const Use& use);
   Status write(const Use& use);
   // The parts of the range that may hold what the filter wants. It never waits for the index.
-  std::vector<history::Stretch> sift(const EventFilter& filter, history::Stretch whole);
+  std::vector<history::SeqRange> sift(const EventFilter& filter, history::SeqRange whole);
   Status discard();
 
  private:

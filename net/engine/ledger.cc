@@ -24,9 +24,9 @@ Result<std::unique_ptr<Ledger>> Ledger::open(const Options& options) {
   if (log.mode == LogOptions::Mode::kWrite && is_present(log.mark))
     log.mode = LogOptions::Mode::kRead;
   auto ledger = std::make_unique<Ledger>(options, TRY(Log::open(log)));
-  if (options.rebuild || ledger->log().has_residue())
-    ledger->state_era_ =
-        TRY(ledger->discard_snapshots(options.rebuild ? Seq() : ledger->log().residue().first));
+  if (options.rebuild || ledger->log().has_replaced_lines())
+    ledger->state_era_ = TRY(
+        ledger->discard_snapshots(options.rebuild ? Seq() : ledger->log().replaced_lines().first));
   if (const auto snapshot = ledger->latest_.newest()) {
     ledger->state_ = State::load(snapshot->content);
     ledger->saved_ = snapshot->last;
@@ -119,9 +119,9 @@ Result<Ledger::Era> Ledger::discard_snapshots(Seq first) {
 
 // Only instances hold words, each from its own events.
 Result<Ledger::Refold> Ledger::refold_up_to(Seq last) {
-  Refold refold{.residue = log_->residue(), .last = last};
-  refold.era = TRY(discard_snapshots(refold.residue.first));
-  for (const InstanceId& id : refold.residue.instances) {
+  Refold refold{.replaced_lines = log_->replaced_lines(), .last = last};
+  refold.era = TRY(discard_snapshots(refold.replaced_lines.first));
+  for (const InstanceId& id : refold.replaced_lines.instances) {
     TRY(for_each({.last = last, .instance_id = id}, [&](const EventLine& event) {
       refold.registry.apply(Event(event));
       return true;
@@ -140,7 +140,7 @@ void Ledger::forget(Worker& worker, std::function<void(Status)> done) {
 
 Result<Ledger::Refold> Ledger::fold_on(Refold refold, Seq last) const {
   TRY(for_each({refold.last.next(), last}, [&](const EventLine& event) {
-    if (refold.residue.instances.contains(InstanceId(event.instance_id)))
+    if (refold.replaced_lines.instances.contains(InstanceId(event.instance_id)))
       refold.registry.apply(Event(event));
     return true;
   }));
@@ -166,8 +166,11 @@ void Ledger::finish_forgetting(Worker& worker, Result<Refold> refold,
   saved_ = {};
   history_has_gap_ = state_.last.value > 2 * snapshot_interval_;
   on_refolded();
-  worker.run([self, residue = refold.value().residue] { return self->log_->purge(residue); },
-             std::move(done));
+  worker.run(
+      [self, replaced_lines = refold.value().replaced_lines] {
+        return self->log_->purge(replaced_lines);
+      },
+      std::move(done));
 }
 
 void Ledger::close() {

@@ -41,7 +41,7 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
   void tend_snapshots(Worker& worker);
   bool snapshot_has_failed() const { return snapshot_failed_; }
   // Has `worker` get erased words out of the snapshots, the index, the state and the log's files.
-  // The log has residue until this has succeeded. One at a time.
+  // The old lines stay in the files until this has succeeded. One at a time.
   void forget(Worker& worker, std::function<void(Status)> done);
   Task on_refolded = [] {};  // The registry has just lost those words.
   // Makes long reads give up, and saves the state so that the next start is quick.
@@ -67,9 +67,9 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
   // A snapshot is saved only if no erasure has discarded snapshots since its fold began.
   using Era = uint64_t;
   struct Refold {
-    Log::Residue residue;
+    Log::ReplacedLines replaced_lines;
     Era era = 0;
-    Registry registry;  // Of the residue's instances alone.
+    Registry registry;  // Only of the instances whose lines were replaced.
     Seq last;
   };
 

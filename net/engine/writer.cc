@@ -77,19 +77,19 @@ Result<Written> first_outcome(const Ledger& ledger, const Commit& retry) {
 
 }  // namespace
 
-Writer::Writer(Committer& committer, const Hosts& hosts, const Surroundings& surroundings)
+Writer::Writer(Committer& committer, const Hosts& hosts, const Dependencies& dependencies)
     : committer(committer),
       ledger(*hosts.own),
       config(hosts.config),
-      presence(config.stale_after, surroundings.liveness),
-      clock_(surroundings.clock),
+      presence(config.stale_after, dependencies.liveness),
+      clock_(dependencies.clock),
       world_{config.host_name,
              {},
-             surroundings.entropy,
+             dependencies.entropy,
              [&hosts](const InstanceId& id) { return !hosts.histories_of(id).empty(); },
-             surroundings.liveness,
-             [this, &surroundings](const SeatSearch& search) {
-               return surroundings.sightings(search, redactor);
+             dependencies.liveness,
+             [this, &dependencies](const TerminalSearch& search) {
+               return dependencies.terminal_candidates(search, redactor);
              }} {}
 
 Status Writer::handle(Call& call) {

@@ -3,9 +3,9 @@
 
 #include "net/engine/call.h"
 #include "net/engine/committer.h"
+#include "net/engine/dependencies.h"
 #include "net/engine/hosts.h"
 #include "net/engine/presence.h"
-#include "net/engine/surroundings.h"
 
 namespace rollcall {
 
@@ -20,7 +20,7 @@ class Writer {
   // Runs once whatever the outcome rests on is synced.
   using Then = std::function<void(Result<Written>)>;
 
-  Writer(Committer& committer, const Hosts& hosts, const Surroundings& surroundings);
+  Writer(Committer& committer, const Hosts& hosts, const Dependencies& dependencies);
 
   // Decides and commits, unless the request id shows this to be a retry.
   void perform(const Operation& operation, Json args, const Caller& caller, const Decide& decide,

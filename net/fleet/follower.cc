@@ -22,7 +22,7 @@ constexpr size_t kMaxHosts = 1024;  // Each copy is an open database.
 Follower::Follower(Service& service, bool following)
     : home_(service.home),
       own_key_(service.key.verifier().text()),
-      post_(service.surroundings.post),
+      post_(service.dependencies.post),
       known_(service.hosts),
       chores_(service.workers.chores),
       link_(known_.config.fleet),

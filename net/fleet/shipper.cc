@@ -77,7 +77,7 @@ Status Shipper::replace_stream(JetStream& nats) {
     next_beacon_ = {};
   }
   const Seq erasure = log_.last_erasure();
-  if (erasure <= erasure_ || erasure > shipped_ || log_.has_residue()) return ok();
+  if (erasure <= erasure_ || erasure > shipped_ || log_.has_replaced_lines()) return ok();
   // Those that an interrupted replacement began.
   for (const auto& [named_for, stream] : TRY(streams_of(nats, key_.verifier().origin()))) {
     if (stream.name != stream_ && named_for != erasure) TRY(nats.remove(stream.name));

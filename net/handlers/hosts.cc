@@ -43,7 +43,7 @@ Json describe_followed(const Hosts& hosts, const FollowedHost& host, Timestamp n
   if (host.last_seen || verified > 0)
     entry["last_seen"] = format_time(
         host.last_seen ? *host.last_seen : std::min(host.ledger->state().last_time, now));
-  if (host.ledger && host.ledger->log().has_residue()) entry["erasing"] = true;
+  if (host.ledger && host.ledger->log().has_replaced_lines()) entry["erasing"] = true;
   put(entry, "problem", host.problem);
   put(entry, "problem_detail", host.problem_detail);
   put(entry, "offered_key", host.offered_key);

@@ -58,21 +58,21 @@ Status Replay::seek() {
   if (filter_.since()) range_.first = std::max(range_.first, TRY(log.seek(*filter_.since())));
   if (filter_.until() && !live_)
     range_.last = std::min(range_.last, TRY(log.seek(*filter_.until())).previous());
-  stretches_ = ledger_->index().sift(filter_, {range_.first, range_.last});
-  if (!range_.descending) std::ranges::reverse(stretches_);
+  seq_ranges_ = ledger_->index().sift(filter_, {range_.first, range_.last});
+  if (!range_.descending) std::ranges::reverse(seq_ranges_);
   return ok();
 }
 
 Range Replay::next_part() {
-  const auto is_passed = [&](const history::Stretch& stretch) {
-    return stretch.last < range_.first || stretch.first > range_.last;
+  const auto is_passed = [&](const history::SeqRange& seq_range) {
+    return seq_range.last < range_.first || seq_range.first > range_.last;
   };
-  while (!stretches_.empty() && is_passed(stretches_.back())) stretches_.pop_back();
-  if (stretches_.empty()) range_.last = range_.first.previous();
+  while (!seq_ranges_.empty() && is_passed(seq_ranges_.back())) seq_ranges_.pop_back();
+  if (seq_ranges_.empty()) range_.last = range_.first.previous();
   Range part = range_;
-  if (stretches_.empty()) return part;
-  part.first = std::max(part.first, stretches_.back().first);
-  part.last = std::min({part.last, stretches_.back().last, ledger_->log().last()});
+  if (seq_ranges_.empty()) return part;
+  part.first = std::max(part.first, seq_ranges_.back().first);
+  part.last = std::min({part.last, seq_ranges_.back().last, ledger_->log().last()});
   pass(range_.descending ? part.last.next() : part.first.previous());
   return part;
 }

@@ -41,8 +41,8 @@ class Replay {
 
   std::shared_ptr<const Ledger> ledger_;
   EventFilter filter_;
-  Range range_;                              // What is left.
-  std::vector<history::Stretch> stretches_;  // Its parts that are worth reading, the next last.
+  Range range_;                                // What is left.
+  std::vector<history::SeqRange> seq_ranges_;  // Its parts that are worth reading, the next last.
   uint64_t wanted_ = UINT64_MAX;
   bool live_ = false;
   bool sought_ = false;

@@ -26,7 +26,7 @@ constexpr std::chrono::seconds kPause(3);
 }  // namespace
 
 Result<std::unique_ptr<Service>> Service::open(const Home& home, const Config& config,
-                                               const Surroundings& surroundings) {
+                                               const Dependencies& dependencies) {
   if (is_present(home.backup_head())) {
     return invalid(
         "{} is a backup, whose key has signed another history. Use `rollcalld restore` to make a "
@@ -34,20 +34,20 @@ Result<std::unique_ptr<Service>> Service::open(const Home& home, const Config& c
         home.root().string());
   }
   const LogOptions log{
-      .folder = home.log(), .mark = home.head_mark(), .medium = surroundings.medium};
+      .folder = home.log(), .mark = home.head_mark(), .medium = dependencies.medium};
   auto ledger = TRY(Ledger::open(
-      {log, home.snapshots(), config.rebuild, surroundings.snapshot_interval, home.index()}));
-  SigningKey key = TRY(key_for(home, ledger->log(), config.host_name, surroundings.clock.wall()));
+      {log, home.snapshots(), config.rebuild, dependencies.snapshot_interval, home.index()}));
+  SigningKey key = TRY(key_for(home, ledger->log(), config.host_name, dependencies.clock.wall()));
   TRY(ledger->catch_up());
   return std::unique_ptr<Service>(
-      new Service(home, config, surroundings, std::move(ledger), std::move(key)));
+      new Service(home, config, dependencies, std::move(ledger), std::move(key)));
 }
 
-Service::Service(Home home, Config config, Surroundings surroundings,
+Service::Service(Home home, Config config, Dependencies dependencies,
                  std::shared_ptr<Ledger> ledger, SigningKey key)
     : home(std::move(home)),
       config(std::move(config)),
-      surroundings(std::move(surroundings)),
+      dependencies(std::move(dependencies)),
       ledger(std::move(ledger)),
       key(std::move(key)) {
   sweeper_.forgive(committer.last_queued(), last_tick_);
@@ -55,7 +55,7 @@ Service::Service(Home home, Config config, Surroundings surroundings,
   committer.on_synced = [this] { hosts.on_growth(); };
   if (this->config.accept_clock) committer.accept_clock();
   provide_own();
-  add_service_probes(probes, this->home, hosts, committer, this->surroundings.liveness);
+  add_service_probes(probes, this->home, hosts, committer, this->dependencies.liveness);
 }
 
 void Service::provide_own() {
@@ -78,10 +78,10 @@ void Service::provide_own() {
   provide(api::get_instance_details(), handle_details, hosts, workers.chores);
   provide(api::query_events(), handle_query, hosts, workers.reader);
   provide(api::get_activity(), handle_activity, hosts, workers.chores);
-  provide(api::search_history(), &Historian::search, historian);
-  provide(api::get_usage(), &Historian::usage, historian);
-  provide(api::blame(), &Historian::blame, historian);
-  provide(api::get_recap(), &Historian::recap, historian);
+  provide(api::search_history(), &HistoryQueries::search, history_queries);
+  provide(api::get_usage(), &HistoryQueries::usage, history_queries);
+  provide(api::blame(), &HistoryQueries::blame, history_queries);
+  provide(api::get_recap(), &HistoryQueries::recap, history_queries);
   find_by_archived_title(api::resume_instance(), "instance_id_hint");
   find_by_archived_title(api::get_brief(), "instance_id");
   find_by_archived_title(api::get_instance_details(), "instance_id");
@@ -116,7 +116,7 @@ void Service::find_by_archived_title(const Operation& operation, const std::stri
     call.respond = [=, this, first = call](Result<std::string> reply) {
       if (reply || words.empty() || text_at(reply.error().details, "searched_for") != words)
         return first.respond(std::move(reply));
-      historian.find_archived(
+      history_queries.find_archived(
           words, {.project = text_at(first.args, "project"), .host = text_at(first.args, "host")},
           first.now, again);
     };
@@ -176,7 +176,7 @@ Duration Service::tick_interval() const { return std::min(Duration(500), config.
 void Service::tick() {
   if (stopping_) return;
   committer.tick();
-  const Monotonic steady = surroundings.clock.steady();
+  const Monotonic steady = dependencies.clock.steady();
   // Nobody could report while the machine slept or writes were refused, so nobody is late.
   const bool paused = steady - std::exchange(last_tick_, steady) > kPause;
   if (paused) hosts.awake_since = steady;
@@ -185,7 +185,7 @@ void Service::tick() {
   spool_.drain();
   ledger->tend_snapshots(workers.chores);
   eraser.tick();
-  historian.tick();
+  history_queries.tick();
   committer.commit({sweeper_.sweep(committer.ahead(), steady, committer.now())});
 }
 

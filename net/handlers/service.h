@@ -9,7 +9,7 @@
 #include "net/engine/eraser.h"
 #include "net/engine/sweeper.h"
 #include "net/handlers/export.h"
-#include "net/handlers/historian.h"
+#include "net/handlers/history_queries.h"
 #include "net/handlers/instances.h"
 #include "net/handlers/metrics.h"
 #include "net/handlers/proofs.h"
@@ -24,7 +24,7 @@ class Service {
 
   // Opens the log and folds it. The caller holds the home's lock.
   static Result<std::unique_ptr<Service>> open(const Home& home, const Config& config,
-                                               const Surroundings& surroundings);
+                                               const Dependencies& dependencies);
 
   // Appends log_started, then what waits in the spool.
   void start(std::function<void(Status)> started);
@@ -55,35 +55,35 @@ class Service {
 
   const Home home;
   const Config config;
-  const Surroundings surroundings;
+  const Dependencies dependencies;
   const std::shared_ptr<Ledger> ledger;
   const SigningKey key;
-  Hosts hosts{config, surroundings.clock, ledger};
-  Committer committer{*ledger, home, surroundings.clock, surroundings.post};
-  Writer writer{committer, hosts, surroundings};
-  Probes probes{surroundings.clock};
+  Hosts hosts{config, dependencies.clock, ledger};
+  Committer committer{*ledger, home, dependencies.clock, dependencies.post};
+  Writer writer{committer, hosts, dependencies};
+  Probes probes{dependencies.clock};
   Metrics metrics{home, hosts, committer, probes};
-  Workers workers{surroundings.post};
-  Historian historian{hosts, committer, surroundings.post};
-  Eraser eraser{home, hosts, committer, surroundings.post};
+  Workers workers{dependencies.post};
+  HistoryQueries history_queries{hosts, committer, dependencies.post};
+  Eraser eraser{home, hosts, committer, dependencies.post};
   // Until it is replaced, seals do not say.
   CountUnrecorded count_unrecorded = [](const events::LogSealed& seal, const WithSeal& then) {
     then(seal);
   };
 
  private:
-  Service(Home home, Config config, Surroundings surroundings, std::shared_ptr<Ledger> ledger,
+  Service(Home home, Config config, Dependencies dependencies, std::shared_ptr<Ledger> ledger,
           SigningKey key);
   void provide_own();
   // Lets the operation's hint also be words of an archived conversation's title.
   void find_by_archived_title(const Operation& operation, const std::string& hint);
 
-  Sweeper sweeper_{config.stale_after, config.archive_after, surroundings.liveness};
+  Sweeper sweeper_{config.stale_after, config.archive_after, dependencies.liveness};
   SpoolDrain spool_{home, writer};
   const Proofs proofs_{hosts, key, committer, workers};
   Lists lists_{hosts, workers.chores};
   std::unordered_map<const Operation*, Handler> handlers_;
-  Monotonic last_tick_ = surroundings.clock.steady();
+  Monotonic last_tick_ = dependencies.clock.steady();
   bool stopping_ = false;
 };
 

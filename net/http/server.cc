@@ -450,7 +450,7 @@ class Server::Impl {
  public:
   Impl(EventLoop& loop, Service& service, Tokens tokens)
       : loop_(loop),
-        shared_(std::make_shared<Shared>(Shared{Router(service, tokens), service.surroundings.clock,
+        shared_(std::make_shared<Shared>(Shared{Router(service, tokens), service.dependencies.clock,
                                                 service.committer, service.workers.reader,
                                                 service.metrics.measured})),
         pace_(loop.io()) {

@@ -4,7 +4,7 @@
 #include "core/events/words.h"
 #include "core/os/tmux.h"
 #include "projections/registry/conversation/ending.h"
-#include "projections/registry/conversation/seating.h"
+#include "projections/registry/conversation/terminal_choice.h"
 
 namespace rollcall {
 namespace {

@@ -10,10 +10,10 @@ namespace rollcall {
 // be asked, so each is asked when a conversation comes to it, and every few seconds from then on.
 class PaneObserver {
  public:
-  PaneObserver(Writer& writer, const Surroundings& surroundings)
+  PaneObserver(Writer& writer, const Dependencies& dependencies)
       : writer_(writer),
-        clock_(surroundings.clock),
-        worker_("panes", Worker::Priority::kLow, surroundings.post) {}
+        clock_(dependencies.clock),
+        worker_("panes", Worker::Priority::kLow, dependencies.post) {}
 
   void tick();
 

@@ -40,9 +40,9 @@ std::optional<Timestamp> changed_at(const Path& path) {
   return lstat(path.c_str(), &facts) == 0 ? std::optional(changed_at(facts)) : std::nullopt;
 }
 
-class Looker {
+class WorktreeScan {
  public:
-  Looker(git_repository* repository, const Path& root, Timestamp since)
+  WorktreeScan(git_repository* repository, const Path& root, Timestamp since)
       : repository_(repository), root_(root), since_(since) {}
 
   WorktreeLook run(WorktreeMemory& memory) && {
@@ -188,7 +188,7 @@ WorktreeLook look_at_worktree(const Path& worktree, Timestamp since, WorktreeMem
   const auto repository = made(git_repository_free, git_repository_open, worktree.c_str());
   // Such as one in a format that libgit2 does not know.
   if (!repository) return {.partial = true};
-  return Looker(repository.get(), worktree, since).run(memory);
+  return WorktreeScan(repository.get(), worktree, since).run(memory);
 }
 
 Duration grain_of_file_times() {

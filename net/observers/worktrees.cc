@@ -11,12 +11,12 @@ constexpr size_t kPathBytesOfAnEvent = 40 * limits::kKiB;
 
 }  // namespace
 
-WorktreeObserver::WorktreeObserver(Writer& writer, const Surroundings& surroundings)
+WorktreeObserver::WorktreeObserver(Writer& writer, const Dependencies& dependencies)
     : writer_(writer),
-      clock_(surroundings.clock),
-      post_(surroundings.post),
+      clock_(dependencies.clock),
+      post_(dependencies.post),
       findings_(writer.committer),
-      worker_("worktrees", Worker::Priority::kLow, surroundings.post) {
+      worker_("worktrees", Worker::Priority::kLow, dependencies.post) {
   writer.committer.listeners.emplace_back([this](const Event& event) { note(event); });
 }
 

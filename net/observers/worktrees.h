@@ -11,7 +11,7 @@ namespace rollcall {
 
 class WorktreeObserver {
  public:
-  WorktreeObserver(Writer& writer, const Surroundings& surroundings);
+  WorktreeObserver(Writer& writer, const Dependencies& dependencies);
 
   void tick();
 

@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 #include "net/transcripts/records.h"
-#include "projections/history/archive.h"
+#include "projections/history/index_reader.h"
 
 namespace rollcall {
 namespace {

@@ -111,13 +111,14 @@ class Import : public std::enable_shared_from_this<Import> {
     // The planner has taken note of a plan that it never gave, so it cannot go on.
     bool begun = false;
     return service_.ledger->index().read(
-        head_, deadline_in(kIndexPatience), [&](const history::Archive& archive) {
+        head_, deadline_in(kIndexPatience), [&](const history::IndexReader& index_reader) {
           if (std::exchange(begun, true))
             or_give_up(fail(Code::kUnavailable, "The history index was damaged; try again")
                            .with("transient", true));
           for (size_t events = 0; events < kPlannedAtOnce && next_source_ < sources_.size();
                ++next_source_) {
-            pending_.push_back({next_source_, planner_->plan(archive, sources_[next_source_])});
+            pending_.push_back(
+                {next_source_, planner_->plan(index_reader, sources_[next_source_])});
             for (const ImportedPart& part : pending_.back().plan.parts)
               events += part.drafts.size();
           }
@@ -163,7 +164,7 @@ class Import : public std::enable_shared_from_this<Import> {
 
   void go_on() {
     if (failure_) return end(*failure_);
-    service_.historian.tick();
+    service_.history_queries.tick();
     drafts_.empty() && pending_.empty() ? read_next() : commit_next();
   }
 
@@ -181,10 +182,10 @@ class Import : public std::enable_shared_from_this<Import> {
           // So that the first query need not wait. These only save time, so they may fail.
           Index& index = service_.ledger->index();
           std::ignore =
-              index.read(head, deadline_in(kIndexPatience), [](const history::Archive&) {});
+              index.read(head, deadline_in(kIndexPatience), [](const history::IndexReader&) {});
           if (stamps_.empty()) return ok();
-          std::ignore = index.write([&](const history::Archive& archive) {
-            for (const int64_t stamp : stamps_) archive.note_read(stamp);
+          std::ignore = index.write([&](const history::IndexReader& index_reader) {
+            for (const int64_t stamp : stamps_) index_reader.note_read(stamp);
           });
           return ok();
         },
@@ -193,10 +194,10 @@ class Import : public std::enable_shared_from_this<Import> {
 
   void note_running() {
     std::vector<Draft> drafts;
-    for (const auto& [id, sighting] : running_) {
+    for (const auto& [id, candidate] : running_) {
       const Instance* instance = service_.committer.ahead().find(id);
       if (instance && instance->imported_at && instance->closed())
-        drafts.push_back(found_running(*instance, sighting, service_.committer.now()));
+        drafts.push_back(found_running(*instance, candidate, service_.committer.now()));
     }
     reply_.events += reply_.running = drafts.size();
     after_sync(std::move(drafts), &Import::answer);
@@ -224,7 +225,7 @@ class Import : public std::enable_shared_from_this<Import> {
   std::optional<Error> failure_;
   std::vector<int64_t> stamps_;
   std::set<std::string> counted_;
-  std::map<InstanceId, Sighting> running_;
+  std::map<InstanceId, TerminalCandidate> running_;
   ImportReply reply_;
 };
 

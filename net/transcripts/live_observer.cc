@@ -32,13 +32,13 @@ bool is_for_usage_alone(const Harness& harness) { return !harness.transcripts.sc
 }  // namespace
 
 LiveTranscriptObserver::LiveTranscriptObserver(Writer& writer, UsageRecorder& usage,
-                                               const Surroundings& surroundings,
+                                               const Dependencies& dependencies,
                                                Measurements& measured)
     : writer_(writer),
       usage_(usage),
-      clock_(surroundings.clock),
+      clock_(dependencies.clock),
       measured_(measured),
-      worker_("conversations", Worker::Priority::kLow, surroundings.post) {
+      worker_("conversations", Worker::Priority::kLow, dependencies.post) {
   writer.committer.listeners.emplace_back([this](const Event& event) { note(event); });
   // The last daemon may have ended before it looked.
   const State& state = writer.ledger.state();

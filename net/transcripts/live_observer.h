@@ -14,7 +14,7 @@ namespace rollcall {
 
 class LiveTranscriptObserver {
  public:
-  LiveTranscriptObserver(Writer& writer, UsageRecorder& usage, const Surroundings& surroundings,
+  LiveTranscriptObserver(Writer& writer, UsageRecorder& usage, const Dependencies& dependencies,
                          Measurements& measured);
 
   void tick();

@@ -79,11 +79,12 @@ void mark_heard(std::vector<TypedTurn>& turns, const HookTimes& hooks) {
 }
 
 void mark_requests(std::vector<TypedTurn>& turns, const Transcript& transcript,
-                   const history::Archive& archive, const std::vector<history::Subject>& subjects) {
+                   const history::IndexReader& index_reader,
+                   const std::vector<history::Subject>& subjects) {
   for (const Transcript::Request& request : transcript.requests) {
     TypedTurn* turn = turn_at(turns, request.time);
     if (!turn || turn->is_heard) continue;
-    const std::optional<int64_t> maker = archive.maker_of(digest_of(request));
+    const std::optional<int64_t> maker = index_reader.maker_of(digest_of(request));
     turn->is_answered = true;
     turn->is_copied |=
         request.inherited ||
@@ -93,7 +94,8 @@ void mark_requests(std::vector<TypedTurn>& turns, const Transcript& transcript,
 
 }  // namespace
 
-std::vector<MissedTurn> find_missed_turns(const TurnSearch& search, const history::Archive& archive,
+std::vector<MissedTurn> find_missed_turns(const TurnSearch& search,
+                                          const history::IndexReader& index_reader,
                                           const Transcript& transcript) {
   const auto is_excluded = [&](size_t folder) {
     if (transcript.folders.empty()) return !search.exclusion.empty();  // It may be.
@@ -105,10 +107,10 @@ std::vector<MissedTurn> find_missed_turns(const TurnSearch& search, const histor
       is_excluded(0))
     return {};
   const std::vector<history::Subject> subjects =
-      archive.of_session(search.harness.name, transcript.session_id);
+      index_reader.of_session(search.harness.name, transcript.session_id);
   const HookTimes hooks = hook_times(search.ledger, subjects);
   mark_heard(turns, hooks);
-  mark_requests(turns, transcript, archive, subjects);
+  mark_requests(turns, transcript, index_reader, subjects);
   // One that was open across the setup has no hooks until it is restarted.
   const Timestamp due_from = transcript.begun > search.since
                                  ? search.since
@@ -126,8 +128,8 @@ std::vector<MissedTurn> find_missed_turns(const TurnSearch& search, const histor
   return missed;
 }
 
-bool is_imported(const history::Archive& archive, const MissedTurn& turn) {
-  return archive.database
+bool is_imported(const history::IndexReader& index_reader, const MissedTurn& turn) {
+  return index_reader.database
       .query("SELECT 1 FROM moments WHERE time = ? AND kind = ?", turn.first,
              static_cast<int64_t>(history::Moment::kPrompt))
       .next();

@@ -18,10 +18,11 @@ struct TurnSearch {
 };
 
 // In order. The transcript must have kept its turns. For the `use` of Index::read.
-std::vector<MissedTurn> find_missed_turns(const TurnSearch& search, const history::Archive& archive,
+std::vector<MissedTurn> find_missed_turns(const TurnSearch& search,
+                                          const history::IndexReader& index_reader,
                                           const Transcript& transcript);
 
 // Whether the log has its prompt by now. An import gives that the very time of its record.
-bool is_imported(const history::Archive& archive, const MissedTurn& turn);
+bool is_imported(const history::IndexReader& index_reader, const MissedTurn& turn);
 
 }  // namespace rollcall

@@ -45,9 +45,9 @@ Result<FileStamp> stamp_of_source(const TranscriptFormat& format, const Transcri
 // The work on one conversation, with its sub-agents.
 class ImportPlanner::ConversationPlanner {
  public:
-  ConversationPlanner(ImportPlanner& planner, const history::Archive& archive,
+  ConversationPlanner(ImportPlanner& planner, const history::IndexReader& index_reader,
                       TranscriptFollower& follower, ImportPlan& plan)
-      : planner_(planner), archive_(archive), follower_(follower), plan_(plan) {}
+      : planner_(planner), index_reader_(index_reader), follower_(follower), plan_(plan) {}
 
   // False if it held back what may still change.
   bool run() {
@@ -100,7 +100,7 @@ class ImportPlanner::ConversationPlanner {
 
   std::vector<history::Subject> subjects_of(const std::string& session) const {
     return session.empty() ? std::vector<history::Subject>()
-                           : archive_.of_session(setting_.harness.name, session);
+                           : index_reader_.of_session(setting_.harness.name, session);
   }
 
   bool is_known(const std::string& session) const {
@@ -142,13 +142,13 @@ class ImportPlanner::ConversationPlanner {
     std::optional<size_t> copied;
     std::erase_if(transcript.requests, [&](const Request& request) {
       const int64_t digest = digest_of(request);
-      const std::optional<int64_t> maker = archive_.maker_of(digest);
+      const std::optional<int64_t> maker = index_reader_.maker_of(digest);
       const auto [planned, is_new] = planner_.makers_.try_emplace(digest, own_.session_id);
       const bool is_foreign =
           maker ? std::ranges::count(subjects_, *maker, &history::Subject::conversation) == 0
                 : planned->second != own_.session_id;
       if (is_foreign || (request.inherited && has_origin)) copied = request.entries_before;
-      if (is_foreign && maker) origin_ = archive_.subject(*maker);
+      if (is_foreign && maker) origin_ = index_reader_.subject(*maker);
       if (is_foreign && !maker && own_.forked_from.empty()) own_.forked_from = planned->second;
       if (maker && !is_foreign) counted_[digest] = {&transcript, request.tokens};
       return maker || !is_new;
@@ -179,7 +179,7 @@ class ImportPlanner::ConversationPlanner {
     }
     // The log does not keep what an erasure sought, and that may be in what it lacks.
     if (!subjects_.empty() && !setting_.request.words_again)
-      held_back_until_ = archive_.last_erasure_by_hand().value_or(held_back_until_);
+      held_back_until_ = index_reader_.last_erasure_by_hand().value_or(held_back_until_);
     if (const auto kept_for = setting_.config.keep_words_for)
       wordless_until_ = setting_.now - *kept_for;
   }
@@ -207,7 +207,7 @@ class ImportPlanner::ConversationPlanner {
     if (!transcript || whole.total() <= usage.total()) return;
     Request rest{fmt::format("rest of {}", usage.requests[0]), time, usage, whole.beyond(usage)};
     rest.is_aside = true;
-    if (!archive_.maker_of(digest_of(rest)))
+    if (!index_reader_.maker_of(digest_of(rest)))
       transcript->requests.insert(transcript->requests.begin(), std::move(rest));
   }
 
@@ -376,7 +376,7 @@ class ImportPlanner::ConversationPlanner {
 
   ImportPlanner& planner_;
   const Setting& setting_ = planner_.setting_;
-  const history::Archive& archive_;
+  const history::IndexReader& index_reader_;
   TranscriptFollower& follower_;
   ImportPlan& plan_;
   Transcript& own_ = follower_.own();
@@ -392,13 +392,14 @@ class ImportPlanner::ConversationPlanner {
   bool is_settled_ = true;
 };
 
-ImportPlan ImportPlanner::plan(const history::Archive& archive, const TranscriptSource& source) {
+ImportPlan ImportPlanner::plan(const history::IndexReader& index_reader,
+                               const TranscriptSource& source) {
   const Result<FileStamp> known = stamp_of_source(setting_.harness.transcripts, source);
   if (!known) return {.skipped = 1, .unreadable = {{source.file, known.error().message}}};
   const Timestamp since = setting_.request.since.value_or(Timestamp::min());
   const int64_t stamp = stamp_of_reading(source, known.value(), setting_.config.exclusion,
                                          setting_.request.words_again ? 1 : 0);
-  if (known.value().modified < since || archive.has_read(stamp)) return {};
+  if (known.value().modified < since || index_reader.has_read(stamp)) return {};
   TranscriptFollower follower(setting_.harness, source, TranscriptReader::Keeps::kAll);
   const TranscriptFollower::Trouble trouble = follower.read_to_end(shared_records_);
   ImportPlan plan{.skipped = trouble.skipped, .unreadable = trouble.unreadable};
@@ -419,7 +420,7 @@ ImportPlan ImportPlanner::plan(const history::Archive& archive, const Transcript
     return plan;
   }
   const bool is_settled =
-      !is_conversation || ConversationPlanner(*this, archive, follower, plan).run();
+      !is_conversation || ConversationPlanner(*this, index_reader, follower, plan).run();
   if (is_settled && trouble.unreadable.empty()) plan.stamp = stamp;
   return plan;
 }

@@ -36,7 +36,7 @@ class ImportPlanner {
   explicit ImportPlanner(Setting setting) : setting_(std::move(setting)) {}
 
   // What it gives, it takes to be in the log from then on.
-  ImportPlan plan(const history::Archive& archive, const TranscriptSource& source);
+  ImportPlan plan(const history::IndexReader& index_reader, const TranscriptSource& source);
 
  private:
   class ConversationPlanner;

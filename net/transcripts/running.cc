@@ -4,7 +4,7 @@
 
 #include "core/os/growing_file.h"
 #include "core/os/processes.h"
-#include "net/observers/seats.h"
+#include "net/observers/terminal_candidates.h"
 
 namespace rollcall {
 namespace {
@@ -79,9 +79,9 @@ class ProcessSurvey {
 
 }  // namespace
 
-std::map<InstanceId, Sighting> find_running(const Harness& harness, const Path& account,
-                                            const std::vector<Instance>& known,
-                                            const Redactor& redactor) {
+std::map<InstanceId, TerminalCandidate> find_running(const Harness& harness, const Path& account,
+                                                     const std::vector<Instance>& known,
+                                                     const Redactor& redactor) {
   std::vector<std::pair<int64_t, ProcessFacts>> processes;
   for (const int64_t pid : own_processes()) {
     if (auto facts = inspect_process(pid)) processes.emplace_back(pid, std::move(*facts));
@@ -89,12 +89,12 @@ std::map<InstanceId, Sighting> find_running(const Harness& harness, const Path& 
   std::ranges::sort(processes, std::greater(),
                     [](const auto& one) { return one.second.start_time; });
   ProcessSurvey survey(harness, account, known);
-  std::map<InstanceId, Sighting> running;
+  std::map<InstanceId, TerminalCandidate> running;
   for (const bool guess : {false, true}) {
     for (const auto& [pid, facts] : processes) {
       const Instance* instance = survey.claim(pid, facts, guess);
-      if (auto sighting = instance ? sight_process(harness, pid, redactor) : std::nullopt)
-        running.emplace(instance->id, std::move(*sighting));
+      if (auto candidate = instance ? sight_process(harness, pid, redactor) : std::nullopt)
+        running.emplace(instance->id, std::move(*candidate));
     }
   }
   return running;

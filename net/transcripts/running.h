@@ -10,8 +10,8 @@ namespace rollcall {
 
 // `known` are all the harness's instances, and `account` is its folder. Where nothing names a
 // process's conversation, it is the one in its folder that was written to since it started.
-std::map<InstanceId, Sighting> find_running(const Harness& harness, const Path& account,
-                                            const std::vector<Instance>& known,
-                                            const Redactor& redactor);
+std::map<InstanceId, TerminalCandidate> find_running(const Harness& harness, const Path& account,
+                                                     const std::vector<Instance>& known,
+                                                     const Redactor& redactor);
 
 }  // namespace rollcall

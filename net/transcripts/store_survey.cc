@@ -31,8 +31,9 @@ Result<SurveyFindings> StoreSurvey::run(Seq head, Timestamp now) {
   for (const SetupNote& setup : setups) TRY(survey(setup, findings));
   is_saved_ &= verdicts_.size() == still_good_.size();
   verdicts_ = std::exchange(still_good_, {});
-  TRY(read_index(
-      [&](const history::Archive& archive) { findings.logged = archive.unrecorded_gaps(); }));
+  TRY(read_index([&](const history::IndexReader& index_reader) {
+    findings.logged = index_reader.unrecorded_gaps();
+  }));
   return findings;
 }
 
@@ -50,10 +51,11 @@ Status StoreSurvey::survey(const SetupNote& setup, SurveyFindings& findings) {
     }
   }
   check.unrecorded = missed.size();
-  TRY(read_index([&](const history::Archive& archive) {
-    check.last_heard = archive.last_hook_of(check.harness);
+  TRY(read_index([&](const history::IndexReader& index_reader) {
+    check.last_heard = index_reader.last_hook_of(check.harness);
     check.imported = std::ranges::count_if(missed, [&](const auto& session) {
-      return std::ranges::all_of(session.second, std::bind_front(is_imported, std::cref(archive)));
+      return std::ranges::all_of(session.second,
+                                 std::bind_front(is_imported, std::cref(index_reader)));
     });
   }));
   for (const auto& [session, turns] : missed)
@@ -112,9 +114,9 @@ Result<TranscriptVerdict> StoreSurvey::verdict_on(const Harness& harness, const 
   std::ranges::copy(trouble.unreadable, std::back_inserter(check.unreadable));
   TranscriptVerdict verdict{.stamp = stamp, .version = shorten(transcript.version, 50)};
   if (transcript.last_time() > setup.since) {
-    TRY(read_index([&](const history::Archive& archive) {
+    TRY(read_index([&](const history::IndexReader& index_reader) {
       verdict.missed = find_missed_turns({harness, ledger_, config_.exclusion, setup.since},
-                                         archive, transcript);
+                                         index_reader, transcript);
     }));
   }
   const size_t too_recent = std::erase_if(verdict.missed, [&](const MissedTurn& turn) {

@@ -52,8 +52,8 @@ void count_for_seal(const SurveyFindings& findings, events::LogSealed& seal) {
 UnrecordedFinder::UnrecordedFinder(Service& service)
     : service_(service),
       stores_(service.home, *service.ledger, service.config),
-      next_survey_(service.surroundings.clock.steady() + kFirstSurvey),
-      jobs_("survey", service.surroundings.post) {
+      next_survey_(service.dependencies.clock.steady() + kFirstSurvey),
+      jobs_("survey", service.dependencies.post) {
   service.serve(api::check_harnesses(), [this](Call& call) {
     survey(false, [respond = call.respond](const Result<SurveyFindings>& findings) {
       if (!findings) return respond(findings.error());
@@ -71,7 +71,7 @@ UnrecordedFinder::UnrecordedFinder(Service& service)
 }
 
 void UnrecordedFinder::tick() {
-  const Monotonic now = service_.surroundings.clock.steady();
+  const Monotonic now = service_.dependencies.clock.steady();
   if (now < next_survey_ || service_.is_stopping()) return;
   next_survey_ = now + kBetweenSurveys;
   survey(true, [](const Result<SurveyFindings>& findings) {

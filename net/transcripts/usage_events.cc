@@ -1,7 +1,7 @@
 #include "net/transcripts/usage_events.h"
 
 #include "core/base/text.h"
-#include "projections/history/archive.h"
+#include "projections/history/index_reader.h"
 
 namespace rollcall {
 namespace {

@@ -36,14 +36,15 @@ Result<std::vector<Draft>> UsageRecorder::drafts_for(const std::vector<Batch>& b
                                                      Timestamp now) const {
   constexpr std::chrono::seconds kWaitForTheIndex(2);
   std::vector<Draft> drafts;
-  const auto add_all = [&](const history::Archive& archive) {
+  const auto add_all = [&](const history::IndexReader& index_reader) {
     drafts.clear();
     std::set<int64_t> counted;
     for (const Batch& batch : batches) {
       std::vector<Transcript::Request> fresh;
       for (const Transcript::Request& request : batch.requests) {
         const int64_t digest = digest_of(request);
-        if (counted.insert(digest).second && !archive.maker_of(digest)) fresh.push_back(request);
+        if (counted.insert(digest).second && !index_reader.maker_of(digest))
+          fresh.push_back(request);
       }
       for (Draft& draft : usage_drafts(fresh, [](const auto&) { return 0; }, writer_.redactor, now))
         drafts.emplace_back(std::move(draft)).instance_id = batch.maker;

@@ -10,8 +10,8 @@ namespace rollcall {
 
 class UsageRecorder {
  public:
-  UsageRecorder(Writer& writer, const Surroundings& surroundings)
-      : writer_(writer), jobs("transcripts", surroundings.post) {}
+  UsageRecorder(Writer& writer, const Dependencies& dependencies)
+      : writer_(writer), jobs("transcripts", dependencies.post) {}
 
   void record(const InstanceId& maker, std::vector<Transcript::Request> requests);
   void tick();

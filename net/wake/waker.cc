@@ -31,13 +31,13 @@ std::string wake_reply(Seq seq, const std::string& reason, bool immediate) {
 }  // namespace
 
 Waker::Waker(Service& service)
-    : writer_(service.writer), probes_(service.probes), surroundings_(service.surroundings) {
+    : writer_(service.writer), probes_(service.probes), dependencies_(service.dependencies) {
   service.provide(api::wake_instance(), &Waker::handle, *this);
   service.probes.of[health::Component::kWake] = [this] { return health(); };
 }
 
 health::Finding Waker::health() const {
-  const Monotonic now = surroundings_.clock.steady();
+  const Monotonic now = dependencies_.clock.steady();
   bool in_use = false;
   for (const Instance& instance : writer_.ledger.state().registry.unsettled()) {
     if (instance.closed() || instance.profile->address_type.empty()) continue;
@@ -92,7 +92,7 @@ Waker::Plan Waker::plan_for(const Instance& instance, Seq seq) const {
   const auto message = std::ranges::find(instance.messages, seq, &Message::seq);
   if (message == instance.messages.end()) return {"already_taken"};
   if (instance.profile->address_type.empty()) return {"default_route"};
-  const Presence::Route* route = writer_.presence.find(instance, surroundings_.clock.steady());
+  const Presence::Route* route = writer_.presence.find(instance, dependencies_.clock.steady());
   if (!route) return {"no_presence"};
   const WakeConfig::Adapter* command = command_for(route->address);
   const bool types = !command && route->address.adapter == "tmux";
@@ -143,7 +143,7 @@ void Waker::type_into_pane(const InstanceId& id, const Presence::Route& route, T
 void Waker::record(const InstanceId& id, Seq seq, const std::string& adapter, const Status& outcome,
                    Respond respond) {
   const std::string reason = outcome ? "" : outcome.error().message;
-  const Monotonic now = surroundings_.clock.steady();
+  const Monotonic now = dependencies_.clock.steady();
   std::erase_if(failed_at_, [&](const auto& entry) {
     return entry.first == id || now - entry.second > kFailureCountsFor;
   });
@@ -178,7 +178,7 @@ void Waker::in_background(std::function<Status()> job, Then then) {
   const auto place = threads_.emplace(threads_.end());
   *place =
       std::async(std::launch::async, [this, place, job = std::move(job), then = std::move(then)] {
-        surroundings_.post([this, place, then, outcome = job()] {
+        dependencies_.post([this, place, then, outcome = job()] {
           threads_.erase(place);
           then(outcome);
         });

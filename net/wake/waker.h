@@ -44,7 +44,7 @@ class Waker {
 
   Writer& writer_;
   const Probes& probes_;
-  const Surroundings& surroundings_;
+  const Dependencies& dependencies_;
   std::multiset<InstanceId> under_way_;
   std::map<InstanceId, Monotonic> failed_at_;  // Those whose latest delivery failed.
   std::list<std::future<void>> threads_;  // One for each step, so that no target can delay another.

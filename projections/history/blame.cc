@@ -10,9 +10,9 @@ namespace {
 constexpr size_t kPromptChars = 300;
 constexpr size_t kShortCommit = 7;  // All that git prints, and so all that a transcript has.
 
-Blamed blamed_for(const Archive& archive, const Event& event) {
-  const Subject doer = archive.subject(event.instance_id).value();
-  const Subject whole = archive.subject(doer.conversation);
+Blamed blamed_for(const IndexReader& index_reader, const Event& event) {
+  const Subject doer = index_reader.subject(event.instance_id).value();
+  const Subject whole = index_reader.subject(doer.conversation);
   Blamed change{whole.id, {}, whole.project, {}, event.moment(), event.seq, {}, How::kTool, true};
   if (!whole.title().empty()) change.title = whole.title();
   if (doer.id != whole.id) change.subagent_id = doer.id;
@@ -23,11 +23,12 @@ Blamed blamed_for(const Archive& archive, const Event& event) {
   if (const auto* commit = event.as<events::Committed>())
     std::tie(change.how, change.commit, change.subject) =
         std::tuple(How::kCommit, commit->commit, commit->subject);
-  sql::Rows prompts = archive.database.query(
+  sql::Rows prompts = index_reader.database.query(
       "SELECT seq FROM moments WHERE conversation = ? AND (time, seq) < (?, ?) AND kind = ?"
       " ORDER BY time DESC, seq DESC",
       whole.number, event.moment(), event.seq, static_cast<int64_t>(Moment::kPrompt));
-  if (prompts.next()) change.prompt = archive.at(prompts.seq(0)).event.as<events::Prompt>()->prompt;
+  if (prompts.next())
+    change.prompt = index_reader.at(prompts.seq(0)).event.as<events::Prompt>()->prompt;
   if (change.prompt) change.prompt = one_line(*change.prompt, kPromptChars);
   return change;
 }
@@ -41,9 +42,9 @@ std::span<const events::File> files_changed_by(const Event& event) {
   return work->files;
 }
 
-Blame blame_file(const Archive& archive, const std::vector<std::filesystem::path>& names,
+Blame blame_file(const IndexReader& index_reader, const std::vector<std::filesystem::path>& names,
                  size_t limit) {
-  sql::Database& database = archive.database;
+  sql::Database& database = index_reader.database;
   std::set<std::filesystem::path> spellings(names.begin(), names.end());
   const auto for_each_folder = [](const std::filesystem::path& file, const auto& visit) {
     for (auto folder = file; folder.has_relative_path();) visit(folder = folder.parent_path());
@@ -69,18 +70,19 @@ Blame blame_file(const Archive& archive, const std::vector<std::filesystem::path
          rows.next();)
       seqs.insert(rows.seq(0));
   }
-  for (const Seq seq : seqs) blame.changes.push_back(blamed_for(archive, archive.at(seq).event));
+  for (const Seq seq : seqs)
+    blame.changes.push_back(blamed_for(index_reader, index_reader.at(seq).event));
   return blame;
 }
 
-Blame blame_commit(const Archive& archive, const std::string& commit, size_t limit) {
+Blame blame_commit(const IndexReader& index_reader, const std::string& commit, size_t limit) {
   Blame blame;
-  for (sql::Rows rows =
-           archive.database.query("SELECT id, seq FROM commits WHERE id >= ?1 AND id < ?1 || 'g'",
-                                  commit.substr(0, kShortCommit));
+  for (sql::Rows rows = index_reader.database.query(
+           "SELECT id, seq FROM commits WHERE id >= ?1 AND id < ?1 || 'g'",
+           commit.substr(0, kShortCommit));
        blame.changes.size() < limit && rows.next();) {
     if (rows.text(0).starts_with(commit) || commit.starts_with(rows.text(0)))
-      blame.changes.push_back(blamed_for(archive, archive.at(rows.seq(1)).event));
+      blame.changes.push_back(blamed_for(index_reader, index_reader.at(rows.seq(1)).event));
   }
   return blame;
 }

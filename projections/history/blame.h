@@ -1,7 +1,7 @@
 // From a file or a commit to the conversation and the prompt behind it.
 #pragma once
 
-#include "projections/history/archive.h"
+#include "projections/history/index_reader.h"
 
 namespace rollcall::history {
 
@@ -32,10 +32,10 @@ struct Blame {
 
 // The latest `limit` for each of the file's names, which are absolute. A file is the same in every
 // worktree of its repository.
-Blame blame_file(const Archive& archive, const std::vector<std::filesystem::path>& names,
+Blame blame_file(const IndexReader& index_reader, const std::vector<std::filesystem::path>& names,
                  size_t limit);
 // By any start of its id.
-Blame blame_commit(const Archive& archive, const std::string& commit, size_t limit);
+Blame blame_commit(const IndexReader& index_reader, const std::string& commit, size_t limit);
 
 // With any that it only read.
 std::span<const events::File> files_changed_by(const Event& event);

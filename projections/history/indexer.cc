@@ -80,7 +80,7 @@ Indexer::Indexer(const std::filesystem::path& file)
 
 Indexer::Held* Indexer::find(std::string_view id) {
   if (const auto known = by_id_.find(id); known != by_id_.end()) return known->second;
-  std::optional<Subject> stored = Archive{database_}.subject(id);
+  std::optional<Subject> stored = IndexReader{database_}.subject(id);
   if (!stored) return nullptr;
   Held& held = subjects_[stored->number];
   held = {std::move(*stored)};
@@ -137,7 +137,7 @@ void Indexer::add(const Event& event) {
   note_changes(subject, event);
 
   if (!subjects_.contains(subject.conversation))
-    find(Archive{database_}.subject(subject.conversation).id.text());
+    find(IndexReader{database_}.subject(subject.conversation).id.text());
   Held& whole = subjects_.at(subject.conversation);
   const bool is_work = !events::is_reserved(event.type) || event.as<events::Finding>() ||
                        event.is<events::Checkpoint>();

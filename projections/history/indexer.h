@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/text_map.h"
-#include "projections/history/archive.h"
+#include "projections/history/index_reader.h"
 
 namespace rollcall::history {
 

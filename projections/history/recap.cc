@@ -34,10 +34,11 @@ std::string outcome_of(const Event& event) {
   return said.empty() && ended && ended->outcome == "completed" ? "Finished." : said;
 }
 
-Recap::Item item_for(const Archive& archive, const Subject& subject, const Window& window) {
+Recap::Item item_for(const IndexReader& index_reader, const Subject& subject,
+                     const Window& window) {
   Recap::Item item{subject.id, subject.title(), subject.project};
   std::optional<Seq> last;
-  for (sql::Rows rows = archive.database.query(
+  for (sql::Rows rows = index_reader.database.query(
            "SELECT seq, kind FROM moments WHERE conversation = ? AND time >= ? AND time < ?"
            " ORDER BY time, seq",
            subject.number, window.since, window.until);
@@ -46,12 +47,12 @@ Recap::Item item_for(const Archive& archive, const Subject& subject, const Windo
       last = rows.seq(0);
       continue;
     }
-    const Stored stored = archive.at(rows.seq(0));
+    const Stored stored = index_reader.at(rows.seq(0));
     const auto& commit = *stored.event.as<events::Committed>();
     if (std::ranges::count(item.commits, commit.commit, &Recap::Commit::commit) == 0)
       item.commits.push_back({commit.commit, commit.subject});
   }
-  if (last) item.outcome = outcome_of(archive.at(*last).event);
+  if (last) item.outcome = outcome_of(index_reader.at(*last).event);
   return item;
 }
 
@@ -97,11 +98,11 @@ std::string markdown_of(const Recap::Item& item, const Json& spent) {
 
 }  // namespace
 
-Recap recap(const Archive& archive, const Window& window, const std::string& project) {
+Recap recap(const IndexReader& index_reader, const Window& window, const std::string& project) {
   UsageRows spent =
-      add_up(archive, {.by = Grouping::kInstance, .project = project, .window = window});
+      add_up(index_reader, {.by = Grouping::kInstance, .project = project, .window = window});
   Recap found;
-  for (sql::Rows rows = archive.database.query(
+  for (sql::Rows rows = index_reader.database.query(
            "SELECT conversation, max(time) FROM ("
            "  SELECT conversation, time FROM moments WHERE time >= ?1 AND time < ?2 UNION ALL"
            "  SELECT conversation, time FROM usage WHERE time >= ?1 AND time < ?2 UNION ALL"
@@ -109,11 +110,11 @@ Recap recap(const Archive& archive, const Window& window, const std::string& pro
            " GROUP BY 1 ORDER BY 2 DESC, 1",
            window.since, window.until);
        rows.next();) {
-    const Subject subject = archive.subject(rows.number(0));
+    const Subject subject = index_reader.subject(rows.number(0));
     if (!project.empty() && fold_case(subject.project) != project) continue;
     found.truncated = found.items.size() == kItemsTold;
     if (found.truncated) break;
-    Recap::Item& item = found.items.emplace_back(item_for(archive, subject, window));
+    Recap::Item& item = found.items.emplace_back(item_for(index_reader, subject, window));
     item.time = rows.time(1);
     item.spending = spent[{subject.id.text(), {}}].spending;
   }

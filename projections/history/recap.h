@@ -27,7 +27,7 @@ struct Recap {
 };
 
 // The conversations that did any work in the window, up to a limit. `project` is folded.
-Recap recap(const Archive& archive, const Window& window, const std::string& project);
+Recap recap(const IndexReader& index_reader, const Window& window, const std::string& project);
 
 // The reply to get_recap, from each host's.
 Json recap_reply(const std::vector<Recap>& recaps, const std::string& heading,

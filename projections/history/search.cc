@@ -65,9 +65,9 @@ class Cursor {
 };
 
 // `found` has each word's rows.
-std::optional<Candidate> judge(const Archive& archive, const Search& search,
+std::optional<Candidate> judge(const IndexReader& index_reader, const Search& search,
                                std::vector<std::vector<PassageRow>> found) {
-  Candidate candidate{archive.subject(found[0][0].conversation)};
+  Candidate candidate{index_reader.subject(found[0][0].conversation)};
   const Subject& subject = candidate.subject;
   const Window& window = search.window;
   if ((!search.project.empty() && fold_case(subject.project) != search.project) ||
@@ -78,7 +78,7 @@ std::optional<Candidate> judge(const Archive& archive, const Search& search,
   std::vector<int64_t> ids;  // Of the rows, each as often as it has words.
   for (std::vector<PassageRow>& rows : found) {
     std::erase_if(rows, [&](const PassageRow& row) {
-      return !is_inside && !window.holds(archive.at(row.seq).event.moment());
+      return !is_inside && !window.holds(index_reader.at(row.seq).event.moment());
     });
     if (rows.empty()) return std::nullopt;
     candidate.score += weight_of(std::ranges::max(rows, {}, &PassageRow::kind).kind);
@@ -105,11 +105,12 @@ bool has_enough(const std::vector<Candidate>& candidates, const Search& search) 
   return candidates.size() >= std::max(kConversationsRanked, search.limit + 1);
 }
 
-void add_candidates(std::vector<Candidate>& candidates, const Archive& archive, const char* table,
-                    const std::string& shard, const Search& search) {
+void add_candidates(std::vector<Candidate>& candidates, const IndexReader& index_reader,
+                    const char* table, const std::string& shard, const Search& search) {
   std::vector<Cursor> cursors;
   cursors.reserve(search.words.size());
-  for (const auto& word : search.words) cursors.emplace_back(archive.database, table, shard, word);
+  for (const auto& word : search.words)
+    cursors.emplace_back(index_reader.database, table, shard, word);
   while (!has_enough(candidates, search)) {
     const int64_t next =
         std::ranges::min_element(cursors, {}, &Cursor::conversation)->conversation();
@@ -118,20 +119,20 @@ void add_candidates(std::vector<Candidate>& candidates, const Archive& archive, 
     if (std::ranges::count(cursors, next, &Cursor::conversation) < std::ssize(cursors)) continue;
     std::vector<std::vector<PassageRow>> found(cursors.size());
     std::ranges::transform(cursors, found.begin(), &Cursor::take);
-    if (auto candidate = judge(archive, search, std::move(found)))
+    if (auto candidate = judge(index_reader, search, std::move(found)))
       candidates.push_back(std::move(*candidate));
   }
 }
 
-std::vector<Candidate> candidates_in(const Archive& archive, const char* table,
+std::vector<Candidate> candidates_in(const IndexReader& index_reader, const char* table,
                                      const Search& search) {
   std::vector<Candidate> candidates;
   for (int64_t end = INT64_MAX; !has_enough(candidates, search);) {
-    sql::Rows latest = archive.database.query(
+    sql::Rows latest = index_reader.database.query(
         "SELECT number FROM instances WHERE number < ? ORDER BY 1 DESC", end);
     if (!latest.next()) break;
     end = latest.number(0) >> PassageRow::kShardBits << PassageRow::kShardBits;
-    add_candidates(candidates, archive, table, PassageRow::shard_of(end), search);
+    add_candidates(candidates, index_reader, table, PassageRow::shard_of(end), search);
   }
   return candidates;
 }
@@ -164,13 +165,13 @@ void cut_snippet(Hit& hit, const std::string& text, const Search& search) {
   }
 }
 
-Hit hit_for(const Archive& archive, const Candidate& candidate, const Search& search) {
+Hit hit_for(const IndexReader& index_reader, const Candidate& candidate, const Search& search) {
   const Subject& subject = candidate.subject;
   Hit hit{subject.id, subject.title(), subject.project, subject.harness};
   hit.score = candidate.score;
   hit.last = subject.last;
   for (const PassageRow& row : candidate.best) {
-    const Stored stored = archive.at(row.seq);
+    const Stored stored = index_reader.at(row.seq);
     const Passage passage = passage_of(stored.event);
     const std::string text = one_line(passage.text, SIZE_MAX);
     const bool is_exact = fold_case(text).find(search.phrase) != std::string::npos;
@@ -207,11 +208,11 @@ Result<Search> Search::of(std::string_view typed) {
       .with("field", "q");
 }
 
-Hits search(const Archive& archive, const Search& search) {
-  std::vector<Candidate> candidates = candidates_in(archive, kInPassages, search);
+Hits search(const IndexReader& index_reader, const Search& search) {
+  std::vector<Candidate> candidates = candidates_in(index_reader, kInPassages, search);
   if (candidates.size() >= kConversationsRanked) {
     const int64_t oldest = candidates.back().subject.number;
-    for (Candidate& more : candidates_in(archive, kInTitles, search)) {
+    for (Candidate& more : candidates_in(index_reader, kInTitles, search)) {
       if (more.subject.number < oldest) candidates.push_back(std::move(more));
     }
   }
@@ -221,17 +222,17 @@ Hits search(const Archive& archive, const Search& search) {
   Hits found{.truncated = candidates.size() > search.limit};
   // The same few are looked into whatever the limit, so that a smaller one gives the same order.
   candidates.resize(std::min(candidates.size(), std::max<size_t>(search.limit, 50)));
-  for (const Candidate& one : candidates) found.hits.push_back(hit_for(archive, one, search));
+  for (const Candidate& one : candidates) found.hits.push_back(hit_for(index_reader, one, search));
   std::ranges::sort(found.hits, &Hit::is_better_than);
   found.hits.resize(std::min(found.hits.size(), search.limit));
   for (Hit& hit : found.hits) cut_snippet(hit, std::string(hit.snippet), search);
   return found;
 }
 
-std::vector<Subject> titled(const Archive& archive, const Search& search) {
+std::vector<Subject> titled(const IndexReader& index_reader, const Search& search) {
   const std::vector<std::string> words = split(search.phrase, ' ');
   std::vector<Subject> subjects;
-  for (Candidate& candidate : candidates_in(archive, kInTitles, search)) {
+  for (Candidate& candidate : candidates_in(index_reader, kInTitles, search)) {
     const auto is_in_title = [title =
                                   fold_case(candidate.subject.title())](const std::string& word) {
       return title.find(word) != std::string::npos;

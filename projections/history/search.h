@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/terms.h"
-#include "projections/history/archive.h"
+#include "projections/history/index_reader.h"
 #include "projections/history/passage.h"
 
 namespace rollcall::history {
@@ -51,9 +51,9 @@ struct Hits {
 
 // A conversation matches if each word is somewhere in it. Of very many, it ranks the latest, and
 // the latest of those with the words in their title.
-Hits search(const Archive& archive, const Search& search);
+Hits search(const IndexReader& index_reader, const Search& search);
 
 // The conversations that now have all the words in their title, up to a few hundred.
-std::vector<Subject> titled(const Archive& archive, const Search& search);
+std::vector<Subject> titled(const IndexReader& index_reader, const Search& search);
 
 }  // namespace rollcall::history

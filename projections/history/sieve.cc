@@ -114,15 +114,15 @@ bool can_sift(const EventFilter& filter) {
   return filter.instance_id().empty() && !clues_for(filter)[0].empty();
 }
 
-std::vector<Stretch> sift(sql::Database& database, const EventFilter& filter, Stretch whole,
-                          Seq sieved) {
-  std::vector<Stretch> stretches;
+std::vector<SeqRange> sift(sql::Database& database, const EventFilter& filter, SeqRange whole,
+                           Seq sieved) {
+  std::vector<SeqRange> seq_ranges;
   const auto add = [&](Seq first, Seq last) {
     first = std::max(first, whole.first);
     last = std::min(last, whole.last);
     if (first > last) return;
-    const bool adjoins = !stretches.empty() && stretches.back().last.next() == first;
-    adjoins ? void(stretches.back().last = last) : stretches.push_back({first, last});
+    const bool adjoins = !seq_ranges.empty() && seq_ranges.back().last.next() == first;
+    adjoins ? void(seq_ranges.back().last = last) : seq_ranges.push_back({first, last});
   };
   const std::vector<Clues> choices = clues_for(filter);
   for (uint64_t segment = (whole.first.value - 1) / kSegmentEvents;
@@ -135,7 +135,7 @@ std::vector<Stretch> sift(sql::Database& database, const EventFilter& filter, St
     }
   }
   add(sieved.next(), whole.last);
-  return stretches;
+  return seq_ranges;
 }
 
 }  // namespace rollcall::history

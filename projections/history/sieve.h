@@ -28,14 +28,14 @@ class SieveWriter {
 };
 
 // Both ends included.
-struct Stretch {
+struct SeqRange {
   Seq first;
   Seq last;
 };
 
 bool can_sift(const EventFilter& filter);
 // The parts of `whole` that are worth scanning, in order. All that is past `sieved` is.
-std::vector<Stretch> sift(sql::Database& database, const EventFilter& filter, Stretch whole,
-                          Seq sieved);
+std::vector<SeqRange> sift(sql::Database& database, const EventFilter& filter, SeqRange whole,
+                           Seq sieved);
 
 }  // namespace rollcall::history

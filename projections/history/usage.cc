@@ -10,8 +10,8 @@ namespace {
 // Takes rows of either table.
 class Adder {
  public:
-  Adder(const Archive& archive, const UsageQuery& query, UsageRows& rows)
-      : archive_(archive), query_(query), rows_(rows) {}
+  Adder(const IndexReader& index_reader, const UsageQuery& query, UsageRows& rows)
+      : index_reader_(index_reader), query_(query), rows_(rows) {}
 
   void add_all(sql::Rows found) {
     while (found.next()) {
@@ -49,14 +49,14 @@ class Adder {
   UsageRow& conversation_row(int64_t number) {
     UsageRow*& row = conversations_[number];
     if (row) return *row;
-    const Subject subject = archive_.subject(number);
+    const Subject subject = index_reader_.subject(number);
     row = &rows_[{subject.id.text(), {}}];
     std::tie(row->key, row->project, row->title) =
         std::tie(subject.id.text(), subject.project, subject.title());
     return *row;
   }
 
-  const Archive& archive_;
+  const IndexReader& index_reader_;
   const UsageQuery& query_;
   UsageRows& rows_;
   Timestamp day_known_until_;
@@ -92,12 +92,12 @@ Json Spending::to_json(const OwnPrices& prices, std::set<std::string>& unpriced)
   return fields;
 }
 
-UsageRows add_up(const Archive& archive, const UsageQuery& query) {
+UsageRows add_up(const IndexReader& index_reader, const UsageQuery& query) {
   UsageRows rows;
-  Adder adder(archive, query, rows);
+  Adder adder(index_reader, query, rows);
   const auto add_each = [&](Timestamp since, Timestamp until) {
-    adder.add_all(
-        archive.database.query("SELECT * FROM usage WHERE time >= ? AND time < ?", since, until));
+    adder.add_all(index_reader.database.query("SELECT * FROM usage WHERE time >= ? AND time < ?",
+                                              since, until));
   };
   const Timestamp since = std::max(query.window.since, Timestamp());
   const Timestamp first = quarter_of(since + kQuarter - Duration(1));
@@ -109,16 +109,16 @@ UsageRows add_up(const Archive& archive, const UsageQuery& query) {
   add_each(since, first);
   const bool of_all =
       query.by != Grouping::kProject && !query.split_by_project && query.project.empty();
-  adder.add_all(archive.database.query(
+  adder.add_all(index_reader.database.query(
       "SELECT * FROM usage_by_quarter WHERE of_all = ? AND time >= ? AND time < ?", int64_t{of_all},
       first, end));
   add_each(end, query.window.until);
   return rows;
 }
 
-uint64_t count_uncounted(const Archive& archive, const UsageQuery& query) {
+uint64_t count_uncounted(const IndexReader& index_reader, const UsageQuery& query) {
   uint64_t count = 0;
-  for (sql::Rows rows = archive.database.query(
+  for (sql::Rows rows = index_reader.database.query(
            "SELECT project FROM uncounted WHERE time >= ? AND time < ? GROUP BY conversation",
            query.window.since, query.window.until);
        rows.next();) {

@@ -5,7 +5,7 @@
 
 #include "core/base/time_input.h"
 #include "core/pricing/prices.h"
-#include "projections/history/archive.h"
+#include "projections/history/index_reader.h"
 
 namespace rollcall::history {
 
@@ -38,9 +38,9 @@ struct UsageRow {
 // By key and project, with their case folded.
 using UsageRows = std::map<std::pair<std::string, std::string>, UsageRow>;
 
-UsageRows add_up(const Archive& archive, const UsageQuery& query);
+UsageRows add_up(const IndexReader& index_reader, const UsageQuery& query);
 // The conversations that were answered, and whose harness told of no tokens.
-uint64_t count_uncounted(const Archive& archive, const UsageQuery& query);
+uint64_t count_uncounted(const IndexReader& index_reader, const UsageQuery& query);
 
 // The reply to get_usage: days in order, and anything else with the largest first.
 Json usage_reply(const UsageRows& rows, uint64_t uncounted, Grouping by, const OwnPrices& prices);

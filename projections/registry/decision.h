@@ -16,9 +16,8 @@ struct World {
   // Whether an id was ever used outside the registry: archived, or on a followed host.
   std::function<bool(const InstanceId&)> was_used;
   LivenessOf liveness;
-  std::function<std::vector<Sighting>(const SeatSearch&)> sightings = [](const SeatSearch&) {
-    return std::vector<Sighting>();
-  };
+  std::function<std::vector<TerminalCandidate>(const TerminalSearch&)> terminal_candidates =
+      [](const TerminalSearch&) { return std::vector<TerminalCandidate>(); };
 };
 
 // What a write's reply has besides its instance.

@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 #include "projections/registry/conversation/ending.h"
-#include "projections/registry/conversation/seating.h"
+#include "projections/registry/conversation/terminal_choice.h"
 #include "projections/registry/conversation/turn.h"
 #include "projections/registry/writes/close.h"
 #include "projections/registry/writes/heartbeat.h"

@@ -110,7 +110,7 @@ void TestService::finish_erasing() {
     if (std::chrono::steady_clock::now() > deadline) throw std::runtime_error("Still erasing");
     pause(kLongestStep);
     run_until([&] { return service_->eraser.is_idle(); });
-  } while (service_->ledger->log().has_residue() || is_present(home_.erasing()) ||
+  } while (service_->ledger->log().has_replaced_lines() || is_present(home_.erasing()) ||
            !service_->committer.admits());
 }
 
@@ -127,7 +127,7 @@ void TestService::crash() {
 }
 
 Status TestService::start() {
-  const Surroundings surroundings{.clock = clock,
+  const Dependencies dependencies{.clock = clock,
                                   .post = [this](Task task) { post(std::move(task)); },
                                   .entropy = [this] { return entropy(); },
                                   .liveness =
@@ -139,7 +139,7 @@ Status TestService::start() {
                                       },
                                   .medium = medium_,
                                   .snapshot_interval = snapshot_interval};
-  service_ = TRY(Service::open(home_, config_, surroundings));
+  service_ = TRY(Service::open(home_, config_, dependencies));
   if (on_open) on_open(*service_);
   std::optional<Status> started;
   service_->start([&](Status status) { started = std::move(status); });

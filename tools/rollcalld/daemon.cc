@@ -14,7 +14,7 @@
 #include "net/http/server.h"
 #include "net/notify/notifier.h"
 #include "net/observers/panes.h"
-#include "net/observers/seats.h"
+#include "net/observers/terminal_candidates.h"
 #include "net/observers/worktrees.h"
 #include "net/transcripts/importer.h"
 #include "net/transcripts/live_observer.h"
@@ -25,8 +25,8 @@ namespace rollcall {
 namespace {
 
 Result<std::unique_ptr<Service>> open_service(const Home& home, const Config& config,
-                                              const Surroundings& surroundings) {
-  Result<std::unique_ptr<Service>> service = Service::open(home, config, surroundings);
+                                              const Dependencies& dependencies) {
+  Result<std::unique_ptr<Service>> service = Service::open(home, config, dependencies);
   if (!service && flag_at(service.error().details, "damaged")) {
     service.error().message +=
         ". Nothing was changed. `rollcalld repair` salvages what it can, and `rollcalld restore "
@@ -102,16 +102,16 @@ Status run_daemon(const Home& home, const Launch& launch) {
 
   if (!is_present(home.log())) TRY(write_file(home.replies_mark(), ""));
   const Clock clock;
-  const Surroundings surroundings{clock, loop.poster(), [] { return random_bytes(16); },
+  const Dependencies dependencies{clock, loop.poster(), [] { return random_bytes(16); },
                                   liveness_of, sight_conversation};
-  const std::unique_ptr<Service> service = TRY(open_service(home, config, surroundings));
+  const std::unique_ptr<Service> service = TRY(open_service(home, config, dependencies));
   service->metrics.measured.lock_seconds = lock_seconds;
   const std::string token = TRY(Home::token_in(home.token()));
   const std::string read_token = TRY(Home::token_in(home.read_token()));
-  UsageRecorder usage(service->writer, surroundings);
+  UsageRecorder usage(service->writer, dependencies);
   // These two also see the reports that waited in the spool.
-  WorktreeObserver worktrees(service->writer, surroundings);
-  LiveTranscriptObserver transcripts(service->writer, usage, surroundings,
+  WorktreeObserver worktrees(service->writer, dependencies);
+  LiveTranscriptObserver transcripts(service->writer, usage, dependencies,
                                      service->metrics.measured);
   provide_import(*service, usage.jobs);
   UnrecordedFinder unrecorded(*service);
@@ -120,13 +120,13 @@ Status run_daemon(const Home& home, const Launch& launch) {
   malloc_trim(0);  // The snapshot's text, which can be larger than the state, is done with.
   bound_unusable_reports(Spool(home));
 
-  PaneObserver panes(service->writer, surroundings);
-  Notifier notifier(home, service->hosts, surroundings.post);
+  PaneObserver panes(service->writer, dependencies);
+  Notifier notifier(home, service->hosts, dependencies.post);
   Waker waker(*service);
   SwarmLane swarm(*service, waker, launch.started_by);
   const auto follower = std::make_unique<Follower>(*service, in_fleet && !config.fleet.ship_only);
   const auto shipper =
-      in_fleet ? std::make_unique<Shipper>(service->hosts, service->key, surroundings.post)
+      in_fleet ? std::make_unique<Shipper>(service->hosts, service->key, dependencies.post)
                : nullptr;
   http::Server server(loop, *service, {token, read_token}, std::move(tcp.socket),
                       TRY(http::listen_in_home(home)));

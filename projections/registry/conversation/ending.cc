@@ -10,7 +10,7 @@ namespace {
 
 // For one that went without a goodbye, from a terminal whose owner lives on.
 Ending judge_silent_exit(const Profile& profile, const LivenessOf& liveness) {
-  const Seat& seat = profile.seat;
+  const TerminalProcesses& seat = profile.seat;
   const bool window_closed = seat.leader && liveness(seat.leader) == Liveness::kGone;
   if (profile.handover) {
     if (window_closed && seat.leader != seat.front) return Ending::kQuit;
@@ -29,18 +29,18 @@ bool has_answered(const Instance& instance) {
 
 }  // namespace
 
-bool has_lost_terminal(const Seat& seat, const LivenessOf& liveness) {
+bool has_lost_terminal(const TerminalProcesses& seat, const LivenessOf& liveness) {
   return seat.owner && liveness(seat.owner) == Liveness::kGone;
 }
 
 bool is_watched(const Instance& instance) {
-  const Seat& seat = instance.profile->seat;
+  const TerminalProcesses& seat = instance.profile->seat;
   return instance.ending == Ending::kUnknown && (instance.closed() ? seat.owner : seat.front);
 }
 
 Ending judge_ending(const Instance& instance, const LivenessOf& liveness) {
   if (!is_watched(instance)) return instance.ending;
-  const Seat& seat = instance.profile->seat;
+  const TerminalProcesses& seat = instance.profile->seat;
   const Liveness front = liveness(seat.front);
   if (front == Liveness::kUnknown || (front == Liveness::kRunning && !instance.closed()))
     return Ending::kUnknown;

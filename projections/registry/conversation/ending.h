@@ -6,7 +6,7 @@
 
 namespace rollcall {
 
-bool has_lost_terminal(const Seat& seat, const LivenessOf& liveness);
+bool has_lost_terminal(const TerminalProcesses& seat, const LivenessOf& liveness);
 
 // Whether its ending is still to be found out.
 bool is_watched(const Instance& instance);

@@ -1,6 +1,6 @@
 #include "projections/registry/conversation/finder.h"
 
-#include "projections/registry/conversation/seating.h"
+#include "projections/registry/conversation/terminal_choice.h"
 #include "projections/registry/writes/resume.h"
 
 namespace rollcall {
@@ -29,7 +29,7 @@ bool ConversationFinder::has_new_client(const Instance& instance) const {
   const bool left = world_.liveness(front) != Liveness::kRunning;
   if (left && !report_.spooled()) return true;
   if (!left && !report_.starts()) return false;
-  return sighting() && sighting()->seat.front != front && (left || sighting()->certain);
+  return candidate() && candidate()->seat.front != front && (left || candidate()->certain);
 }
 
 Conversation ConversationFinder::find_by_session() const {
@@ -57,8 +57,8 @@ const Instance* ConversationFinder::find_awaited() const {
     return nullptr;
   }
   const Instance* wanted = registry_.find(report_.resumes);
-  if (report_.process.shared && sighting()) {
-    const Sighting& client = *sighting();
+  if (report_.process.shared && candidate()) {
+    const TerminalCandidate& client = *candidate();
     wanted = registry_.find(client.resumes);
     if (wanted && wanted->profile->seat.front == client.seat.front) return nullptr;
   }
@@ -100,13 +100,13 @@ const Instance* ConversationFinder::of_session(std::string_view agent_id) const 
   return registry_.of_session(report_.harness.name, report_.harness.session_id, agent_id);
 }
 
-const Sighting* ConversationFinder::sighting() const {
+const TerminalCandidate* ConversationFinder::candidate() const {
   if (!report_.process) return nullptr;
   const HarnessFacts& harness = report_.harness;
-  if (!sighting_)
-    sighting_ = find_seat(registry_,
-                          {harness.name, harness.session_id, harness.cwd, report_.process}, world_);
-  return *sighting_ ? &**sighting_ : nullptr;
+  if (!candidate_)
+    candidate_ = find_terminal(
+        registry_, {harness.name, harness.session_id, harness.cwd, report_.process}, world_);
+  return *candidate_ ? &**candidate_ : nullptr;
 }
 
 Conversation ConversationFinder::find() const {

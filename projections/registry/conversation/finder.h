@@ -22,7 +22,7 @@ class ConversationFinder {
   // The instance that last had the report's session, or this sub-agent of it.
   const Instance* of_session(std::string_view agent_id = {}) const;
   // The process that shows the conversation, if any. It is looked for at the first call.
-  const Sighting* sighting() const;
+  const TerminalCandidate* candidate() const;
   // A conversation can be open in two terminals, and a goodbye can come after it was reopened.
   bool may_end(const Instance& instance) const;
   // The instance that a /clear or a fork has just left, if this report starts the one after it.
@@ -40,7 +40,7 @@ class ConversationFinder {
   const Registry& registry_;
   const Report& report_;
   const World& world_;
-  mutable std::optional<std::optional<Sighting>> sighting_;
+  mutable std::optional<std::optional<TerminalCandidate>> candidate_;
 };
 
 }  // namespace rollcall

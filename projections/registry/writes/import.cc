@@ -36,11 +36,12 @@ Result<Decision> decide_import(const Registry& registry, ImportedPart part, cons
   return decision;
 }
 
-Draft found_running(const Instance& instance, const Sighting& sighting, Timestamp now) {
+Draft found_running(const Instance& instance, const TerminalCandidate& candidate, Timestamp now) {
   events::Resumed event;
-  note_changes(
-      event, {},
-      {.process = sighting.seat.front, .launch = sighting.launch, .terminal = sighting.terminal});
+  note_changes(event, {},
+               {.process = candidate.seat.front,
+                .launch = candidate.launch,
+                .terminal = candidate.terminal});
   return {.instance_id = instance.id, .body = event, .occurred_at = now, .imported = true};
 }
 

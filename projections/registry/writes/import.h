@@ -24,7 +24,7 @@ inline constexpr size_t kImportedAtOnce = 500;
 Result<Decision> decide_import(const Registry& registry, ImportedPart part, const World& world);
 
 // For an imported conversation whose process was found.
-Draft found_running(const Instance& instance, const Sighting& sighting, Timestamp now);
+Draft found_running(const Instance& instance, const TerminalCandidate& candidate, Timestamp now);
 
 // It tells of the past, so it changes no state, and nothing that a later event has said.
 void apply_imported(Instance& instance, const Event& event);

@@ -4,7 +4,7 @@
 #include "core/harness/harness.h"
 #include "projections/registry/conversation/ending.h"
 #include "projections/registry/conversation/finder.h"
-#include "projections/registry/conversation/seating.h"
+#include "projections/registry/conversation/terminal_choice.h"
 #include "projections/registry/writes/close.h"
 #include "projections/registry/writes/heartbeat.h"
 #include "projections/registry/writes/messages.h"
@@ -83,7 +83,7 @@ class ReportDecider {
     told.owed_brief = owed_brief();
     if (found_.returning) {
       std::tie(next.process, next.address_type, next.seat, next.ended_as) =
-          std::tuple<Process, std::string, Seat, Ending>();
+          std::tuple<Process, std::string, TerminalProcesses, Ending>();
       next.hooked = next.handover = false;
       // One that has been and gone unseen is best put back where it was before.
       if (!report_.spooled()) next.terminal.reset();
@@ -93,7 +93,8 @@ class ReportDecider {
     }
     // A bridge stays in the starting folder, and a sub-agent may have a worktree of its own.
     if ((report_.from_bridge() || !report_.agent_id.empty()) && known.git) told.git.reset();
-    if (const Sighting* sighting = new_seat()) take_seat(told, *sighting, known.terminal);
+    if (const TerminalCandidate* candidate = new_seat())
+      take_terminal(told, *candidate, known.terminal);
     overlay(next, told);
     return next;
   }
@@ -113,13 +114,13 @@ class ReportDecider {
   }
 
   // Where the conversation is, at the moments when that can be news.
-  const Sighting* new_seat() const {
+  const TerminalCandidate* new_seat() const {
     if (instance_ && !found_.returning) {
       const Profile& known = *instance_->profile;
       const bool wanted = report_.starts() || (report_.is_prompt() && !known.seat.front);
       if (!wanted || (known.seat.front && known.process.shared)) return nullptr;
     }
-    return finder_.sighting();
+    return finder_.candidate();
   }
 
   // A harness that reloads its own transcript needs to hear only what that cannot tell.
@@ -144,16 +145,16 @@ class ReportDecider {
   }
 
   void register_conversation(Facts facts) {
-    if (const Sighting* sighting = new_seat()) take_seat(facts, *sighting, {});
+    if (const TerminalCandidate* candidate = new_seat()) take_terminal(facts, *candidate, {});
     add_registration(decision_, registry_, std::move(facts), {other_news()}, world_);
     stamp();
   }
 
   // A terminal shows one conversation, so the one that it showed before has been left.
   void displace() {
-    const Sighting* sighting = new_seat();
+    const TerminalCandidate* candidate = new_seat();
     const Instance* former =
-        sighting && sighting->terminal ? seated_at(registry_, sighting->seat.front) : nullptr;
+        candidate && candidate->terminal ? shown_by(registry_, candidate->seat.front) : nullptr;
     if (found_.stand_in) add_replacement(decision_, registry_, *found_.stand_in);
     if (!former || former == instance_ || former == found_.stand_in) return;
     // Unless it is still at work there, as in another tab. Its hooks will say when it is left.

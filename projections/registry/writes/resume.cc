@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 #include "projections/registry/conversation/ending.h"
-#include "projections/registry/conversation/seating.h"
+#include "projections/registry/conversation/terminal_choice.h"
 #include "projections/registry/writes/close.h"
 
 namespace rollcall {
@@ -111,9 +111,10 @@ void note_return(events::Resumed& event, const Instance& target, const Instance*
 void note_handover(events::Resumed& event, const Instance& target, const Process& launcher,
                    const World& world) {
   Facts facts{.handover = true, .ended_as = target.ending};
-  const SeatSearch search{.harness = target.profile->harness.name, .process = launcher};
-  for (const Sighting& sighting : launcher ? world.sightings(search) : std::vector<Sighting>())
-    take_seat(facts, sighting, target.profile->terminal);
+  const TerminalSearch search{.harness = target.profile->harness.name, .process = launcher};
+  for (const TerminalCandidate& candidate :
+       launcher ? world.terminal_candidates(search) : std::vector<TerminalCandidate>())
+    take_terminal(facts, candidate, target.profile->terminal);
   facts.seat.one_shot = false;
   facts.launch.reset();
   note_changes(event, {}, facts);
@@ -134,8 +135,9 @@ std::string running_as(const Process& process) {
 // to say so.
 Status check_not_reopened(const Registry& registry, const Instance& instance, const World& world) {
   const HarnessFacts& harness = instance.profile->harness;
-  for (const Sighting& client : world.sightings({harness.name, harness.session_id})) {
-    if (!seated_at(registry, client.seat.front))
+  for (const TerminalCandidate& client :
+       world.terminal_candidates({harness.name, harness.session_id})) {
+    if (!shown_by(registry, client.seat.front))
       return still_alive(instance, running_as(client.seat.front));
   }
   return ok();

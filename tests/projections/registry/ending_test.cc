@@ -14,14 +14,14 @@ enum Pid { kOwner = 10, kShell, kFront, kServer };
 
 Process process_with(int64_t pid) { return {pid, 1, "boot", "namespace"}; }
 
-Sighting client_with(int64_t pid) {
+TerminalCandidate client_with(int64_t pid) {
   return {{process_with(pid), process_with(kShell), process_with(kOwner)}, Terminal{"/dev/pts/1"}};
 }
 
 class Endings : public testing::Test, protected Fold {
  protected:
   Endings() {
-    world.sightings = [this](const SeatSearch&) { return sightings; };
+    world.terminal_candidates = [this](const TerminalSearch&) { return terminal_candidates; };
   }
 
   InstanceId hook(const char* kind, Json args = Json::object()) {
@@ -44,7 +44,7 @@ class Endings : public testing::Test, protected Fold {
 
   std::string session = "one";
   Process reporter = process_with(kFront);
-  std::vector<Sighting> sightings = {client_with(kFront)};
+  std::vector<TerminalCandidate> terminal_candidates = {client_with(kFront)};
 };
 
 TEST_F(Endings, FollowFromWhatElseWent) {
@@ -61,7 +61,7 @@ TEST_F(Endings, FollowFromWhatElseWent) {
 }
 
 TEST_F(Endings, AOneShotRunIsLostOnlyInTheMiddleOfItsTurn) {
-  sightings[0].seat.one_shot = true;
+  terminal_candidates[0].seat.one_shot = true;
   const InstanceId id = hook("event", {{"event_type", "prompt_submitted"}});
   EXPECT_EQ(with_gone(id, {kFront}), Ending::kKilled);
   hook("event", {{"event_type", "turn_ended"}});
@@ -80,12 +80,12 @@ TEST_F(Endings, OfSeveralClientsTheOneThatWasTypedIntoAndStartedJustBeforeIsTake
   share_process();
   session = "01a2b424-08ad-72e1-8e1a-60f7698eba7c";
   const Timestamp birth(Duration(0x01a2b42408ad));
-  sightings.clear();
+  terminal_candidates.clear();
   for (const auto& [pid, started_s, typed_s] :
        {std::tuple{21, -9, 60}, {22, -2, 60}, {23, 3, 60}, {24, -1, 30}}) {
-    sightings.push_back(client_with(pid));
-    sightings.back().started = birth + std::chrono::seconds(started_s);
-    sightings.back().last_input = birth + std::chrono::seconds(typed_s);
+    terminal_candidates.push_back(client_with(pid));
+    terminal_candidates.back().started = birth + std::chrono::seconds(started_s);
+    terminal_candidates.back().last_input = birth + std::chrono::seconds(typed_s);
   }
   const InstanceId id = hook("start");
   EXPECT_EQ(registry.find(id)->profile->seat.front.pid, 22);

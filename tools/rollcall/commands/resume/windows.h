@@ -1,7 +1,7 @@
 // Putting agents back in their tmux sessions, windows and splits.
 #pragma once
 
-#include "core/events/seat.h"
+#include "core/events/terminal.h"
 #include "core/os/spawn.h"
 
 namespace rollcall {

@@ -8,9 +8,9 @@
 
 namespace rollcall {
 
-class Historian {
+class HistoryQueries {
  public:
-  Historian(const Hosts& hosts, const Committer& committer, Post post)
+  HistoryQueries(const Hosts& hosts, const Committer& committer, Post post)
       : hosts_(hosts),
         committer_(committer),
         worker_("history", Worker::Priority::kLow, std::move(post)) {}

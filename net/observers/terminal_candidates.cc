@@ -1,4 +1,4 @@
-#include "net/observers/seats.h"
+#include "net/observers/terminal_candidates.h"
 
 #include <algorithm>
 
@@ -55,16 +55,16 @@ bool is_at_work_in(const Harness& program, int64_t pid, const ProcessFacts& fact
              kLongestQuiet;
 }
 
-std::vector<Sighting> sight_clients(const Harness& program, const SeatSearch& search,
-                                    const std::optional<Sighting>& server,
-                                    const Redactor& redactor) {
-  std::vector<Sighting> clients;
+std::vector<TerminalCandidate> sight_clients(const Harness& program, const TerminalSearch& search,
+                                             const std::optional<TerminalCandidate>& server,
+                                             const Redactor& redactor) {
+  std::vector<TerminalCandidate> clients;
   for (const int64_t pid : own_processes()) {
     const std::optional<ProcessFacts> facts = inspect_process(pid);
     if (!facts || !facts->name.starts_with(program.program) || facts->terminal == 0) continue;
     const bool named = names_session(program, command_line_of(pid), search.session_id);
     if (!named && !(server && is_at_work_in(program, pid, *facts, search.cwd))) continue;
-    std::optional<Sighting> client = sight_process(program, pid, redactor);
+    std::optional<TerminalCandidate> client = sight_process(program, pid, redactor);
     if (!client || !client->terminal || client->seat.one_shot) continue;
     client->certain = named;
     // Each account folder has a server of its own.
@@ -75,42 +75,44 @@ std::vector<Sighting> sight_clients(const Harness& program, const SeatSearch& se
 
 }  // namespace
 
-std::optional<Sighting> sight_process(const Harness& program, int64_t pid,
-                                      const Redactor& redactor) {
+std::optional<TerminalCandidate> sight_process(const Harness& program, int64_t pid,
+                                               const Redactor& redactor) {
   const std::optional<ProcessFacts> facts = inspect_process(pid);
   if (!facts) return std::nullopt;
   const std::vector<std::string> words = command_line_of(pid);
   Environment environment = environment_of(pid);
-  Sighting sighting{.seat = {identify_process(pid)},
-                    .launch = launch_of(program, pid, {words, environment}, redactor),
-                    .resumes = environment["ROLLCALL_RESUME"],
-                    .started = start_of(*facts)};
+  TerminalCandidate candidate{.seat = {identify_process(pid)},
+                              .launch = launch_of(program, pid, {words, environment}, redactor),
+                              .resumes = environment["ROLLCALL_RESUME"],
+                              .started = start_of(*facts)};
   const std::optional<TerminalFacts> tty = terminal_of(pid, *facts);
-  sighting.seat.one_shot = program.is_one_shot(words, tty.has_value());
+  candidate.seat.one_shot = program.is_one_shot(words, tty.has_value());
   const std::optional<ProcessFacts> leader = inspect_process(facts->session);
-  if (!tty || !leader) return sighting;
+  if (!tty || !leader) return candidate;
 
-  sighting.seat.leader = identify_process(facts->session);
+  candidate.seat.leader = identify_process(facts->session);
   // A console has no owner but the system.
-  sighting.seat.owner =
-      leader->parent > 1 ? identify_process(leader->parent) : sighting.seat.leader;
-  sighting.terminal = {tty->name, pane_in(environment, sighting.seat.owner)};
-  sighting.last_input = tty->last_input;
-  return sighting;
+  candidate.seat.owner =
+      leader->parent > 1 ? identify_process(leader->parent) : candidate.seat.leader;
+  candidate.terminal = {tty->name, pane_in(environment, candidate.seat.owner)};
+  candidate.last_input = tty->last_input;
+  return candidate;
 }
 
-std::vector<Sighting> sight_conversation(const SeatSearch& search, const Redactor& redactor) {
+std::vector<TerminalCandidate> sight_conversation(const TerminalSearch& search,
+                                                  const Redactor& redactor) {
   const Harness* program = find_harness(search.harness);
   if (!program) return {};
-  std::optional<Sighting> reporter = liveness_of(search.process) == Liveness::kRunning
-                                         ? sight_process(*program, search.process.pid, redactor)
-                                         : std::nullopt;
+  std::optional<TerminalCandidate> reporter =
+      liveness_of(search.process) == Liveness::kRunning
+          ? sight_process(*program, search.process.pid, redactor)
+          : std::nullopt;
   if (reporter && (!search.process.shared || reporter->terminal || reporter->seat.one_shot)) {
     reporter->certain = true;
     return {*reporter};
   }
   return program->has_clients ? sight_clients(*program, search, reporter, redactor)
-                              : std::vector<Sighting>();
+                              : std::vector<TerminalCandidate>();
 }
 
 }  // namespace rollcall

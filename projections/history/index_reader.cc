@@ -1,20 +1,20 @@
-#include "projections/history/archive.h"
+#include "projections/history/index_reader.h"
 
 namespace rollcall::history {
 
-Subject Archive::subject(int64_t number) const {
+Subject IndexReader::subject(int64_t number) const {
   sql::Rows rows = database.query("SELECT facts FROM instances WHERE number = ?", number);
   if (!rows.next()) throw sql::Failure("an instance is missing");
   return decode<Subject>(rows.text(0));
 }
 
-std::optional<Subject> Archive::subject(std::string_view id) const {
+std::optional<Subject> IndexReader::subject(std::string_view id) const {
   sql::Rows rows = database.query("SELECT facts FROM instances WHERE id = ?", id);
   return rows.next() ? std::optional(decode<Subject>(rows.text(0))) : std::nullopt;
 }
 
-std::vector<Subject> Archive::of_session(std::string_view harness,
-                                         std::string_view session_id) const {
+std::vector<Subject> IndexReader::of_session(std::string_view harness,
+                                             std::string_view session_id) const {
   std::vector<Subject> subjects;
   for (sql::Rows rows = database.query("SELECT facts FROM sessions JOIN instances USING (number)"
                                        " WHERE harness = ? AND session = ? ORDER BY number",
@@ -25,30 +25,30 @@ std::vector<Subject> Archive::of_session(std::string_view harness,
   return subjects;
 }
 
-std::optional<int64_t> Archive::maker_of(int64_t request) const {
+std::optional<int64_t> IndexReader::maker_of(int64_t request) const {
   sql::Rows rows = database.query("SELECT conversation FROM requests WHERE digest = ?", request);
   return rows.next() ? std::optional(rows.number(0)) : std::nullopt;
 }
 
-bool Archive::has_read(int64_t file) const {
+bool IndexReader::has_read(int64_t file) const {
   return database.query("SELECT 1 FROM files_read WHERE stamp = ?", file).next();
 }
 
-void Archive::note_read(int64_t file) const {
+void IndexReader::note_read(int64_t file) const {
   database.run("INSERT OR IGNORE INTO files_read VALUES (?)", file);
 }
 
-std::optional<Timestamp> Archive::last_erasure_by_hand() const {
+std::optional<Timestamp> IndexReader::last_erasure_by_hand() const {
   sql::Rows rows = database.query("SELECT time FROM erasures_by_hand ORDER BY time DESC");
   return rows.next() ? std::optional(rows.time(0)) : std::nullopt;
 }
 
-std::optional<Timestamp> Archive::last_hook_of(std::string_view harness) const {
+std::optional<Timestamp> IndexReader::last_hook_of(std::string_view harness) const {
   sql::Rows rows = database.query("SELECT time FROM last_hooks WHERE harness = ?", harness);
   return rows.next() ? std::optional(rows.time(0)) : std::nullopt;
 }
 
-std::vector<events::LogGap> Archive::unrecorded_gaps() const {
+std::vector<events::LogGap> IndexReader::unrecorded_gaps() const {
   std::vector<events::LogGap> gaps;
   for (sql::Rows rows = database.query("SELECT data FROM unrecorded_gaps"); rows.next();)
     gaps.push_back(decode<events::LogGap>(rows.text(0)));

@@ -7,13 +7,14 @@
 namespace rollcall {
 
 // Everything that reaches the service from outside the log. Tests replace it.
-struct Surroundings {
+struct Dependencies {
   const Clock& clock;
   Post post;
   std::function<std::string()> entropy;
   LivenessOf liveness;
-  std::function<std::vector<Sighting>(const SeatSearch&, const Redactor&)> sightings =
-      [](const SeatSearch&, const Redactor&) { return std::vector<Sighting>(); };
+  std::function<std::vector<TerminalCandidate>(const TerminalSearch&, const Redactor&)>
+      terminal_candidates =
+          [](const TerminalSearch&, const Redactor&) { return std::vector<TerminalCandidate>(); };
   const Medium* medium = nullptr;
   uint64_t snapshot_interval = Ledger::Options().snapshot_interval;
 };

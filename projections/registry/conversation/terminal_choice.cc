@@ -1,4 +1,4 @@
-#include "projections/registry/conversation/seating.h"
+#include "projections/registry/conversation/terminal_choice.h"
 
 #include <algorithm>
 
@@ -15,23 +15,23 @@ constexpr int64_t kInputGrainMs = 8000;
 
 // A server does not say which client a conversation came from. But it first tells of one when a
 // prompt has just been typed into it, and a client begins its conversation soon after it starts.
-std::optional<Sighting> find_seat(const Registry& registry, const SeatSearch& search,
-                                  const World& world) {
-  std::vector<Sighting> sightings = world.sightings(search);
-  if (sightings.empty()) return std::nullopt;
-  if (sightings.size() == 1) return std::move(sightings[0]);
+std::optional<TerminalCandidate> find_terminal(const Registry& registry,
+                                               const TerminalSearch& search, const World& world) {
+  std::vector<TerminalCandidate> terminal_candidates = world.terminal_candidates(search);
+  if (terminal_candidates.empty()) return std::nullopt;
+  if (terminal_candidates.size() == 1) return std::move(terminal_candidates[0]);
   const Harness* program = find_harness(search.harness);
   const std::optional<Timestamp> birth =
       program->birth_of ? program->birth_of(search.session_id) : std::nullopt;
-  return std::ranges::max(sightings, {}, [&](const Sighting& sighting) {
-    const bool old_enough = birth && sighting.started + kQuickestStart <= *birth;
-    return std::tuple(sighting.certain,
-                      sighting.last_input.time_since_epoch().count() / kInputGrainMs,
-                      !seated_at(registry, sighting.seat.front), old_enough, sighting.started);
+  return std::ranges::max(terminal_candidates, {}, [&](const TerminalCandidate& candidate) {
+    const bool old_enough = birth && candidate.started + kQuickestStart <= *birth;
+    return std::tuple(candidate.certain,
+                      candidate.last_input.time_since_epoch().count() / kInputGrainMs,
+                      !shown_by(registry, candidate.seat.front), old_enough, candidate.started);
   });
 }
 
-const Instance* seated_at(const Registry& registry, const Process& front) {
+const Instance* shown_by(const Registry& registry, const Process& front) {
   for (const Instance& instance : registry.all()) {
     if (instance.ending == Ending::kUnknown && instance.profile->seat.front == front)
       return &instance;
@@ -48,12 +48,14 @@ bool is_orphaned(const Instance& instance) {
   return instance.lost() && (instance.profile->process.shared || works_off_screen(instance));
 }
 
-void take_seat(Facts& facts, const Sighting& sighting, const std::optional<Terminal>& former) {
-  overlay(facts, {.seat = sighting.seat, .launch = sighting.launch, .terminal = sighting.terminal});
-  if (!former || !former->tmux || !sighting.terminal || !sighting.terminal->tmux) return;
+void take_terminal(Facts& facts, const TerminalCandidate& candidate,
+                   const std::optional<Terminal>& former) {
+  overlay(facts,
+          {.seat = candidate.seat, .launch = candidate.launch, .terminal = candidate.terminal});
+  if (!former || !former->tmux || !candidate.terminal || !candidate.terminal->tmux) return;
   TmuxPane& pane = *(facts.terminal->tmux = former->tmux);
-  pane.socket = sighting.terminal->tmux->socket;
-  pane.pane = sighting.terminal->tmux->pane;
+  pane.socket = candidate.terminal->tmux->socket;
+  pane.pane = candidate.terminal->tmux->pane;
 }
 
 std::optional<Draft> note_pane(const Instance& instance, const TmuxPane& pane) {

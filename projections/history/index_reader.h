@@ -61,7 +61,7 @@ struct Stored {
   const Event event{EventLine::parse(line).value()};
 };
 
-struct Archive {
+struct IndexReader {
   sql::Database& database;
   std::function<std::string(Seq)> line_at;
 

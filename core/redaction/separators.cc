@@ -1,4 +1,4 @@
-#include "core/redaction/joints.h"
+#include "core/redaction/separators.h"
 
 #include "core/redaction/values.h"
 
@@ -18,7 +18,7 @@ MaybeBinding element(const Term& name) {
   const Text content = up_to(rest.substr(0, 8 * kGlanceBytes), "<");
   const bool is_closed = rest.substr(content.size()).starts_with("</");
   if (!is_closed && !rest.starts_with("<![")) return {};
-  return Binding{Joint::kTight, rest};
+  return Binding{Separator::kTight, rest};
 }
 
 // The name is one field's value, and the secret is the next one's.
@@ -26,11 +26,11 @@ MaybeBinding value_field(const Term& name) {
   Text rest = skip(name.after, Chars("\\\"', \t\r\n"));
   if (take(rest, "</key>")) {
     rest = skip(rest, kSpace);
-    return take(rest, "<string>") ? MaybeBinding({Joint::kTight, rest}) : std::nullopt;
+    return take(rest, "<string>") ? MaybeBinding({Separator::kTight, rest}) : std::nullopt;
   }
   if (take(rest, ">")) {
     const bool is_named = name.before.ends_with("name=\"") || name.before.ends_with("key=\"");
-    return is_named ? MaybeBinding({Joint::kTight, rest}) : std::nullopt;
+    return is_named ? MaybeBinding({Separator::kTight, rest}) : std::nullopt;
   }
   if (take(rest, "{")) {
     rest = skip(rest, kSpace);
@@ -40,7 +40,7 @@ MaybeBinding value_field(const Term& name) {
   }
   rest = skip(rest, Chars("\\\"' "));
   if (!take(rest, ":") && !take(rest, "=")) return {};
-  return Binding{Joint::kTight, skip(rest, kBlank)};
+  return Binding{Separator::kTight, skip(rest, kBlank)};
 }
 
 // Past the "str = " of "name: str = value", if it is there.
@@ -63,7 +63,7 @@ Text past_line_break(Text rest) {
 
 MaybeBinding colon(const Term& name, Text rest) {
   if (name.before.ends_with("${") && is_in(first_of(rest), "-="))
-    return Binding{Joint::kTight, rest.substr(1)};
+    return Binding{Separator::kTight, rest.substr(1)};
   // A path or an image and its tag, a test's verdict, a scope, and the second half of "a ? b : c".
   const bool is_tag =
       !kBlank(first_of(rest)) && is_in(last_of(name.before), "/:") && !name.before.ends_with(" /");
@@ -71,8 +71,8 @@ MaybeBinding colon(const Term& name, Text rest) {
     return {};
   if (rest.starts_with("** ")) rest.remove_prefix(2);
   rest = skip(rest, kBlank);
-  if (const auto value = past_type(rest)) return Binding{Joint::kEquals, *value};
-  return Binding{Joint::kColon, past_line_break(rest)};
+  if (const auto value = past_type(rest)) return Binding{Separator::kEquals, *value};
+  return Binding{Separator::kColon, past_line_break(rest)};
 }
 
 MaybeBinding assignment(const Term& name) {
@@ -80,18 +80,18 @@ MaybeBinding assignment(const Term& name) {
   Text rest = skip(after, kBlank);
   const bool is_spaced = rest.size() < name.after.size();
   if (take(rest, "===") || take(rest, "==") || take(rest, "!==") || take(rest, "!="))
-    return Binding{Joint::kArgument, skip(rest, kBlank)};
+    return Binding{Separator::kArgument, skip(rest, kBlank)};
   if (take(rest, ":=") || take(rest, "?=") || take(rest, "=>") || take(rest, "<- ") ||
       take(rest, "||=") || (is_spaced && take(rest, "=")))
-    return Binding{Joint::kEquals, past_line_break(skip(rest, kBlank))};
+    return Binding{Separator::kEquals, past_line_break(skip(rest, kBlank))};
   if (take(rest, "=")) {
-    if (!kBlank(first_of(rest))) return Binding{Joint::kTight, skip_gap(rest)};
+    if (!kBlank(first_of(rest))) return Binding{Separator::kTight, skip_gap(rest)};
     rest = skip(rest, kBlank);
-    return kQuote(first_of(rest)) ? MaybeBinding({Joint::kEquals, rest}) : std::nullopt;
+    return kQuote(first_of(rest)) ? MaybeBinding({Separator::kEquals, rest}) : std::nullopt;
   }
   if (take(rest, ":")) return colon(name, rest);
   const auto value = rest.size() < after.size() ? past_type(rest) : std::nullopt;
-  return value ? MaybeBinding({Joint::kEquals, *value}) : std::nullopt;
+  return value ? MaybeBinding({Separator::kEquals, *value}) : std::nullopt;
 }
 
 // After a flag, or in a statement that sets a variable without "=".
@@ -106,7 +106,7 @@ MaybeBinding spaced(const Term& name) {
   const bool is_flag = name.word.starts_with('-') && kLetter(first_of(skip(name.word, Chars("-"))));
   if (is_flag || is_set ||
       is_listed(name.word, "requirepass masterauth _authtoken _password _auth"))
-    return Binding{Joint::kFlag, rest};
+    return Binding{Separator::kFlag, rest};
   return {};
 }
 
@@ -117,7 +117,7 @@ MaybeBinding typed(const Term& name) {
   const Text method = leading(rest, kIdentifier);
   rest.remove_prefix(method.size());
   if (!is_listed(method, "type fill send_keys sendkeys setvalue") || !take(rest, "(")) return {};
-  return Binding{Joint::kArgument, rest};
+  return Binding{Separator::kArgument, rest};
 }
 
 MaybeBinding argument(const Term& name) {
@@ -127,12 +127,12 @@ MaybeBinding argument(const Term& name) {
     rest = skip(rest, kSpace);
     const bool is_flag =
         name.word.starts_with("--") && kQuote(first_of(rest)) && char_at(rest, 1) != '-';
-    return Binding{is_flag ? Joint::kEquals : Joint::kArgument, rest};
+    return Binding{is_flag ? Separator::kEquals : Separator::kArgument, rest};
   }
-  if (!is_string && take(rest, "(")) return Binding{Joint::kArgument, skip(rest, kSpace)};
+  if (!is_string && take(rest, "(")) return Binding{Separator::kArgument, skip(rest, kSpace)};
   rest = skip(rest, Chars(") "));
   if (take(rest, "||") || take(rest, "??") || (is_string && take(rest, "or ")))
-    return Binding{Joint::kArgument, skip(rest, kBlank)};
+    return Binding{Separator::kArgument, skip(rest, kBlank)};
   return {};
 }
 

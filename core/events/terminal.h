@@ -49,18 +49,18 @@ struct HarnessLaunch {
 BOOST_DESCRIBE_STRUCT(HarnessLaunch, (), (args, env))
 
 // The processes whose fates tell how a conversation ended.
-struct Seat {
+struct TerminalProcesses {
   Process front;   // What shows it. For Codex that is seldom the process that runs its hooks.
   Process leader;  // The first in its terminal, usually a shell. It goes with its window.
   Process owner;   // What holds its terminal: a tmux server, an emulator, an ssh connection.
   bool one_shot = false;
 
-  friend bool operator==(const Seat&, const Seat&) = default;
+  friend bool operator==(const TerminalProcesses&, const TerminalProcesses&) = default;
 };
-BOOST_DESCRIBE_STRUCT(Seat, (), (front, leader, owner, one_shot))
+BOOST_DESCRIBE_STRUCT(TerminalProcesses, (), (front, leader, owner, one_shot))
 
-// What is known of a conversation whose seat is wanted.
-struct SeatSearch {
+// What is known of a conversation whose terminal is wanted.
+struct TerminalSearch {
   std::string harness;
   std::string session_id;
   std::string cwd;
@@ -68,8 +68,8 @@ struct SeatSearch {
 };
 
 // A process that may be showing that conversation.
-struct Sighting {
-  Seat seat;
+struct TerminalCandidate {
+  TerminalProcesses seat;
   std::optional<Terminal> terminal;
   HarnessLaunch launch;
   std::string resumes;   // Its ROLLCALL_RESUME.

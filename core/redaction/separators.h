@@ -7,7 +7,7 @@
 
 namespace rollcall::redaction {
 
-enum class Joint {
+enum class Separator {
   kTight,     // NAME=value, <name>value</name>
   kFlag,      // --name value
   kEquals,    // name = value
@@ -16,7 +16,7 @@ enum class Joint {
 };
 
 struct Binding {
-  Joint joint;
+  Separator separator;
   // The text from the value on.
   Text rest;
 };

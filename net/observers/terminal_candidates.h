@@ -1,18 +1,19 @@
 // Finding, through /proc, the process that shows a conversation.
 #pragma once
 
-#include "core/events/seat.h"
+#include "core/events/terminal.h"
 #include "core/harness/harness.h"
 #include "core/redaction/redactor.h"
 
 namespace rollcall {
 
 // Nothing if it has gone.
-std::optional<Sighting> sight_process(const Harness& program, int64_t pid,
-                                      const Redactor& redactor);
+std::optional<TerminalCandidate> sight_process(const Harness& program, int64_t pid,
+                                               const Redactor& redactor);
 
 // The process that reports or, if that is a server, those of its clients that may be meant. A flag
 // or variable with a secret in it is left out.
-std::vector<Sighting> sight_conversation(const SeatSearch& search, const Redactor& redactor);
+std::vector<TerminalCandidate> sight_conversation(const TerminalSearch& search,
+                                                  const Redactor& redactor);
 
 }  // namespace rollcall

@@ -1,4 +1,4 @@
-#include "net/handlers/historian.h"
+#include "net/handlers/history_queries.h"
 
 #include <numeric>
 
@@ -40,13 +40,14 @@ std::vector<Path> names_for(const Path& file) {
 
 }  // namespace
 
-void Historian::tick() {
+void HistoryQueries::tick() {
   const Monotonic now = hosts_.clock.steady();
   if (stepping_ || now < next_step_ || (now < rested_ && committer_.is_rushed())) return;
   const uint64_t allowed = now < next_catch_up_ ? kMostBehind : 0;
   for (const std::shared_ptr<Ledger>& ledger : hosts_.every_ledger()) {
     const Seq last = ledger->state().last;
-    if (last.value <= ledger->index().reached().value + allowed || ledger->log().has_residue())
+    if (last.value <= ledger->index().reached().value + allowed ||
+        ledger->log().has_replaced_lines())
       continue;
     stepping_ = true;
     return worker_.run([ledger] { return ledger->index().step(); },
@@ -60,7 +61,7 @@ void Historian::tick() {
   }
 }
 
-Result<Historian::Sources> Historian::sources(const std::string& host) const {
+Result<HistoryQueries::Sources> HistoryQueries::sources(const std::string& host) const {
   Sources all;
   const auto add = [&](const std::string& name, const std::shared_ptr<Ledger>& ledger) {
     all.push_back({name, ledger, ledger->state().last});
@@ -74,21 +75,21 @@ Result<Historian::Sources> Historian::sources(const std::string& host) const {
 }
 
 template <class Read>
-auto Historian::gather(const Sources& sources, Read read) {
-  using Found = std::vector<decltype(read(std::declval<history::Archive>()))>;
+auto HistoryQueries::gather(const Sources& sources, Read read) {
+  using Found = std::vector<decltype(read(std::declval<history::IndexReader>()))>;
   return [&]() -> Result<Found> {
     const Deadline deadline = deadline_in(kWaitForIndex);
     Found found(sources.size());
     for (size_t i = 0; i < sources.size(); ++i) {
       TRY(sources[i].ledger->index().read(
           sources[i].head, deadline,
-          [&](const history::Archive& archive) { found[i] = read(archive); }));
+          [&](const history::IndexReader& index_reader) { found[i] = read(index_reader); }));
     }
     return found;
   }();
 }
 
-Status Historian::search(const api::SearchRequest& request, const Call& call) {
+Status HistoryQueries::search(const api::SearchRequest& request, const Call& call) {
   history::Search search = TRY(history::Search::of(request.q));
   const Harness* harness = harness_meant_by(request.harness);
   search.harness = harness ? std::string(harness->name) : ascii_lower(request.harness);
@@ -97,8 +98,8 @@ Status Historian::search(const api::SearchRequest& request, const Call& call) {
   search.limit = static_cast<size_t>(request.limit);
   const Sources from = TRY(sources(request.host.empty() ? "all" : request.host));
   const auto answer = [=]() -> Result<std::string> {
-    std::vector<history::Hits> found =
-        TRY(gather(from, [&](const auto& archive) { return history::search(archive, search); }));
+    std::vector<history::Hits> found = TRY(gather(
+        from, [&](const auto& index_reader) { return history::search(index_reader, search); }));
     std::vector<history::Hit> hits;
     bool truncated = false;
     for (size_t i = 0; i < from.size(); ++i) {
@@ -124,21 +125,22 @@ Status Historian::search(const api::SearchRequest& request, const Call& call) {
   return ok();
 }
 
-Status Historian::usage(const api::UsageRequest& request, const Call& call) {
+Status HistoryQueries::usage(const api::UsageRequest& request, const Call& call) {
   history::UsageQuery query{*enum_named<history::Grouping>(request.by), !request.split.empty(),
                             fold_case(request.project)};
   query.window = TRY(window_of(request));
   query.day_of = TRY(days_in(request.tz));
   const Sources from = TRY(sources(request.host));
   const auto answer = [=, &prices = hosts_.config.prices]() -> Result<std::string> {
-    std::vector<history::UsageRows> found =
-        TRY(gather(from, [&](const auto& archive) { return history::add_up(archive, query); }));
+    std::vector<history::UsageRows> found = TRY(gather(
+        from, [&](const auto& index_reader) { return history::add_up(index_reader, query); }));
     for (history::UsageRows& more : std::span(found).subspan(1)) {
       found[0].merge(more);
       for (const auto& [key, row] : more) found[0][key].spending.add(row.spending);
     }
-    const std::vector<uint64_t> uncounted = TRY(gather(
-        from, [&](const auto& archive) { return history::count_uncounted(archive, query); }));
+    const std::vector<uint64_t> uncounted = TRY(gather(from, [&](const auto& index_reader) {
+      return history::count_uncounted(index_reader, query);
+    }));
     return dump(history::usage_reply(found[0], std::reduce(uncounted.begin(), uncounted.end()),
                                      query.by, prices));
   };
@@ -146,7 +148,7 @@ Status Historian::usage(const api::UsageRequest& request, const Call& call) {
   return ok();
 }
 
-Status Historian::blame(const api::BlameRequest& request, const Call& call) {
+Status HistoryQueries::blame(const api::BlameRequest& request, const Call& call) {
   const std::string commit = ascii_lower(request.commit);
   if (request.path.empty() == commit.empty())
     return invalid("Give 'path' or 'commit', and not both").with("field", "path");
@@ -159,9 +161,9 @@ Status Historian::blame(const api::BlameRequest& request, const Call& call) {
   const auto limit = static_cast<size_t>(request.limit);
   const auto answer = [=]() -> Result<std::string> {
     const std::vector<Path> names = commit.empty() ? names_for(request.path) : std::vector<Path>();
-    std::vector<history::Blame> found = TRY(gather(from, [&](const auto& archive) {
-      return commit.empty() ? history::blame_file(archive, names, limit + 1)
-                            : history::blame_commit(archive, commit, limit + 1);
+    std::vector<history::Blame> found = TRY(gather(from, [&](const auto& index_reader) {
+      return commit.empty() ? history::blame_file(index_reader, names, limit + 1)
+                            : history::blame_commit(index_reader, commit, limit + 1);
     }));
     std::vector<history::Blamed> changes;
     for (size_t i = 0; i < from.size(); ++i) {
@@ -182,7 +184,7 @@ Status Historian::blame(const api::BlameRequest& request, const Call& call) {
   return ok();
 }
 
-Status Historian::recap(const api::HistoryRequest& request, const Call& call) {
+Status HistoryQueries::recap(const api::HistoryRequest& request, const Call& call) {
   const DayOf day_of = TRY(days_in(request.tz));
   history::Window window = TRY(window_of(request));
   const Timestamp end = std::min(window.until - Duration(1), std::max(call.now, window.since));
@@ -192,8 +194,8 @@ Status Historian::recap(const api::HistoryRequest& request, const Call& call) {
       "Recap of " + first + (first >= day_of(end) ? "" : " to " + day_of(end));
   const Sources from = TRY(sources(request.host));
   const auto answer = [=, &prices = hosts_.config.prices]() -> Result<std::string> {
-    const std::vector<history::Recap> found = TRY(gather(from, [&](const auto& archive) {
-      return history::recap(archive, window, fold_case(request.project));
+    const std::vector<history::Recap> found = TRY(gather(from, [&](const auto& index_reader) {
+      return history::recap(index_reader, window, fold_case(request.project));
     }));
     return dump(history::recap_reply(found, heading, prices));
   };
@@ -201,16 +203,17 @@ Status Historian::recap(const api::HistoryRequest& request, const Call& call) {
   return ok();
 }
 
-void Historian::find_archived(const std::string& words, const api::HistoryRequest& where,
-                              Timestamp now, std::function<void(Result<InstanceId>)> found) {
+void HistoryQueries::find_archived(const std::string& words, const api::HistoryRequest& where,
+                                   Timestamp now, std::function<void(Result<InstanceId>)> found) {
   constexpr size_t kMatchesRecalled = 20;
   Result<history::Search> search = history::Search::of(words);
   const Result<Sources> from = sources(where.host);
   if (!search || !from) return found(instance_not_found(words));
   search.value().project = fold_case(where.project);
   const auto find = [=, from = from.value()]() -> Result<InstanceId> {
-    const auto subjects =
-        gather(from, [&](const auto& archive) { return history::titled(archive, search.value()); });
+    const auto subjects = gather(from, [&](const auto& index_reader) {
+      return history::titled(index_reader, search.value());
+    });
     if (!subjects)
       return has(subjects.error().details, "indexed") ? subjects.error()
                                                       : instance_not_found(words);
