@@ -90,10 +90,11 @@ std::vector<Draft> Sweeper::sweep(const Registry& registry, Monotonic steady, Ti
   }
   const auto judge = [&](const Instance& instance) {
     const bool active = instance.status == InstanceStatus::kActive;
-    const bool due = active ? instance.heard_seq <= overdue_
-                            : now - std::max({instance.last_heartbeat, instance.closed_at,
-                                              instance.imported_at.value_or(Timestamp())}) >
-                                  archive_after_;
+    const Timestamp archiving =
+        archive_after_ + std::max({instance.last_heartbeat, instance.closed_at,
+                                   instance.imported_at.value_or(Timestamp())});
+    if (instance.closed()) first_archiving_ = std::min(first_archiving_, archiving);
+    const bool due = active ? instance.heard_seq <= overdue_ : now > archiving;
     // An instance must not get two verdicts in one sweep.
     if (!due || drafts.size() >= kEventsPerSweep ||
         std::ranges::count(drafts, instance.id, &Draft::instance_id) > 0)
@@ -101,12 +102,11 @@ std::vector<Draft> Sweeper::sweep(const Registry& registry, Monotonic steady, Ti
     drafts.push_back(active ? stale_event(instance, reasons::kTimeout)
                             : Draft{instance.id, events::Archived()});
   };
-  if (steady < next_full_sweep_) {
+  if (now <= first_archiving_) {
     std::ranges::for_each(registry.unsettled(), judge);
   } else {
+    first_archiving_ = now + archive_after_;  // For any that closes from now on.
     std::ranges::for_each(registry.all(), judge);
-    if (drafts.size() < kEventsPerSweep)
-      next_full_sweep_ = steady + archive_after_ / kNotesPerTimeout;
   }
   std::ranges::sort(drafts, {}, &Draft::instance_id);
   return drafts;

@@ -40,7 +40,7 @@ class Sweeper {
   std::deque<Note> notes_;
   Seq overdue_;  // Events up to this one are more than stale_after old.
   Monotonic next_process_check_;
-  Monotonic next_full_sweep_;  // Of the settled too, which can only come to be archived.
+  Timestamp first_archiving_;  // No closed instance is due before, so the settled need no look.
   size_t process_turn_ = 0;
   std::set<InstanceId> missed_once_;
 };

@@ -57,7 +57,7 @@ CallChanges Digest::add(const Event& event, std::string_view only_file) {
   if (const auto* asked = event.as<events::Prompt>(); asked && asked->prompt && !asked->automatic)
     keep(prompts_, kPromptsKept, event).prompt = shorten(*asked->prompt, kTextChars);
   if (const auto* change = event.as<events::Effect>()) add_files(event, change->files, only_file);
-  CallChanges changes = work_.follow(event);
+  CallChanges changes = calls_.follow(event);
   if (const auto* work = event.as<events::Work>())
     add_work(event, *work, changes.finished, only_file);
   return changes;

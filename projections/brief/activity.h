@@ -56,7 +56,7 @@ class Digest {
   void add_files(const Event& event, std::span<const events::File> files,
                  std::string_view only_file);
 
-  WorkState work_;
+  CallHistory calls_;
   Timestamp first_time_;
   Timestamp last_time_;
   Seq last_seq_;

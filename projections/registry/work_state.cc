@@ -58,7 +58,8 @@ bool is_about(const OpenCall& call, const events::InputRequested& request, bool 
 // Applies one event.
 class CallFold {
  public:
-  CallFold(WorkState& work, const Event& event) : work_(work), event_(event) {}
+  CallFold(WorkState& work, std::vector<OpenCall>& earlier, const Event& event)
+      : work_(work), earlier_(earlier), event_(event) {}
 
   CallChanges run() && {
     using namespace events;
@@ -96,11 +97,10 @@ class CallFold {
 
   // Abandons the oldest calls.
   void set_aside(size_t count) {
-    std::vector<OpenCall>& earlier = work_.earlier_calls;
     for (OpenCall& call : std::span(work_.calls).first(count)) {
       changes_.abandoned.push_back(call.seq);
-      if (earlier.size() == kEarlierCallsKept) earlier.erase(earlier.begin());
-      earlier.push_back(std::move(call));
+      if (earlier_.size() == kEarlierCallsKept) earlier_.erase(earlier_.begin());
+      earlier_.push_back(std::move(call));
     }
     work_.calls.erase(work_.calls.begin(), work_.calls.begin() + static_cast<ptrdiff_t>(count));
   }
@@ -124,7 +124,7 @@ class CallFold {
   }
 
   void finish(const events::Work& end) {
-    for (std::vector<OpenCall>* calls : {&work_.calls, &work_.earlier_calls}) {
+    for (std::vector<OpenCall>* calls : {&work_.calls, &earlier_}) {
       const auto call = find_ended_call(*calls, end);
       if (call == calls->end()) continue;
       changes_.finished = call->seq;
@@ -161,13 +161,21 @@ class CallFold {
   }
 
   WorkState& work_;
+  std::vector<OpenCall>& earlier_;  // The last few that earlier turns left unfinished.
   const Event& event_;
   CallChanges changes_;
 };
 
 }  // namespace
 
-CallChanges WorkState::follow(const Event& event) { return CallFold(*this, event).run(); }
+CallChanges CallHistory::follow(const Event& event) {
+  return CallFold(work_, earlier_calls_, event).run();
+}
+
+CallChanges WorkState::follow(const Event& event) {
+  std::vector<OpenCall> forgotten;
+  return CallFold(*this, forgotten, event).run();
+}
 
 void WorkState::enter(InstanceState next, Timestamp time) {
   if (state != next) state_since = time;

@@ -33,7 +33,6 @@ struct WorkState {
   Timestamp state_since;
   std::vector<OpenCall> calls;  // Of the present turn, oldest first.
   bool turn_over = false;       // Its calls are then only kept in case one turns out to be denied.
-  std::vector<OpenCall> earlier_calls;  // The last few that earlier turns left unfinished.
 
   // Takes any of one instance's events, in order.
   CallChanges follow(const Event& event);
@@ -48,6 +47,17 @@ struct WorkState {
   // Whether it is known to be waiting for this already. A harness may say so twice.
   bool is_asking(const events::InputRequested& request) const;
 };
-BOOST_DESCRIBE_STRUCT(WorkState, (), (state, state_since, calls, turn_over, earlier_calls))
+BOOST_DESCRIBE_STRUCT(WorkState, (), (state, state_since, calls, turn_over))
+
+// For those who tell of past turns too. It pairs an end that comes late with the call that its turn
+// left unfinished.
+class CallHistory {
+ public:
+  CallChanges follow(const Event& event);
+
+ private:
+  WorkState work_;
+  std::vector<OpenCall> earlier_calls_;
+};
 
 }  // namespace rollcall
