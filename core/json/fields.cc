@@ -38,8 +38,9 @@ bool is_textual(Kind kind) {
 }
 
 bool is_absent(const Field& field, const Json& value) {
-  return value.is_null() || (value.is_string() && field.kind != Kind::kVerbatim &&
-                             trim(value.get_ref<const std::string&>()).empty());
+  return value.is_null() ||
+         (value.is_string() && field.kind != Kind::kVerbatim && field.blank_is_absent &&
+          trim(value.get_ref<const std::string&>()).empty());
 }
 
 // Query strings, flags and some MCP clients can send only strings.

@@ -43,6 +43,7 @@ struct Field {
   std::vector<Field> fields;
   size_t max_items = kMaxListItems;
   bool for_models = true;  // Whether MCP tools show it.
+  bool blank_is_absent = true;
 
   Field needed() const;
 };

@@ -172,6 +172,7 @@ inline Field only_instance() {
 inline Field expected_seq() {
   Field field = count("expected_seq", "Write only if this is the instance's current_seq.");
   field.for_models = false;
+  field.blank_is_absent = false;  // A script whose read has failed must not write unguarded.
   return field;
 }
 

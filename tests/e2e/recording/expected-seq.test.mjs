@@ -35,7 +35,7 @@ test("only a caller's own types move it, and a retry gets its first answer", asy
   await cliText(box, ['emit', id, 'note', '--expected-seq', String(seq)]);
   assertFields((await write(0, { request_id: 'once' })).body, { seq });
   assert.equal((await cli(box, ['emit', id, 'note', '--expected-seq', String(seq)])).code, 1);
-  assert.equal((await write(-1)).status, 400);
+  for (const bad of [-1, '', ' ']) assert.equal((await write(bad)).status, 400);
 });
 
 test('a batch is held against the position before it, and is written whole or not at all', async (t) => {
