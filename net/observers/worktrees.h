@@ -5,7 +5,7 @@
 #include "core/base/text_map.h"
 #include "net/engine/finding_queue.h"
 #include "net/engine/writer.h"
-#include "net/observers/runs.h"
+#include "net/observers/change_attribution.h"
 
 namespace rollcall {
 
@@ -17,7 +17,7 @@ class WorktreeObserver {
 
  private:
   struct Worktree {
-    Runs runs;
+    ChangeAttribution runs;
     std::shared_ptr<WorktreeMemory> memory = std::make_shared<WorktreeMemory>();  // The worker's.
     std::string repo;
     bool wants_look = true;

@@ -1,7 +1,7 @@
 #include "net/transcripts/live_observer.h"
 
 #include "core/base/text.h"
-#include "net/observers/running_command.h"
+#include "net/observers/approved_command.h"
 #include "projections/registry/writes/observation.h"
 
 namespace rollcall {

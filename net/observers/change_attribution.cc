@@ -1,4 +1,4 @@
-#include "net/observers/runs.h"
+#include "net/observers/change_attribution.h"
 
 #include <algorithm>
 
@@ -18,7 +18,7 @@ bool may_change_files(const events::Work& work) {
 
 }  // namespace
 
-void Runs::note(const Event& event) {
+void ChangeAttribution::note(const Event& event) {
   const InstanceId id(event.instance_id);
   WorkState& work = work_of_[id];
   const CallChanges changes = work.follow(event);
@@ -41,7 +41,7 @@ void Runs::note(const Event& event) {
   if (event.is<events::TurnEnded, events::Closed, events::Archived>()) work_of_.erase(id);
 }
 
-void Runs::begin(const Event& event, const events::Work& work) {
+void ChangeAttribution::begin(const Event& event, const events::Work& work) {
   if (!may_change_files(work)) return;
   if (runs_.size() == kRunsKept) {
     const auto done = std::ranges::find(runs_, Run::Stage::kDone, &Run::stage);
@@ -50,7 +50,7 @@ void Runs::begin(const Event& event, const events::Work& work) {
   runs_.push_back({InstanceId(event.instance_id), event.seq, work, event.moment()});
 }
 
-void Runs::finish(Run& run, const Event& event) {
+void ChangeAttribution::finish(Run& run, const Event& event) {
   const events::Work& work = *event.as<events::ToolFinished>();
   if (work.duration_ms)
     run.from = std::max(run.from, event.moment() - Duration(*work.duration_ms) - kSeenLate);
@@ -58,16 +58,16 @@ void Runs::finish(Run& run, const Event& event) {
   end(run, event.moment());
 }
 
-void Runs::end(Run& run, Timestamp time) {
+void ChangeAttribution::end(Run& run, Timestamp time) {
   run.to = time;
   run.stage = run.work.command.empty() || run.asking ? Run::Stage::kDone : Run::Stage::kDue;
 }
 
-bool Runs::is_idle() const {
+bool ChangeAttribution::is_idle() const {
   return std::ranges::all_of(runs_, [](const Run& run) { return run.stage == Run::Stage::kDone; });
 }
 
-std::optional<Timestamp> Runs::due_since() const {
+std::optional<Timestamp> ChangeAttribution::due_since() const {
   std::optional<Timestamp> since;
   for (const Run& run : runs_) {
     if (run.stage == Run::Stage::kDue) since = std::min(since.value_or(run.from), run.from);
@@ -75,15 +75,15 @@ std::optional<Timestamp> Runs::due_since() const {
   return since ? std::optional(*since - grain_of_file_times()) : std::nullopt;
 }
 
-void Runs::begin_look() {
+void ChangeAttribution::begin_look() {
   for (Run& run : runs_) {
     if (run.stage == Run::Stage::kDue) run.stage = Run::Stage::kLooking;
   }
 }
 
 // Empty unless one of them is being looked for.
-std::vector<const Runs::Run*> Runs::makers(Timestamp from, Timestamp to,
-                                           std::string_view path) const {
+std::vector<const ChangeAttribution::Run*> ChangeAttribution::makers(Timestamp from, Timestamp to,
+                                                                     std::string_view path) const {
   std::vector<const Run*> found;
   for (const Duration slack : {Duration(0), grain_of_file_times()}) {
     const bool is_explained = !found.empty();
@@ -100,7 +100,7 @@ std::vector<const Runs::Run*> Runs::makers(Timestamp from, Timestamp to,
              : std::vector<const Run*>();
 }
 
-std::vector<Draft> Runs::attribute(const WorktreeLook& look) {
+std::vector<Draft> ChangeAttribution::attribute(const WorktreeLook& look) {
   std::vector<Draft> drafts;
   const auto is_uncertain = [](const std::vector<const Run*>& runs) {
     return std::ranges::count(runs, runs[0]->id, &Run::id) < std::ssize(runs);

@@ -1,4 +1,4 @@
-#include "net/observers/running_command.h"
+#include "net/observers/approved_command.h"
 
 #include "core/base/text.h"
 #include "core/os/processes.h"

@@ -9,7 +9,7 @@
 
 namespace rollcall {
 
-class Runs {
+class ChangeAttribution {
  public:
   // An event of an instance that works here, or that has a call open here.
   void note(const Event& event);
