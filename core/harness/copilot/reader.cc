@@ -105,7 +105,9 @@ class CopilotReader : public TranscriptReader {
       asked_command_ = data["permissionRequest"]["fullCommandText"].or_empty();
     if (type != "permission.completed") return;
     if (is_refusal(data)) seen.denied.push_back({.tool = "Bash", .command = asked_command_});
-    seen.note_state(InstanceState::kWorking, time_);
+    // Esc cancels the dialog and aborts the turn, and the two records come in either order.
+    if (data["result"]["kind"].or_empty() != "cancelled")
+      seen.note_state(InstanceState::kWorking, time_);
   }
 
   // Nor does any tell of an interruption, or of the reply.
