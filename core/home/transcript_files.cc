@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "core/os/clock.h"
+
 namespace rollcall {
 namespace {
 
@@ -13,11 +15,10 @@ void add_transcript(const Path& file, TranscriptListing& listing) {
     return;
   }
   if (!S_ISREG(facts.stx_mode)) return;
-  const Duration modified(facts.stx_mtime.tv_sec * 1000 + facts.stx_mtime.tv_nsec / 1'000'000);
-  listing.files.push_back(
-      {file,
-       {facts.stx_ino, static_cast<int64_t>(facts.stx_size), Timestamp(modified)},
-       facts.stx_btime.tv_sec * 1'000'000'000 + facts.stx_btime.tv_nsec});
+  const Timestamp modified = time_of({facts.stx_mtime.tv_sec, facts.stx_mtime.tv_nsec});
+  listing.files.push_back({file,
+                           {facts.stx_ino, static_cast<int64_t>(facts.stx_size), modified},
+                           facts.stx_btime.tv_sec * 1'000'000'000 + facts.stx_btime.tv_nsec});
 }
 
 void list_folder(const TranscriptFormat& format, const Path& folder, const Path& relative,

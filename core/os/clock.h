@@ -6,6 +6,10 @@
 
 namespace rollcall {
 
+inline Timestamp time_of(const timespec& time) {
+  return Timestamp(std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec / 1'000'000));
+}
+
 // The system's clocks. Tests override them.
 class Clock {
  public:

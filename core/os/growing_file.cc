@@ -5,15 +5,14 @@
 #include <unistd.h>
 
 #include "core/base/text.h"
+#include "core/os/clock.h"
 
 namespace rollcall {
 
 std::optional<FileStamp> stamp_of(const Path& file) {
   struct stat facts{};
   if (stat(file.c_str(), &facts) != 0 || !S_ISREG(facts.st_mode)) return std::nullopt;
-  return FileStamp{
-      facts.st_ino, facts.st_size,
-      Timestamp(Duration(facts.st_mtim.tv_sec * 1000 + facts.st_mtim.tv_nsec / 1'000'000))};
+  return FileStamp{facts.st_ino, facts.st_size, time_of(facts.st_mtim)};
 }
 
 Status read_pieces(const Path& file, int64_t& offset,

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "core/base/text.h"
+#include "core/os/clock.h"
 #include "core/os/files.h"
 
 namespace rollcall {
@@ -40,10 +41,6 @@ std::vector<std::string> words_in(int64_t pid, std::string_view file) {
   while (words.size() > 1 && words.back().empty() && !words[words.size() - 2].starts_with('-'))
     words.pop_back();
   return words;
-}
-
-Timestamp time_of(const timespec& time) {
-  return Timestamp(std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec / 1'000'000));
 }
 
 }  // namespace
