@@ -10,19 +10,10 @@ constexpr size_t kPlannedAtOnce = 4000;  // Events.
 constexpr size_t kImportsWaiting = 8;
 constexpr std::chrono::seconds kIndexPatience(3);
 
-struct ImportReply {
-  uint64_t conversations = 0;  // With anything new. Sub-agents do not count.
-  uint64_t events = 0;
-  uint64_t skipped = 0;
-  uint64_t running = 0;
+struct ImportReply : api::ImportTotals {
   std::vector<std::string> put_off;
-  std::vector<Unreadable> unreadable;
-  uint64_t held_back = 0;  // Conversations with words from before an erasure.
-
-  static constexpr bool kKeepsBlanks = true;
 };
-BOOST_DESCRIBE_STRUCT(ImportReply, (),
-                      (conversations, events, skipped, running, put_off, unreadable, held_back))
+BOOST_DESCRIBE_STRUCT(ImportReply, (api::ImportTotals), (put_off))
 
 std::set<std::string> hooked_sessions(const Registry& registry) {
   std::set<std::string> sessions;
@@ -84,10 +75,7 @@ class Import : public std::enable_shared_from_this<Import> {
   void list_sources_in(const Path& file) {
     if (harness_.transcripts.schemas.empty()) return sources_.push_back({file});
     const Result<std::vector<StoredSession>> sessions = sessions_in(harness_.transcripts, file);
-    if (!sessions) {
-      ++reply_.skipped;
-      return reply_.unreadable.push_back({file, sessions.error().message});
-    }
+    if (!sessions) return reply_.skip({file, sessions.error().message});
     for (const StoredSession& session : sessions.value()) sources_.push_back({file, session.id});
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/home/transcript_files.h"
 #include "net/api/operation.h"
 #include "net/api/operations/fields.h"
 
@@ -14,6 +15,30 @@ struct ImportRequest {
   std::string account;
   bool words_again = false;
 };
+
+// Of one request in its reply, and of them all in what `rollcall import` prints.
+struct ImportTotals {
+  uint64_t conversations = 0;  // With anything new. Sub-agents do not count.
+  uint64_t events = 0;
+  uint64_t skipped = 0;
+  uint64_t running = 0;
+  std::vector<Unreadable> unreadable;
+  uint64_t held_back = 0;  // Conversations with words from before an erasure.
+
+  void add(const ImportTotals& more) {
+    conversations += more.conversations;
+    events += more.events;
+    skipped += more.skipped;
+    running += more.running;
+    held_back += more.held_back;
+    unreadable.insert(unreadable.end(), more.unreadable.begin(), more.unreadable.end());
+  }
+  void skip(const Unreadable& file) { add({.skipped = 1, .unreadable = {file}}); }
+
+  static constexpr bool kKeepsBlanks = true;
+};
+BOOST_DESCRIBE_STRUCT(ImportTotals, (),
+                      (conversations, events, skipped, running, unreadable, held_back))
 
 inline Declared<ImportRequest> import_transcripts() {
   return {

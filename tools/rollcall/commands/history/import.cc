@@ -2,6 +2,7 @@
 #include "core/home/transcript_files.h"
 #include "core/json/fields.h"
 #include "core/os/progress.h"
+#include "net/api/operations/import_transcripts.h"
 #include "tools/rollcall/commands/history/asking.h"
 #include "tools/rollcall/views/terminal.h"
 
@@ -11,28 +12,7 @@ namespace {
 constexpr int64_t kBytesPerRequest = 64 * limits::kMiB;
 constexpr size_t kUnreadableShown = 10;
 
-struct ImportTotals {
-  uint64_t conversations = 0;
-  uint64_t events = 0;
-  uint64_t skipped = 0;
-  uint64_t running = 0;
-  std::vector<Unreadable> unreadable;
-  uint64_t held_back = 0;
-
-  void add(const ImportTotals& more) {
-    conversations += more.conversations;
-    events += more.events;
-    skipped += more.skipped;
-    running += more.running;
-    held_back += more.held_back;
-    unreadable.insert(unreadable.end(), more.unreadable.begin(), more.unreadable.end());
-  }
-  void skip(const Unreadable& file) { add({.skipped = 1, .unreadable = {file}}); }
-
-  static constexpr bool kKeepsBlanks = true;
-};
-BOOST_DESCRIBE_STRUCT(ImportTotals, (),
-                      (conversations, events, skipped, running, unreadable, held_back))
+using api::ImportTotals;
 
 // Hands the daemon a few files at a time, so that it can show progress, and stops when it is
 // stopped.
