@@ -26,10 +26,9 @@ void ChangeAttribution::note(const Event& event) {
   if (const auto* started = event.as<events::ToolStarted>()) begin(event, *started);
 
   const Timestamp time = event.moment();
-  const auto* request = event.as<events::InputRequested>();
   for (Run& run : runs_) {
     if (run.stage != Run::Stage::kOpen) continue;
-    if (run.seq == changes.asked && request && request->question.empty()) run.asking = true;
+    if (run.seq == changes.asked) run.asking = true;
     if (run.asking && std::ranges::count(changes.allowed, run.seq) > 0) {
       run.asking = false;
       run.from = std::max(run.from, time - kSeenLate);

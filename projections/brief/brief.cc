@@ -110,9 +110,8 @@ void Brief::follow_calls(const Event& event, const CallChanges& changes) {
     unfinished_.push_back({event.seq, narrate(event), event.moment()});
     if (unfinished_.size() > kUnfinishedCalls) unfinished_.pop_front();
   }
-  const auto* request = event.as<events::InputRequested>();
   for (Call& call : unfinished_) {
-    if (call.seq == changes.asked && request && request->question.empty()) call.asked = true;
+    if (call.seq == changes.asked) call.asked = true;
     if (std::ranges::count(changes.allowed, call.seq) > 0) call.asked = false;
     if (std::ranges::count(changes.abandoned, call.seq) > 0) call.abandoned = true;
   }

@@ -147,8 +147,11 @@ class CallFold {
       if (request.question.empty()) call->tool.clear();
     }
     call->asking = true;
-    if (!request.question.empty()) call->doing = line_of(request.question);
-    changes_.asked = call->seq;
+    if (request.question.empty()) {
+      changes_.asked = call->seq;
+    } else {
+      call->doing = line_of(request.question);
+    }
     work_.enter(InstanceState::kWaiting, event_.moment());
   }
 

@@ -22,7 +22,7 @@ BOOST_DESCRIBE_STRUCT(OpenCall, (), (seq, tool, call_id, command, doing, asking)
 
 // What one event did to the calls. Each is named by the seq that opened it, and 0 is none.
 struct CallChanges {
-  Seq asked;
+  Seq asked;     // For leave to run. A question to the person is not that.
   Seq finished;  // It may have been abandoned before: a harness can tell of an end late.
   std::vector<Seq> allowed;
   std::vector<Seq> abandoned;  // Its turn or its process ended first. This may be said twice.
