@@ -45,9 +45,10 @@ std::set<std::string_view> trusted_events(const Harness& harness, const HarnessF
   std::set<std::string_view> trusted;
   if (!harness.trusts_hook) return trusted;
   const Json settings = read_harness_settings(files.hooks);
+  const SettingsView view = view_from_here(files);
   for (const std::string_view event : harness.hook_events) {
     const std::optional<HookPlace> place = place_of_our_hook(settings, event);
-    if (place && harness.trusts_hook(view_from_here(files), *place)) trusted.insert(event);
+    if (place && harness.trusts_hook(view, *place)) trusted.insert(event);
   }
   return trusted;
 }

@@ -183,11 +183,12 @@ Json set_up(const Harness& harness, const Path& user_home, const Home& home, Set
   const HarnessFiles files = harness.files(user_home, variable);
   Json outcome = {{"harness", harness.name}, {"title", harness.title}};
   bool changed = false;
+  const std::set<std::string_view> trusted = trusted_events(harness, files);
   for (const auto& [path, script] : targets_of(harness, files, mode.removing)) {
     const bool hooks = path == files.hooks || !script.empty();
     const bool removing = mode.removing || (mode.no_mcp && !hooks);
     FileChange change(path, {harness, stable_program(), home.root(), hooks, path == files.servers,
-                             mode.no_mcp && !removing, trusted_events(harness, files), script});
+                             mode.no_mcp && !removing, trusted, script});
     const Result<std::string> result = change.apply(removing, mode.dry_run);
     changed = changed || !result || result.value() != "unchanged";
     Json file = {{"path", path}, {"result", result ? result.value() : "left_alone"}};
