@@ -22,7 +22,7 @@ struct State {
 
   std::string save() const;
   static State load(std::string_view saved);
-  static constexpr bool kKeepsBlanks = true;
+  static constexpr std::string_view kRequired = "counters last last_time stopped";
 };
 // These are saved as JSON, and each that has an `apply` is given every event.
 BOOST_DESCRIBE_STRUCT(State, (), (counters, last, last_time, stopped))

@@ -43,7 +43,7 @@ struct HarnessLaunch {
   std::vector<std::string> args;
   std::map<std::string, std::string> env;
 
-  static constexpr bool kKeepsBlanks = true;
+  static constexpr std::string_view kRequired = "args env";
   friend bool operator==(const HarnessLaunch&, const HarnessLaunch&) = default;
 };
 BOOST_DESCRIBE_STRUCT(HarnessLaunch, (), (args, env))

@@ -4,12 +4,24 @@
 // Writing leaves out a field that is blank: zero, false, empty or absent. One whose zero means
 // something is an optional. Reading forgives: a field that is unknown, or has another type, is
 // passed over.
+//
+// A struct may say more of itself, in static members:
+//   kRequired    The names of the fields that are written even when blank, with spaces between.
+//   kSchemaName  Its name in OpenAPI.
+//   kNotes       An array of FieldNote, for OpenAPI.
+
+struct FieldNote {
+  std::string_view field;  // Empty for the struct itself.
+  std::string_view description;
+  std::string_view choices;  // The values that a text may have, with spaces between.
+};
 #pragma once
 
 #include <algorithm>
 #include <map>
 
 #include <boost/describe.hpp>
+#include <fmt/format.h>
 
 #include "core/base/id.h"
 #include "core/json/view.h"
@@ -75,6 +87,22 @@ inline constexpr bool kIs = false;
 template <template <class...> class Template, class... Arguments>
 inline constexpr bool kIs<Template<Arguments...>, Template> = true;
 
+constexpr bool is_listed(std::string_view words, std::string_view word) {
+  while (!words.empty()) {
+    const size_t end = std::min(words.find(' '), words.size());
+    if (words.substr(0, end) == word) return true;
+    words.remove_prefix(std::min(end + 1, words.size()));
+  }
+  return false;
+}
+
+// By the kRequired of the struct that declares the member.
+template <class Value, class Owner>
+consteval bool is_required(Value Owner::*, std::string_view name) {
+  if constexpr (requires { Owner::kRequired; }) return is_listed(Owner::kRequired, name);
+  return false;
+}
+
 template <class T>
 bool is_blank(const T& value) {
   if constexpr (kIs<T, Change>) {
@@ -104,9 +132,10 @@ void write_field(ObjectWriter& writer, std::string_view name, const T& value) {
 
 template <Described T>
 void write_fields(ObjectWriter& writer, const T& object) {
-  for_each_member(object, [&](const char* name, const auto& value) {
-    constexpr bool kKeepsBlanks = requires { T::kKeepsBlanks; };
-    kKeepsBlanks ? write(writer.begin(name), value) : write_field(writer, name, value);
+  boost::mp11::mp_for_each<MembersOf<T>>([&]<class Member>(Member) {
+    const auto& value = object.*Member::pointer;
+    if (is_required(Member::pointer, Member::name) || !is_blank(value))
+      write(writer.begin(Member::name), value);
   });
 }
 
@@ -147,7 +176,9 @@ void write(std::string& out, const T& value) {
   } else if constexpr (std::same_as<T, bool>) {
     out += value ? "true" : "false";
   } else if constexpr (std::integral<T>) {
-    out += std::to_string(value);
+    out += fmt::format_int(value).c_str();
+  } else if constexpr (std::same_as<T, Duration>) {
+    write(out, value.count());
   } else {
     append_json(out, value);
   }
@@ -196,7 +227,7 @@ bool read(View json, T& value) {
     return read(json, value.value);
   } else if constexpr (std::same_as<T, bool>) {
     return take(json.flag());
-  } else if constexpr (std::integral<T>) {
+  } else if constexpr (std::integral<T> || std::same_as<T, Duration>) {
     return take(json.integer());
   } else if constexpr (std::floating_point<T>) {
     return take(json.number());

@@ -51,12 +51,17 @@ struct Argument {
   Argument(Field field) : field(std::move(field)) {}
   template <class T, class Owner>
   Argument(T Owner::* member, Field field)
-      : field(std::move(field)), read([member](const Json& value, Request& request) {
+      : field(std::move(field)),
+        read([member](const Json& value, Request& request) {
           codec::read(TreeView{value}, request.*member);
+        }),
+        write([member](const Request& request) {
+          return codec::is_blank(request.*member) ? Json() : as_json(request.*member);
         }) {}
 
   Field field;
   std::function<void(const Json&, Request&)> read;
+  std::function<Json(const Request&)> write;
 };
 
 template <class Request>
@@ -85,10 +90,18 @@ class Declared : public Operation {
       }
       return request;
     };
+    encode = [all](const Request& request) {
+      Json args = Json::object();
+      for (const Argument<Request>& argument : all) {
+        if (argument.write) put(args, std::string(argument.field.name), argument.write(request));
+      }
+      return args;
+    };
     if constexpr (kDecidable<Request>) decide = decider(decode);
   }
 
   std::function<Request(const Json& checked)> decode;
+  std::function<Json(const Request&)> encode;
 };
 
 std::span<const Operation> operations();

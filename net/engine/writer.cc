@@ -3,6 +3,7 @@
 #include "core/base/crypto.h"
 #include "core/os/processes.h"
 #include "net/api/scrub.h"
+#include "projections/registry/instance_reply.h"
 
 namespace rollcall {
 namespace {
@@ -160,7 +161,7 @@ std::string Writer::reply_to(const Written& written) const {
   reply.reserve(1000);
   ObjectWriter writer(reply);
   const Instance* instance = ledger.state().registry.find(written.subject);
-  instance ? instance->write(writer, committer.now())
+  instance ? codec::write_fields(writer, reply_of(*instance, committer.now()))
            : writer.text_if_any("instance_id", written.subject.text());
   codec::write_fields(writer, written.reply);
   writer.close();

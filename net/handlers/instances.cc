@@ -10,13 +10,10 @@ using api::DetailsRequest;
 
 Result<std::string> details_reply(const Ledger& ledger, const Instance& instance, bool archived,
                                   Timestamp now) {
-  std::string reply = R"({"instance":)";
-  ObjectWriter writer(reply);
-  instance.write(writer, now);
-  if (archived) writer.flag("archived", true);
-  codec::write_field(writer, "initial_context", TRY(ledger.initial_context_of(instance)));
-  writer.close();
-  return reply + '}';
+  InstanceReply details = reply_of(instance, now);
+  details.archived = archived;
+  details.initial_context = TRY(ledger.initial_context_of(instance));
+  return encode(api::InstanceDetails{std::move(details)});
 }
 
 Result<std::string> archived_details(const Ledger& ledger, const DetailsRequest& request,

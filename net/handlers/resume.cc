@@ -7,6 +7,7 @@
 #include "net/handlers/instances.h"
 #include "net/handlers/resume_plan.h"
 #include "projections/brief/brief.h"
+#include "projections/registry/instance_reply.h"
 
 namespace rollcall {
 namespace {
@@ -95,7 +96,7 @@ Result<Json> brief_reply(const Ledgers& histories, const Instance& instance, con
   for (const auto& ledger : histories) TRY(add_history(brief, *ledger, instance.id));
   std::vector<Warning> warnings = warnings_about(before, now);
   const std::string command = plan_resume(before, harness, warnings);
-  Json reply = {{"instance", parse_stored(instance.to_text(now))},
+  Json reply = {{"instance", as_json(reply_of(instance, now))},
                 {"brief", brief.render(before, warnings, form)}};
   put(reply, "resume_command", command);
   reply["warnings"] = Json::array();

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "net/notify/display.h"
+#include "projections/registry/instance_reply.h"
 
 namespace rollcall {
 namespace {
@@ -79,7 +80,7 @@ void Notifier::tell(const std::string& reason, const std::vector<const Instance*
   }
   Json all = Json::array();
   for (const Instance* instance : instances)
-    all.push_back(parse_stored(instance->to_text(hosts_.clock.wall())));
+    all.push_back(as_json(reply_of(*instance, hosts_.clock.wall())));
   const Result<int> pid = spawn_with_input(
       command, dump({{"reason", reason}, {"instance", all[0]}, {"instances", all}}) + '\n');
   pid ? running_.push_back({pid.value(), hosts_.clock.steady()})

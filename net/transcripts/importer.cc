@@ -12,6 +12,8 @@ constexpr std::chrono::seconds kIndexPatience(3);
 
 struct ImportReply : api::ImportTotals {
   std::vector<std::string> put_off;
+
+  static constexpr std::string_view kRequired = "put_off";
 };
 BOOST_DESCRIBE_STRUCT(ImportReply, (api::ImportTotals), (put_off))
 

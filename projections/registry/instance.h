@@ -19,8 +19,7 @@ BOOST_DEFINE_ENUM_CLASS(ShownAs, kWaiting, kLost, kGone, kWorking, kIdle, kActiv
 struct Profile : Facts {
   explicit Profile(Facts facts);
 
-  std::string project_key;    // The project with its case folded.
-  std::string public_fields;  // Its part of a reply, as JSON fields.
+  std::string project_key;  // The project with its case folded.
 };
 
 // A wake that has not reached its agent yet.
@@ -70,10 +69,6 @@ struct Instance : WorkState {
     return profile->title.empty() ? first_prompt : profile->title;
   }
   void end_as(Ending known, Timestamp time);
-
-  // The public fields, with ages as they were at `now`.
-  void write(ObjectWriter& writer, Timestamp now) const;
-  std::string to_text(Timestamp now) const;
 };
 // For snapshots.
 BOOST_DESCRIBE_STRUCT(Instance, (WorkState),

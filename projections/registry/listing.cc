@@ -5,12 +5,12 @@
 
 #include "core/base/text.h"
 #include "projections/registry/decision.h"
+#include "projections/registry/list_reply.h"
 
 namespace rollcall {
 namespace {
 
 constexpr size_t kMatchesShown = 100;
-constexpr size_t kUsualInstanceBytes = 400;
 
 struct Row {
   std::string_view project_key;
@@ -83,29 +83,16 @@ std::string list_reply(Instances candidates, const ListRequest& request, ListCur
   std::nth_element(rows.begin(), page_end, rows.end());
   std::sort(rows.begin(), page_end);
 
-  std::string reply;
-  reply.reserve(static_cast<size_t>(page_end - rows.begin()) * kUsualInstanceBytes);
-  ObjectWriter writer(reply);
-  writer.json("instances", "[");
-  for (auto next = rows.begin(); next != page_end; ++next) {
-    if (next != rows.begin()) reply += ',';
-    ObjectWriter item(reply);
-    next->instance->write(item, now);
-    item.close();
-  }
-  reply += ']';
-  writer.number("total_count", total);
-  writer.number("active_count", by_status[0]);
-  writer.number("stale_count", by_status[1]);
-  writer.number("closed_count", by_status[2]);
+  InstanceList reply{{}, total, by_status[0], by_status[1], by_status[2]};
+  for (const Row& row : std::span(rows.begin(), page_end))
+    reply.instances.push_back(reply_of(*row.instance, now));
   if (page_end != rows.end()) {
     const Row& last = page_end[-1];
     std::tie(cursor.p, cursor.t, cursor.i) =
         std::tie(last.project_key, last.last_heartbeat, last.instance_id);
-    writer.text("next_cursor", cursor.text());
+    reply.next_cursor = cursor.text();
   }
-  writer.close();
-  return reply;
+  return encode(reply);
 }
 
 Instances matching_id(const Registry& registry, std::string_view typed, std::string_view project) {
@@ -152,7 +139,7 @@ Result<const Instance*> only_match(Instances matches, std::string_view typed, Ti
   sort_for_listing(matches);
   Json shown = Json::array();
   for (size_t i = 0; i < std::min(matches.size(), kMatchesShown); ++i) {
-    shown.push_back(parse_stored(matches[i]->to_text(now)));
+    shown.push_back(as_json(reply_of(*matches[i], now)));
   }
   const std::string message = "Multiple matches found. Specify full ID or project.";
   return Error{Code::kAmbiguous,

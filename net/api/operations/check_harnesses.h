@@ -24,7 +24,7 @@ BOOST_DESCRIBE_STRUCT(HarnessCheck, (),
 struct HarnessChecks {
   std::vector<HarnessCheck> harnesses;
 
-  static constexpr bool kKeepsBlanks = true;
+  static constexpr std::string_view kRequired = "harnesses";
 };
 BOOST_DESCRIBE_STRUCT(HarnessChecks, (), (harnesses))
 

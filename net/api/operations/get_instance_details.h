@@ -1,6 +1,7 @@
 #pragma once
 
 #include "net/api/operations/fields.h"
+#include "projections/registry/instance_reply.h"
 
 namespace rollcall::api {
 
@@ -10,6 +11,14 @@ struct DetailsRequest {
   std::optional<Timestamp> as_of;
   std::string host;
 };
+
+struct InstanceDetails {
+  InstanceReply instance;
+
+  static constexpr std::string_view kSchemaName = "InstanceDetails";
+  static constexpr std::string_view kRequired = "instance";
+};
+BOOST_DESCRIBE_STRUCT(InstanceDetails, (), (instance))
 
 inline Declared<DetailsRequest> get_instance_details() {
   return {

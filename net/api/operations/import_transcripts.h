@@ -35,7 +35,8 @@ struct ImportTotals {
   }
   void skip(const Unreadable& file) { add({.skipped = 1, .unreadable = {file}}); }
 
-  static constexpr bool kKeepsBlanks = true;
+  static constexpr std::string_view kRequired =
+      "conversations events skipped running unreadable held_back";
 };
 BOOST_DESCRIBE_STRUCT(ImportTotals, (),
                       (conversations, events, skipped, running, unreadable, held_back))

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "projections/registry/instance_reply.h"
 #include "tests/support/fold.h"
 
 namespace rollcall {
@@ -25,7 +26,7 @@ class Reports : public testing::Test, protected Fold {
   }
   Json shown(const InstanceId& id) const {
     const Instance* instance = registry.find(id);
-    return instance ? json(instance->to_text({})) : Json();
+    return instance ? as_json(reply_of(*instance, {})) : Json();
   }
 
   Process harness{100, 1, "boot", "namespace"};

@@ -31,7 +31,7 @@ Error bad_usage(std::string message) {
 }
 
 Command command_for(std::string_view operation, std::string name, std::string summary,
-                    std::string examples, void (*show)(const Json&)) {
+                    std::string examples, const std::function<void(const Json&)>& show) {
   Command command{std::move(name), std::move(summary), std::move(examples)};
   if (show)
     command.run = [=](Invocation& invocation) {

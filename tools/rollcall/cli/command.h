@@ -32,6 +32,19 @@ struct Invocation {
 
   // Removes an argument that the command handles itself, and gives it.
   Json take(const std::string& key);
+  // The arguments that are named as the members of a described struct: a bool for a switch, a list
+  // of texts for one that is repeated, and a text for any other.
+  template <class Options>
+  Options peek() const {
+    return json_as<Options>(args);
+  }
+  // The same for those that the command handles itself. They are removed.
+  template <class Options>
+  Options take() {
+    auto options = peek<Options>();
+    for_each_member(options, [&](const char* name, const auto&) { args.erase(name); });
+    return options;
+  }
 };
 
 struct Command {
@@ -54,12 +67,18 @@ Error bad_usage(std::string message);
 // A command with an option for each argument of the operation. Its id is positional. Given
 // `show`, it is whole: it runs as call_and_show.
 Command command_for(std::string_view operation, std::string name, std::string summary,
-                    std::string examples, void (*show)(const Json&) = nullptr);
+                    std::string examples, const std::function<void(const Json&)>& show = {});
 
 // Calls the operation with the invocation's arguments, and prints the reply: as it is with --json,
 // and otherwise through `show`.
 Result<int> call_and_show(Invocation& invocation, std::string_view operation,
                           const std::function<void(const Json&)>& show);
+
+// Has a function of the reply's struct stand for one of its JSON.
+template <class Reply>
+std::function<void(const Json&)> showing(std::function<void(const Reply&)> show) {
+  return [show = std::move(show)](const Json& reply) { show(json_as<Reply>(reply)); };
+}
 
 // Makes each time among the arguments absolute, so that it is in the caller's zone and not the
 // daemon's.

@@ -7,6 +7,7 @@
 #include "core/base/time.h"
 #include "core/home/home.h"
 #include "core/json/json.h"
+#include "net/api/operation.h"
 #include "net/client/http_client.h"
 
 namespace rollcall {
@@ -29,6 +30,22 @@ class DaemonLink {
   // The reply's body.
   Result<std::string> call(std::string_view operation, Json args = Json::object());
   Result<Json> call_for_json(std::string_view operation, Json args = Json::object());
+  template <class Request>
+  Result<std::string> call(const Declared<Request>& operation,
+                           const std::type_identity_t<Request>& request) {
+    return call(operation.name, operation.encode(request));
+  }
+
+  // The same, with the reply read into its struct.
+  template <class Reply>
+  Result<Reply> ask(std::string_view operation, Json args = Json::object()) {
+    return decode<Reply>(TRY(call(operation, std::move(args))));
+  }
+  template <class Reply, class Request>
+  Result<Reply> ask(const Declared<Request>& operation,
+                    const std::type_identity_t<Request>& request) {
+    return decode<Reply>(TRY(call(operation, request)));
+  }
 
   // query_events, line by line. After a break it goes on from the last event it gave.
   Status stream(Json args, const LineSink& sink);

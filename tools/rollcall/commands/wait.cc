@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/base/time_input.h"
 #include "core/events/event.h"
+#include "projections/registry/instance_reply.h"
 #include "projections/registry/registry.h"
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/views/terminal.h"
@@ -63,8 +64,9 @@ Result<int> wait(Invocation& invocation) {
   if (reached() == wanted.end())
     return fail(Code::kInstanceClosed, "{} closed before it was {}", id.text(),
                 join(wanted, " or "));
-  invocation.json ? print_json(R"({"instance":)" + registry.find(id)->to_text(wall_time()) + "}")
-                  : say(id.text() + " is " + *reached());
+  invocation.json
+      ? print_json(R"({"instance":)" + encode(reply_of(*registry.find(id), wall_time())) + "}")
+      : say(id.text() + " is " + *reached());
   return 0;
 }
 
