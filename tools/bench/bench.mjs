@@ -49,7 +49,6 @@ export class Bench {
     this.rounds = rounds;
     this.sizes = quick ? QUICK : FULL;
     this.scratch = fs.mkdtempSync(path.resolve(scratch, 'rollcall-bench-'));
-    fs.chmodSync(this.scratch, 0o711); // PostgreSQL may run as another user.
   }
 
   /** A part that fails is reported, and the others still run. */

@@ -13,14 +13,13 @@ class Dialect {
  public:
   virtual ~Dialect() = default;
   virtual std::string heartbeat(std::string_view instance_id, unsigned context_percent) = 0;
-  virtual std::string report(const Json&) { throw std::runtime_error("it takes no reports"); }
-  virtual std::string batch(const Json&) { throw std::runtime_error("it takes no batches"); }
-  // Whether `in` completes the reply. Removes what it has read, adds to `out` whatever the
-  // protocol owes the server, and throws if the reply is anything but a success.
-  virtual bool take_reply(std::string& in, std::string& out) = 0;
+  virtual std::string report(const Json& fields) = 0;
+  virtual std::string batch(const Json& fields) = 0;
+  // Whether `in` is the whole reply, which it then clears. Throws if that is not a success.
+  virtual bool take_reply(std::string& in) = 0;
 };
 
-// By `protocol`: http (rollcall), resp (Redis) or grpc (etcd).
+// By `protocol`: http (rollcall) or resp (Redis).
 std::unique_ptr<Dialect> make_dialect(const Arguments& args);
 
 }  // namespace rollcall::bench

@@ -24,7 +24,6 @@ struct Connection {
   std::unique_ptr<Dialect> dialect;
   std::vector<std::string> prepared;  // The next is last.
   std::string in;
-  std::string out;
   double asked_at = 0;
 
   bool receive_reply() {
@@ -32,12 +31,7 @@ struct Connection {
     const long size = checked(read(socket, buffer.data(), buffer.size()), "read");
     if (size == 0) throw std::runtime_error("the server closed a connection");
     in.append(buffer.data(), size);
-    return dialect->take_reply(in, out);
-  }
-
-  void flush() {
-    write_all(socket, out);
-    out.clear();
+    return dialect->take_reply(in);
   }
 };
 
@@ -107,17 +101,16 @@ void load(const Arguments& args) {
   const Stopwatch watch;
   size_t in_flight = 0;
   const auto ask = [&](Connection& connection) {
-    connection.out += heartbeats ? connection.dialect->heartbeat(ids[random() % ids.size()],
-                                                                 random() % kCheckpointPercent)
-                                 : connection.prepared.back();
+    const std::string request = heartbeats
+                                    ? connection.dialect->heartbeat(ids[random() % ids.size()],
+                                                                    random() % kCheckpointPercent)
+                                    : std::move(connection.prepared.back());
     if (!heartbeats) connection.prepared.pop_back();
     connection.asked_at = watch.seconds();
     ++in_flight;
+    write_all(connection.socket, request);
   };
-  for (Connection& connection : connections) {
-    ask(connection);
-    connection.flush();
-  }
+  for (Connection& connection : connections) ask(connection);
 
   // Every request is waited for, so that the count can be compared with the server's.
   std::array<epoll_event, 256> ready;
@@ -132,7 +125,6 @@ void load(const Arguments& args) {
         --in_flight;
         if (now < seconds && (heartbeats || !connection.prepared.empty())) ask(connection);
       }
-      connection.flush();
     }
   }
   print_latencies(std::move(latencies), watch.seconds());

@@ -29,7 +29,7 @@ const USAGE = `usage: tools/bench/run [--only NAME,...] [--rounds N] [--quick] [
   --only     some of: ${Object.keys(PARTS).join(', ')}
   --rounds   how often each measurement is taken (default 3)
   --quick    a smoke test: small logs and one short round, whose figures mean nothing
-  --scratch  a folder on the disk to be measured, which all users can enter (default /var/tmp)`;
+  --scratch  a folder on the disk to be measured (default /var/tmp)`;
 
 function readOptions() {
   const [text, flag] = [{ type: 'string' }, { type: 'boolean' }];

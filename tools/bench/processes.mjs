@@ -18,8 +18,6 @@ export function program(name) {
 /** @type {Set<Child>} */
 const running = new Set();
 
-/** @typedef {{stopWith?: string, killWith?: string}} Signals For a clean end, and a sudden one. */
-
 export class Child {
   stdout = '';
   stderr = '';
@@ -28,12 +26,10 @@ export class Child {
    * It inherits no settings, so that the user's own home and harness stay out of the benchmark.
    * @param {string} command
    * @param {(string | number)[]} args
-   * @param {import('node:child_process').SpawnOptions & Signals} [options]
+   * @param {import('node:child_process').SpawnOptions} [options]
    */
-  constructor(command, args, { env, stopWith = 'SIGTERM', killWith = 'SIGKILL', ...options } = {}) {
+  constructor(command, args, { env, ...options } = {}) {
     this.name = path.basename(command);
-    this.stopWith = stopWith;
-    this.killWith = killWith;
     this.process = spawn(command, args.map(String), {
       ...options,
       env: { PATH: process.env.PATH, LC_ALL: 'C', ...env },
@@ -64,7 +60,7 @@ export class Child {
   }
 
   async stop() {
-    this.process.kill(this.stopWith);
+    this.process.kill('SIGTERM');
     const timer = setTimeout(() => this.process.kill('SIGKILL'), 30_000);
     await this.ended;
     clearTimeout(timer);
@@ -149,5 +145,5 @@ export async function stopChildren() {
 
 /** For when there is no time to wait. */
 export function killChildren() {
-  for (const child of running) child.process.kill(child.killWith);
+  for (const child of running) child.process.kill('SIGKILL');
 }

@@ -80,10 +80,12 @@ export async function imported(bench) {
   const name = `Idle daemon with ${format(sizes.transcripts)} imported conversations`;
   report.bounded(name, '% of a core', [percent], { atMost: 0.5 });
   report.bounded('Its memory', 'MB', [child.megabytes()], { atMost: 50 });
-  const counts = await bench.repeat(async () => {
+  const time = (/** @type {string[]} */ args) => async () => {
     const began = performance.now();
-    await daemon.client(['ls', '--count']).output();
+    await daemon.client(args).output();
     return performance.now() - began;
-  });
-  report.bounded('`ls --count` there', 'ms', counts, { atMost: 10 });
+  };
+  const { count, plain } = await bench.alternate({ count: time(['ls', '--count']), plain: time(['ls']) });
+  report.bounded('`ls --count` there', 'ms', count, { atMost: 10 });
+  report.figure('`ls` there', 'ms', plain);
 }
