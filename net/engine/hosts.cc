@@ -114,11 +114,9 @@ Result<std::vector<Instance>> Hosts::past_of(const Ledger& ledger, Timestamp as_
   return seen;
 }
 
-void Hosts::add_instances(Roll& roll, const Ledger& ledger, bool only_unsettled) const {
+void Hosts::add_instances(Roll& roll, const Ledger& ledger, const Instances& instances) const {
   const bool silent = is_silent(ledger);
-  const Registry& registry = ledger.state().registry;
-  for (const Instance* instance :
-       only_unsettled ? pointers_to(registry.unsettled()) : pointers_to(registry.all())) {
+  for (const Instance* instance : instances) {
     if (silent && !instance->closed()) {
       roll.add_copy(silenced(*instance));
     } else {
@@ -130,7 +128,8 @@ void Hosts::add_instances(Roll& roll, const Ledger& ledger, bool only_unsettled)
 Roll Hosts::whole_fleet(const Registry& local) const {
   Roll roll{pointers_to(local.all())};
   for (const auto& [name, host] : followed) {
-    if (host.ledger) add_instances(roll, *host.ledger);
+    if (host.ledger)
+      add_instances(roll, *host.ledger, pointers_to(host.ledger->state().registry.all()));
   }
   merge_takeovers(roll);
   return roll;

@@ -62,7 +62,7 @@ struct Hosts {
   Instance seen_from_here(const Ledger& ledger, Instance instance) const;
   // Every host's instances, with `local` for this one's, and one that was taken over shown once.
   Roll whole_fleet(const Registry& local) const;
-  void add_instances(Roll& roll, const Ledger& ledger, bool only_unsettled = false) const;
+  void add_instances(Roll& roll, const Ledger& ledger, const Instances& instances) const;
   // A log's instances as of a time. On any thread.
   Result<std::vector<Instance>> past_of(const Ledger& ledger, Timestamp as_of) const;
 

@@ -32,6 +32,7 @@ Result<std::unique_ptr<Ledger>> Ledger::open(const Options& options) {
     ledger->saved_ = snapshot->last;
   }
   TRY(ledger->catch_up());
+  ledger->pack_registry();
   if (log.mode != options.log.mode) {
     TRY(ledger->log().reopen());
     TRY(ledger->log().write_mark());
@@ -71,10 +72,12 @@ Status Ledger::for_each(const Range& range,
 }
 
 Status Ledger::catch_up() {
+  constexpr uint64_t kEventsBetweenPacks = 100'000;
   Progress progress("Reading the log", log_->last().value);
   return for_each({state_.last.next()}, [&](const EventLine& event) {
     state_.apply(Event(event));
     if (event.seq.value % 4096 == 0) progress.reach(event.seq.value);
+    if (event.seq.value % kEventsBetweenPacks == 0) pack_registry();
     return true;
   });
 }

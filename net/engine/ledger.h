@@ -35,6 +35,7 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
 
   const State& state() const { return state_; }
   void apply(const Event& event) { state_.apply(event); }
+  void pack_registry() { state_.registry.pack(); }
   // Applies whatever the log holds beyond the state.
   Status catch_up();
   // Has `worker` write the snapshots that are due, if any are.

@@ -88,25 +88,29 @@ std::vector<Draft> Sweeper::sweep(const Registry& registry, Monotonic steady, Ti
   for (; !notes_.empty() && steady - notes_.front().last_time > stale_after_; notes_.pop_front()) {
     overdue_ = notes_.front().last;
   }
-  const auto judge = [&](const Instance& instance) {
-    const bool active = instance.status == InstanceStatus::kActive;
-    const Timestamp archiving =
-        archive_after_ + std::max({instance.last_heartbeat, instance.closed_at,
-                                   instance.imported_at.value_or(Timestamp())});
-    if (instance.closed()) first_archiving_ = std::min(first_archiving_, archiving);
-    const bool due = active ? instance.heard_seq <= overdue_ : now > archiving;
+  const auto add = [&](Draft draft) {
     // An instance must not get two verdicts in one sweep.
-    if (!due || drafts.size() >= kEventsPerSweep ||
-        std::ranges::count(drafts, instance.id, &Draft::instance_id) > 0)
-      return;
-    drafts.push_back(active ? stale_event(instance, reasons::kTimeout)
-                            : Draft{instance.id, events::Archived()});
+    if (drafts.size() < kEventsPerSweep &&
+        std::ranges::count(drafts, draft.instance_id, &Draft::instance_id) == 0)
+      drafts.push_back(std::move(draft));
   };
-  if (now <= first_archiving_) {
-    std::ranges::for_each(registry.unsettled(), judge);
-  } else {
-    first_archiving_ = now + archive_after_;  // For any that closes from now on.
-    std::ranges::for_each(registry.all(), judge);
+  const bool may_archive_settled = now > first_archiving_;
+  if (may_archive_settled) first_archiving_ = now + archive_after_;  // For any that closes later.
+  for (const Instance& instance : registry.unsettled()) {
+    const Timestamp archiving = instance.quiet_since() + archive_after_;
+    if (instance.closed()) first_archiving_ = std::min(first_archiving_, archiving);
+    if (instance.status == InstanceStatus::kActive) {
+      if (instance.heard_seq <= overdue_) add(stale_event(instance, reasons::kTimeout));
+    } else if (now > archiving) {
+      add({instance.id, events::Archived()});
+    }
+  }
+  if (may_archive_settled) {
+    registry.for_each_settled([&](const InstanceSummary& settled) {
+      const Timestamp archiving = settled.quiet_since + archive_after_;
+      first_archiving_ = std::min(first_archiving_, archiving);
+      if (now > archiving) add({InstanceId(settled.id), events::Archived()});
+    });
   }
   std::ranges::sort(drafts, {}, &Draft::instance_id);
   return drafts;

@@ -118,11 +118,17 @@ std::string Lists::present_page(const Ledgers& ledgers, const ListRequest& reque
                                 const ListCursor& cursor, const FirstOrder& order,
                                 Timestamp now) const {
   Roll roll;
-  // One that is closed on a host may hide its earlier life on another.
-  const bool only_unsettled = request.hide_closed && ledgers.size() == 1;
-  for (const auto& ledger : ledgers) hosts_.add_instances(roll, *ledger, only_unsettled);
+  std::vector<const Registry*> registries;
+  for (const auto& ledger : ledgers) registries.push_back(&ledger->state().registry);
+  const std::set<std::string_view> shared = shared_ids(registries);
+  Unlisted unlisted;
+  for (const auto& ledger : ledgers) {
+    const Registry& registry = ledger->state().registry;
+    hosts_.add_instances(roll, *ledger, pointers_to(registry.unsettled()));
+    hosts_.add_instances(roll, *ledger, settled_to_list(registry, request, shared, unlisted));
+  }
   if (ledgers.size() > 1) merge_takeovers(roll);
-  return list_reply(roll.all, request, cursor, order, now);
+  return list_reply(roll.all, request, cursor, order, now, unlisted);
 }
 
 Status handle_details(const Hosts& hosts, Worker& chores, const DetailsRequest& request,

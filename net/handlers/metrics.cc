@@ -76,7 +76,9 @@ void add_log_metrics(Catalogue& all, const Counters& counters) {
 
 void add_instance_metrics(Catalogue& all, const Registry& registry) {
   std::map<std::pair<InstanceStatus, InstanceState>, size_t> counts;
-  for (const Instance& instance : registry.all()) ++counts[{instance.status, instance.state}];
+  for (const Instance& instance : registry.unsettled()) ++counts[{instance.status, instance.state}];
+  registry.for_each_settled(
+      [&](const InstanceSummary& one) { ++counts[{InstanceStatus::kClosed, one.state}]; });
   all.metric("instances", "This host's instances that are not archived.");
   for (const InstanceStatus status :
        {InstanceStatus::kActive, InstanceStatus::kStale, InstanceStatus::kClosed}) {

@@ -10,6 +10,7 @@
 #include "net/api/operations/resume_instance.h"
 #include "net/api/operations/status.h"
 #include "net/engine/log_key.h"
+#include "net/engine/registry_packing.h"
 #include "net/handlers/activity.h"
 #include "net/handlers/batch.h"
 #include "net/handlers/erase.h"
@@ -181,6 +182,7 @@ void Service::tick() {
   const bool paused = steady - std::exchange(last_tick_, steady) > kPause;
   if (paused) hosts.awake_since = steady;
   writer.presence.drop_expired(steady);
+  pack_registries(hosts, committer);
   if (paused || !committer.admits()) return sweeper_.forgive(committer.last_queued(), steady);
   spool_.drain();
   ledger->tend_snapshots(workers.chores);

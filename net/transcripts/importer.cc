@@ -160,13 +160,15 @@ class Import : public std::enable_shared_from_this<Import> {
 
   void look_for_running() {
     if (request_.dry_run) return answer();
-    std::vector<Instance> known;
-    for (const Instance& instance : service_.committer.ahead().all()) {
-      if (!request_.account.empty() && instance.profile->harness.name == harness_.name)
-        known.push_back(instance);
-    }
     on_worker(
-        [this, known = std::move(known), head = service_.ledger->state().last]() -> Status {
+        [this, registry = service_.committer.ahead(),
+         head = service_.ledger->state().last]() -> Status {
+          std::vector<Instance> known;
+          if (!request_.account.empty()) {
+            for (const Instance& instance : registry.all()) {
+              if (instance.profile->harness.name == harness_.name) known.push_back(instance);
+            }
+          }
           if (!known.empty())
             running_ = find_running(harness_, request_.account, known, service_.writer.redactor);
           // So that the first query need not wait. These only save time, so they may fail.

@@ -42,10 +42,10 @@ LiveTranscriptObserver::LiveTranscriptObserver(Writer& writer, UsageRecorder& us
   writer.committer.listeners.emplace_back([this](const Event& event) { note(event); });
   // The last daemon may have ended before it looked.
   const State& state = writer.ledger.state();
-  for (const Instance& instance : state.registry.all()) {
-    if (is_present_agent(instance) ||
-        instance.last_progress > state.last_time - 2 * kUsageInALongTurn)
-      watch(instance);
+  const Timestamp lately = state.last_time - 2 * kUsageInALongTurn;
+  const auto is_recent = [&](const InstanceSummary& one) { return one.last_progress > lately; };
+  for (const Instance& instance : state.registry.unsettled_and(is_recent)) {
+    if (is_present_agent(instance) || instance.last_progress > lately) watch(instance);
   }
 }
 

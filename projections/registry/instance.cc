@@ -23,6 +23,10 @@ ShownAs Instance::shown_as() const {
   return kByState[static_cast<size_t>(state)];
 }
 
+Timestamp Instance::quiet_since() const {
+  return std::max({last_heartbeat, closed_at, imported_at.value_or(Timestamp())});
+}
+
 bool Instance::process_ended() const {
   return status == InstanceStatus::kStale &&
          (reason == reasons::kProcessGone || reason == reasons::kReboot);

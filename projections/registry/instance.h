@@ -65,6 +65,8 @@ struct Instance : WorkState {
   bool process_ended() const;
   std::optional<bool> alive() const;
   ShownAs shown_as() const;
+  // From when its time until archiving counts.
+  Timestamp quiet_since() const;
   const std::string& title() const {
     return profile->title.empty() ? first_prompt : profile->title;
   }

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
+#include <tuple>
+
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "core/base/text.h"
 #include "projections/registry/decision.h"
@@ -52,14 +56,107 @@ void keep_wanted(Instances& instances, const ListRequest& request) {
            (request.status && instance->status != request.status) ||
            (request.state && instance->state != request.state) ||
            (request.active_only && instance->status != InstanceStatus::kActive) ||
-           (request.hide_closed && instance->shown_as() == ShownAs::kClosed) ||
            (!request.tag.empty() && std::ranges::none_of(profile.tags, std::cref(is_the_tag))) ||
            (!parent_id.empty() &&
             (profile.parent_id.empty() || !profile.parent_id.has_prefix(parent_id)));
   });
 }
 
+using Summaries = std::vector<InstanceSummary>;
+
+// Moves the first `count` by that order to the front, and gives the place after them.
+Summaries::iterator split_after(Summaries& summaries, int64_t count, auto is_before) {
+  const auto rest = summaries.begin() + std::min(count, std::ssize(summaries));
+  std::nth_element(summaries.begin(), rest, summaries.end(), is_before);
+  return rest;
+}
+
+void keep_latest_conversations(Summaries& closed, int64_t count, Unlisted& unlisted) {
+  const auto omit = [&](Summaries::iterator first) {
+    unlisted.omitted_imported |=
+        std::ranges::any_of(first, closed.end(), &InstanceSummary::is_imported);
+    closed.erase(first, closed.end());
+  };
+  omit(std::partition(closed.begin(), closed.end(),
+                      [](const InstanceSummary& one) { return one.agent_id.empty(); }));
+  const auto rest =
+      split_after(closed, count, [](const InstanceSummary& a, const InstanceSummary& b) {
+        return std::tie(b.closed_at, a.id) < std::tie(a.closed_at, b.id);
+      });
+  unlisted.omitted += closed.end() - rest;
+  omit(rest);
+}
+
+void keep_first_page(Summaries& closed, int64_t limit, Unlisted& unlisted) {
+  if (std::ssize(closed) <= limit) return;
+  // One more than fits, which shows that there is a next page.
+  const auto rest =
+      split_after(closed, limit + 1, [](const InstanceSummary& a, const InstanceSummary& b) {
+        return Row{a.project_key, a.last_heartbeat, a.id} <
+               Row{b.project_key, b.last_heartbeat, b.id};
+      });
+  unlisted.on_later_pages += closed.end() - rest;
+  closed.erase(rest, closed.end());
+}
+
+void apply_closed_limit(Instances& instances, int64_t count, Unlisted& unlisted) {
+  const auto is_closed = [](const Instance* one) { return one->shown_as() == ShownAs::kClosed; };
+  Summaries closed;
+  for (const Instance* instance : instances) {
+    if (is_closed(instance)) closed.push_back(summary_of(*instance));
+  }
+  keep_latest_conversations(closed, count, unlisted);
+  std::set<std::string_view> kept;
+  for (const InstanceSummary& one : closed) kept.insert(one.id);
+  std::erase_if(instances, [&](const Instance* one) {
+    return is_closed(one) && !kept.contains(one->id.text());
+  });
+}
+
 }  // namespace
+
+std::set<std::string_view> shared_ids(const std::vector<const Registry*>& registries) {
+  std::set<std::string_view> shared;
+  if (registries.size() < 2) return shared;
+  boost::unordered_flat_set<std::string_view, TextHash> seen;
+  const auto note = [&](std::string_view id) {
+    if (!seen.insert(id).second) shared.insert(id);
+  };
+  for (const Registry* registry : registries) {
+    for (const Instance& instance : registry->unsettled()) note(instance.id.text());
+    registry->for_each_settled([&](const InstanceSummary& one) { note(one.id); });
+  }
+  return shared;
+}
+
+Instances settled_to_list(const Registry& registry, const ListRequest& request,
+                          const std::set<std::string_view>& shared, Unlisted& unlisted) {
+  const std::string project = fold_case(request.project);
+  const bool wants_closed =
+      !request.active_only &&
+      request.status.value_or(InstanceStatus::kClosed) == InstanceStatus::kClosed;
+  Instances found;
+  Summaries wanted;
+  if (wants_closed) wanted.reserve(registry.size());
+  registry.for_each_settled([&](const InstanceSummary& one) {
+    if (shared.contains(one.id)) {
+      found.push_back(registry.find(one.id));
+    } else if (wants_closed && (project.empty() || one.project_key == project) &&
+               (!request.state || one.state == request.state)) {
+      wanted.push_back(one);
+    }
+  });
+  // A summary cannot tell whether an instance passes these two filters.
+  if (request.tag.empty() && request.parent_id.empty()) {
+    if (request.closed_limit) {
+      keep_latest_conversations(wanted, *request.closed_limit, unlisted);
+    } else if (request.cursor.empty()) {
+      keep_first_page(wanted, request.limit, unlisted);
+    }
+  }
+  for (const InstanceSummary& one : wanted) found.push_back(registry.find(one.id));
+  return found;
+}
 
 void sort_for_listing(Instances& instances) {
   std::vector<Row> rows = rows_of(instances, {});
@@ -68,10 +165,11 @@ void sort_for_listing(Instances& instances) {
 }
 
 std::string list_reply(Instances candidates, const ListRequest& request, ListCursor cursor,
-                       const FirstOrder& order, Timestamp now) {
+                       const FirstOrder& order, Timestamp now, Unlisted unlisted) {
   keep_wanted(candidates, request);
-  const auto total = std::ssize(candidates);
-  std::array<int64_t, 3> by_status{};
+  if (request.closed_limit) apply_closed_limit(candidates, *request.closed_limit, unlisted);
+  const int64_t total = std::ssize(candidates) + unlisted.on_later_pages;
+  std::array<int64_t, 3> by_status{0, 0, unlisted.on_later_pages};
   for (const Instance* instance : candidates) ++by_status[static_cast<size_t>(instance->status)];
 
   std::vector<Row> rows = rows_of(candidates, order);
@@ -83,7 +181,13 @@ std::string list_reply(Instances candidates, const ListRequest& request, ListCur
   std::nth_element(rows.begin(), page_end, rows.end());
   std::sort(rows.begin(), page_end);
 
-  InstanceList reply{{}, total, by_status[0], by_status[1], by_status[2]};
+  InstanceList reply{{},
+                     total,
+                     by_status[0],
+                     by_status[1],
+                     by_status[2],
+                     unlisted.omitted,
+                     unlisted.omitted_imported};
   for (const Row& row : std::span(rows.begin(), page_end))
     reply.instances.push_back(reply_of(*row.instance, now));
   if (page_end != rows.end()) {
@@ -105,7 +209,10 @@ Instances matching_id(const Registry& registry, std::string_view typed, std::str
   }
   const std::string prefix = ascii_lower(typed);
   Instances matches;
-  for (const Instance& instance : registry.all()) {
+  const auto has_prefix = [&](const InstanceSummary& one) {
+    return InstanceId(one.id).has_prefix(prefix);
+  };
+  for (const Instance& instance : registry.unsettled_and(has_prefix)) {
     if (instance.id.has_prefix(prefix) && in_project(instance)) matches.push_back(&instance);
   }
   return matches;

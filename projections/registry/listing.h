@@ -1,7 +1,10 @@
 // Finding and listing instances. Every result has a total order.
 #pragma once
 
+#include <optional>
+#include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "projections/registry/list_cursor.h"
@@ -23,7 +26,7 @@ void sort_for_listing(Instances& instances);
 struct ListRequest {
   std::string project;
   bool active_only = false;
-  bool hide_closed = false;
+  std::optional<int64_t> closed_limit;
   std::optional<InstanceStatus> status;
   std::optional<InstanceState> state;
   std::string tag;
@@ -37,9 +40,24 @@ struct ListRequest {
 // Each instance's last heartbeat when a list's first page was given, by id.
 using FirstOrder = TextMap<Timestamp>;
 
+// Instances that pass a list's filters, and are only counted.
+struct Unlisted {
+  int64_t on_later_pages = 0;  // All of these are closed.
+  int64_t omitted = 0;         // Conversations past closed_limit.
+  bool omitted_imported = false;
+};
+
+// The ids that more than one of these has.
+std::set<std::string_view> shared_ids(const std::vector<const Registry*>& registries);
+
+// Those of the settled that the reply may show, and those in `shared`, since one that is closed on
+// a host may hide its earlier life on another. The rest stay packed, and are added to `unlisted`.
+Instances settled_to_list(const Registry& registry, const ListRequest& request,
+                          const std::set<std::string_view>& shared, Unlisted& unlisted);
+
 // The reply to list_instances: the page after `cursor`, which names no instance for the first.
 std::string list_reply(Instances candidates, const ListRequest& request, ListCursor cursor,
-                       const FirstOrder& order, Timestamp now);
+                       const FirstOrder& order, Timestamp now, Unlisted unlisted = {});
 
 // Those whose id is `typed`, or else whose id or hash starts with it; in `project`, if one is
 // given.

@@ -14,6 +14,8 @@
 namespace rollcall {
 namespace {
 
+constexpr size_t kWorthPacking = 256;
+
 // A conversation's alias is a prefix of its sub-agents', so they sort next to it.
 std::string session_alias(std::string_view harness, std::string_view session_id,
                           std::string_view agent_id) {
@@ -53,7 +55,6 @@ void refresh(Instance& instance, const Event& event) {
   instance.imported_at.reset();
 }
 
-// Nothing more will become of it, unless it is resumed or archived.
 bool is_settled(const Instance& instance) {
   return instance.closed() && !instance.lost() && !is_watched(instance);
 }
@@ -79,6 +80,11 @@ void Registry::apply(const Event& event) {
     Instance moved = std::move(found->second);
     instances_[place].erase(found);
     return put(std::move(moved));
+  }
+  if (std::optional<Instance> instance = packed_.take(event.instance_id)) {
+    if (event.is<events::Archived>()) return forget(*instance);
+    change(*instance, event);
+    return put(std::move(*instance));
   }
   if (event.is<events::Registered, events::Resumed>()) adopt(event);
 }
@@ -140,36 +146,67 @@ void Registry::link(Instance& instance, const Event& event) {
   if (!news.address_type.value.empty() || event.is<events::Resumed>()) facts.unroutable = false;
   apply_changes(facts, news);
   if (facts.unroutable) facts.address_type.clear();
-  if (!facts.identity.empty()) aliases_.emplace(identity_alias(facts.identity), instance.id);
+  if (!facts.identity.empty() && !has_known(facts.identity))
+    aliases_.set(identity_alias(facts.identity), instance.id);
   if (instance.profile) forget(instance);
   instance.profile = std::make_shared<Profile>(std::move(facts));
-  for (const std::string& alias : aliases_of(*instance.profile)) aliases_[alias] = instance.id;
+  for (const std::string& alias : aliases_of(*instance.profile)) aliases_.set(alias, instance.id);
 }
 
 // Aliases are made of what erasing keeps, so they stay.
 void Registry::replace(const Registry& refolded) {
   for (const Instance& instance : refolded.all()) {
     for (TextMap<Instance>& some : instances_) some.erase(instance.id.text());
+    packed_.take(instance.id.text());
     put(instance);
   }
+  pack();  // Or the erased words would stay among the packed bytes.
 }
 
 void Registry::forget(const Instance& instance) {
   for (const std::string& alias : aliases_of(*instance.profile)) {
-    if (aliased(alias) == &instance) aliases_.erase(alias);
+    if (aliases_.find(alias) == instance.id.text()) aliases_.erase(alias);
   }
 }
 
-const Instance* Registry::find(std::string_view id) const {
+const Instance* Registry::find_unpacked(std::string_view id) const {
   for (const TextMap<Instance>& some : instances_) {
     if (const auto found = some.find(id); found != some.end()) return &found->second;
   }
   return nullptr;
 }
 
+const Instance* Registry::find(std::string_view id) const {
+  const Instance* instance = find_unpacked(id);
+  return instance ? instance : packed_.find(id);
+}
+
+size_t Registry::size() const {
+  return instances_[kUnsettled].size() + instances_[kSettled].size() + packed_.size();
+}
+
+void Registry::for_each_settled(const std::function<void(const InstanceSummary&)>& visit) const {
+  for (const auto& [id, instance] : instances_[kSettled]) visit(summary_of(instance));
+  packed_.for_each_summary(visit);
+}
+
+Registry::References Registry::unsettled_and(
+    const std::function<bool(const InstanceSummary&)>& is_wanted) const {
+  References found;
+  for (const Instance& instance : unsettled()) found.emplace_back(instance);
+  for_each_settled([&](const InstanceSummary& summary) {
+    if (is_wanted(summary)) found.emplace_back(*find(summary.id));
+  });
+  return found;
+}
+
+Registry::References Registry::all() const {
+  return unsettled_and([](const InstanceSummary&) { return true; });
+}
+
 const Instance* Registry::aliased(const std::string& alias) const {
-  const auto found = aliases_.find(alias);
-  return found == aliases_.end() ? nullptr : find(found->second);
+  const std::string_view id = aliases_.find(alias);
+  return id.empty() ? nullptr : find(id);
 }
 
 const Instance* Registry::of_session(std::string_view harness, std::string_view session_id,
@@ -182,7 +219,7 @@ const Instance* Registry::of_process(const Process& process) const {
 }
 
 bool Registry::has_known(std::string_view identity) const {
-  return aliases_.contains(identity_alias(identity));
+  return !aliases_.find(identity_alias(identity)).empty();
 }
 
 std::vector<const Instance*> Registry::open_subagents(const Instance& parent) const {
@@ -190,32 +227,51 @@ std::vector<const Instance*> Registry::open_subagents(const Instance& parent) co
   const HarnessFacts& harness = parent.profile->harness;
   if (harness.session_id.empty() || !parent.profile->agent_id.empty()) return open;
   const std::string prefix = session_alias(harness.name, harness.session_id, {});
-  for (auto next = aliases_.upper_bound(prefix);
-       next != aliases_.end() && next->first.starts_with(prefix); ++next) {
-    if (const Instance* child = find(next->second); child && !child->closed())
-      open.push_back(child);
+  for (const auto& [alias, id] : aliases_.starting_with(prefix)) {
+    const Instance* child = find_unpacked(id.text());
+    if (alias != prefix && child && !child->closed()) open.push_back(child);
   }
   return open;
 }
 
+void Registry::pack() {
+  std::vector<const Instance*> settled;
+  for (const auto& [id, instance] : instances_[kSettled]) settled.push_back(&instance);
+  packed_.pack(settled);
+  instances_[kSettled] = TextMap<Instance>();  // Clearing would keep its room.
+  aliases_.pack();
+}
+
+bool Registry::is_worth_packing() const {
+  return instances_[kSettled].size() + packed_.slack() >= kWorthPacking;
+}
+
 std::string Registry::save() const {
-  std::vector<const Instance*> sorted;
-  for (const Instance& instance : all()) sorted.push_back(&instance);
-  std::ranges::sort(sorted, {}, &Instance::id);
-  std::string saved = encode(aliases_) + '\n';
-  for (const Instance* instance : sorted)
-    saved += encode(*instance) + '\n' + encode<Facts>(*instance->profile) + '\n';
+  std::vector<std::string_view> ids;
+  for (const Instance& instance : unsettled()) ids.emplace_back(instance.id.text());
+  for_each_settled([&](const InstanceSummary& summary) { ids.push_back(summary.id); });
+  std::ranges::sort(ids);
+  std::string saved = encode(aliases_.starting_with("")) + '\n';
+  for (const std::string_view id : ids) {
+    const std::optional<Instance> packed = packed_.unpack(id);
+    const Instance& instance = packed ? *packed : *find_unpacked(id);
+    saved += encode(instance) + '\n' + encode<Facts>(*instance.profile) + '\n';
+  }
   return saved;
 }
 
 Registry Registry::load(std::string_view saved) {
   Registry registry;
-  registry.aliases_ = decode<decltype(aliases_)>(take_line(saved));
+  registry.aliases_ = Aliases(decode<Aliases::Map>(take_line(saved)));
   while (!saved.empty()) {
     auto instance = decode<Instance>(take_line(saved));
     instance.profile = std::make_shared<Profile>(decode<Facts>(take_line(saved)));
     registry.put(std::move(instance));
+    // In growing steps, since each copies all that is packed.
+    if (registry.instances_[kSettled].size() > kWorthPacking + registry.packed_.size() / 4)
+      registry.pack();
   }
+  registry.pack();
   return registry;
 }
 

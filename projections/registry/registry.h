@@ -3,19 +3,27 @@
 #pragma once
 
 #include <array>
-#include <map>
+#include <functional>
 #include <ranges>
 #include <string>
 #include <vector>
 
 #include "core/base/text_map.h"
+#include "projections/registry/aliases.h"
 #include "projections/registry/instance.h"
+#include "projections/registry/packed_instances.h"
 
 namespace rollcall {
 
-// Pointers from a registry are good until its next apply.
+// An instance is settled when it is closed, and nothing more will become of it unless it is resumed
+// or archived. After an import nearly all are, so they are kept packed, and unpacked on demand.
+//
+// Pointers from a registry are good until it next changes or is packed. Only one thread may use it,
+// even to read, but a copy costs little for what is packed.
 class Registry {
  public:
+  using References = std::vector<std::reference_wrapper<const Instance>>;
+
   void apply(const Event& event);
 
   // Takes these in place of its own, which must have been folded from the same events.
@@ -23,11 +31,14 @@ class Registry {
 
   const Instance* find(std::string_view id) const;
   const Instance* find(const InstanceId& id) const { return find(id.text()); }
-  // In no order: sort before showing.
-  auto all() const { return instances_ | std::views::join | std::views::values; }
-  // Without those that are settled, which after an import may be nearly all.
+  size_t size() const;
+
+  // These are in no order: sort before showing.
   auto unsettled() const { return std::views::values(instances_[kUnsettled]); }
-  size_t size() const { return instances_[kUnsettled].size() + instances_[kSettled].size(); }
+  void for_each_settled(const std::function<void(const InstanceSummary&)>& visit) const;
+  References unsettled_and(const std::function<bool(const InstanceSummary&)>& is_wanted) const;
+  // It unpacks everything, so it is for rare requests.
+  References all() const;
 
   // The instance that last had this conversation, or this sub-agent of it.
   const Instance* of_session(std::string_view harness, std::string_view session_id,
@@ -37,6 +48,10 @@ class Registry {
   std::vector<const Instance*> open_subagents(const Instance& parent) const;
   // Whether any instance, archived ones included, has had this identity.
   bool has_known(std::string_view identity) const;
+
+  // Saves memory, and changes no answer. It takes time for every settled instance.
+  void pack();
+  bool is_worth_packing() const;
 
   // A line for the aliases, and two for each instance. Equal registries give equal text.
   std::string save() const;
@@ -49,12 +64,14 @@ class Registry {
   void change(Instance& instance, const Event& event);
   void adopt(const Event& event);
   void put(Instance instance);
+  const Instance* find_unpacked(std::string_view id) const;
   void link(Instance& instance, const Event& event);
   void forget(const Instance& instance);
   const Instance* aliased(const std::string& alias) const;
 
   std::array<TextMap<Instance>, 2> instances_;
-  std::map<std::string, InstanceId> aliases_;
+  PackedInstances packed_;  // The rest of the settled.
+  Aliases aliases_;
 };
 
 }  // namespace rollcall

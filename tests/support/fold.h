@@ -10,14 +10,17 @@ struct Fold {
   // Decides, applies, and gives the decision's subject.
   InstanceId write(std::string_view operation, const Json& args) {
     const Decision decision = must(operation_named(operation).decide(registry, args, world));
-    for (const Draft& draft : decision.drafts) {
-      last = last.next();
-      registry.apply(Event({.seq = last,
-                            .type = draft.type(),
-                            .instance_id = draft.instance_id.text(),
-                            .data = draft.data()}));
-    }
+    for (const Draft& draft : decision.drafts) apply(draft);
     return decision.subject;
+  }
+
+  void apply(const Draft& draft) {
+    last = last.next();
+    registry.apply(Event({.seq = last,
+                          .time = world.now,
+                          .type = draft.type(),
+                          .instance_id = draft.instance_id.text(),
+                          .data = draft.data()}));
   }
 
   Registry registry;

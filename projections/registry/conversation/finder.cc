@@ -129,7 +129,7 @@ const Instance* ConversationFinder::find_previous() const {
   if (report_.cause == "fork") return registry_.of_process(report_.process);
   if (report_.cause != reasons::kClear) return nullptr;
   const Instance* newest = nullptr;
-  for (const Instance& instance : registry_.all()) {
+  for (const Instance& instance : registry_.unsettled_and(&InstanceSummary::was_cleared)) {
     if (!instance.closed() || instance.reason != reasons::kClear) continue;
     if (instance.profile->harness.name != report_.harness.name ||
         instance.profile->process != report_.process)

@@ -32,7 +32,7 @@ std::optional<TerminalCandidate> find_terminal(const Registry& registry,
 }
 
 const Instance* shown_by(const Registry& registry, const Process& front) {
-  for (const Instance& instance : registry.all()) {
+  for (const Instance& instance : registry.unsettled()) {
     if (instance.ending == Ending::kUnknown && instance.profile->seat.front == front)
       return &instance;
   }

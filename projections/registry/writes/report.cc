@@ -378,7 +378,8 @@ const Instance* calling_subagent(const Registry& registry, const Report& report)
   if (!report.from_bridge() || !report.process.shared || !report.agent_id.empty() ||
       registry.of_session(told.name, told.session_id))
     return nullptr;
-  for (const Instance& child : registry.all()) {
+  const auto is_named = [&](const InstanceSummary& one) { return one.agent_id == told.session_id; };
+  for (const Instance& child : registry.unsettled_and(is_named)) {
     if (child.profile->agent_id == told.session_id && child.profile->harness.name == told.name)
       return &child;
   }

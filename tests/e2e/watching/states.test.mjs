@@ -193,13 +193,20 @@ test('one that is alive goes on waiting however silent, and one that is dead doe
   await until(api, { shown_as: 'lost', state: 'waiting', doing: undefined });
 });
 
-test('hide_closed leaves out the closed, and keeps the lost', async (t) => {
+test('closed_limit gives only the latest of the closed, counts the others, and keeps the lost', async (t) => {
   const { box, api } = await withDaemon(t);
-  const [open, closed] = [await api.register(), await api.register()];
-  await api.close(closed.instance_id);
+  const open = (await api.register()).instance_id;
+  for (let i = 0; i < 12; i++) await api.close((await api.register()).instance_id);
   const lost = await startAgent(box);
   await crash(api, lost);
-  const { instances } = await api.list({ hide_closed: true });
-  assert.deepEqual(instances.map(({ instance_id }) => instance_id).sort(), [open.instance_id, lost.id].sort());
+  const latest = (await api.register()).instance_id;
+  await api.close(latest);
+  const listed = async (closed_limit) => {
+    const { instances, omitted_count } = await api.list({ closed_limit });
+    return [instances.map(({ instance_id }) => instance_id).sort(), omitted_count];
+  };
+  assert.deepEqual(await listed(0), [[open, lost.id].sort(), 13]);
+  assert.deepEqual(await listed(1), [[open, lost.id, latest].sort(), 12]);
+  assert.match(await cliText(box, ['ls']), /1 lost, 1 active; 13 closed, which --all shows/);
   assert.equal(await cliText(box, ['ls', '--count']), '1 lost, 1 active\n');
 });
