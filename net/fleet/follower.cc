@@ -6,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "net/api/operations/hosts.h"
+#include "net/api/replies/hosts.h"
 
 namespace rollcall {
 namespace {
@@ -243,7 +244,7 @@ Result<std::string> Follower::accept_claimant(const std::string& name) {
   }
   TRY(Copy::retire(home_, claimant.host));
   open_copy(known->second = {claimant});
-  return dump({{"host", claimant.host}, {"key", claimant.key}});
+  return encode(api::AcceptedHost{claimant.host, claimant.key});
 }
 
 }  // namespace rollcall

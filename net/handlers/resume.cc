@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "net/api/operations/resume_instance.h"
+#include "net/api/replies/brief.h"
 #include "net/handlers/instances.h"
 #include "net/handlers/resume_plan.h"
 #include "projections/brief/brief.h"
@@ -88,20 +89,19 @@ Status add_task(Brief& brief, const Ledger& ledger, const Instance& fork) {
 }
 
 // `instance` is how the reply shows it, and `before` what the warnings and the command are about.
-Result<Json> brief_reply(const Ledgers& histories, const Instance& instance, const Instance& before,
-                         const std::string& harness, Timestamp now,
-                         BriefForm form = BriefForm::kFull) {
+Result<api::BriefReply> brief_reply(const Ledgers& histories, const Instance& instance,
+                                    const Instance& before, const std::string& harness,
+                                    Timestamp now, BriefForm form = BriefForm::kFull) {
   Brief brief;
   if (instance.profile->forked && !histories.empty()) TRY(add_task(brief, *histories[0], instance));
   for (const auto& ledger : histories) TRY(add_history(brief, *ledger, instance.id));
   std::vector<Warning> warnings = warnings_about(before, now);
   const std::string command = plan_resume(before, harness, warnings);
-  Json reply = {{"instance", as_json(reply_of(instance, now))},
-                {"brief", brief.render(before, warnings, form)}};
-  put(reply, "resume_command", command);
-  reply["warnings"] = Json::array();
+  api::BriefReply reply{.instance = reply_of(instance, now),
+                        .brief = brief.render(before, warnings, form),
+                        .resume_command = command};
   for (const Warning& warning : warnings)
-    reply["warnings"].push_back({{"code", warning.code}, {"message", warning.message}});
+    reply.warnings.push_back({std::string(warning.code), warning.message});
   return reply;
 }
 
@@ -161,10 +161,10 @@ void resume_among(const Hosts& hosts, Writer& writer, Worker& briefs, const Resu
         [=, histories = hosts.histories_of(before.id),
          instance = seq && current ? *current : before,
          now = writer.committer.now()]() -> Result<std::string> {
-          Json brief = TRY(brief_reply(histories, instance, before, harness, now));
-          if (seq) brief["seq"] = seq->value;
-          if (!seq && !is_held) brief["needs_claim"] = true;
-          return dump(brief);
+          api::BriefReply brief = TRY(brief_reply(histories, instance, before, harness, now));
+          brief.seq = seq.value_or(Seq());
+          brief.needs_claim = !seq && !is_held;
+          return encode(brief);
         },
         respond);
   };
@@ -184,7 +184,7 @@ Status handle_brief(const Hosts& hosts, Workers& workers, const api::BriefReques
   const auto write = [=, histories = hosts.histories_of(id),
                       now = call.now]() -> Result<std::string> {
     const Instance instance = live ? *live : TRY(ledger->recall(id));
-    return dump(TRY(brief_reply(histories, instance, instance, {}, now, form)));
+    return encode(TRY(brief_reply(histories, instance, instance, {}, now, form)));
   };
   workers.briefs.answer(call.caller.left, write, call.respond);
   return ok();

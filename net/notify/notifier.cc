@@ -16,6 +16,14 @@ constexpr Duration kLossesSettle(1500);
 constexpr std::chrono::seconds kLongestCommand(30);
 constexpr size_t kMostAtOnce = 32;
 
+// What the notify command reads.
+struct CommandNotice {
+  std::string reason;
+  InstanceReply instance;  // The first of them.
+  std::vector<InstanceReply> instances;
+};
+BOOST_DESCRIBE_STRUCT(CommandNotice, (), (reason, instance, instances))
+
 // When it came to be so, if it still is.
 std::optional<Timestamp> change_of(const Instance& instance, std::string_view reason) {
   const ShownAs shown = instance.shown_as();
@@ -78,11 +86,11 @@ void Notifier::tell(const std::string& reason, const std::vector<const Instance*
         [notice = notice_of(reason, instances, registry)] { return display(notice); },
         [this](const Status&) { --showing_; });
   }
-  Json all = Json::array();
+  CommandNotice notice{reason};
   for (const Instance* instance : instances)
-    all.push_back(as_json(reply_of(*instance, hosts_.clock.wall())));
-  const Result<int> pid = spawn_with_input(
-      command, dump({{"reason", reason}, {"instance", all[0]}, {"instances", all}}) + '\n');
+    notice.instances.push_back(reply_of(*instance, hosts_.clock.wall()));
+  notice.instance = notice.instances[0];
+  const Result<int> pid = spawn_with_input(command, encode(notice) + '\n');
   pid ? running_.push_back({pid.value(), hosts_.clock.steady()})
       : spdlog::warn("The notify command did not start. {}", pid.error().message);
 }

@@ -5,7 +5,9 @@
 #include <string>
 
 #include "core/home/wake_config.h"
+#include "core/json/codec.h"
 #include "net/engine/presence.h"
+#include "projections/registry/instance.h"
 
 namespace rollcall {
 
@@ -27,10 +29,26 @@ Result<Pane> find_pane(const Presence::Route& route);
 Status type_phrase(const Pane& pane);
 Status press_enter(const Pane& pane);
 
-Status post_webhook(const std::string& url, const Json& body, const WakeConfig& config);
+struct WakeNotice {
+  InstanceId instance_id;
+  Seq seq;  // Of the message.
+  InstanceState state = InstanceState::kUnknown;
+
+  static constexpr std::string_view kRequired = "instance_id seq state";
+};
+BOOST_DESCRIBE_STRUCT(WakeNotice, (), (instance_id, seq, state))
+
+struct WebhookNotice : WakeNotice {
+  std::string message;
+
+  static constexpr std::string_view kRequired = "message";
+};
+BOOST_DESCRIBE_STRUCT(WebhookNotice, (WakeNotice), (message))
+
+Status post_webhook(const std::string& url, const WebhookNotice& body, const WakeConfig& config);
 
 // Gives the command `notice`, with the address, as JSON on its standard input.
-Status run_adapter(const WakeConfig::Adapter& adapter, const Presence::Route& route, Json notice,
-                   Duration timeout);
+Status run_adapter(const WakeConfig::Adapter& adapter, const Presence::Route& route,
+                   const WakeNotice& notice, Duration timeout);
 
 }  // namespace rollcall

@@ -11,6 +11,13 @@
 namespace rollcall {
 namespace {
 
+struct AdapterNotice : WakeNotice {
+  Json address;
+  std::string phrase;
+  int64_t pid = 0;
+};
+BOOST_DESCRIBE_STRUCT(AdapterNotice, (WakeNotice), (address, phrase, pid))
+
 bool was_started_with(int64_t pid, const Path& folder) {
   constexpr std::string_view kFlag = "--user-data-dir";
   Words words = command_line_of(pid);
@@ -59,12 +66,12 @@ Result<int64_t> addressed_pid(const Presence::Route& route) {
   return route.pointee.pid;
 }
 
-Status run_adapter(const WakeConfig::Adapter& adapter, const Presence::Route& route, Json notice,
-                   Duration timeout) {
-  notice.update({{"address", route.address.to_json()}, {"phrase", kWakePhrase}});
-  if (const int64_t pid = TRY(addressed_pid(route))) notice["pid"] = pid;
+Status run_adapter(const WakeConfig::Adapter& adapter, const Presence::Route& route,
+                   const WakeNotice& notice, Duration timeout) {
+  const int64_t pid = TRY(addressed_pid(route));
+  const AdapterNotice input{notice, route.address.to_json(), std::string(kWakePhrase), pid};
   const Result<Finished> ran =
-      run_command(adapter.command, timeout, dump(notice) + '\n', clean_environment());
+      run_command(adapter.command, timeout, encode(input) + '\n', clean_environment());
   if (!ran)
     return undelivered(flag_at(ran.error().details, "timed_out") ? "timeout" : "command_missing");
   if (ran.value().exit_code != 0) return undelivered("command_failed");

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "core/os/spawn.h"
+#include "net/api/replies/swarm.h"
 
 namespace rollcall {
 namespace {
@@ -199,24 +200,25 @@ void SwarmLane::act(const std::string& identity, const Finding& finding) {
 Status SwarmLane::describe(const api::SwarmRequest& request, const Call& call) {
   const Live live = live_by_identity();
   SwarmTargets targets = resolve(live);
-  Json reply = {{"enabled", targets.off_reason.empty()}, {"source", targets.source}};
-  put(reply, "reason", targets.off_reason);
-  reply["targets"] = Json::array();
+  api::SwarmReply reply{.enabled = targets.off_reason.empty(),
+                        .source = targets.source,
+                        .reason = targets.off_reason};
   if (!request.identity.empty()) targets.identities = {normal_identity(request.identity)};
   for (const std::string& identity : targets.identities) {
     const Finding finding = check(identity, live);
-    Json target = {{"identity", identity},
-                   {"status", finding.status},
-                   {"action", finding.action},
-                   {"live_instances", finding.live_instances}};
-    if (finding.status == kUnknownTarget) target["error"] = unknown_target_error(identity);
-    if (finding.instance) target["instance_id"] = finding.instance->id.text();
+    api::SwarmTargetReply target{.identity = identity,
+                                 .status = std::string(finding.status),
+                                 .action = std::string(finding.action),
+                                 .live_instances = finding.live_instances};
+    if (finding.status == kUnknownTarget) target.error = unknown_target_error(identity);
+    if (finding.instance) target.instance_id = finding.instance->id;
     if (const auto memory = memories_.find(identity); memory != memories_.end()) {
-      target.update({{"nudges", memory->second.nudges}, {"recoveries", memory->second.recoveries}});
+      target.nudges = memory->second.nudges;
+      target.recoveries = memory->second.recoveries;
     }
-    reply["targets"].push_back(std::move(target));
+    reply.targets.push_back(std::move(target));
   }
-  return call.answer(dump(reply));
+  return call.answer(encode(reply));
 }
 
 }  // namespace rollcall

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "net/api/operations/wake_instance.h"
+#include "net/api/replies/wake.h"
 
 namespace rollcall {
 namespace {
@@ -22,10 +23,8 @@ bool takes_keys(const Registry& registry, const Instance& instance) {
 }
 
 std::string wake_reply(Seq seq, const std::string& reason, bool immediate) {
-  Json reply = {{"delivery", immediate ? "immediate" : "next_turn"}};
-  put(reply, "reason", reason);
-  reply["seq"] = seq.value;
-  return dump(reply);
+  const api::Delivery delivery = immediate ? api::Delivery::kImmediate : api::Delivery::kNextTurn;
+  return encode(api::WakeReply{delivery, reason, seq});
 }
 
 }  // namespace
@@ -109,15 +108,13 @@ Waker::Plan Waker::plan_for(const Instance& instance, Seq seq) const {
 void Waker::deliver(const Instance& instance, const Plan& plan, Then then) {
   const Presence::Route route = plan.route;
   const WakeConfig& config = writer_.config.wake;
-  Json notice = {{"instance_id", instance.id.text()},
-                 {"seq", plan.message.seq.value},
-                 {"state", name_of(instance.state)}};
+  const WakeNotice notice{instance.id, plan.message.seq, instance.state};
   if (const WakeConfig::Adapter* command = command_for(route.address)) {
     in_background([=, &config] { return run_adapter(*command, route, notice, config.timeout); },
                   std::move(then));
   } else if (route.address.adapter == "webhook") {
-    notice["message"] = plan.message.message;
-    in_background([=, &config] { return post_webhook(route.address.value, notice, config); },
+    const WebhookNotice body{notice, plan.message.message};
+    in_background([=, &config] { return post_webhook(route.address.value, body, config); },
                   std::move(then));
   } else {
     type_into_pane(instance.id, route, std::move(then));

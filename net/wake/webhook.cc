@@ -34,7 +34,8 @@ const char* reason_for(CURLcode failure) {
 
 }  // namespace
 
-Status post_webhook(const std::string& address, const Json& body, const WakeConfig& config) {
+Status post_webhook(const std::string& address, const WebhookNotice& body,
+                    const WakeConfig& config) {
   static const bool usable = curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> call(
       usable ? curl_easy_init() : nullptr, &curl_easy_cleanup);
@@ -69,7 +70,7 @@ Status post_webhook(const std::string& address, const Json& body, const WakeConf
                              "Connection: close", "Accept:", "Expect:"})
     headers = curl_slist_append(headers, header);
   set(CURLOPT_HTTPHEADER, headers);
-  set(CURLOPT_COPYPOSTFIELDS, dump(body).c_str());
+  set(CURLOPT_COPYPOSTFIELDS, encode(body).c_str());
   std::string status_line;
   set(CURLOPT_HEADERFUNCTION, &keep_status_line);
   set(CURLOPT_HEADERDATA, &status_line);
