@@ -138,8 +138,9 @@ int report_failure(const Error& error, bool json) {
   if (has(error.details, "searched_for")) message += ": " + text_at(error.details, "searched_for");
   if (has(error.details, "hint")) message += ". " + text_at(error.details, "hint");
   warn(message);
-  if (!json && has(error.details, "matches"))
-    fmt::print(stderr, "{}", instance_table(list_at(error.details, "matches"), terminal_width()));
+  const auto matches = json_as<std::vector<InstanceReply>>(at(error.details, "matches"));
+  if (!json && !matches.empty())
+    fmt::print(stderr, "{}", instance_table(matches, terminal_width()));
   return flag_at(error.details, "usage") ? kBadUsage : kFailed;
 }
 

@@ -38,6 +38,13 @@ test("only a caller's own types move it, and a retry gets its first answer", asy
   for (const bad of [-1, '', ' ']) assert.equal((await write(bad)).status, 400);
 });
 
+test('show gives it, once there is one', async (t) => {
+  const { box, id, write } = await withInstance(t);
+  assert.doesNotMatch(await cliText(box, ['show', id]), /Current seq/);
+  const { body: { seq } } = await write(0);
+  assert.match(await cliText(box, ['show', id]), new RegExp(`^Current seq +${seq}$`, 'm'));
+});
+
 test('a batch is held against the position before it, and is written whole or not at all', async (t) => {
   const { api, id } = await withInstance(t);
   const send = (...expected) =>

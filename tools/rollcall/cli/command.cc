@@ -10,6 +10,17 @@
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
+namespace {
+
+struct TypedTimes {
+  std::string since;
+  std::string until;
+  std::string as_of;
+  std::string tz;
+};
+BOOST_DESCRIBE_STRUCT(TypedTimes, (), (since, until, as_of, tz))
+
+}  // namespace
 
 Json Invocation::take(const std::string& key) {
   Json value = at(args, key);
@@ -60,13 +71,14 @@ Command command_for(std::string_view operation, std::string name, std::string su
 Timestamp wall_time() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
 
 Status resolve_times(Json& args) {
-  const Timestamp now = wall_time();
-  for (const char* key : {"since", "until", "as_of"}) {
-    if (trim(text_at(args, key)).empty()) continue;
-    const Field field{key, Kind::kTime};
-    const Field zone{"tz"};
-    args[key] = TRY(check_fields(std::array{field, zone}, pick(args, {key, "tz"}), now))[key];
+  auto times = json_as<TypedTimes>(args);
+  for (std::string* time : {&times.since, &times.until, &times.as_of}) {
+    if (trim(*time).empty()) time->clear();
   }
+  if (times.since.empty() && times.until.empty() && times.as_of.empty()) return ok();
+  const std::array fields = {Field{"since", Kind::kTime}, Field{"until", Kind::kTime},
+                             Field{"as_of", Kind::kTime}, Field{"tz"}};
+  args.update(TRY(check_fields(fields, as_json(times), wall_time())));
   return ok();
 }
 

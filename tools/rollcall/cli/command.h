@@ -45,6 +45,11 @@ struct Invocation {
     for_each_member(options, [&](const char* name, const auto&) { args.erase(name); });
     return options;
   }
+  // Sets the arguments that are not blank in `options`, and leaves the others as they were typed.
+  template <class Options>
+  void set(const Options& options) {
+    args.update(as_json(options));
+  }
 };
 
 struct Command {

@@ -19,6 +19,22 @@ namespace {
 
 constexpr Duration kRetryPause(5);
 
+// The arguments of query_events that say how to go on after a break.
+struct StreamPosition {
+  std::string order;
+  std::optional<uint64_t> after;
+  std::optional<uint64_t> before;
+  std::optional<uint64_t> limit;
+};
+BOOST_DESCRIBE_STRUCT(StreamPosition, (), (order, after, before, limit))
+
+// Those that say whether a write may be sent twice.
+struct RetryArguments {
+  std::string kind;  // Of a report.
+  Json request_id;
+};
+BOOST_DESCRIBE_STRUCT(RetryArguments, (), (kind, request_id))
+
 bool is_abandoned_restart(std::string_view mark) {
   if (!mark.starts_with(kRestarting)) return false;
   const std::optional<uint64_t> pid = parse_count(trim(mark.substr(kRestarting.size())));
@@ -132,9 +148,10 @@ Status DaemonLink::connect(Deadline deadline) {
 Result<std::string> DaemonLink::call(std::string_view name, Json args) {
   const Operation& operation = operation_named(name);
   // Finding an instance and a heartbeat are harmless to repeat, and too frequent to remember.
-  const bool repeatable = text_at(args, "kind") == "join" || text_at(args, "kind") == "heartbeat";
-  if (operation.takes("request_id") && !has(args, "request_id") && !repeatable)
-    args["request_id"] = new_request_id();
+  const auto given = json_as<RetryArguments>(args);
+  const bool repeatable = given.kind == "join" || given.kind == "heartbeat";
+  if (operation.takes("request_id") && given.request_id.is_null() && !repeatable)
+    args.update(as_json(RetryArguments{.request_id = new_request_id()}));
   const HttpRequest request = TRY(request_for(operation, std::move(args)));
   const Deadline deadline = deadline_in(patience_);
   launches_left_ = kLaunchesPerCall;
@@ -187,11 +204,12 @@ Status DaemonLink::read_events(Json args, bool live, const LineSink& sink, Deadl
     }
     if (has_passed(deadline) || (!live && breaks > 0 && cutter.count == 0)) return response.error();
     if (cutter.count > 0) launches_left_ = kLaunchesPerCall;
-    if (cutter.last) args[text_at(args, "order") == "desc" ? "before" : "after"] = *cutter.last;
-    if (const auto limit = integer_at(args, "limit")) {
-      if (std::cmp_equal(*limit, cutter.count)) return ok();
-      args["limit"] = static_cast<uint64_t>(*limit) - cutter.count;
-    }
+    auto position = json_as<StreamPosition>(args);
+    std::optional<uint64_t>& bound = position.order == "desc" ? position.before : position.after;
+    if (cutter.last) bound = cutter.last;
+    if (position.limit == cutter.count) return ok();
+    if (position.limit) *position.limit -= cutter.count;
+    args.update(as_json(position));
     std::this_thread::sleep_for(kRetryPause);
   }
 }

@@ -1,3 +1,5 @@
+#include "net/api/replies/brief.h"
+
 #include "core/base/text.h"
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/views/terminal.h"
@@ -5,13 +7,13 @@
 namespace rollcall {
 
 Command define_brief() {
-  const auto show = [](const Json& reply) {
-    say_lines(text_at(reply, "brief"));
-    if (has(reply, "resume_command"))
-      say_lines("\n## To resume\n    " + printable(text_at(reply, "resume_command")));
+  const auto show = [](const api::BriefReply& reply) {
+    say_lines(reply.brief);
+    if (!reply.resume_command.empty())
+      say_lines("\n## To resume\n    " + printable(reply.resume_command));
   };
   return command_for("get_brief", "brief", "Show what a successor to an instance needs to know",
-                     "  rollcall brief 8f4a2b", show);
+                     "  rollcall brief 8f4a2b", showing<api::BriefReply>(show));
 }
 
 }  // namespace rollcall

@@ -236,8 +236,13 @@ end
   return script;
 }
 
+struct CompletionOptions {
+  std::string shell;
+};
+BOOST_DESCRIBE_STRUCT(CompletionOptions, (), (shell))
+
 Result<int> print_completion(Invocation& invocation) {
-  const std::string shell = ascii_lower(trim(text_at(invocation.args, "shell")));
+  const std::string shell = ascii_lower(trim(invocation.peek<CompletionOptions>().shell));
   const auto write = shell == "bash"   ? bash_completion
                      : shell == "zsh"  ? zsh_completion
                      : shell == "fish" ? fish_completion

@@ -1,3 +1,4 @@
+#include "net/api/replies/write.h"
 #include "tools/rollcall/agent/base_report.h"
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/views/terminal.h"
@@ -5,14 +6,13 @@
 namespace rollcall {
 namespace {
 
-void show_recorded(const Json& reply) {
-  say(fmt::format("Recorded for {} as event {}", text_at(reply, "instance_id"),
-                  dump(at(reply, "seq"))));
+void show_recorded(const api::WriteReply& reply) {
+  say(fmt::format("Recorded for {} as event {}", reply.instance_id.text(), reply.seq.value));
 }
 
 Result<int> record(std::string_view operation, Invocation& invocation) {
   if (is_excluded_here(exclusion_in(invocation.home), current_folder())) return excluded();
-  return call_and_show(invocation, operation, show_recorded);
+  return call_and_show(invocation, operation, showing<api::WriteReply>(show_recorded));
 }
 
 }  // namespace

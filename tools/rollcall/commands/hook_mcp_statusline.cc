@@ -3,6 +3,14 @@
 #include "tools/rollcall/agent/hook.h"
 
 namespace rollcall {
+namespace {
+
+struct McpOptions {
+  bool no_presence = false;
+};
+BOOST_DESCRIBE_STRUCT(McpOptions, (), (no_presence))
+
+}  // namespace
 
 Command define_hook() {
   return {.name = "hook",
@@ -20,7 +28,7 @@ Command define_mcp() {
           {{"no_presence", "Do not register, heartbeat and close for the agent.",
             Option::Shape::kSwitch}},
           [](Invocation& invocation) {
-            return run_bridge(invocation.home, !flag_at(invocation.args, "no_presence"));
+            return run_bridge(invocation.home, !invocation.peek<McpOptions>().no_presence);
           }};
 }
 

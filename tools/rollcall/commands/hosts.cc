@@ -1,48 +1,53 @@
+#include "net/api/replies/hosts.h"
+
 #include "core/base/text.h"
+#include "net/api/operations/hosts.h"
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
 namespace {
 
-void show_hosts(const Json& reply) {
+struct HostsOptions {
+  std::optional<std::string> accept;
+};
+BOOST_DESCRIBE_STRUCT(HostsOptions, (), (accept))
+
+void show_hosts(const api::HostsReply& reply) {
   Table table({"HOST", "STATUS", "EVENTS", "VERIFIED", "LAG", "SEEN", "REFUSED", "PROBLEM"});
-  for (const Json& host : list_at(reply, "hosts")) {
-    const auto count = [&](std::string_view key) {
-      return has(host, key) ? dump(at(host, key)) : "";
-    };
-    const std::optional<Timestamp> seen = read_time(text_at(host, "last_seen"));
-    const std::string& status = text_at(host, "status");
-    table.add(
-        {text_at(host, "host") + (flag_at(host, "self") ? " (this one)" : ""),
-         {status, status == "silent" || status == "not_shipping" ? Style::kBad : Style::kGood},
-         count("size"),
-         count("verified_size"),
-         count("lag"),
-         seen ? format_age(wall_time() - *seen) + " ago" : "never",
-         at(host, "refused_batches") == 0 ? "" : count("refused_batches"),
-         {text_at(host, "problem"), Style::kBad}});
+  for (const api::HostReply& host : reply.hosts) {
+    const bool is_failing = host.status == "silent" || host.status == "not_shipping";
+    const uint64_t refused = host.refused_batches.value_or(0);
+    table.add({host.host + (host.self ? " (this one)" : ""),
+               {host.status, is_failing ? Style::kBad : Style::kGood},
+               std::to_string(host.size),
+               std::to_string(host.verified_size),
+               host.lag ? std::to_string(*host.lag) : "",
+               host.last_seen ? format_age(wall_time() - *host.last_seen) + " ago" : "never",
+               refused == 0 ? "" : std::to_string(refused),
+               {host.problem, Style::kBad}});
   }
   print_raw(table.render());
-  for (const Json& host : list_at(reply, "hosts")) {
-    if (has(host, "problem_detail"))
-      say(fmt::format("{}: {}.", text_at(host, "host"), text_at(host, "problem_detail")));
-    if (flag_at(host, "erasing"))
-      say(fmt::format("{}: erased words may still be in {}.", text_at(host, "host"),
-                      flag_at(host, "self") ? "its NATS stream, which is to be replaced"
-                                            : "the files of its copy here"));
-    if (has(host, "offered_key")) say("  offered_key: " + text_at(host, "offered_key"));
+  for (const api::HostReply& host : reply.hosts) {
+    if (!host.problem_detail.empty()) say(fmt::format("{}: {}.", host.host, host.problem_detail));
+    if (host.erasing)
+      say(fmt::format(
+          "{}: erased words may still be in {}.", host.host,
+          host.self ? "its NATS stream, which is to be replaced" : "the files of its copy here"));
+    if (!host.offered_key.empty()) say("  offered_key: " + host.offered_key);
   }
 }
 
+void show_accepted(const api::AcceptedHost& reply) {
+  say(fmt::format("Now following {} under the key {}", reply.host, reply.key));
+}
+
 Result<int> hosts(Invocation& invocation) {
-  const Json accepted = invocation.take("accept");
-  if (accepted.is_null()) return call_and_show(invocation, "hosts", show_hosts);
-  invocation.args["host"] = accepted;
-  return call_and_show(invocation, "accept_host", [](const Json& reply) {
-    say(fmt::format("Now following {} under the key {}", text_at(reply, "host"),
-                    text_at(reply, "key")));
-  });
+  const auto options = invocation.take<HostsOptions>();
+  if (!options.accept)
+    return call_and_show(invocation, "hosts", showing<api::HostsReply>(show_hosts));
+  invocation.args = api::accept_host().encode({*options.accept});
+  return call_and_show(invocation, "accept_host", showing<api::AcceptedHost>(show_accepted));
 }
 
 }  // namespace

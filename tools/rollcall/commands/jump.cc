@@ -3,6 +3,9 @@
 #include "core/base/text.h"
 #include "core/os/signals.h"
 #include "core/os/tmux.h"
+#include "net/api/operations/get_instance_details.h"
+#include "net/api/operations/list_instances.h"
+#include "projections/registry/list_reply.h"
 #include "tools/rollcall/commands/ls/watch.h"
 #include "tools/rollcall/views/roll.h"
 #include "tools/rollcall/views/sheet.h"
@@ -10,30 +13,43 @@
 namespace rollcall {
 namespace {
 
-Result<Json> details_of(DaemonLink& daemon, const std::string& hint) {
-  return at(TRY(daemon.call_for_json("get_instance_details", {{"instance_id", hint}})), "instance");
+struct JumpOptions {
+  std::string hint;
+};
+BOOST_DESCRIBE_STRUCT(JumpOptions, (), (hint))
+
+struct Jumped {
+  InstanceReply instance;
+  bool shown = false;
+
+  static constexpr std::string_view kRequired = "instance shown";
+};
+BOOST_DESCRIBE_STRUCT(Jumped, (), (instance, shown))
+
+Result<InstanceReply> details_of(DaemonLink& daemon, const std::string& hint) {
+  return TRY(daemon.ask<api::InstanceDetails>(api::get_instance_details(), {hint})).instance;
 }
 
-Result<Json> longest_waiting(DaemonLink& daemon) {
-  Json::array_t waiting = list_at(
-      TRY(daemon.call_for_json("list_instances", {{"state", "waiting"}, {"limit", kWholeRoll}})),
-      "instances");
-  std::erase_if(waiting, [](const Json& one) { return shown_as(one) != ShownAs::kWaiting; });
+Result<InstanceReply> longest_waiting(DaemonLink& daemon) {
+  const ListRequest request{.state = InstanceState::kWaiting, .limit = kWholeRoll};
+  std::vector<InstanceReply> waiting =
+      TRY(daemon.ask<InstanceList>(api::list_instances(), request)).instances;
+  std::erase_if(waiting,
+                [](const InstanceReply& one) { return shown_as(one) != ShownAs::kWaiting; });
   if (waiting.empty())
     return fail(Code::kNotFound, "No agent is waiting; name one by its id or title");
-  return *std::ranges::min_element(waiting, {},
-                                   [](const Json& one) { return text_at(one, "state_since"); });
+  return *std::ranges::min_element(waiting, {}, &InstanceReply::state_since);
 }
 
 // A pane's id is used again by the next server, so its terminal must be the same too.
-Result<TmuxPane> pane_of(const Json& instance) {
-  const std::string& id = text_at(instance, "instance_id");
+Result<TmuxPane> pane_of(const InstanceReply& instance) {
+  const std::string& id = instance.instance_id.text();
   const ShownAs shown = shown_as(instance);
   if (shown == ShownAs::kLost || shown == ShownAs::kGone || shown == ShownAs::kClosed)
     return fail(Code::kInstanceClosed, "{0} is {1}; `rollcall resume {0} --tmux` brings it back",
                 id, name_of(shown));
-  const auto terminal = json_as<Terminal>(at(instance, "terminal"));
-  if (terminal.tty.empty() || !flag_at(instance, "alive"))
+  const Terminal terminal = instance.terminal.value_or(Terminal());
+  if (terminal.tty.empty() || !instance.alive.value_or(false))
     return fail(Code::kNotFound, "It is not known which terminal {} is in", id);
   if (!terminal.tmux)
     return fail(Code::kNotFound, "{} is not in tmux. Its terminal is {}", id, terminal.tty);
@@ -64,14 +80,14 @@ Result<bool> go_to(const TmuxPane& pane) {
 
 Result<int> jump(Invocation& invocation) {
   DaemonLink& daemon = invocation.daemon;
-  const std::string hint(trim(text_at(invocation.args, "hint")));
-  Json instance = TRY(hint.empty() ? longest_waiting(daemon) : details_of(daemon, hint));
+  const std::string hint(trim(invocation.peek<JumpOptions>().hint));
+  InstanceReply instance = TRY(hint.empty() ? longest_waiting(daemon) : details_of(daemon, hint));
   // A sub-agent is in its parent's terminal.
-  if (has(instance, "agent_id")) instance = TRY(details_of(daemon, text_at(instance, "parent_id")));
+  if (is_subagent(instance)) instance = TRY(details_of(daemon, instance.parent_id.text()));
   const TmuxPane pane = TRY(pane_of(instance));
   const bool shown = TRY(go_to(pane));
   if (invocation.json) {
-    print_json(dump({{"instance", instance}, {"shown", shown}}));
+    print_json(encode(Jumped{instance, shown}));
   } else if (!shown) {
     say(fmt::format("Attach with: tmux -S {} attach -t {}", shell_quote(pane.socket),
                     shell_quote(pane.pane)));

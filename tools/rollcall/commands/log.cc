@@ -10,35 +10,55 @@ namespace {
 
 using Format = EventPrinter::Format;
 
+struct LogOptions {
+  bool follow = false;
+  bool csv = false;
+  bool heartbeats = false;
+  std::optional<std::string> from;
+};
+BOOST_DESCRIBE_STRUCT(LogOptions, (), (follow, csv, heartbeats, from))
+
+// Those arguments of query_events that a timeline looks at or sets.
+struct LogFilters {
+  std::optional<std::string> instance_id;
+  std::optional<std::string> event_type;
+  std::string exclude_event_type;
+  std::optional<bool> exclude_imported;
+};
+BOOST_DESCRIBE_STRUCT(LogFilters, (),
+                      (instance_id, event_type, exclude_event_type, exclude_imported))
+
 Result<int> log(Invocation& invocation) {
   Json& args = invocation.args;
-  const bool follow = invocation.take("follow") == true;
-  const bool csv = invocation.take("csv") == true;
-  const Json from = invocation.take("from");
-  if (follow && !from.is_null())
+  const auto options = invocation.take<LogOptions>();
+  if (options.follow && options.from)
     return bad_usage("An export does not grow, so --follow does not go with --from");
-  const bool heartbeats = invocation.take("heartbeats") == true;
-  if (csv && invocation.json) return bad_usage("Choose --csv or --json, not both");
-  const Format format = csv ? Format::kCsv : invocation.json ? Format::kJson : Format::kTimeline;
+  if (options.csv && invocation.json) return bad_usage("Choose --csv or --json, not both");
+  const Format format = options.csv       ? Format::kCsv
+                        : invocation.json ? Format::kJson
+                                          : Format::kTimeline;
+  auto filters = invocation.peek<LogFilters>();
   const bool hides_heartbeats =
-      format == Format::kTimeline && !heartbeats && !has(args, "event_type");
+      format == Format::kTimeline && !options.heartbeats && !filters.event_type;
   if (hides_heartbeats) {
-    args["exclude_event_type"] =
-        fmt::format("{},{}", events::Heartbeat::kType, text_at(args, "exclude_event_type"));
+    filters.exclude_event_type =
+        fmt::format("{},{}", events::Heartbeat::kType, filters.exclude_event_type);
   }
   // They are of the past, and would bury what happened at the time of the import.
-  if (format == Format::kTimeline && !has(args, "instance_id"))
-    args.emplace("exclude_imported", true);
+  if (format == Format::kTimeline && !filters.instance_id)
+    filters.exclude_imported = filters.exclude_imported.value_or(true);
+  invocation.set(filters);
   TRY(resolve_times(args));
 
   EventPrinter printer(format);
   const auto print = [&](std::string_view line) {
     printer.print(line);
-    return !follow || std::fflush(stdout) == 0;
+    return !options.follow || std::fflush(stdout) == 0;
   };
-  if (from.is_null()) {
+  if (!options.from) {
     const auto read = [&] {
-      return follow ? invocation.daemon.follow(args, print) : invocation.daemon.stream(args, print);
+      return options.follow ? invocation.daemon.follow(args, print)
+                            : invocation.daemon.stream(args, print);
     };
     // A daemon from before an upgrade lacks that filter, and has no imported events either.
     const Status done = read();
@@ -47,7 +67,7 @@ Result<int> log(Invocation& invocation) {
             ? read()
             : done);
   } else {
-    TRY(TRY(ExportFolder::open(from.get<std::string>()))
+    TRY(TRY(ExportFolder::open(*options.from))
             .query(args, [&](std::string_view line, const EventLine&) { return print(line); }));
   }
   if (printer.count() == 0 && format == Format::kTimeline) say("No events.");

@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "net/api/replies/write.h"
 #include "tools/rollcall/agent/base_report.h"
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/views/terminal.h"
@@ -6,24 +7,37 @@
 namespace rollcall {
 namespace {
 
+struct TypedProcess {
+  std::optional<std::string> pid;
+};
+BOOST_DESCRIBE_STRUCT(TypedProcess, (), (pid))
+
+struct RegisterArguments {
+  std::optional<std::string> instance_type;
+  std::optional<Words> tags;  // Absent too if they were typed as JSON.
+  TypedProcess process;
+};
+BOOST_DESCRIBE_STRUCT(RegisterArguments, (), (instance_type, tags, process))
+
 // Only the id, so that id=$(rollcall register ...) works.
 Result<int> register_instance(Invocation& invocation) {
   if (is_excluded_here(exclusion_in(invocation.home), current_folder())) return excluded();
-  invocation.args.emplace("instance_type", "PS");
-  if (const Json pid = invocation.take("pid"); !pid.is_null())
-    invocation.args["process"] = {{"pid", pid}};
-  if (const Json::array_t typed = list_at(invocation.args, "tags"); !typed.empty()) {
-    invocation.args["tags"] = split(join(Json(typed).get<Words>(), ","), ',');
-  }
-  return call_and_show(invocation, "register_instance",
-                       [](const Json& reply) { say(text_at(reply, "instance_id")); });
+  auto arguments = invocation.peek<RegisterArguments>();
+  if (!arguments.instance_type) arguments.instance_type = "PS";
+  if (arguments.tags) arguments.tags = split(join(*arguments.tags, ","), ',');
+  arguments.process = invocation.take<TypedProcess>();
+  invocation.set(arguments);
+  const auto show = [](const api::WriteReply& reply) { say(reply.instance_id.text()); };
+  return call_and_show(invocation, "register_instance", showing<api::WriteReply>(show));
 }
 
-void show_heartbeat(const Json& reply) {
-  say(fmt::format("{} is active{}, at {}% context", text_at(reply, "instance_id"),
-                  flag_at(reply, "stale") ? " again" : "", dump(at(reply, "context_percent"))));
-  for (const Json& message : list_at(reply, "messages"))
-    say("Message: " + text_at(message, "message"), Style::kAttention);
+void show_closed(const api::WriteReply& reply) { say(reply.instance_id.text() + " is closed"); }
+
+void show_heartbeat(const api::HeartbeatReply& reply) {
+  say(fmt::format("{} is active{}, at {}% context", reply.instance_id.text(),
+                  reply.stale ? " again" : "", reply.context_percent));
+  for (const Message& message : reply.messages)
+    say("Message: " + message.message, Style::kAttention);
 }
 
 }  // namespace
@@ -46,16 +60,15 @@ Command define_heartbeat() {
   Command command =
       command_for("heartbeat", "heartbeat", "Say that an instance is alive, and how far it has got",
                   "  rollcall heartbeat odin-PS-8f4a2b --context-percent 42 --current-epic 003",
-                  show_heartbeat);
+                  showing<api::HeartbeatReply>(show_heartbeat));
   command.option("current_epic").alias = "--epic";
   return command;
 }
 
 Command define_close() {
-  return command_for("close_instance", "close",
-                     "Mark an instance as finished, or a lost one as not wanted back",
-                     "  rollcall close odin-PS-8f4a2b --reason done",
-                     [](const Json& reply) { say(text_at(reply, "instance_id") + " is closed"); });
+  return command_for(
+      "close_instance", "close", "Mark an instance as finished, or a lost one as not wanted back",
+      "  rollcall close odin-PS-8f4a2b --reason done", showing<api::WriteReply>(show_closed));
 }
 
 }  // namespace rollcall

@@ -9,6 +9,22 @@ namespace {
 
 constexpr std::chrono::minutes kLongestWait(10);  // A start with --rebuild folds the whole log.
 
+struct StartOutcome {
+  int64_t pid = 0;
+  std::string endpoint;
+  std::string home;
+
+  static constexpr std::string_view kRequired = "pid endpoint home";
+};
+BOOST_DESCRIBE_STRUCT(StartOutcome, (), (pid, endpoint, home))
+
+struct StopOutcome {
+  bool stopped = false;
+
+  static constexpr std::string_view kRequired = "stopped";
+};
+BOOST_DESCRIBE_STRUCT(StopOutcome, (), (stopped))
+
 Words as_flags(const Json& settings) {
   Words flags;
   for (const auto& [key, value] : settings.items()) {
@@ -22,13 +38,14 @@ Result<int> announce(Invocation& invocation, std::string_view news) {
   invocation.daemon.never_start();
   invocation.daemon.set_patience(kLongestWait);
   TRY(invocation.daemon.call("live"));
-  const Json facts = {{"pid", home.lock_holder().value_or(0)},
-                      {"endpoint", read_trimmed(home.endpoint())},
-                      {"home", home.root()}};
-  invocation.json
-      ? print_json(dump(facts))
-      : say(fmt::format("rollcall {} on {} (pid {}, home {})", news, text_at(facts, "endpoint"),
-                        dump(facts["pid"]), home.root().string()));
+  const StartOutcome daemon{home.lock_holder().value_or(0), read_trimmed(home.endpoint()),
+                            home.root()};
+  if (invocation.json) {
+    print_json(encode(daemon));
+  } else {
+    say(fmt::format("rollcall {} on {} (pid {}, home {})", news, daemon.endpoint, daemon.pid,
+                    daemon.home));
+  }
   return 0;
 }
 
@@ -60,9 +77,12 @@ Result<int> stop(Invocation& invocation) {
   // On a full disk there may be no room to say so, and the daemon should stop all the same.
   if (const Status marked = write_file(home.stopped(), ""); !marked) warn(marked.error().message);
   const bool was_running = TRY(stop_daemon(home, deadline_in(std::chrono::seconds(60))));
-  invocation.json ? print_json(dump({{"stopped", was_running}}))
-                  : say(fmt::format("rollcall {}. Nothing starts it until `rollcall start`.",
-                                    was_running ? "stopped" : "was not running"));
+  if (invocation.json) {
+    print_json(encode(StopOutcome{was_running}));
+  } else {
+    say(fmt::format("rollcall {}. Nothing starts it until `rollcall start`.",
+                    was_running ? "stopped" : "was not running"));
+  }
   return 0;
 }
 
@@ -83,7 +103,8 @@ Result<int> restart(Invocation& invocation) {
   const Home& home = invocation.home;
   TRY(home.prepare());
   if (is_run_by_unit(home)) return restart_through_systemd(invocation);
-  Json settings = without(parse_stored(read_trimmed(home.launch())), {});
+  Json settings = parse_stored(read_trimmed(home.launch()));
+  if (!settings.is_object()) settings = Json::object();
   settings.update(invocation.args);
   TRY(Config::load(home, settings));  // Better to refuse now than to stop and fail to start.
   TRY(write_file(home.stopped(), fmt::format("{} {}", kRestarting, getpid())));

@@ -1,3 +1,5 @@
+#include "net/api/replies/swarm.h"
+
 #include <algorithm>
 
 #include "tools/rollcall/cli/command.h"
@@ -6,34 +8,40 @@
 namespace rollcall {
 namespace {
 
-void show_swarm(const Json& reply) {
-  say(flag_at(reply, "enabled")
-          ? fmt::format("The swarm lane is on, with {} targets.", text_at(reply, "source"))
-          : fmt::format("The swarm lane is off. {}.", text_at(reply, "reason")));
+struct SwarmOptions {
+  std::optional<std::string> identity;
+};
+BOOST_DESCRIBE_STRUCT(SwarmOptions, (), (identity))
+
+void show_swarm(const api::SwarmReply& reply) {
+  say(reply.enabled ? fmt::format("The swarm lane is on, with {} targets.", reply.source)
+                    : fmt::format("The swarm lane is off. {}.", reply.reason));
   Table table({"#", "IDENTITY", "STATUS", "INSTANCE", "NUDGES", "RECOVERIES", "DUE", "ERROR"});
   size_t position = 0;
-  for (const Json& target : list_at(reply, "targets")) {
-    const auto count = [&](std::string_view key) {
-      return std::to_string(integer_at(target, key).value_or(0));
-    };
+  for (const api::SwarmTargetReply& target : reply.targets) {
     table.add({std::to_string(++position),
-               text_at(target, "identity"),
-               text_at(target, "status"),
-               text_at(target, "instance_id"),
-               count("nudges"),
-               count("recoveries"),
-               text_at(target, "action"),
-               {text_at(target, "error"), Style::kBad}});
+               target.identity,
+               target.status,
+               target.instance_id.text(),
+               std::to_string(target.nudges.value_or(0)),
+               std::to_string(target.recoveries.value_or(0)),
+               target.action,
+               {target.error, Style::kBad}});
   }
   if (position > 0) print_raw(table.render());
 }
 
 Result<int> swarm(Invocation& invocation) {
-  const Json reply = TRY(invocation.daemon.call_for_json("swarm", invocation.args));
-  invocation.json ? print_json(dump(reply)) : show_swarm(reply);
-  const auto is_refused = [](const Json& target) { return has(target, "error"); };
-  if (!has(invocation.args, "identity")) return 0;
-  return std::ranges::any_of(list_at(reply, "targets"), is_refused) ? 1 : 0;
+  const std::string body = TRY(invocation.daemon.call("swarm", invocation.args));
+  const auto reply = decode<api::SwarmReply>(body);
+  if (invocation.json) {
+    print_json(body);
+  } else {
+    show_swarm(reply);
+  }
+  const auto is_refused = [](const api::SwarmTargetReply& target) { return !target.error.empty(); };
+  if (!invocation.peek<SwarmOptions>().identity) return 0;
+  return std::ranges::any_of(reply.targets, is_refused) ? 1 : 0;
 }
 
 }  // namespace

@@ -5,15 +5,28 @@
 namespace rollcall {
 namespace {
 
+struct UiOptions {
+  bool no_open = false;
+};
+BOOST_DESCRIBE_STRUCT(UiOptions, (), (no_open))
+
+struct DashboardAddress {
+  std::string url;
+};
+BOOST_DESCRIBE_STRUCT(DashboardAddress, (), (url))
+
 // The token is in the fragment, which a browser sends to no server.
 Result<int> open_dashboard(Invocation& invocation) {
   const Home& home = invocation.home;
   TRY(invocation.daemon.call("live"));
   const std::string url =
       fmt::format("{}/#token={}", read_trimmed(home.endpoint()), read_trimmed(home.read_token()));
-  invocation.json ? print_json(dump({{"url", url}})) : say(url);
-  if (invocation.json || flag_at(invocation.args, "no_open") ||
-      variable("DISPLAY", "WAYLAND_DISPLAY").empty()) {
+  if (invocation.json) {
+    print_json(encode(DashboardAddress{url}));
+    return 0;
+  }
+  say(url);
+  if (invocation.peek<UiOptions>().no_open || variable("DISPLAY", "WAYLAND_DISPLAY").empty()) {
     return 0;
   }
   // Other users can read a browser's arguments, so it is given a private file that leads there.

@@ -3,6 +3,8 @@
 #include "core/base/text.h"
 #include "core/base/time_input.h"
 #include "core/events/event.h"
+#include "net/api/operations/get_instance_details.h"
+#include "net/api/operations/query_events.h"
 #include "projections/registry/instance_reply.h"
 #include "projections/registry/registry.h"
 #include "tools/rollcall/cli/command.h"
@@ -10,6 +12,13 @@
 
 namespace rollcall {
 namespace {
+
+struct WaitOptions {
+  std::string instance_id;
+  std::string until;
+  std::string timeout;
+};
+BOOST_DESCRIBE_STRUCT(WaitOptions, (), (instance_id, until, timeout))
 
 Result<Deadline> deadline_from(const std::string& typed) {
   if (typed.empty()) return Deadline::max();
@@ -24,18 +33,18 @@ Words awaitable_states() { return {"idle", "waiting", "working", "active", "stal
 
 // Folds the instance's own events, so that a state that lasts only an instant is still seen.
 Result<int> wait(Invocation& invocation) {
-  const Words wanted = split(ascii_lower(text_at(invocation.args, "until")), ',');
+  const auto options = invocation.peek<WaitOptions>();
+  const Words wanted = split(ascii_lower(options.until), ',');
   const Words known = awaitable_states();
   if (wanted.empty() || !std::ranges::all_of(wanted, [&](const std::string& word) {
         return std::ranges::count(known, word) > 0;
       })) {
     return bad_usage("--until takes one or more of: " + join(known, ", "));
   }
-  const Deadline deadline =
-      TRY(deadline_from(std::string(trim(text_at(invocation.args, "timeout")))));
-  const Json details = TRY(invocation.daemon.call_for_json("get_instance_details",
-                                                           pick(invocation.args, {"instance_id"})));
-  const InstanceId id(text_at(at(details, "instance"), "instance_id"));
+  const Deadline deadline = TRY(deadline_from(std::string(trim(options.timeout))));
+  const auto details = TRY(invocation.daemon.ask<api::InstanceDetails>(api::get_instance_details(),
+                                                                       {options.instance_id}));
+  const InstanceId& id = details.instance.instance_id;
 
   Registry registry;
   Seq last;
@@ -52,10 +61,10 @@ Result<int> wait(Invocation& invocation) {
     });
   };
   const auto must_wait = [&] { return reached() == wanted.end() && !registry.find(id)->closed(); };
-  TRY(invocation.daemon.stream({{"instance_id", id.text()}}, fold));
+  TRY(invocation.daemon.stream(api::query_events().encode({.instance_id = id.text()}), fold));
   if (must_wait()) {
     const Status followed = invocation.daemon.follow(
-        {{"instance_id", id.text()}, {"after", last.value}},
+        api::query_events().encode({.after = last, .instance_id = id.text()}),
         [&](std::string_view line) { return fold(line) && must_wait(); }, deadline);
     if (!followed && !has_passed(deadline)) return followed.error();
   }
@@ -64,9 +73,11 @@ Result<int> wait(Invocation& invocation) {
   if (reached() == wanted.end())
     return fail(Code::kInstanceClosed, "{} closed before it was {}", id.text(),
                 join(wanted, " or "));
-  invocation.json
-      ? print_json(R"({"instance":)" + encode(reply_of(*registry.find(id), wall_time())) + "}")
-      : say(id.text() + " is " + *reached());
+  if (invocation.json) {
+    print_json(encode(api::InstanceDetails{reply_of(*registry.find(id), wall_time())}));
+  } else {
+    say(id.text() + " is " + *reached());
+  }
   return 0;
 }
 

@@ -1,13 +1,15 @@
+#include "net/api/replies/wake.h"
+
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
 namespace {
 
-void show_wake(const Json& reply) {
-  if (text_at(reply, "delivery") == "immediate") return say("Woken.", Style::kGood);
+void show_wake(const api::WakeReply& reply) {
+  if (reply.delivery == api::Delivery::kImmediate) return say("Woken.", Style::kGood);
   say(fmt::format("It gets the message on its next turn{}.",
-                  has(reply, "reason") ? " (" + text_at(reply, "reason") + ")" : ""));
+                  reply.reason.empty() ? "" : " (" + reply.reason + ")"));
 }
 
 }  // namespace
@@ -17,7 +19,7 @@ Command define_wake() {
       "wake_instance", "wake", "Leave a message for one agent, and nudge it if that is safe",
       "  rollcall wake odin-PS-8f4a2b --message 'CI is green; merge it'\n  "
       "rollcall wake odin-PS-8f4a2b 'Rebase first' --policy next_turn",
-      show_wake);
+      showing<api::WakeReply>(show_wake));
   command.option("message").positional = "MESSAGE";
   return command;
 }

@@ -1,24 +1,25 @@
 // Instances as a table, with those that need a person first.
 #pragma once
 
-#include "projections/registry/instance.h"
+#include "projections/registry/instance_reply.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
 
-ShownAs shown_as(const Json& instance);
+inline bool is_subagent(const InstanceReply& instance) { return !instance.agent_id.empty(); }
+ShownAs shown_as(const InstanceReply& instance);
 // What it is shown as, and for how long it has been so or, if it is working, has made no progress.
-Cell state_cell(const Json& instance);
-Cell context_cell(const Json& instance);
+Cell state_cell(const InstanceReply& instance);
+Cell context_cell(const InstanceReply& instance);
 
 // Leaves out the closed, and sub-agents that have ended.
-void keep_open_and_lost(Json::array_t& instances);
+void keep_open_and_lost(std::vector<InstanceReply>& instances);
 // By urgency, with sub-agents under their parent. It does not change when one merely reports.
-void arrange(Json::array_t& instances);
+void arrange(std::vector<InstanceReply>& instances);
 
 // It fits `width`, unless that is 0.
-std::string instance_table(const Json::array_t& instances, size_t width);
+std::string instance_table(const std::vector<InstanceReply>& instances, size_t width);
 // Such as "2 waiting, 5 working".
-std::string instance_counts(const Json::array_t& instances);
+std::string instance_counts(const std::vector<InstanceReply>& instances);
 
 }  // namespace rollcall

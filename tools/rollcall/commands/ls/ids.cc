@@ -1,5 +1,6 @@
 #include "tools/rollcall/commands/ls/ids.h"
 
+#include "projections/registry/list_reply.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
@@ -7,13 +8,11 @@ namespace rollcall {
 Result<int> print_ids(Invocation& invocation) {
   invocation.daemon.never_start();
   invocation.daemon.set_patience(std::chrono::seconds(1));
-  invocation.args.erase("all");  // They are all there anyway.
-  invocation.args.emplace("limit", 10'000);
   if (!resolve_times(invocation.args)) return 1;
-  const Result<Json> reply = invocation.daemon.call_for_json("list_instances", invocation.args);
+  const Result<InstanceList> reply =
+      invocation.daemon.ask<InstanceList>("list_instances", invocation.args);
   if (!reply) return 1;
-  for (const Json& instance : list_at(reply.value(), "instances"))
-    say(text_at(instance, "instance_id"));
+  for (const InstanceReply& instance : reply.value().instances) say(instance.instance_id.text());
   return 0;
 }
 

@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "core/home/config.h"
+#include "projections/registry/list_reply.h"
 #include "tools/rollcall/commands/ls/ids.h"
 #include "tools/rollcall/commands/ls/watch.h"
 #include "tools/rollcall/views/roll.h"
@@ -7,25 +8,46 @@
 namespace rollcall {
 namespace {
 
+constexpr int kMostIds = 10'000;
+
+struct LsOptions {
+  bool all = false;
+  bool watch = false;
+  bool count = false;
+  bool ids = false;
+};
+BOOST_DESCRIBE_STRUCT(LsOptions, (), (all, watch, count, ids))
+
+// Those arguments of list_instances that ls looks at or sets, as they were typed.
+struct LsQuery {
+  std::optional<std::string> status;
+  std::optional<std::string> as_of;
+  std::optional<std::string> limit;
+  std::optional<std::string> cursor;
+  bool hide_closed = false;
+};
+BOOST_DESCRIBE_STRUCT(LsQuery, (), (status, as_of, limit, cursor, hide_closed))
+
 // A daemon of an earlier release gives the closed too.
-Result<Json> list_without_closed(Invocation& invocation) {
+Result<InstanceList> list_without_closed(Invocation& invocation) {
   Json query = invocation.args;
-  query["hide_closed"] = true;
-  Result<Json> reply = invocation.daemon.call_for_json("list_instances", query);
+  query.update(as_json(LsQuery{.hide_closed = true}));
+  Result<InstanceList> reply = invocation.daemon.ask<InstanceList>("list_instances", query);
   if (reply || text_at(reply.error().details, "field") != "hide_closed") return reply;
-  return invocation.daemon.call_for_json("list_instances", invocation.args);
+  return invocation.daemon.ask<InstanceList>("list_instances", invocation.args);
 }
 
 // For a status bar, which runs it every few seconds and must never wait.
 Result<int> print_counts(Invocation& invocation) {
   invocation.daemon.never_start();
   invocation.daemon.set_patience(std::chrono::seconds(1));
-  const Result<Json> reply = list_without_closed(invocation);
+  const Result<InstanceList> reply = list_without_closed(invocation);
   if (!reply && reply.error().code == Code::kInvalidArgument) return reply.error();
-  Json::array_t instances = reply ? list_at(reply.value(), "instances") : Json::array_t();
+  std::vector<InstanceReply> instances;
+  if (reply) instances = reply.value().instances;
   keep_open_and_lost(instances);
   Json counts = Json::object();
-  for (const Json& one : instances) {
+  for (const InstanceReply& one : instances) {
     const std::string word(name_of(shown_as(one)));
     counts[word] = counts.value(word, 0) + 1;
   }
@@ -34,11 +56,10 @@ Result<int> print_counts(Invocation& invocation) {
 }
 
 // So that a first look after an import shows something.
-bool print_latest_imported(Json::array_t closed) {
+bool print_latest_imported(std::vector<InstanceReply> closed) {
   constexpr size_t kShown = 10;
-  if (std::ranges::none_of(closed, [](const Json& one) { return flag_at(one, "imported"); }))
-    return false;
-  std::erase_if(closed, [](const Json& one) { return has(one, "agent_id"); });
+  if (std::ranges::none_of(closed, &InstanceReply::imported)) return false;
+  std::erase_if(closed, is_subagent);
   const size_t total = closed.size();
   arrange(closed);
   closed.resize(std::min(closed.size(), kShown));
@@ -50,22 +71,21 @@ bool print_latest_imported(Json::array_t closed) {
   return true;
 }
 
-void print_roll(const Json& reply, bool all) {
-  Json::array_t instances = list_at(reply, "instances");
+void print_roll(const InstanceList& reply, bool all) {
+  std::vector<InstanceReply> instances = reply.instances;
   const size_t listed = instances.size();
   if (!all) keep_open_and_lost(instances);
-  if (instances.empty() && print_latest_imported(list_at(reply, "instances"))) return;
+  if (instances.empty() && print_latest_imported(reply.instances)) return;
   arrange(instances);
   if (!instances.empty()) print_raw(instance_table(instances, terminal_width()) + '\n');
   std::string summary =
       instances.empty() ? (listed > 0 ? "None open" : "No instances") : instance_counts(instances);
   if (listed > instances.size()) {
     // Sub-agents are no conversations of their own.
-    const auto conversations = [](const Json::array_t& some) {
-      return std::ranges::count_if(some, [](const Json& one) { return !has(one, "agent_id"); });
+    const auto conversations = [](const std::vector<InstanceReply>& some) {
+      return std::ranges::count_if(some, std::not_fn(is_subagent));
     };
-    if (const auto hidden = conversations(list_at(reply, "instances")) - conversations(instances);
-        hidden > 0)
+    if (const auto hidden = conversations(reply.instances) - conversations(instances); hidden > 0)
       summary += fmt::format("; {} closed, which --all shows", hidden);
   }
   say(summary + '.');
@@ -76,27 +96,30 @@ void print_roll(const Json& reply, bool all) {
     say("`rollcall jump` goes to the one that has waited longest.", Style::kFaint);
   if (any(ShownAs::kLost))
     say("`rollcall resume --all --tmux` brings the lost back.", Style::kFaint);
-  if (has(reply, "next_cursor")) {
+  if (!reply.next_cursor.empty()) {
     say(fmt::format("Showing {} of {}. For more, raise --limit or add --cursor {}", listed,
-                    dump(at(reply, "total_count")), text_at(reply, "next_cursor")));
+                    reply.total_count, reply.next_cursor));
   }
 }
 
 Result<int> list(Invocation& invocation) {
-  if (invocation.take("ids") == true) return print_ids(invocation);
-  Json& args = invocation.args;
-  const bool watch = invocation.take("watch") == true;
-  const bool count = invocation.take("count") == true;
-  const bool all = invocation.take("all") == true || has(args, "status") || has(args, "limit") ||
-                   has(args, "cursor");
-  if (watch || count || !invocation.json) args.emplace("limit", kWholeRoll);
-  if (count) return print_counts(invocation);
+  const auto options = invocation.take<LsOptions>();
+  const auto typed = invocation.peek<LsQuery>();
+  const bool all = options.all || typed.status || typed.limit || typed.cursor;
+  const bool prints_body = invocation.json && !options.watch && !options.count && !options.ids;
+  if (!typed.limit && !prints_body)
+    invocation.set(LsQuery{.limit = std::to_string(options.ids ? kMostIds : kWholeRoll)});
+  if (options.ids) return print_ids(invocation);
+  if (options.count) return print_counts(invocation);
   if (const Result<Config> config = Config::load(invocation.home); !config)
     warn(config.error().message +
          ". Until that is mended, hooks record no prompts, replies or commands.");
-  if (watch) return watch_roll(invocation, all);
-  return call_and_show(invocation, "list_instances",
-                       [&](const Json& reply) { print_roll(reply, all); });
+  if (options.watch && (typed.as_of || typed.cursor))
+    return bad_usage("--watch shows the present from the top, so it takes no --as-of or --cursor");
+  if (options.watch) return watch_roll(invocation, all);
+  return call_and_show(
+      invocation, "list_instances",
+      showing<InstanceList>([&](const InstanceList& reply) { print_roll(reply, all); }));
 }
 
 }  // namespace

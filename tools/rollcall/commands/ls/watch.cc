@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "core/base/text.h"
+#include "projections/registry/list_reply.h"
 #include "tools/rollcall/views/roll.h"
 #include "tools/rollcall/views/screen.h"
 
@@ -41,15 +42,14 @@ class Watcher {
  private:
   void take(Result<std::string> reply) {
     reply_ = std::move(reply);
-    rows_ = list_at(parse_stored(reply_ ? reply_.value() : ""), "instances");
+    rows_ = decode<InstanceList>(reply_ ? reply_.value() : "").instances;
     if (!all_) keep_open_and_lost(rows_);
     arrange(rows_);
   }
 
   // The pick stays with its agent when rows move. Until one is picked, it is the first row.
   size_t picked() const {
-    const auto row = std::ranges::find_if(
-        rows_, [&](const Json& one) { return text_at(one, "instance_id") == picked_id_; });
+    const auto row = std::ranges::find(rows_, picked_id_, &InstanceReply::instance_id);
     return row == rows_.end() ? 0 : static_cast<size_t>(row - rows_.begin());
   }
 
@@ -57,18 +57,18 @@ class Watcher {
     if (rows_.empty()) return;
     const int64_t row =
         std::clamp<int64_t>(static_cast<int64_t>(picked()) + step, 0, std::ssize(rows_) - 1);
-    picked_id_ = text_at(rows_[static_cast<size_t>(row)], "instance_id");
+    picked_id_ = rows_[static_cast<size_t>(row)].instance_id;
     outcome_.clear();
   }
 
   void open_picked() {
     if (rows_.empty()) return;
-    const Json& row = rows_[picked()];
+    const InstanceReply& row = rows_[picked()];
     const ShownAs shown = shown_as(row);
     const bool ended =
         shown == ShownAs::kLost || shown == ShownAs::kGone || shown == ShownAs::kClosed;
-    picked_id_ = text_at(row, "instance_id");
-    Words command = {own_program(), ended ? "resume" : "jump", picked_id_, "--home",
+    picked_id_ = row.instance_id;
+    Words command = {own_program(), ended ? "resume" : "jump", picked_id_.text(), "--home",
                      invocation_.home.root()};
     if (ended) command.emplace_back("--tmux");
     screen_.reset();
@@ -112,18 +112,14 @@ class Watcher {
   Invocation& invocation_;
   const bool all_;
   Result<std::string> reply_ = std::string();
-  Json::array_t rows_;
-  std::string picked_id_;
+  std::vector<InstanceReply> rows_;
+  InstanceId picked_id_;
   std::string outcome_;
   std::optional<Screen> screen_;
 };
 
 }  // namespace
 
-Result<int> watch_roll(Invocation& invocation, bool all) {
-  if (has(invocation.args, "as_of") || has(invocation.args, "cursor"))
-    return bad_usage("--watch shows the present from the top, so it takes no --as-of or --cursor");
-  return Watcher(invocation, all).run();
-}
+Result<int> watch_roll(Invocation& invocation, bool all) { return Watcher(invocation, all).run(); }
 
 }  // namespace rollcall

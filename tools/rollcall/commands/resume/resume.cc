@@ -12,6 +12,21 @@
 namespace rollcall {
 namespace {
 
+struct ResumeOptions {
+  bool exec = false;
+  bool tmux = false;
+  bool all = false;
+};
+BOOST_DESCRIBE_STRUCT(ResumeOptions, (), (exec, tmux, all))
+
+struct AllResumed {
+  std::vector<Json> instances;  // The replies, as they came.
+  std::vector<LeftOut> left_out;
+
+  static constexpr std::string_view kRequired = "instances left_out";
+};
+BOOST_DESCRIBE_STRUCT(AllResumed, (), (instances, left_out))
+
 void tell_left_out(const std::vector<LeftOut>& left_out) {
   constexpr size_t kNamed = 10;
   for (const auto& [reason, words] : {std::pair{"still_open", "still open"},
@@ -34,15 +49,14 @@ class Resumer {
  public:
   explicit Resumer(Invocation& invocation)
       : invocation_(invocation),
-        args_(invocation.args),
-        exec_(invocation.take("exec") == true),
-        tmux_(invocation.take("tmux") == true),
-        all_(invocation.take("all") == true || has(args_, "as_of")) {}
+        options_(invocation.peek<ResumeOptions>()),
+        arguments_(invocation.peek<ResumeArguments>()),
+        all_(options_.all || invocation.peek<ResumeScope>().as_of) {}
 
   Result<int> run() {
     TRY(check_usage());
-    TRY(resolve_times(args_));
-    if (!tmux_) return all_ ? resume_all() : resume_one();
+    TRY(resolve_times(invocation_.args));
+    if (!options_.tmux) return all_ ? resume_all() : resume_one();
     TRY(run_command({"tmux", "-V"}, std::chrono::seconds(10)));
     // One at a time, or each of two would open a window for the same agent.
     const Descriptor turn(open(invocation_.home.root().c_str(), O_RDONLY | O_CLOEXEC));
@@ -52,85 +66,91 @@ class Resumer {
 
  private:
   Status check_usage() {
-    if (exec_ && (tmux_ || all_))
+    if (options_.exec && (options_.tmux || all_))
       return bad_usage("--exec runs one agent here, so it goes with neither --tmux nor --all");
-    if (all_ && has(args_, "instance_id_hint")) return bad_usage("Give a hint or --all, not both");
-    if (!all_ && has(args_, "host")) return bad_usage("--host goes with --all; a hint needs none");
-    if (!all_ && has(args_, "project"))
-      args_.emplace("instance_id_hint", invocation_.take("project"));
-    if (has(args_, "harness") && !text_at(args_, "harness").starts_with('{')) {
-      const Harness* harness = harness_meant_by(text_at(args_, "harness"));
+    const auto scope = invocation_.peek<ResumeScope>();
+    if (all_ && arguments_.instance_id_hint) return bad_usage("Give a hint or --all, not both");
+    if (!all_ && scope.host) return bad_usage("--host goes with --all; a hint needs none");
+    if (!all_ && !arguments_.instance_id_hint) arguments_.instance_id_hint = scope.project;
+    if (arguments_.harness.is_string() && !as_text(arguments_.harness).starts_with('{')) {
+      const Harness* harness = harness_meant_by(as_text(arguments_.harness));
       if (!harness) return bad_usage("--harness must be " + harness_choices());
-      args_["harness"] = {{"name", harness->name}};
+      arguments_.harness = as_json(HarnessFacts{.name = std::string(harness->name)});
     }
     return ok();
   }
 
   Result<int> resume_one() {
-    Json dry_run = without(args_, {"request_id"});
-    dry_run["dry_run"] = true;
-    const Json preview = TRY(invocation_.daemon.call_for_json("resume_instance", dry_run));
+    ResumeArguments dry_run = arguments_;
+    dry_run.request_id.reset();
+    dry_run.dry_run = true;
+    const ResumeReply preview = TRY(ask_to_resume(invocation_.daemon, dry_run));
     TRY(prepare(preview));
-    if (exec_) return start_here(invocation_, preview);
-    const std::vector<Result<Json>> replies = bring_back(std::vector(1, preview));
-    const Json reply = TRY(replies[0]);
-    if (invocation_.json) print_json(dump(reply));
+    if (options_.exec) return start_here(invocation_.daemon, preview, arguments_);
+    const std::vector<Result<ResumeReply>> replies = bring_back({preview});
+    const ResumeReply reply = TRY(replies[0]);
+    if (invocation_.json) print_json(reply.body);
     return 0;
   }
 
   Result<int> resume_all() {
-    Choice choice = TRY(choose_lost(invocation_.daemon, args_));
-    args_ = pick(args_, {"harness"});
-    std::erase_if(choice.previews, [&](const Json& preview) {
+    Choice choice =
+        TRY(choose_lost(invocation_.daemon, invocation_.peek<ResumeScope>(), arguments_.harness));
+    arguments_ = {.harness = arguments_.harness};
+    std::erase_if(choice.previews, [&](const ResumeReply& preview) {
       const Status ready = prepare(preview);
       if (!ready) choice.failures.push_back(ready.error());
       return !ready;
     });
-    Json reply = {{"instances", Json::array()}, {"left_out", Json::array()}};
-    for (const Result<Json>& result : bring_back(choice.previews))
-      result ? reply["instances"].push_back(result.value())
-             : choice.failures.push_back(result.error());
-    for (const LeftOut& one : choice.left_out)
-      reply["left_out"].push_back({{"instance_id", one.instance_id}, {"reason", one.reason}});
+    AllResumed resumed{.left_out = choice.left_out};
+    for (const Result<ResumeReply>& result : bring_back(choice.previews)) {
+      if (result) {
+        resumed.instances.push_back(parse_stored(result.value().body));
+      } else {
+        choice.failures.push_back(result.error());
+      }
+    }
 
     std::fflush(stdout);
-    invocation_.json ? print_json(dump(reply)) : tell_left_out(choice.left_out);
+    if (invocation_.json) {
+      print_json(encode(resumed));
+    } else {
+      tell_left_out(choice.left_out);
+    }
     for (const Error& failure : choice.failures) warn(failure.message);
     if (choice.previews.empty() && choice.failures.empty()) warn("There is nothing to resume.");
-    if (!tmux_ && !invocation_.json && !choice.previews.empty())
+    if (!options_.tmux && !invocation_.json && !choice.previews.empty())
       warn("Nothing was started. Run those commands, or add --tmux to have that done.");
     return choice.failures.empty() ? 0 : 1;
   }
 
-  Status prepare(const Json& preview) const {
-    const Json& instance = at(preview, "instance");
-    for (const Json& warning : list_at(preview, "warnings")) {
+  Status prepare(const ResumeReply& preview) const {
+    for (const api::BriefWarning& warning : preview.warnings) {
       // That is why it is being resumed.
-      if (has(instance, "ending") && text_at(warning, "code") == "stale") continue;
-      warn(text_at(instance, "instance_id") + ": " + text_at(warning, "message"));
+      if (preview.instance.ending != Ending::kUnknown && warning.code == "stale") continue;
+      warn(preview.id() + ": " + warning.message);
     }
-    return exec_ || tmux_ ? check_startable(preview, args_) : ok();
+    return options_.exec || options_.tmux ? check_startable(preview, arguments_) : ok();
   }
 
-  std::vector<Result<Json>> bring_back(const std::vector<Json>& previews) {
-    if (tmux_) return open_in_tmux(previews);
-    std::vector<Result<Json>> replies;
+  std::vector<Result<ResumeReply>> bring_back(const std::vector<ResumeReply>& previews) {
+    if (options_.tmux) return open_in_tmux(previews);
+    std::vector<Result<ResumeReply>> replies;
     replies.reserve(previews.size());
-    for (const Json& preview : previews) replies.push_back(print_command(preview));
+    for (const ResumeReply& preview : previews) replies.push_back(print_command(preview));
     return replies;
   }
 
-  std::vector<Result<Json>> open_in_tmux(const std::vector<Json>& previews) {
-    const auto results = start_in_tmux(invocation_, previews);
+  std::vector<Result<ResumeReply>> open_in_tmux(const std::vector<ResumeReply>& previews) {
+    const auto results = start_in_tmux(invocation_, previews, arguments_);
     if (!results) return {results.error()};
-    std::vector<Result<Json>> replies;
+    std::vector<Result<ResumeReply>> replies;
     std::set<std::string> attaches;
     for (const Result<Started>& result : results.value()) {
-      replies.push_back(result ? Result<Json>(result.value().reply) : result.error());
+      replies.push_back(result ? Result<ResumeReply>(result.value().reply) : result.error());
       if (!result || invocation_.json) continue;
       const auto& [reply, window] = result.value();
-      say(fmt::format("Opened {} in {}", text_at(at(reply, "instance"), "instance_id"),
-                      window.place));
+      say(fmt::format("Opened {} in {}", reply.id(), window.place));
       if (!window.attach.empty()) attaches.insert(window.attach);
     }
     for (const std::string& attach : attaches) say("Attach with: " + attach);
@@ -140,28 +160,30 @@ class Resumer {
   // Printing a command claims nothing, since it may never be run. But one that is archived or on
   // another host must be brought here first, for its hook to find it; and one that has no command
   // is resumed on the spot.
-  Result<Json> print_command(const Json& preview) {
-    const std::string& id = text_at(at(preview, "instance"), "instance_id");
-    const std::string& command = text_at(preview, "resume_command");
-    Json reply = preview;
-    if (command.empty() || flag_at(preview, "needs_claim")) {
-      Json claim = args_;
-      claim["instance_id_hint"] = id;
-      if (!command.empty()) claim["launching"] = true;
-      reply = TRY(invocation_.daemon.call_for_json("resume_instance", claim));
+  Result<ResumeReply> print_command(const ResumeReply& preview) {
+    const std::string& id = preview.id();
+    const std::string& command = preview.resume_command;
+    ResumeReply reply = preview;
+    if (command.empty() || preview.needs_claim) {
+      ResumeArguments claim = arguments_;
+      claim.instance_id_hint = id;
+      claim.launching = !command.empty();
+      reply = TRY(ask_to_resume(invocation_.daemon, claim));
       if (!command.empty())
         warn(id + ": It is now claimed for this host. Run this command, or `rollcall close` it.");
     }
     if (invocation_.json) return reply;
-    command.empty() ? say_lines(text_at(reply, "brief") + "\n" + id + " is active again.")
-                    : say(command);
+    if (command.empty()) {
+      say_lines(reply.brief + "\n" + id + " is active again.");
+    } else {
+      say(command);
+    }
     return reply;
   }
 
   Invocation& invocation_;
-  Json& args_;
-  const bool exec_;
-  const bool tmux_;
+  const ResumeOptions options_;
+  ResumeArguments arguments_;
   const bool all_;
 };
 
