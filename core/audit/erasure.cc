@@ -41,14 +41,12 @@ events::LogErased erasure_of(std::span<const std::string> lines, Seq by, std::st
   return erasure;
 }
 
-Result<ProvedLine> ProvedLine::from_json(const Json& object) {
-  merkle::Proof inclusion = TRY(merkle::from_json(at(object, "inclusion")));
-  return ProvedLine{text_at(object, "line"), std::move(inclusion)};
+Result<ProvedLine> ProvedLine::read(const WrittenProvedLine& written) {
+  merkle::Proof inclusion = TRY(merkle::from_texts(written.inclusion));
+  return ProvedLine{written.line, std::move(inclusion)};
 }
 
-Json ProvedLine::to_json() const {
-  return {{"line", line}, {"inclusion", merkle::to_json(inclusion)}};
-}
+WrittenProvedLine ProvedLine::written() const { return {line, merkle::to_texts(inclusion)}; }
 
 std::optional<EventLine> ProvedLine::under(const Head& head) const {
   const std::optional<EventLine> event = EventLine::parse(line);
@@ -73,10 +71,7 @@ Status ErasureCheck::settle(const EventLine& binder) {
   const auto erasure = decode<events::LogErased>(binder.data);
   if (erasure.rule != kErasureRule)
     return flaw_at(binder.seq, "this erasure follows a newer rule; upgrade rollcall");
-  Json& report = erasures_[binder.seq] = {{"seq", binder.seq.value},
-                                          {"time", format_time(binder.time)},
-                                          {"events", erasure.lines.size()}};
-  put(report, "reason", erasure.reason);
+  erasures_[binder.seq] = {binder.seq, binder.time, erasure.lines.size(), erasure.reason};
   const std::map<Seq, std::string> listed(erasure.lines.begin(), erasure.lines.end());
   for (const auto& [seq, hash] : waiting_[binder.seq]) {
     const auto found = listed.find(seq);
@@ -109,11 +104,10 @@ Status ErasureCheck::finish(std::span<const ProvedLine> binders, const Head& hea
                                              by.value));
 }
 
-Json ErasureCheck::to_json() const {
-  if (erasures_.empty()) return Json::object();
-  Json all = Json::array();
-  for (const auto& [seq, report] : erasures_) all.push_back(report);
-  return {{"erased", lines_}, {"erasures", std::move(all)}};
+void ErasureCheck::add_to(AuditVerdict& verdict) const {
+  if (erasures_.empty()) return;
+  verdict.erased = lines_;
+  for (const auto& [seq, summary] : erasures_) verdict.erasures.push_back(summary);
 }
 
 }  // namespace rollcall

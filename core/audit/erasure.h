@@ -7,6 +7,7 @@
 
 #include "core/audit/merkle.h"
 #include "core/audit/signed_head.h"
+#include "core/audit/verdict.h"
 #include "core/events/line.h"
 #include "core/events/types.h"
 
@@ -27,12 +28,21 @@ std::string listed_hash(std::string_view erased_line);
 // What to append as event `by`, to erase these lines.
 events::LogErased erasure_of(std::span<const std::string> lines, Seq by, std::string reason);
 
+// As JSON has it, with its hashes in base64.
+struct WrittenProvedLine {
+  std::string line;
+  std::vector<std::string> inclusion;
+
+  static constexpr std::string_view kRequired = "line inclusion";
+};
+BOOST_DESCRIBE_STRUCT(WrittenProvedLine, (), (line, inclusion))
+
 struct ProvedLine {
   std::string line;
   merkle::Proof inclusion;
 
-  static Result<ProvedLine> from_json(const Json& object);
-  Json to_json() const;
+  static Result<ProvedLine> read(const WrittenProvedLine& written);
+  WrittenProvedLine written() const;
   // Nothing unless it is in that tree. If it is erased, it is yet to be bound.
   std::optional<EventLine> under(const Head& head) const;
 };
@@ -48,14 +58,13 @@ class ErasureCheck {
   uint64_t lines() const { return lines_; }
   // The last log_erased that is still missing, or 0.
   Seq awaited() const { return waiting_.empty() ? Seq() : waiting_.rbegin()->first; }
-  // For a verdict. Empty if there was no erasure.
-  Json to_json() const;
+  void add_to(AuditVerdict& verdict) const;
 
  private:
   Status settle(const EventLine& binder);
 
   std::map<Seq, std::vector<std::pair<Seq, Hash>>> waiting_;  // By their log_erased.
-  std::map<Seq, Json> erasures_;
+  std::map<Seq, ErasureSummary> erasures_;
   uint64_t lines_ = 0;
 };
 

@@ -7,28 +7,26 @@ namespace {
 
 constexpr int kNewestExportFormat = 2;
 
-Result<ExportProof> proof_from_json(const Json& object) {
-  ExportProof proof;
-  proof.since = read_time(text_at(object, "since"));
-  proof.until = read_time(text_at(object, "until"));
-  const int64_t first = integer_at(object, "first_seq").value_or(0);
-  const int64_t last = integer_at(object, "last_seq").value_or(-1);
-  if (first < 1 || last < first - 1) return invalid("its first and last seq make no window");
-  proof.first = {static_cast<uint64_t>(first)};
-  proof.last = {static_cast<uint64_t>(last)};
-  proof.line_before = text_at(object, "line_before");
-  proof.line_after = text_at(object, "line_after");
-  proof.left = TRY(merkle::from_json(at(object, "left")));
-  proof.right = TRY(merkle::from_json(at(object, "right")));
-  if (at(object, "seal") != "none") proof.seal = TRY(ProvedLine::from_json(at(object, "seal")));
-  for (const Json& item : list_at(object, "registrations"))
-    proof.registrations.push_back(TRY(ProvedLine::from_json(item)));
-  for (const Json& item : list_at(object, "erasures"))
-    proof.erasures.push_back(TRY(ProvedLine::from_json(item)));
-  proof.format = at(object, "format") == 2 ? 2 : 1;
-  proof.earlier_head = text_at(object, "earlier_head");
-  if (!proof.earlier_head.empty())
-    proof.consistency = TRY(merkle::from_json(at(object, "consistency")));
+Result<ExportProof> read_proof(const WrittenProof& written) {
+  if (written.first_seq < 1 || written.last_seq < written.first_seq - 1)
+    return invalid("its first and last seq make no window");
+  ExportProof proof{.since = written.since,
+                    .until = written.until,
+                    .first = {static_cast<uint64_t>(written.first_seq)},
+                    .last = {static_cast<uint64_t>(written.last_seq)},
+                    .line_before = written.line_before,
+                    .line_after = written.line_after,
+                    .earlier_head = written.earlier_head,
+                    .format = written.format == 2 ? 2 : 1};
+  proof.left = TRY(merkle::from_texts(written.left));
+  proof.right = TRY(merkle::from_texts(written.right));
+  if (written.seal != "none")
+    proof.seal = TRY(ProvedLine::read(json_as<WrittenProvedLine>(written.seal)));
+  for (const WrittenProvedLine& registration : written.registrations)
+    proof.registrations.push_back(TRY(ProvedLine::read(registration)));
+  for (const WrittenProvedLine& erasure : written.erasures)
+    proof.erasures.push_back(TRY(ProvedLine::read(erasure)));
+  if (written.consistency) proof.consistency = TRY(merkle::from_texts(*written.consistency));
   return proof;
 }
 
@@ -39,28 +37,31 @@ bool introduces_instance(const EventLine& event) {
 }  // namespace
 
 std::string ExportProof::to_text() const {
-  Json object = {{"format", format}};
-  if (since) object["since"] = format_time(*since);
-  if (until) object["until"] = format_time(*until);
-  object.update({{"first_seq", first.value}, {"last_seq", last.value}});
-  put(object, "line_before", line_before);
-  put(object, "line_after", line_after);
-  object.update({{"left", merkle::to_json(left)}, {"right", merkle::to_json(right)}});
-  object["seal"] = seal ? seal->to_json() : Json("none");
+  WrittenProof written{.format = format,
+                       .since = since,
+                       .until = until,
+                       .first_seq = static_cast<int64_t>(first.value),
+                       .last_seq = static_cast<int64_t>(last.value),
+                       .line_before = line_before,
+                       .line_after = line_after,
+                       .left = merkle::to_texts(left),
+                       .right = merkle::to_texts(right),
+                       .seal = seal ? as_json(seal->written()) : Json("none"),
+                       .earlier_head = earlier_head};
   for (const ProvedLine& registration : registrations)
-    object["registrations"].push_back(registration.to_json());
-  for (const ProvedLine& erasure : erasures) object["erasures"].push_back(erasure.to_json());
-  if (!earlier_head.empty())
-    object.update({{"earlier_head", earlier_head}, {"consistency", merkle::to_json(consistency)}});
-  return object.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+    written.registrations.push_back(registration.written());
+  for (const ProvedLine& erasure : erasures) written.erasures.push_back(erasure.written());
+  if (!earlier_head.empty()) written.consistency = merkle::to_texts(consistency);
+  return as_json(written).dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 Result<ExportProof> ExportProof::parse(std::string_view text) {
   const Json object = parse_stored(text);
-  if (integer_at(object, "format") > kNewestExportFormat)
+  const auto written = json_as<WrittenProof>(object);
+  if (written.format > kNewestExportFormat)
     return invalid("The export has a newer format; upgrade rollcall");
   Result<ExportProof> proof =
-      object.is_object() ? proof_from_json(object) : invalid("it is not a JSON object");
+      object.is_object() ? read_proof(written) : invalid("it is not a JSON object");
   if (!proof) return invalid("proof.json is damaged: {}", proof.error().message);
   if (proof.value().to_text() != text)
     return invalid("proof.json is not as rollcall wrote it: it was edited, or converted");
@@ -110,7 +111,7 @@ Status ExportCheck::check_bounds() {
   if (!proof_.seal) return ok();
   const EventLine seal = TRY(check_included(*proof_.seal, "a seal"));
   sealed_ = decode<events::LogSealed>(seal.data);
-  if (!sealed_.withheld.empty()) chain_.allow_withheld();
+  if (!sealed_.withheld.empty()) chain_.allow_other_projects();
   if (seal.type != events::LogSealed::kType || sealed_.since != proof_.since ||
       sealed_.until.value_or(seal.time) != proof_.until) {
     return invalid("The window's bounds are not the ones that were sealed: they were changed");
@@ -170,7 +171,7 @@ Status ExportCheck::add(std::string_view line) {
     first_misfit_ = event.seq;
   }
   gaps_.add(event);
-  if (event.type.empty()) ++withheld_;
+  if (event.type.empty()) ++other_project_lines_;
   if (!event.instance_id.empty() && !registered_.contains(event.instance_id)) {
     registered_.emplace(event.instance_id, introduces_instance(event));
   }
@@ -186,14 +187,14 @@ Status ExportCheck::check_root() {
   }
   if (first_misfit_ || fingerprints_.size() != lines_ * kFingerprintBytes)
     return invalid("The events are whole, but the file fingerprints was changed");
-  if (chain_.withheld() && chain_.withheld()->text() != sealed_.withheld)
+  if (chain_.other_projects() && chain_.other_projects()->text() != sealed_.withheld)
     return invalid("The withheld events are not the ones that were sealed: they were changed");
-  const bool needs_format_2 = chain_.withheld() || chain_.erasures().lines() > 0;
+  const bool needs_format_2 = chain_.other_projects() || chain_.erasures().lines() > 0;
   if (proof_.format != (needs_format_2 ? 2 : 1)) return invalid("The proof's format was changed");
   return ok();
 }
 
-Result<Json> ExportCheck::finish() {
+Result<AuditVerdict> ExportCheck::finish() {
   if (lines_ < expected_lines())
     return flaw_at({proof_.first.value + lines_}, "the file ends here: this event is missing");
   if (!proof_.line_after.empty()) {
@@ -211,22 +212,24 @@ Result<Json> ExportCheck::finish() {
     return invalid(
         "The export does not link to that earlier head; make it again with export --head FILE");
   }
-  Json verdict = {{"verified", true},
-                  {"origin", head_.origin},
-                  {"size", head_.size},
-                  {"events", lines_},
-                  {"first_seq", proof_.first.value},
-                  {"last_seq", proof_.last.value},
-                  {"sealed", proof_.seal.has_value()}};
-  if (proof_.since) verdict["since"] = format_time(*proof_.since);
-  if (proof_.until) verdict["until"] = format_time(*proof_.until);
-  if (earlier_) verdict["extends_size"] = earlier_->size;
-  if (chain_.withheld()) verdict.update({{"project", sealed_.project}, {"withheld", withheld_}});
-  if (sealed_.unrecorded) verdict["unrecorded"] = *sealed_.unrecorded;
-  if (sealed_.unreadable > 0) verdict["unreadable"] = sealed_.unreadable;
-  if (sealed_.excluded) verdict["excluded"] = true;
-  verdict.update(gaps_.to_json());
-  verdict.update(chain_.erasures().to_json());
+  AuditVerdict verdict{.origin = head_.origin,
+                       .size = head_.size,
+                       .events = lines_,
+                       .first_seq = proof_.first,
+                       .last_seq = proof_.last,
+                       .sealed = proof_.seal.has_value(),
+                       .since = proof_.since,
+                       .until = proof_.until,
+                       .unrecorded = sealed_.unrecorded,
+                       .unreadable = sealed_.unreadable,
+                       .excluded = sealed_.excluded};
+  if (earlier_) verdict.extends_size = earlier_->size;
+  if (chain_.other_projects()) {
+    verdict.project = sealed_.project;
+    verdict.withheld = other_project_lines_;
+  }
+  gaps_.add_to(verdict);
+  chain_.erasures().add_to(verdict);
   return verdict;
 }
 

@@ -22,6 +22,29 @@ inline constexpr std::string_view kFingerprints = "fingerprints";
 // The start of each line's leaf hash. They prove nothing, but they show which line was changed.
 inline constexpr size_t kFingerprintBytes = 4;
 
+// proof.json as it is written, unchecked. Verifiers need its fields in this order.
+struct WrittenProof {
+  int64_t format = 1;
+  std::optional<Timestamp> since;
+  std::optional<Timestamp> until;
+  int64_t first_seq = 0;
+  int64_t last_seq = -1;
+  std::string line_before;
+  std::string line_after;
+  std::vector<std::string> left;
+  std::vector<std::string> right;
+  Json seal;  // A WrittenProvedLine, or "none".
+  std::vector<WrittenProvedLine> registrations;
+  std::vector<WrittenProvedLine> erasures;
+  std::string earlier_head;
+  std::optional<std::vector<std::string>> consistency;
+
+  static constexpr std::string_view kRequired = "format first_seq last_seq left right seal";
+};
+BOOST_DESCRIBE_STRUCT(WrittenProof, (),
+                      (format, since, until, first_seq, last_seq, line_before, line_after, left,
+                       right, seal, registrations, erasures, earlier_head, consistency))
+
 struct ExportProof {
   std::optional<Timestamp> since;
   std::optional<Timestamp> until;  // Absent if the window runs to the head.
@@ -53,7 +76,7 @@ class ExportCheck {
   uint64_t expected_lines() const { return proof_.last.value + 1 - proof_.first.value; }
   Status add(std::string_view line);
   // What was proved.
-  Result<Json> finish();
+  Result<AuditVerdict> finish();
 
  private:
   Result<EventLine> check_included(const ProvedLine& proved, std::string_view what);
@@ -73,7 +96,7 @@ class ExportCheck {
   std::map<std::string, bool, std::less<>> registered_;
   std::optional<Seq> first_misfit_;
   uint64_t lines_ = 0;
-  uint64_t withheld_ = 0;  // Of those.
+  uint64_t other_project_lines_ = 0;  // Of those.
 };
 
 }  // namespace rollcall

@@ -17,10 +17,10 @@ Result<EventLine> LineChain::read(std::string_view line, Seq due) {
   if (line.ends_with('\r'))
     return flaw_at(
         due, "the line ends in CRLF: the file was converted, and must be copied byte for byte");
-  const std::optional<WithheldLine> absent = WithheldLine::parse(line);
+  const std::optional<OtherProjectLine> absent = OtherProjectLine::parse(line);
   if (!absent) return flaw_at(due, "the line is not an event as rollcall writes them");
-  if (!withheld_) return flaw_at(due, "the event is withheld, and no seal allows that");
-  withheld_->add(line);
+  if (!other_projects_) return flaw_at(due, "the event is withheld, and no seal allows that");
+  other_projects_->add(line);
   last_leaf_ = absent->leaf;
   return EventLine{absent->seq, absent->time};
 }
@@ -59,7 +59,12 @@ void GapList::add(const EventLine& event) {
   // The first start has nothing before it.
   if (!marks_a_gap(event) || (event.seq == Seq{1} && event.type == events::LogStarted::kType))
     return;
-  if (++count_ <= kGapsListed) gaps_.push_back(parse_stored(event.to_line()));
+  if (++count_ <= kGapsListed) gaps_.push_back(record_of(event.to_line()));
+}
+
+void GapList::add_to(AuditVerdict& verdict) const {
+  verdict.gaps = gaps_;
+  verdict.gap_count = count_;
 }
 
 }  // namespace rollcall

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/audit/erasure.h"
-#include "core/audit/withheld.h"
+#include "core/audit/other_projects.h"
 
 namespace rollcall {
 
@@ -18,9 +18,9 @@ class LineChain {
   void expect(Head earlier);
   bool met_expectation() const { return met_; }
 
-  // Takes withheld lines from now on. Such an event has only its seq and time.
-  void allow_withheld() { withheld_.emplace(); }
-  const std::optional<WithheldHash>& withheld() const { return withheld_; }
+  // Takes lines of other projects from now on. Such an event has only its seq and time.
+  void allow_other_projects() { other_projects_.emplace(); }
+  const std::optional<OtherProjectsHash>& other_projects() const { return other_projects_; }
 
   Result<EventLine> add(std::string_view line);
   const Hash& last_leaf() const { return last_leaf_; }
@@ -33,7 +33,7 @@ class LineChain {
 
   merkle::Frontier tree_;
   ErasureCheck erasures_;
-  std::optional<WithheldHash> withheld_;
+  std::optional<OtherProjectsHash> other_projects_;
   Hash last_leaf_{};
   Timestamp last_time_;
   std::optional<Head> expected_;
@@ -46,10 +46,10 @@ bool marks_a_gap(const EventLine& event);
 class GapList {
  public:
   void add(const EventLine& event);
-  Json to_json() const { return {{"gaps", gaps_}, {"gap_count", count_}}; }
+  void add_to(AuditVerdict& verdict) const;
 
  private:
-  Json gaps_ = Json::array();
+  std::vector<EventRecord> gaps_;
   size_t count_ = 0;
 };
 

@@ -154,18 +154,17 @@ bool check_consistency(std::span<const Hash> proof, uint64_t old_size, const Has
   return reached_old == old_root && reached_new == root;
 }
 
-Json to_json(std::span<const Hash> hashes) {
-  Json list = Json::array();
-  for (const Hash& hash : hashes) list.push_back(to_base64(view(hash)));
-  return list;
+std::vector<std::string> to_texts(std::span<const Hash> hashes) {
+  std::vector<std::string> texts;
+  texts.reserve(hashes.size());
+  for (const Hash& hash : hashes) texts.push_back(to_base64(view(hash)));
+  return texts;
 }
 
-Result<Proof> from_json(const Json& list) {
-  if (!list.is_array()) return invalid("A list of hashes is missing");
+Result<Proof> from_texts(const std::vector<std::string>& texts) {
   Proof hashes;
-  for (const Json& item : list) {
-    const auto bytes = item.is_string() ? from_base64(item.get<std::string>()) : std::nullopt;
-    const auto hash = to_hash(bytes.value_or(""));
+  for (const std::string& text : texts) {
+    const auto hash = to_hash(from_base64(text).value_or(""));
     if (!hash) return invalid("A hash is not 32 bytes in base64");
     hashes.push_back(*hash);
   }

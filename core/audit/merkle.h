@@ -63,7 +63,7 @@ bool check_consistency(std::span<const Hash> proof, uint64_t old_size, const Has
                        uint64_t size, const Hash& root);
 
 // A list of hashes in base64, and back.
-Json to_json(std::span<const Hash> hashes);
-Result<Proof> from_json(const Json& list);
+std::vector<std::string> to_texts(std::span<const Hash> hashes);
+Result<Proof> from_texts(const std::vector<std::string>& texts);
 
 }  // namespace rollcall::merkle

@@ -17,6 +17,9 @@ struct HarnessFacts {
   std::string transcript_path;
 
   friend bool operator==(const HarnessFacts&, const HarnessFacts&) = default;
+
+  static constexpr std::string_view kSchemaName = "Harness";
+  static constexpr std::string_view kNeverBlank = "name";
 };
 BOOST_DESCRIBE_STRUCT(HarnessFacts, (), (name, session_id, cwd, transcript_path))
 
@@ -28,6 +31,8 @@ struct GitFacts {
   std::string commit;
 
   friend bool operator==(const GitFacts&, const GitFacts&) = default;
+
+  static constexpr std::string_view kSchemaName = "Git";
 };
 BOOST_DESCRIBE_STRUCT(GitFacts, (), (repo, remote, worktree, branch, commit))
 

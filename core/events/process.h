@@ -19,6 +19,8 @@ struct Process {
   explicit operator bool() const { return pid != 0; }
   bool observable() const { return !boot_id.empty(); }
   friend bool operator==(const Process&, const Process&) = default;
+
+  static constexpr std::string_view kNeverBlank = "pid";
 };
 BOOST_DESCRIBE_STRUCT(Process, (), (pid, start_time, boot_id, pid_namespace, shared))
 

@@ -27,6 +27,12 @@ struct TmuxPane {
   std::optional<int64_t> position;  // Among the panes of the layout.
 
   friend bool operator==(const TmuxPane&, const TmuxPane&) = default;
+
+  static constexpr std::string_view kNeverBlank = "socket pane";
+  static constexpr auto kNotes = std::to_array<FieldNote>({
+      {"layout", "Of a window that is split."},
+      {"position", "Among the panes of the layout, from 0."},
+  });
 };
 BOOST_DESCRIBE_STRUCT(TmuxPane, (), (socket, pane, session, window, window_name, layout, position))
 
@@ -35,6 +41,10 @@ struct Terminal {
   std::optional<TmuxPane> tmux;
 
   friend bool operator==(const Terminal&, const Terminal&) = default;
+
+  static constexpr std::string_view kSchemaName = "Terminal";
+  static constexpr std::string_view kNeverBlank = "tty";
+  static constexpr auto kNotes = std::to_array<FieldNote>({{"", "Where it runs, or last ran."}});
 };
 BOOST_DESCRIBE_STRUCT(Terminal, (), (tty, tmux))
 
@@ -43,7 +53,10 @@ struct HarnessLaunch {
   std::vector<std::string> args;
   std::map<std::string, std::string> env;
 
+  static constexpr std::string_view kSchemaName = "Launch";
   static constexpr std::string_view kRequired = "args env";
+  static constexpr auto kNotes =
+      std::to_array<FieldNote>({{"", "The flags and variables that a resume repeats."}});
   friend bool operator==(const HarnessLaunch&, const HarnessLaunch&) = default;
 };
 BOOST_DESCRIBE_STRUCT(HarnessLaunch, (), (args, env))

@@ -18,8 +18,30 @@ struct News : FactChanges {
   std::optional<int> context_percent;   // another host.
   std::optional<std::string> current_epic;
   Ending ending = Ending::kUnknown;
-  bool observed = false;  // The daemon saw this for itself, so it is no sign of life.
-  Seq current_seq;        // Of one that is archived in this log.
+  bool observed = false;
+  Seq current_seq;  // Of one that is archived in this log.
+
+  static constexpr std::string_view kSchemaName = "Facts";
+  static constexpr std::string_view kRemovable =
+      "process bridge seat terminal launch ended_as owed_brief agent_id address_type hooked "
+      "handover";
+  static constexpr auto kNotes = std::to_array<FieldNote>({
+      {"", "What is known of an instance. Later facts replace earlier ones, and null removes one."},
+      {"process", "pid, start_time, boot_id, pid_namespace and shared."},
+      {"bridge", "The bridge's process."},
+      {"seat", "The processes that tell how it ends: front, leader and owner; and one_shot."},
+      {"ended_as",
+       "During a handover, the ending that it has again if the harness fails to start."},
+      {"owed_brief", "short or full."},
+      {"observed", "The daemon saw this, so it is no sign of life."},
+      {"hooked", "A harness hook has reported for it."},
+      {"claimed", "The agent has called register_instance."},
+      {"named", "A person gave the title."},
+      {"forked", "It began as a copy of previous_id."},
+      {"taken_from", "The host that had it before."},
+      {"handover", "It is held for a harness that is starting."},
+      {"unroutable", "Its boot envelope was unusable, so no wake may reach it."},
+  });
 };
 BOOST_DESCRIBE_STRUCT(News, (FactChanges),
                       (initial_context, state, created_at, context_percent, current_epic, ending,
@@ -57,6 +79,10 @@ BOOST_DESCRIBE_STRUCT(Stop, (), (reason, ending))
 
 struct Stale : Stop {
   static constexpr std::string_view kType = "instance_stale";
+
+  static constexpr std::string_view kNeverBlank = "reason";
+  static constexpr auto kNotes =
+      std::to_array<FieldNote>({{"reason", "", "timeout process_gone reboot"}});
 };
 BOOST_DESCRIBE_STRUCT(Stale, (Stop), ())
 
@@ -78,6 +104,8 @@ struct Checkpoint {
   std::string summary;
   std::optional<std::vector<std::string>> next_steps;
   Json work_state;
+
+  static constexpr std::string_view kNeverBlank = "trigger summary";
 };
 BOOST_DESCRIBE_STRUCT(Checkpoint, (), (trigger, summary, next_steps, work_state))
 
@@ -87,7 +115,10 @@ struct Prompt {
   static constexpr std::string_view kType = "prompt_submitted";
   std::optional<std::string> prompt;  // Absent if prompts are not recorded.
   std::optional<int64_t> chars;
-  bool automatic = false;  // No person wrote it.
+  bool automatic = false;
+
+  static constexpr auto kNotes =
+      std::to_array<FieldNote>({{"automatic", "The harness wrote it, not a person."}});
 };
 BOOST_DESCRIBE_STRUCT(Prompt, (), (prompt, chars, automatic))
 
@@ -103,7 +134,10 @@ BOOST_DESCRIBE_STRUCT(File, (), (path, op))
 struct Step {
   std::string text;
   std::string status;
-  std::string id;  // If it has one, it amends the plan. Steps without replace it.
+  std::string id;
+
+  static constexpr auto kNotes = std::to_array<FieldNote>(
+      {{"", "A step with an id amends the plan. Steps without replace it."}});
 };
 BOOST_DESCRIBE_STRUCT(Step, (), (text, status, id))
 
@@ -117,7 +151,12 @@ struct Work {
   std::vector<Step> plan;
   bool denied = false;
   bool observed = false;
-  Seq amends;  // It is no new call: this event told of its end, without its command and files.
+  Seq amends;
+
+  static constexpr auto kNotes = std::to_array<FieldNote>({
+      {"ok", "Absent if it is not known."},
+      {"amends", "It is no new call: the event with this seq lacks its command and files."},
+  });
 };
 BOOST_DESCRIBE_STRUCT(Work, (),
                       (tool, call_id, command, ok, duration_ms, files, plan, denied, observed,
@@ -161,17 +200,24 @@ BOOST_DESCRIBE_STRUCT(Compacted, (), (trigger))
 struct Finding {};
 
 struct Tokens {
-  int64_t input = 0;  // Without cache.
+  int64_t input = 0;
   int64_t cache_read = 0;
   int64_t cache_write = 0;
-  int64_t output = 0;          // With reasoning.
-  int64_t cache_write_1h = 0;  // The part of cache_write that is kept for an hour.
-  int64_t nanodollars = 0;     // What the harness makes of their cost, if the rate is self_priced.
+  int64_t output = 0;
+  int64_t cache_write_1h = 0;
+  int64_t nanodollars = 0;
 
   int64_t total() const { return input + cache_read + cache_write + output; }
   Tokens& operator+=(const Tokens& more);
   // By how much each count is larger.
   Tokens beyond(const Tokens& earlier) const;
+
+  static constexpr auto kNotes = std::to_array<FieldNote>({
+      {"input", "Without cache."},
+      {"output", "With reasoning."},
+      {"cache_write_1h", "The part of cache_write that is kept for an hour."},
+      {"nanodollars", "With self_priced: the cost as the harness gives it."},
+  });
 };
 BOOST_DESCRIBE_STRUCT(Tokens, (),
                       (input, cache_read, cache_write, output, cache_write_1h, nanodollars))
@@ -191,19 +237,35 @@ BOOST_DESCRIBE_STRUCT(Rate, (), (model, speed, region, prompt_over, self_priced)
 struct Usage : Finding, Rate, Tokens {
   static constexpr std::string_view kType = "instance_usage";
   std::vector<int64_t> requests;  // A digest of each one's id, so that none is counted twice.
+
+  static constexpr std::string_view kNeverBlank = "model";
+  static constexpr auto kNotes = std::to_array<FieldNote>({
+      {"", "Tokens, about once for each turn and model. A count of 0 is left out."},
+      {"prompt_over", "Each prompt had more tokens than this."},
+      {"requests", "A digest of each request's id."},
+  });
 };
 BOOST_DESCRIBE_STRUCT(Usage, (Rate, Tokens), (requests))
 
 struct Effect : Finding {
   std::string call_id;
   std::vector<File> files;
-  bool uncertain = false;  // Another command was running too.
-  bool partial = false;    // There may be more files.
+  bool uncertain = false;
+  bool partial = false;
+
+  static constexpr auto kNotes = std::to_array<FieldNote>({
+      {"files[].op", "", "write edit delete"},
+      {"uncertain", "Another agent's command was running too."},
+      {"partial", "There may be more files."},
+  });
 };
 BOOST_DESCRIBE_STRUCT(Effect, (), (call_id, files, uncertain, partial))
 
 struct FilesChanged : Effect {
   static constexpr std::string_view kType = "instance_files_changed";
+
+  static constexpr auto kNotes =
+      std::to_array<FieldNote>({{"", "What changed in the worktree while a command ran."}});
 };
 BOOST_DESCRIBE_STRUCT(FilesChanged, (Effect), ())
 
@@ -212,6 +274,8 @@ struct Committed : Effect {
   std::string commit;
   std::string subject;
   std::string branch;
+
+  static constexpr std::string_view kNeverBlank = "commit";
 };
 BOOST_DESCRIBE_STRUCT(Committed, (Effect), (commit, subject, branch))
 
@@ -230,6 +294,9 @@ struct WakeRequested {
   std::string message;
   std::optional<WakePolicy> policy;
   std::string source;
+
+  static constexpr std::string_view kNeverBlank = "message policy";
+  static constexpr auto kNotes = std::to_array<FieldNote>({{"source", "", "swarm"}});
 };
 BOOST_DESCRIBE_STRUCT(WakeRequested, (), (message, policy, source))
 
@@ -237,7 +304,11 @@ struct WakeDelivered {
   static constexpr std::string_view kType = "wake_delivered";
   Seq wake_seq;
   std::string via;
-  bool message_taken = false;  // The agent has the message itself, not just a nudge.
+  bool message_taken = false;
+
+  static constexpr std::string_view kNeverBlank = "wake_seq via";
+  static constexpr auto kNotes = std::to_array<FieldNote>(
+      {{"message_taken", "The agent has the message itself, not just a nudge."}});
 };
 BOOST_DESCRIBE_STRUCT(WakeDelivered, (), (wake_seq, via, message_taken))
 
@@ -250,6 +321,10 @@ struct WakeFailed {
   std::optional<bool> message_taken;
   std::string message;
   std::optional<Timestamp> left_at;
+
+  static constexpr std::string_view kNeverBlank = "wake_seq reason";
+  static constexpr auto kNotes =
+      std::to_array<FieldNote>({{"message", "After hook_gave_up: it waits again."}});
 };
 BOOST_DESCRIBE_STRUCT(WakeFailed, (), (wake_seq, via, reason, message_taken, message, left_at))
 
@@ -258,6 +333,10 @@ struct WakeRecovery {
   std::string identity;
   int64_t attempt = 0;
   std::optional<bool> started;
+
+  static constexpr std::string_view kNeverBlank = "identity attempt started";
+  static constexpr auto kNotes = std::to_array<FieldNote>(
+      {{"", "The swarm lane ran a team member's recover command. It has no instance_id."}});
 };
 BOOST_DESCRIBE_STRUCT(WakeRecovery, (), (identity, attempt, started))
 
@@ -270,6 +349,10 @@ struct LogStarted {
   std::string host;
   std::string origin;
   std::optional<bool> clean;
+
+  static constexpr std::string_view kNeverBlank = "version format host origin";
+  static constexpr auto kNotes =
+      std::to_array<FieldNote>({{"clean", "Whether the daemon before it stopped cleanly."}});
 };
 BOOST_DESCRIBE_STRUCT(LogStarted, (), (version, format, host, origin, clean))
 
@@ -282,11 +365,18 @@ struct LogSealed {
   static constexpr std::string_view kType = "log_sealed";
   std::optional<Timestamp> since;
   std::optional<Timestamp> until;
-  std::string project;                 // If the export shows no other,
-  std::string withheld;                // and then the hash of the lines that stand for the rest.
-  std::optional<uint64_t> unrecorded;  // The window's conversations that hooks missed, if known.
-  uint64_t unreadable = 0;             // Files and folders that could hide more of them.
-  bool excluded = false;               // The settings keep some folder out of the log.
+  std::string project;
+  std::string withheld;
+  std::optional<uint64_t> unrecorded;
+  uint64_t unreadable = 0;
+  bool excluded = false;
+
+  static constexpr auto kNotes = std::to_array<FieldNote>({
+      {"withheld", "With a project: the hash of the withheld lines."},
+      {"unrecorded", "The window's conversations that hooks missed, if that is known."},
+      {"unreadable", "Harnesses' files that could hide more of them."},
+      {"excluded", "The settings keep some folder out of the log."},
+  });
 };
 BOOST_DESCRIBE_STRUCT(LogSealed, (),
                       (since, until, project, withheld, unrecorded, unreadable, excluded))
@@ -299,8 +389,11 @@ struct LogErased {
 
   int rule = 0;
   std::string reason;
-  std::vector<std::pair<Seq, std::string>>
-      lines;  // With the leaf hash of each new line, in base64.
+  std::vector<std::pair<Seq, std::string>> lines;
+
+  static constexpr std::string_view kNeverBlank = "rule lines";
+  static constexpr auto kNotes = std::to_array<FieldNote>(
+      {{"lines", "Pairs of a seq and the leaf hash of its new line, in base64."}});
 };
 BOOST_DESCRIBE_STRUCT(LogErased, (), (rule, reason, lines))
 
@@ -311,6 +404,8 @@ struct LogRestored {
   std::string old_origin;
   std::optional<uint64_t> old_size;
   std::string old_root;
+
+  static constexpr std::string_view kNeverBlank = "cause old_size old_root";
 };
 BOOST_DESCRIBE_STRUCT(LogRestored, (), (cause, lost_events, old_origin, old_size, old_root))
 
@@ -324,6 +419,12 @@ struct LogGap {
   uint64_t count = 0;
   std::optional<Timestamp> since;
   std::optional<Timestamp> until;
+
+  static constexpr std::string_view kNeverBlank = "reason lost_events";
+  static constexpr auto kNotes = std::to_array<FieldNote>({
+      {"harness", "This and the rest are for the reason unrecorded."},
+      {"count", "Of conversations. Their prompts are the lost events."},
+  });
 };
 BOOST_DESCRIBE_STRUCT(LogGap, (), (reason, lost_events, harness, count, since, until))
 

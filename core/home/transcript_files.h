@@ -17,6 +17,9 @@ struct Unreadable {
   std::string reason;  // A sentence, without its full stop.
 
   friend auto operator<=>(const Unreadable&, const Unreadable&) = default;
+
+  static constexpr std::string_view kSchemaName = "Unreadable";
+  static constexpr std::string_view kRequired = "path reason";
 };
 BOOST_DESCRIBE_STRUCT(Unreadable, (), (path, reason))
 

@@ -8,16 +8,18 @@
 // A struct may say more of itself, in static members:
 //   kRequired    The names of the fields that are written even when blank, with spaces between.
 //   kSchemaName  Its name in OpenAPI.
-//   kNotes       An array of FieldNote, for OpenAPI.
+//   kNotes       An array of FieldNote, for OpenAPI. schema.h has the rest that bears only on that.
 
 struct FieldNote {
-  std::string_view field;  // Empty for the struct itself.
+  std::string_view field;  // Empty for the struct itself. "files[].op" is in the items of a list.
   std::string_view description;
   std::string_view choices;  // The values that a text may have, with spaces between.
 };
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <map>
 
 #include <boost/describe.hpp>
@@ -36,6 +38,11 @@ struct Change {
   T value{};
 
   void set(T to) { *this = {true, std::move(to)}; }
+};
+
+// A number that is written without a point if it is whole.
+struct Number {
+  double value = 0;
 };
 
 template <class T>
@@ -171,6 +178,9 @@ void write(std::string& out, const T& value) {
     append_json(out, value.text());
   } else if constexpr (std::same_as<T, Seq>) {
     write(out, value.value);
+  } else if constexpr (std::same_as<T, Number>) {
+    const bool is_whole = value.value == std::floor(value.value);
+    out += is_whole ? fmt::format("{:.0f}", value.value) : dump(value.value);
   } else if constexpr (std::same_as<T, Json> || std::floating_point<T>) {
     append_tree(out, value);
   } else if constexpr (std::same_as<T, bool>) {
@@ -223,7 +233,7 @@ bool read(View json, T& value) {
     return take(enum_named<T>(json.text().value_or("")));
   } else if constexpr (std::same_as<T, Timestamp>) {
     return take(read_time(json.text().value_or("")));
-  } else if constexpr (std::same_as<T, Seq>) {
+  } else if constexpr (std::same_as<T, Seq> || std::same_as<T, Number>) {
     return read(json, value.value);
   } else if constexpr (std::same_as<T, bool>) {
     return take(json.flag());

@@ -1,7 +1,6 @@
 #include "net/api/health.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "core/base/version.h"
 
@@ -56,10 +55,7 @@ constexpr auto kMeanings = std::to_array<Meaning>({
 });
 static_assert(kMeanings.size() == static_cast<size_t>(Reason::kUnsupported) + 1);
 
-template <class Names, class Enum>
-const auto& entry_for(const Names& names, Enum value) {
-  return names[static_cast<size_t>(value)];
-}
+const Meaning& meaning_of(Reason reason) { return kMeanings[static_cast<size_t>(reason)]; }
 
 // Without one of these no event can be recorded.
 bool is_essential(Component component) {
@@ -83,9 +79,8 @@ Reason reason_shown(const Finding& finding) {
   return finding.provenance == Provenance::kStale ? Reason::kProbeStale : Reason::kNotChecked;
 }
 
-template <class Names>
-void keep_if_known(Json& object, const char* key, const Names& names) {
-  if (std::ranges::count(names, text_at(object, key)) == 0) object[key] = "unknown";
+void keep_if_known(std::string& reason) {
+  if (std::ranges::count(kMeanings, reason, &Meaning::name) == 0) reason = "unknown";
 }
 
 }  // namespace
@@ -98,11 +93,11 @@ Mode Finding::mode() const {
   return reason == Reason::kUnsupported ? Mode::kUnsupported : Mode::kEnabled;
 }
 
-State Finding::state() const { return entry_for(kMeanings, reason_shown(*this)).state; }
+State Finding::state() const { return meaning_of(reason_shown(*this)).state; }
 
 Verdict overall(const Findings& findings) {
   Verdict worst{kHealthy, Reason::kOk};
-  for (size_t i = 0; i < kComponents.size(); ++i) {
+  for (size_t i = 0; i < names_of<Component>().size(); ++i) {
     const auto component = static_cast<Component>(i);
     const Finding finding = finding_of(findings, component);
     if (finding.mode() != Mode::kEnabled) continue;
@@ -116,42 +111,25 @@ Verdict overall(const Findings& findings) {
   return worst;
 }
 
-Json report(const Findings& findings, Timestamp now) {
-  Json components = Json::array();
-  for (size_t i = 0; i < kComponents.size(); ++i) {
-    const Finding finding = finding_of(findings, static_cast<Component>(i));
-    components.push_back({{"key", kComponents[i]},
-                          {"mode", entry_for(kModes, finding.mode())},
-                          {"state", entry_for(kStates, finding.state())},
-                          {"reason", entry_for(kMeanings, reason_shown(finding)).name},
-                          {"provenance", entry_for(kProvenances, finding.provenance)}});
-    if (finding.observed_at) components.back()["observed_at"] = format_time(*finding.observed_at);
-  }
+Report report(const Findings& findings, Timestamp now) {
   const Verdict verdict = overall(findings);
-  return {{"schema_version", kSchemaVersion},
-          {"observed_at", format_time(now)},
-          {"version", version()},
-          {"state", entry_for(kStates, verdict.state)},
-          {"reason", entry_for(kMeanings, verdict.reason).name},
-          {"components", std::move(components)}};
+  Report all{.observed_at = now,
+             .version = std::string(version()),
+             .state = verdict.state,
+             .reason = std::string(meaning_of(verdict.reason).name)};
+  const std::vector<std::string>& keys = names_of<Component>();
+  for (size_t i = 0; i < keys.size(); ++i) {
+    const Finding finding = finding_of(findings, static_cast<Component>(i));
+    all.components.push_back({keys[i], finding.mode(), finding.state(),
+                              std::string(meaning_of(reason_shown(finding)).name),
+                              finding.provenance, finding.observed_at});
+  }
+  return all;
 }
 
-Json as_known(Json report) {
-  const auto keep_known_verdict = [](Json& object) {
-    keep_if_known(object, "state", kStates);
-    keep_if_known(object, "reason", std::views::transform(kMeanings, &Meaning::name));
-  };
-  if (!report.is_object()) report = Json::object();
-  keep_known_verdict(report);
-  Json components = Json::array();
-  for (Json component : list_at(report, "components")) {
-    if (!component.is_object()) continue;
-    keep_known_verdict(component);
-    keep_if_known(component, "mode", kModes);
-    keep_if_known(component, "provenance", kProvenances);
-    components.push_back(std::move(component));
-  }
-  report["components"] = std::move(components);
+Report as_known(Report report) {
+  keep_if_known(report.reason);
+  for (ComponentReport& component : report.components) keep_if_known(component.reason);
   return report;
 }
 

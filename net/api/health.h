@@ -6,43 +6,23 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/base/time.h"
-#include "core/json/json.h"
+#include "core/json/codec.h"
 
 namespace rollcall::health {
 
 inline constexpr int kSchemaVersion = 1;
 
-enum class State { kHealthy, kDegraded, kUnavailable, kUnknown };
-enum class Mode { kEnabled, kDisabled, kNotApplicable, kUnsupported };
-enum class Provenance { kObserved, kConfigured, kNotChecked, kStale };
+BOOST_DEFINE_ENUM_CLASS(State, kHealthy, kDegraded, kUnavailable, kUnknown)
+BOOST_DEFINE_ENUM_CLASS(Mode, kEnabled, kDisabled, kNotApplicable, kUnsupported)
+BOOST_DEFINE_ENUM_CLASS(Provenance, kObserved, kConfigured, kNotChecked, kStale)
 
-enum class Component {
-  kLog,
-  kDisk,
-  kClock,
-  kProjections,
-  kHttp,
-  kMcp,
-  kAuthentication,
-  kSpool,
-  kProcessChecks,
-  kWake,
-  kSwarm,
-  kFleet,
-};
-
-inline constexpr auto kStates =
-    std::to_array<std::string_view>({"healthy", "degraded", "unavailable", "unknown"});
-inline constexpr auto kModes =
-    std::to_array<std::string_view>({"enabled", "disabled", "not_applicable", "unsupported"});
-inline constexpr auto kProvenances =
-    std::to_array<std::string_view>({"observed", "configured", "not_checked", "stale"});
-inline constexpr auto kComponents = std::to_array<std::string_view>(
-    {"log", "disk", "clock", "projections", "http", "mcp", "authentication", "spool",
-     "process_checks", "wake", "swarm", "fleet"});
+BOOST_DEFINE_ENUM_CLASS(Component, kLog, kDisk, kClock, kProjections, kHttp, kMcp, kAuthentication,
+                        kSpool, kProcessChecks, kWake, kSwarm, kFleet)
 
 // Causes come before their effects: of several reasons for the overall state, the first is given.
 enum class Reason {
@@ -109,11 +89,40 @@ struct Verdict {
   Reason reason;
 };
 
-Verdict overall(const Findings& findings);
-Json report(const Findings& findings, Timestamp now);
+// A mode or a provenance is absent only if a later release sent one that this does not know.
+struct ComponentReport {
+  std::string key;
+  std::optional<Mode> mode;
+  State state = State::kUnknown;
+  std::string reason;
+  std::optional<Provenance> provenance;
+  std::optional<Timestamp> observed_at;
 
-// A report from any release, with "unknown" for each value that this one does not know.
-Json as_known(Json report);
+  static constexpr std::string_view kRequired = "key mode state reason provenance";
+};
+BOOST_DESCRIBE_STRUCT(ComponentReport, (), (key, mode, state, reason, provenance, observed_at))
+
+struct Report {
+  int schema_version = kSchemaVersion;
+  Timestamp observed_at;
+  std::string version;
+  State state = State::kUnknown;
+  std::string reason;
+  std::vector<ComponentReport> components;
+
+  static constexpr std::string_view kSchemaName = "Health";
+  static constexpr std::string_view kRequired =
+      "schema_version observed_at version state reason components";
+  static constexpr auto kNotes = std::to_array<FieldNote>(
+      {{"", "Later releases may add components and values. Show a new value as unknown."}});
+};
+BOOST_DESCRIBE_STRUCT(Report, (), (schema_version, observed_at, version, state, reason, components))
+
+Verdict overall(const Findings& findings);
+Report report(const Findings& findings, Timestamp now);
+
+// A report from any release, with "unknown" for each reason that this one does not know.
+Report as_known(Report report);
 // Empty if there is nothing to do.
 std::string_view fix_for(std::string_view reason);
 

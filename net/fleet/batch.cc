@@ -63,7 +63,8 @@ std::string Batch::encode() const {
                  {"key", key},
                  {"first_seq", first.value},
                  {"head", head}};
-  for (const ProvedLine& erasure : erasures) header["erasures"].push_back(erasure.to_json());
+  for (const ProvedLine& erasure : erasures)
+    header["erasures"].push_back(as_json(erasure.written()));
   put(header, "erasures_head", erasures_head);
   std::string message = dump(header) + '\n';
   for (const std::string& line : lines) message.append(line).push_back('\n');
@@ -82,7 +83,7 @@ Result<Batch> Batch::decode(std::string_view message) {
   Batch batch{
       host, text_at(header, "key"), text_at(header, "head"), {static_cast<uint64_t>(first)}};
   for (const Json& erasure : list_at(header, "erasures")) {
-    if (const Result<ProvedLine> proved = ProvedLine::from_json(erasure))
+    if (const Result<ProvedLine> proved = ProvedLine::read(json_as<WrittenProvedLine>(erasure)))
       batch.erasures.push_back(proved.value());
   }
   batch.erasures_head = text_at(header, "erasures_head");

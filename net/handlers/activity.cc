@@ -35,21 +35,20 @@ Result<Replays> open_replays(const Hosts& hosts, EventQuery query, Timestamp now
 }
 
 Result<std::string> activity_reply(const Replays& replays, const std::string& file) {
-  Json reply;
-  Json::array_t instances;
+  ActivityReply reply;
   for (const auto& [host, replay] : replays) {
     const Ledger& ledger = replay->ledger();
     Activity activity(file, [&](const InstanceId& id) { return ledger.project_of(id); });
     const Replay& whole = *replay;
     TRY(activity.read([&](const Activity::Visit& visit) { return Replay(whole).for_each(visit); }));
-    reply.update(activity.to_json());
-    for (Json& digest : reply["instances"])
-      instances.emplace_back(std::move(digest))["host"] = host;
+    ActivityReply own = activity.reply();
+    reply.note = own.note;
+    reply.truncated |= own.truncated;
+    for (InstanceActivity& digest : own.instances)
+      reply.instances.emplace_back(std::move(digest)).host = host;
   }
-  std::ranges::stable_sort(instances, std::greater(),
-                           [](const Json& digest) { return text_at(digest, "last_time"); });
-  reply["instances"] = std::move(instances);
-  return dump(reply);
+  std::ranges::stable_sort(reply.instances, std::greater(), &InstanceActivity::last_time);
+  return encode(reply);
 }
 
 }  // namespace

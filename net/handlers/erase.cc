@@ -1,6 +1,7 @@
 #include "net/handlers/erase.h"
 
 #include "core/base/text.h"
+#include "net/api/replies/erasure.h"
 #include "projections/registry/listing.h"
 
 namespace rollcall {
@@ -46,41 +47,37 @@ Result<ErasureFilter> filter_in(const api::EraseRequest& request, const Ledger& 
   return filter;
 }
 
-Json out_of_reach(const Home& home, const Selection& selection) {
+std::vector<api::OutOfReach> out_of_reach(const Home& home, const Selection& selection) {
   std::vector<std::string> transcripts = selection.transcripts();
   transcripts.resize(std::min(transcripts.size(), kTranscriptsNamed));
-  Json repairs = Json::array();
+  std::vector<std::string> repairs;
   std::error_code unlisted;
   for (const auto& entry : std::filesystem::directory_iterator(home.root(), unlisted)) {
     if (entry.path().filename().string().starts_with("damaged-")) repairs.push_back(entry.path());
   }
-  return {
-      {{"what", "Backups and exports that were made earlier"}},
-      {{"what", "What a repair set aside"}, {"paths", repairs}},
-      {{"what",
-        "What another host recorded, also after a takeover, and its copy here: erase there"}},
-      {{"what",
-        "NATS and followers, until this host has shipped the erasure: see `rollcall hosts`"}},
-      {{"what", "Copies on followers that run the first release, or of this log before a restore"}},
-      {{"what", "The harnesses' own transcripts, and what a running agent says again"},
-       {"paths", transcripts}}};
+  return {{"Backups and exports that were made earlier"},
+          {"What a repair set aside", repairs},
+          {"What another host recorded, also after a takeover, and its copy here: erase there"},
+          {"NATS and followers, until this host has shipped the erasure: see `rollcall hosts`"},
+          {"Copies on followers that run the first release, or of this log before a restore"},
+          {"The harnesses' own transcripts, and what a running agent says again", transcripts}};
 }
 
-Json erasure_reply(const Home& home, const Selection& selection, uint64_t count) {
-  Json reply = {{"erased", count}, {"instances", selection.instances.size()}};
-  for (const auto& [field, events] : selection.kept)
-    reply["kept"].push_back({{"field", field}, {"events", events}});
-  reply["out_of_reach"] = out_of_reach(home, selection);
+api::ErasureReply erasure_reply(const Home& home, const Selection& selection, uint64_t count) {
+  api::ErasureReply reply{.erased = count, .instances = selection.instances.size()};
+  for (const auto& [field, events] : selection.kept) reply.kept.push_back({field, events});
+  reply.out_of_reach = out_of_reach(home, selection);
   return reply;
 }
 
 Result<std::string> rehearse(const Home& home, const Ledger& ledger, const ErasureFilter& filter) {
   const Selection selection = TRY(select_events(ledger, filter));
-  Json reply = erasure_reply(home, selection, selection.seqs.size());
-  reply.update({{"dry_run", true}, {"examples", Json::array()}});
+  api::ErasureReply reply = erasure_reply(home, selection, selection.seqs.size());
+  reply.dry_run = true;
+  std::vector<EventRecord>& examples = reply.examples.emplace();
   for (const Seq seq : std::span(selection.seqs).first(std::min(selection.seqs.size(), kExamples)))
-    reply["examples"].push_back(parse_stored(TRY(ledger.log().read(seq))));
-  return dump(reply);
+    examples.push_back(record_of(TRY(ledger.log().read(seq))));
+  return encode(reply);
 }
 
 }  // namespace
@@ -99,9 +96,9 @@ Status handle_erase(const Home& home, const Writer& writer, Eraser& eraser, Work
                       [&home, respond = call.respond](const Result<Eraser::Outcome>& outcome) {
                         if (!outcome) return respond(outcome.error());
                         const auto& [selection, erased, seq] = outcome.value();
-                        Json reply = erasure_reply(home, selection, erased);
-                        if (seq) reply["seq"] = seq->value;
-                        respond(dump(reply));
+                        api::ErasureReply reply = erasure_reply(home, selection, erased);
+                        reply.seq = seq;
+                        respond(encode(reply));
                       });
 }
 

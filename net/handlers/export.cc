@@ -2,6 +2,7 @@
 
 #include "core/audit/export.h"
 #include "core/base/text.h"
+#include "net/api/replies/audit.h"
 
 namespace rollcall {
 namespace {
@@ -31,51 +32,52 @@ Result<ExportProof> prove_window(const Log& log, const LogSealed& bounds, Seq en
   return proof;
 }
 
-struct Withholding {
+struct PlannedSeal {
   LogSealed seal;
   ShownInstances shown;
 };
 
-Result<std::string> export_reply(const Log& log, const Withholding& wanted, const std::string& head,
+Result<std::string> export_reply(const Log& log, const PlannedSeal& wanted, const std::string& head,
                                  bool sealed) {
   const Seq end{TRY(Head::claimed_in(head)).size};
   ExportProof proof = TRY(prove_window(log, wanted.seal, end, sealed));
-  Json reply = {{"head", head}, {"proof", {}}, {"seq", end.value}};
+  api::SealReply reply{.head = head, .seq = end};
   if (!wanted.seal.project.empty()) {
     for (std::string* edge : {&proof.line_before, &proof.line_after}) {
       const std::optional<EventLine> event = EventLine::parse(*edge);
-      if (event && is_withheld(*event, wanted.shown)) *edge = withheld_line(*event, *edge);
+      if (event && is_of_other_project(*event, wanted.shown))
+        *edge = other_project_line(*event, *edge);
     }
-    reply["instances"] = wanted.shown;
+    reply.instances.emplace(wanted.shown.begin(), wanted.shown.end());
   }
-  reply["proof"] = proof.to_text();
-  return dump(reply);
+  reply.proof = proof.to_text();
+  return encode(reply);
 }
 
 // Times cannot be proved from a leaf, so the seal has to hold them, and the window must have ended
 // before the seal is made. `end` is an earlier seal, which sees to that.
-Result<Withholding> find_withheld(const Ledger& ledger, LogSealed seal, Seq end) {
+Result<PlannedSeal> find_other_projects(const Ledger& ledger, LogSealed seal, Seq end) {
   const Log& log = ledger.log();
   const Timestamp ended = EventLine::parse(TRY(log.read(end)))->time;
   seal.until = std::min(seal.until.value_or(ended), ended);
   const ExportProof window = TRY(prove_window(log, seal, end, false));
   ShownInstances shown;
   ShownInstances seen;
-  WithheldHash hash;
+  OtherProjectsHash hash;
   const std::string project = fold_case(seal.project);
   TRY(ledger.for_each({window.first.previous(), window.last.next()}, [&](const EventLine& event) {
     if (!seen.contains(event.instance_id)) {
       const InstanceId id(*seen.emplace(event.instance_id).first);
       if (!id.empty() && fold_case(ledger.project_of(id)) == project) shown.insert(id.text());
     }
-    if (is_withheld(event, shown)) hash.add(withheld_line(event, event.to_line()));
+    if (is_of_other_project(event, shown)) hash.add(other_project_line(event, event.to_line()));
     return true;
   }));
   seal.withheld = hash.text();
-  return Withholding{std::move(seal), std::move(shown)};
+  return PlannedSeal{std::move(seal), std::move(shown)};
 }
 
-void seal_and_prove(const Proofs& proofs, const Withholding& wanted, const Respond& respond) {
+void seal_and_prove(const Proofs& proofs, const PlannedSeal& wanted, const Respond& respond) {
   const auto prove = [&proofs, wanted, respond](const Result<Seq>& sealed) {
     if (!sealed) return respond(sealed.error());
     const auto write_proof = [proofs, wanted, end = sealed.value()]() -> Result<std::string> {
@@ -90,19 +92,19 @@ void seal_and_prove(const Proofs& proofs, const Withholding& wanted, const Respo
 }
 
 void export_project(const Proofs& proofs, const LogSealed& bounds, const Respond& respond) {
-  const auto withhold = [&proofs, bounds, respond](const Result<Seq>& ended) {
+  const auto plan_seal = [&proofs, bounds, respond](const Result<Seq>& ended) {
     if (!ended) return respond(ended.error());
     proofs.workers.chores.answer(
         {},
         [ledger = proofs.hosts.own, bounds, ended] {
-          return find_withheld(*ledger, bounds, ended.value());
+          return find_other_projects(*ledger, bounds, ended.value());
         },
-        [&proofs, respond](const Result<Withholding>& found) {
+        [&proofs, respond](const Result<PlannedSeal>& found) {
           found ? seal_and_prove(proofs, found.value(), respond) : respond(found.error());
         });
   };
   const Draft end{{}, LogSealed{bounds.since, bounds.until}};
-  proofs.committer.commit({.drafts = {end}, .in_new_millisecond = true}, withhold);
+  proofs.committer.commit({.drafts = {end}, .in_new_millisecond = true}, plan_seal);
 }
 
 }  // namespace

@@ -112,14 +112,13 @@ Status HistoryQueries::search(const api::SearchRequest& request, const Call& cal
     }
     std::ranges::stable_sort(hits, &history::Hit::is_better_than);
     std::set<InstanceId> given;  // One that moved is in two logs.
-    Json results = Json::array();
+    history::SearchReply reply{kOnlyARecord};
     for (const history::Hit& hit : hits) {
       if (given.insert(hit.instance_id).second && given.size() <= search.limit)
-        results.push_back(as_json(hit));
+        reply.results.push_back(hit);
     }
-    Json reply = {{"note", kOnlyARecord}, {"results", std::move(results)}};
-    if (truncated || given.size() > search.limit) reply["truncated"] = true;
-    return dump(reply);
+    reply.truncated = truncated || given.size() > search.limit;
+    return encode(reply);
   };
   worker_.answer(call.caller.left, answer, call.respond);
   return ok();
@@ -141,8 +140,8 @@ Status HistoryQueries::usage(const api::UsageRequest& request, const Call& call)
     const std::vector<uint64_t> uncounted = TRY(gather(from, [&](const auto& index_reader) {
       return history::count_uncounted(index_reader, query);
     }));
-    return dump(history::usage_reply(found[0], std::reduce(uncounted.begin(), uncounted.end()),
-                                     query.by, prices));
+    return encode(history::usage_reply(found[0], std::reduce(uncounted.begin(), uncounted.end()),
+                                       query.by, prices));
   };
   worker_.answer(call.caller.left, answer, call.respond);
   return ok();
@@ -175,10 +174,8 @@ Status HistoryQueries::blame(const api::BlameRequest& request, const Call& call)
     });
     const bool truncated = changes.size() > limit;
     changes.resize(std::min(changes.size(), limit));
-    Json reply = {{"note", kOnlyARecord}, {"changes", as_json(changes)}};
-    if (truncated) reply["truncated"] = true;
-    if (std::ranges::any_of(found, &history::Blame::partial)) reply["partial"] = true;
-    return dump(reply);
+    const bool partial = std::ranges::any_of(found, &history::Blame::partial);
+    return encode(history::BlameReply{kOnlyARecord, std::move(changes), truncated, partial});
   };
   worker_.answer(call.caller.left, answer, call.respond);
   return ok();
@@ -197,7 +194,7 @@ Status HistoryQueries::recap(const api::HistoryRequest& request, const Call& cal
     const std::vector<history::Recap> found = TRY(gather(from, [&](const auto& index_reader) {
       return history::recap(index_reader, window, fold_case(request.project));
     }));
-    return dump(history::recap_reply(found, heading, prices));
+    return encode(history::recap_reply(found, heading, prices));
   };
   worker_.answer(call.caller.left, answer, call.respond);
   return ok();

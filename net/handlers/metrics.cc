@@ -7,6 +7,7 @@
 #include <prometheus/text_serializer.h>
 
 #include "core/base/version.h"
+#include "net/api/replies/metrics.h"
 
 namespace rollcall {
 namespace {
@@ -91,24 +92,24 @@ void add_instance_metrics(Catalogue& all, const Registry& registry) {
 void add_health_metrics(Catalogue& all, const Probes& probes) {
   const Timestamp now = probes.clock.wall();
   const Stopwatch probing;
-  const Json report = health::report(probes.run(), now);
+  const health::Report report = health::report(probes.run(), now);
   all.metric("probes_duration_seconds", "How long the health probes took together.")
       .series(probing.seconds());
   all.metric("health_state", "1 for the overall state.");
-  for (const std::string_view state : health::kStates)
-    all.series(text_at(report, "state") == state, {{"state", state}});
+  for (const std::string& state : names_of<health::State>())
+    all.series(name_of(report.state) == state, {{"state", state}});
   all.metric("component_state", "1 for the state of each enabled component.");
-  for (const Json& component : list_at(report, "components")) {
-    for (const std::string_view state : health::kStates) {
-      all.series(text_at(component, "mode") == "enabled" && text_at(component, "state") == state,
-                 {{"component", text_at(component, "key")}, {"state", state}});
+  for (const health::ComponentReport& component : report.components) {
+    for (const std::string& state : names_of<health::State>()) {
+      all.series(component.mode == health::Mode::kEnabled && name_of(component.state) == state,
+                 {{"component", component.key}, {"state", state}});
     }
   }
   all.metric("probe_age_seconds", "The age of each component's observation; 0 if it has none.");
-  for (const Json& component : list_at(report, "components")) {
+  for (const health::ComponentReport& component : report.components) {
     const std::chrono::duration<double> age =
-        now - std::min(now, read_time(text_at(component, "observed_at")).value_or(now));
-    all.series(age.count(), {{"component", text_at(component, "key")}});
+        now - std::min(now, component.observed_at.value_or(now));
+    all.series(age.count(), {{"component", component.key}});
   }
 }
 
@@ -167,40 +168,41 @@ std::vector<MetricFamily> collect_metrics(const Metrics& from) {
   return all.take();
 }
 
-Json series_json(const ClientMetric& series, MetricType type) {
-  Json json = {{"labels", Json::object()}};
-  for (const ClientMetric::Label& label : series.label) json["labels"][label.name] = label.value;
+api::MetricSeries series_reply(const ClientMetric& series, MetricType type) {
+  api::MetricSeries reply;
+  for (const ClientMetric::Label& label : series.label) reply.labels[label.name] = label.value;
   if (type != MetricType::Histogram) {
-    const double value = series.gauge.value;
-    json["value"] = value == std::floor(value) ? Json(static_cast<uint64_t>(value)) : Json(value);
-    return json;
+    reply.value = Number{series.gauge.value};
+    return reply;
   }
-  json["count"] = series.histogram.sample_count;
-  json["sum"] = series.histogram.sample_sum;
+  reply.count = series.histogram.sample_count;
+  reply.sum = series.histogram.sample_sum;
   for (const ClientMetric::Bucket& bucket : series.histogram.bucket) {
     if (std::isfinite(bucket.upper_bound))
-      json["buckets"].push_back({{"le", bucket.upper_bound}, {"count", bucket.cumulative_count}});
+      reply.buckets.push_back({bucket.upper_bound, bucket.cumulative_count});
   }
-  return json;
+  return reply;
 }
 
-Json family_json(const MetricFamily& family) {
-  const char* type = family.type == MetricType::Counter ? "counter"
-                     : family.type == MetricType::Gauge ? "gauge"
-                                                        : "histogram";
-  Json json = {{"name", family.name}, {"type", type}, {"help", family.help}};
+api::MetricKind metric_kind_of(MetricType type) {
+  if (type == MetricType::Counter) return api::MetricKind::kCounter;
+  return type == MetricType::Gauge ? api::MetricKind::kGauge : api::MetricKind::kHistogram;
+}
+
+api::Metric metric_reply(const MetricFamily& family) {
+  api::Metric reply{family.name, metric_kind_of(family.type), family.help};
   for (const ClientMetric& series : family.metric)
-    json["series"].push_back(series_json(series, family.type));
-  return json;
+    reply.series.push_back(series_reply(series, family.type));
+  return reply;
 }
 
 }  // namespace
 
 Status Metrics::handle_json(const Call& call) const {
-  Json reply = {{"schema_version", 1}, {"observed_at", format_time(hosts.clock.wall())}};
+  api::MetricsReply reply{.observed_at = hosts.clock.wall()};
   for (const MetricFamily& family : collect_metrics(*this))
-    reply["metrics"].push_back(family_json(family));
-  return call.answer(dump(reply));
+    reply.metrics.push_back(metric_reply(family));
+  return call.answer(encode(reply));
 }
 
 Status Metrics::handle_prometheus(const Call& call) const {

@@ -17,7 +17,7 @@ struct Probes {
                           Duration fresh_for) const;
 
   health::Findings run() const;
-  Json report() const { return health::report(run(), clock.wall()); }
+  health::Report report() const { return health::report(run(), clock.wall()); }
 
   const Clock& clock;
   std::map<health::Component, std::function<health::Finding()>> of;

@@ -2,6 +2,7 @@
 
 #include "core/audit/erasure.h"
 #include "eventlog/copy.h"
+#include "net/api/replies/audit.h"
 
 namespace rollcall {
 namespace {
@@ -17,14 +18,14 @@ Result<std::string> inclusion_reply(const Log& log, const api::ProofRequest& req
   const uint64_t size = TRY(count_up_to(request.size, "size", log.last().value, "the log's size"));
   const uint64_t seq = TRY(count_up_to(request.seq, "seq", size, "'size'"));
   const merkle::Proof proof = TRY(merkle::prove_inclusion(seq - 1, size, log.nodes()));
-  return dump({{"hashes", merkle::to_json(proof)}, {"size", size}});
+  return encode(api::ProofReply{merkle::to_texts(proof), size});
 }
 
 Result<std::string> consistency_reply(const Log& log, const api::ProofRequest& request) {
   const uint64_t size = TRY(count_up_to(request.size, "size", log.last().value, "the log's size"));
   const uint64_t old_size = TRY(count_up_to(request.old_size, "old_size", size, "'size'"));
   const merkle::Proof proof = TRY(merkle::prove_consistency(old_size, size, log.nodes()));
-  return dump({{"hashes", merkle::to_json(proof)}, {"size", size}});
+  return encode(api::ProofReply{merkle::to_texts(proof), size});
 }
 
 Result<std::string> write_backup(const Home& home, const Ledger& ledger, const SigningKey& key,
@@ -56,7 +57,7 @@ Result<std::string> write_backup(const Home& home, const Ledger& ledger, const S
   TRY(write_file(backup.signing_key(), key.text() + "\n"));
   if (const Result<std::string> config = read_file(home.config()))
     TRY(write_file(backup.config(), config.value()));
-  return dump({{"dir", backup.root()}, {"size", last.value}, {"head", head}});
+  return encode(api::BackupReply{backup.root(), last.value, head});
 }
 
 }  // namespace

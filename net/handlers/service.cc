@@ -98,7 +98,7 @@ void Service::provide_own() {
     TRY(committer.admits());
     return call.answer(R"({"status":"ready"})");
   });
-  serve(api::health(), [this](Call& call) { return call.answer(dump(probes.report())); });
+  serve(api::health(), [this](Call& call) { return call.answer(encode(probes.report())); });
   serve(api::metrics(), std::bind_front(&Metrics::handle_json, &metrics));
   serve(api::prometheus(), std::bind_front(&Metrics::handle_prometheus, &metrics));
   serve(api::openapi(), [](Call& call) { return call.answer(dump(openapi_document())); });

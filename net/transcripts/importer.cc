@@ -10,13 +10,6 @@ constexpr size_t kPlannedAtOnce = 4000;  // Events.
 constexpr size_t kImportsWaiting = 8;
 constexpr std::chrono::seconds kIndexPatience(3);
 
-struct ImportReply : api::ImportTotals {
-  std::vector<std::string> put_off;
-
-  static constexpr std::string_view kRequired = "put_off";
-};
-BOOST_DESCRIBE_STRUCT(ImportReply, (api::ImportTotals), (put_off))
-
 std::set<std::string> hooked_sessions(const Registry& registry) {
   std::set<std::string> sessions;
   for (const Instance& instance : registry.unsettled()) {
@@ -218,7 +211,7 @@ class Import : public std::enable_shared_from_this<Import> {
   std::vector<int64_t> stamps_;
   std::set<std::string> counted_;
   std::map<InstanceId, TerminalCandidate> running_;
-  ImportReply reply_;
+  api::ImportReply reply_;
 };
 
 }  // namespace

@@ -17,9 +17,10 @@ constexpr size_t kCommandsKept = 20;
 constexpr size_t kFailuresKept = 10;
 constexpr size_t kTextChars = 300;
 
-Digest::Entry& keep(std::vector<Digest::Entry>& latest, size_t most, const Event& event) {
+template <class Entry>
+Entry& keep(std::vector<Entry>& latest, size_t most, const Event& event) {
   if (latest.size() == most) latest.erase(latest.begin());
-  return latest.emplace_back(Digest::Entry{event.seq, event.moment()});
+  return latest.emplace_back(Entry{event.seq, event.moment()});
 }
 
 // Pointers to a map's entries, the most recent first.
@@ -67,7 +68,7 @@ void Digest::add_work(const Event& event, const events::Work& work, Seq finished
                       std::string_view only_file) {
   if ((work.ok == false && !work.denied && work.amends == Seq{}) ||
       event.type.ends_with("_failed")) {
-    Entry& failure = keep(failures_, kFailuresKept, event);
+    FailureEntry& failure = keep(failures_, kFailuresKept, event);
     failure.summary = shorten(narrate(event, false), kTextChars);
     failure.type = event.type;
   }
@@ -77,8 +78,9 @@ void Digest::add_work(const Event& event, const events::Work& work, Seq finished
 
 // A command's start and its end are one entry, which has `ok` once it has ended.
 void Digest::add_command(const Event& event, const events::Work& work, Seq finished) {
-  const auto started = std::ranges::find(commands_, finished, &Entry::seq);
-  Entry& entry = started != commands_.end() ? *started : keep(commands_, kCommandsKept, event);
+  const auto started = std::ranges::find(commands_, finished, &CommandEntry::seq);
+  CommandEntry& entry =
+      started != commands_.end() ? *started : keep(commands_, kCommandsKept, event);
   entry.command = shorten(work.command, kTextChars);
   entry.unfinished = event.is<events::ToolStarted>();
   if (work.ok) entry.ok = work.ok;
@@ -90,27 +92,31 @@ void Digest::add_files(const Event& event, std::span<const events::File> files,
   for (const events::File& file : files) {
     if (file.path.empty() || (!only_file.empty() && !same_file(file.path, only_file))) continue;
     const std::string path = shorten(file.path, kTextChars);
-    Touch& touch = files_[path];
+    FileEntry& touch = files_[path];
     const std::string op = file.op.empty() ? "touch" : shorten(file.op, 20);
     touch = {path, op == "read" && touch.count > 0 ? touch.op : op, touch.count + 1, event.seq,
              event.moment()};
-    files_dropped_ |= thin_out(files_, kFilesKept, &Touch::seq);
+    files_dropped_ |= thin_out(files_, kFilesKept, &FileEntry::seq);
   }
 }
 
-std::vector<Digest::Touch> Digest::files() const {
-  std::vector<Touch> files;
-  for (const auto* entry : by_recency(files_, &Touch::seq)) files.push_back(entry->second);
+std::vector<FileEntry> Digest::files() const {
+  std::vector<FileEntry> files;
+  for (const auto* entry : by_recency(files_, &FileEntry::seq)) files.push_back(entry->second);
   return files;
 }
 
-Json Digest::to_json() const {
-  Json digest = {{"first_time", format_time(first_time_)}, {"last_time", format_time(last_time_)},
-                 {"event_counts", as_json(event_counts_)}, {"prompts", as_json(prompts_)},
-                 {"commands", as_json(commands_)},         {"files", as_json(files())},
-                 {"failures", as_json(failures_)}};
-  if (files_dropped_) digest["files_truncated"] = true;
-  return digest;
+InstanceActivity Digest::summary(InstanceId instance_id, std::string project) const {
+  return {.instance_id = std::move(instance_id),
+          .project = std::move(project),
+          .first_time = first_time_,
+          .last_time = last_time_,
+          .event_counts = event_counts_,
+          .prompts = prompts_,
+          .commands = commands_,
+          .files = files(),
+          .failures = failures_,
+          .files_truncated = files_dropped_};
 }
 
 void Activity::add(const EventLine& event) {
@@ -131,16 +137,13 @@ Status Activity::read(const std::function<Status(const Visit&)>& scan) {
   return scan(visit);
 }
 
-Json Activity::to_json() const {
-  Json instances = Json::array();
+ActivityReply Activity::reply() const {
+  ActivityReply reply{.note = "Edits made by shell commands are seen only in git worktrees.",
+                      .truncated = truncated_};
   for (const auto* entry : by_recency(digests_, &Digest::last_seq)) {
-    Json item = {{"instance_id", entry->first}, {"project", project_of_(InstanceId(entry->first))}};
-    item.update(entry->second.to_json());
-    instances.push_back(std::move(item));
+    const InstanceId id(entry->first);
+    reply.instances.push_back(entry->second.summary(id, project_of_(id)));
   }
-  Json reply = {{"instances", std::move(instances)},
-                {"note", "Edits made by shell commands are seen only in git worktrees."}};
-  if (truncated_) reply["truncated"] = true;
   return reply;
 }
 

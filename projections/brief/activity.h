@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/events/filter.h"
+#include "projections/brief/activity_reply.h"
 #include "projections/registry/work_state.h"
 
 namespace rollcall {
@@ -12,42 +13,15 @@ namespace rollcall {
 // One instance's work. It keeps counts of everything, and the latest few of each kind.
 class Digest {
  public:
-  // A prompt, a command or a failure.
-  struct Entry {
-    Seq seq;
-    Timestamp time;
-    std::optional<std::string> prompt;
-    std::optional<std::string> summary;
-    std::string type;
-    std::string command;
-    bool unfinished = false;
-    std::optional<bool> ok;
-    bool denied = false;
-
-    BOOST_DESCRIBE_CLASS(Entry, (),
-                         (seq, time, prompt, summary, type, command, unfinished, ok, denied), (),
-                         ())
-  };
-
-  struct Touch {
-    std::string path;
-    std::string op;  // The latest that changed it, if any did.
-    int64_t count = 0;
-    Seq seq;
-    Timestamp time;
-
-    BOOST_DESCRIBE_CLASS(Touch, (), (path, op, count, seq, time), (), ())
-  };
-
   // With `only_file`, other files that the same events touched are left out. Gives what the event
   // did to the calls.
   CallChanges add(const Event& event, std::string_view only_file = {});
 
   Seq last_seq() const { return last_seq_; }
-  const std::vector<Entry>& failures() const { return failures_; }
+  const std::vector<FailureEntry>& failures() const { return failures_; }
   // The most recent first.
-  std::vector<Touch> files() const;
-  Json to_json() const;
+  std::vector<FileEntry> files() const;
+  InstanceActivity summary(InstanceId instance_id, std::string project) const;
 
  private:
   void add_work(const Event& event, const events::Work& work, Seq finished,
@@ -61,10 +35,10 @@ class Digest {
   Timestamp last_time_;
   Seq last_seq_;
   std::map<std::string, int64_t, std::less<>> event_counts_;
-  std::vector<Entry> prompts_;
-  std::vector<Entry> commands_;
-  std::vector<Entry> failures_;
-  std::map<std::string, Touch> files_;
+  std::vector<PromptEntry> prompts_;
+  std::vector<CommandEntry> commands_;
+  std::vector<FailureEntry> failures_;
+  std::map<std::string, FileEntry> files_;
   bool files_dropped_ = false;
 };
 
@@ -77,8 +51,8 @@ class Activity {
   // `scan` gives every event, in order. It is called again if there were too many instances, of
   // which the latest are then kept.
   Status read(const std::function<Status(const Visit&)>& scan);
-  // The reply to get_activity, with the most recently active first.
-  Json to_json() const;
+  // With the most recently active first.
+  ActivityReply reply() const;
 
  private:
   void add(const EventLine& event);

@@ -271,12 +271,12 @@ std::string Brief::render(const Instance& instance, const std::vector<Warning>& 
   Lines happened;
   for (const Note& note : since_checkpoint_) happened.push_back(note.line);
   Lines changed;
-  for (const Digest::Touch& file : digest_.files()) {
+  for (const FileEntry& file : digest_.files()) {
     if (file.op != "read") changed.push_back(fmt::format("{} ({})", file.path, file.op));
   }
   Lines failures;
-  for (const Digest::Entry& failure : digest_.failures())
-    failures.insert(failures.begin(), failure.type + " " + failure.summary.value_or(""));
+  for (const FailureEntry& failure : digest_.failures())
+    failures.insert(failures.begin(), failure.type + " " + failure.summary);
 
   add_section(brief, "The task as asked",
               quote(task_, 800) + (initial_context_.empty()

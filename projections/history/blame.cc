@@ -13,8 +13,7 @@ constexpr size_t kShortCommit = 7;  // All that git prints, and so all that a tr
 Blamed blamed_for(const IndexReader& index_reader, const Event& event) {
   const Subject doer = index_reader.subject(event.instance_id).value();
   const Subject whole = index_reader.subject(doer.conversation);
-  Blamed change{whole.id, {}, whole.project, {}, event.moment(), event.seq, {}, How::kTool, true};
-  if (!whole.title().empty()) change.title = whole.title();
+  Blamed change{whole.id, whole.title(), whole.project, {}, event.moment(), event.seq};
   if (doer.id != whole.id) change.subagent_id = doer.id;
   if (const auto* effect = event.as<events::Effect>()) {
     change.how = How::kShell;

@@ -2,28 +2,9 @@
 #pragma once
 
 #include "projections/history/index_reader.h"
+#include "projections/history/replies.h"
 
 namespace rollcall::history {
-
-BOOST_DEFINE_ENUM_CLASS(How, kTool, kShell, kCommit)
-
-struct Blamed {
-  InstanceId instance_id;  // The conversation.
-  std::optional<std::string> title;
-  std::string project;
-  std::string host;
-  Timestamp time;
-  Seq seq;
-  std::optional<std::string> prompt;
-  std::optional<How> how;
-  std::optional<bool> certain;
-  std::string commit;
-  std::string subject;
-  InstanceId subagent_id;  // If it was one that made the change.
-};
-BOOST_DESCRIBE_STRUCT(Blamed, (),
-                      (instance_id, title, project, host, time, seq, prompt, how, certain, commit,
-                       subject, subagent_id))
 
 struct Blame {
   std::vector<Blamed> changes;  // In no order.

@@ -36,7 +36,7 @@ std::string outcome_of(const Event& event) {
 
 Recap::Item item_for(const IndexReader& index_reader, const Subject& subject,
                      const Window& window) {
-  Recap::Item item{subject.id, subject.title(), subject.project};
+  Recap::Item item{{subject.id, subject.title(), subject.project}};
   std::optional<Seq> last;
   for (sql::Rows rows = index_reader.database.query(
            "SELECT seq, kind FROM moments WHERE conversation = ? AND time >= ? AND time < ?"
@@ -49,7 +49,7 @@ Recap::Item item_for(const IndexReader& index_reader, const Subject& subject,
     }
     const Stored stored = index_reader.at(rows.seq(0));
     const auto& commit = *stored.event.as<events::Committed>();
-    if (std::ranges::count(item.commits, commit.commit, &Recap::Commit::commit) == 0)
+    if (std::ranges::count(item.commits, commit.commit, &RecapCommit::commit) == 0)
       item.commits.push_back({commit.commit, commit.subject});
   }
   if (last) item.outcome = outcome_of(index_reader.at(*last).event);
@@ -73,21 +73,20 @@ std::string as_markdown(std::string_view typed) {
 }
 
 // Empty if nothing was counted.
-std::string cost_in_words(const Json& spent) {
-  if (at(spent, "total") == 0) return {};
-  if (has(spent, "cost_usd")) return dollars(at(spent, "cost_usd"));
-  return has(spent, "known_cost_usd") ? "over " + dollars(at(spent, "known_cost_usd"))
-                                      : "cost unknown";
+std::string cost_in_words(const PricedTokens& spent) {
+  if (spent.total == 0) return {};
+  if (spent.cost_usd) return dollars(*spent.cost_usd);
+  return spent.known_cost_usd ? "over " + dollars(*spent.known_cost_usd) : "cost unknown";
 }
 
 std::string in_brackets(const std::string& text) { return text.empty() ? "" : " (" + text + ")"; }
 
-std::string markdown_of(const Recap::Item& item, const Json& spent) {
+std::string markdown_of(const RecapConversation& item) {
   const std::string title =
       item.title.empty() ? item.instance_id.text() : shorten(item.title, kTitleChars);
-  std::string text =
-      fmt::format("- **{}**{}{}{}\n", as_markdown(trim(title)), in_brackets(cost_in_words(spent)),
-                  item.outcome.empty() ? "" : ": ", as_markdown(item.outcome));
+  std::string text = fmt::format("- **{}**{}{}{}\n", as_markdown(trim(title)),
+                                 in_brackets(cost_in_words(item.usage)),
+                                 item.outcome.empty() ? "" : ": ", as_markdown(item.outcome));
   for (const auto& [commit, subject] :
        std::span(item.commits).first(std::min(item.commits.size(), kCommitsTold)))
     text += fmt::format("  - {} {}\n", as_markdown(commit.substr(0, 7)), as_markdown(subject));
@@ -121,8 +120,8 @@ Recap recap(const IndexReader& index_reader, const Window& window, const std::st
   return found;
 }
 
-Json recap_reply(const std::vector<Recap>& recaps, const std::string& heading,
-                 const OwnPrices& prices) {
+RecapReply recap_reply(const std::vector<Recap>& recaps, const std::string& heading,
+                       const OwnPrices& prices) {
   using Item = Recap::Item;
   std::vector<Item> items;
   for (const Recap& one : recaps) items.insert(items.end(), one.items.begin(), one.items.end());
@@ -133,19 +132,18 @@ Json recap_reply(const std::vector<Recap>& recaps, const std::string& heading,
   std::set<std::string> unpriced;
   std::set<std::string> commits;
   Spending total;
-  Json conversations = Json::array();
+  std::vector<RecapConversation> conversations;
   std::string markdown = "# " + heading + "\n";
   for (const Item& item : items) {
     if (&item == items.data() || fold_case((&item)[-1].project) != fold_case(item.project))
       markdown += fmt::format("\n## {}\n\n", as_markdown(item.project));
-    Json fields = as_json(item);
-    fields["usage"] = item.spending.to_json(prices, unpriced);
-    markdown += markdown_of(item, fields["usage"]);
-    conversations.push_back(std::move(fields));
+    RecapConversation& shown = conversations.emplace_back(item);
+    shown.usage = item.spending.priced(prices, unpriced);
+    markdown += markdown_of(shown);
     total.add(item.spending);
-    for (const Recap::Commit& commit : item.commits) commits.insert(commit.commit);
+    for (const RecapCommit& commit : item.commits) commits.insert(commit.commit);
   }
-  const Json spent = total.to_json(prices, unpriced);
+  const PricedTokens spent = total.priced(prices, unpriced);
   std::vector sums = {counted(items.size(), "conversation")};
   if (!commits.empty()) sums.push_back(counted(commits.size(), "commit"));
   if (const std::string cost = cost_in_words(spent); !cost.empty())
@@ -153,12 +151,8 @@ Json recap_reply(const std::vector<Recap>& recaps, const std::string& heading,
   markdown += items.empty()
                   ? "\nNothing was recorded.\n"
                   : fmt::format("\n{}{}.\n", truncated ? "The latest " : "", join(sums, ", "));
-  Json reply = {{"markdown", markdown},
-                {"conversations", conversations},
-                {"total", spent},
-                {"unpriced", unpriced}};
-  if (truncated) reply["truncated"] = true;
-  return reply;
+  return {markdown, std::move(conversations), spent, std::vector(unpriced.begin(), unpriced.end()),
+          truncated};
 }
 
 }  // namespace rollcall::history

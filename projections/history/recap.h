@@ -6,20 +6,8 @@
 namespace rollcall::history {
 
 struct Recap {
-  struct Commit {
-    std::string commit;
-    std::string subject;
-    BOOST_DESCRIBE_CLASS(Commit, (), (commit, subject), (), ())
-  };
-  struct Item {
-    InstanceId instance_id;
-    std::string title;
-    std::string project;
-    std::string outcome;
-    std::vector<Commit> commits;
-    Timestamp time;  // Of its last work in the window.
-    Spending spending;
-    BOOST_DESCRIBE_CLASS(Item, (), (instance_id, title, project, outcome, commits, time), (), ())
+  struct Item : RecapConversation {
+    Spending spending;  // Its usage, before that is priced.
   };
 
   std::vector<Item> items;
@@ -30,7 +18,7 @@ struct Recap {
 Recap recap(const IndexReader& index_reader, const Window& window, const std::string& project);
 
 // The reply to get_recap, from each host's.
-Json recap_reply(const std::vector<Recap>& recaps, const std::string& heading,
-                 const OwnPrices& prices);
+RecapReply recap_reply(const std::vector<Recap>& recaps, const std::string& heading,
+                       const OwnPrices& prices);
 
 }  // namespace rollcall::history

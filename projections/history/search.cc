@@ -167,7 +167,7 @@ void cut_snippet(Hit& hit, const std::string& text, const Search& search) {
 
 Hit hit_for(const IndexReader& index_reader, const Candidate& candidate, const Search& search) {
   const Subject& subject = candidate.subject;
-  Hit hit{subject.id, subject.title(), subject.project, subject.harness};
+  Hit hit{{subject.id, subject.title(), subject.project, subject.harness}};
   hit.score = candidate.score;
   hit.last = subject.last;
   for (const PassageRow& row : candidate.best) {
@@ -175,7 +175,8 @@ Hit hit_for(const IndexReader& index_reader, const Candidate& candidate, const S
     const Passage passage = passage_of(stored.event);
     const std::string text = one_line(passage.text, SIZE_MAX);
     const bool is_exact = fold_case(text).find(search.phrase) != std::string::npos;
-    if (hit.matched && !is_exact) continue;
+    const bool has_passage = hit.seq != Seq{};
+    if (has_passage && !is_exact) continue;
     std::tie(hit.time, hit.seq, hit.matched, hit.snippet) =
         std::tuple(stored.event.moment(), row.seq, passage.kind, text);
     if (!is_exact) continue;

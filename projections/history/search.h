@@ -4,6 +4,7 @@
 #include "core/base/terms.h"
 #include "projections/history/index_reader.h"
 #include "projections/history/passage.h"
+#include "projections/history/replies.h"
 
 namespace rollcall::history {
 
@@ -19,19 +20,7 @@ struct Search {
   size_t limit = 20;
 };
 
-struct Hit {
-  InstanceId instance_id;
-  std::string title;
-  std::string project;
-  std::string harness;
-  std::string host;
-  Timestamp time;
-  Seq seq;
-  std::optional<PassageKind> matched;
-  std::string snippet;
-  std::vector<std::string> matches;  // Pieces of the snippet.
-  std::string resume;
-
+struct Hit : SearchResult {
   double score = 0;
   Timestamp last;  // Its conversation's.
 
@@ -40,9 +29,6 @@ struct Hit {
            std::tie(other.score, other.last, other.instance_id);
   }
 };
-BOOST_DESCRIBE_STRUCT(Hit, (),
-                      (instance_id, title, project, harness, host, time, seq, matched, snippet,
-                       matches, resume))
 
 struct Hits {
   std::vector<Hit> hits;   // The best first.

@@ -70,26 +70,32 @@ void Spending::add(const Spending& more) {
   for (const auto& [rate, tokens] : more.by_rate) by_rate[rate] += tokens;
 }
 
-Json Spending::to_json(const OwnPrices& prices, std::set<std::string>& unpriced) const {
+PricedTokens Spending::priced(const OwnPrices& prices, std::set<std::string>& unpriced) const {
   events::Tokens sum;
   double dollars = 0;
-  size_t priced = 0;
+  size_t with_price = 0;
   for (const auto& [text, tokens] : by_rate) {
     const auto rate = decode<events::Rate>(text);
-    const std::optional<double> cost = cost_of(tokens, rate, prices);
     sum += tokens;
-    dollars += cost.value_or(0);
-    cost ? void(++priced) : void(unpriced.insert(rate.model));
+    if (const std::optional<double> cost = cost_of(tokens, rate, prices)) {
+      dollars += *cost;
+      ++with_price;
+    } else {
+      unpriced.insert(rate.model);
+    }
   }
-  Json fields = {{"input", sum.input},
-                 {"cache_read", sum.cache_read},
-                 {"cache_write", sum.cache_write},
-                 {"output", sum.output},
-                 {"total", sum.total()}};
-  if (priced > 0 || by_rate.empty())
-    fields[priced == by_rate.size() ? "cost_usd" : "known_cost_usd"] =
-        std::round(dollars * 1e9) / 1e9;
-  return fields;
+  PricedTokens spent{.input = sum.input,
+                     .cache_read = sum.cache_read,
+                     .cache_write = sum.cache_write,
+                     .output = sum.output,
+                     .total = sum.total()};
+  const double cost = std::round(dollars * 1e9) / 1e9;
+  if (with_price == by_rate.size()) {
+    spent.cost_usd = cost;
+  } else if (with_price > 0) {
+    spent.known_cost_usd = cost;
+  }
+  return spent;
 }
 
 UsageRows add_up(const IndexReader& index_reader, const UsageQuery& query) {
@@ -127,30 +133,28 @@ uint64_t count_uncounted(const IndexReader& index_reader, const UsageQuery& quer
   return count;
 }
 
-Json usage_reply(const UsageRows& rows, uint64_t uncounted, Grouping by, const OwnPrices& prices) {
+UsageReply usage_reply(const UsageRows& rows, uint64_t uncounted, Grouping by,
+                       const OwnPrices& prices) {
   std::set<std::string> unpriced;
   Spending total;
-  Json::array_t shown;
+  UsageReply reply;
   for (const auto& [key, row] : rows) {
-    Json& fields = shown.emplace_back(Json{{"key", row.key}});
-    put(fields, "project", row.project);
-    put(fields, "title", row.title);
-    fields.update(row.spending.to_json(prices, unpriced));
+    PricedTokens& shown = reply.rows.emplace_back(row.spending.priced(prices, unpriced));
+    shown.key = row.key;
+    shown.project = row.project;
+    shown.title = row.title;
     total.add(row.spending);
   }
   if (by != Grouping::kDay)
-    std::ranges::stable_sort(shown, std::greater(),
-                             [](const Json& row) { return integer_at(row, "total"); });
-  Json sums = total.to_json(prices, unpriced);
-  if (uncounted > 0) sums["uncounted"] = uncounted;
-  return {
-      {"rows", std::move(shown)},
-      {"total", std::move(sums)},
-      {"unpriced", unpriced},
-      {"prices_dated", date_of_prices()},
-      {"note",
-       fmt::format("Costs are list prices as of {}, not what a plan or a discount makes of them.",
-                   date_of_prices())}};
+    std::ranges::stable_sort(reply.rows, std::greater(), &PricedTokens::total);
+  reply.total = total.priced(prices, unpriced);
+  reply.total.uncounted = uncounted;
+  reply.unpriced.assign(unpriced.begin(), unpriced.end());
+  reply.prices_dated = date_of_prices();
+  reply.note =
+      fmt::format("Costs are list prices as of {}, not what a plan or a discount makes of them.",
+                  date_of_prices());
+  return reply;
 }
 
 }  // namespace rollcall::history

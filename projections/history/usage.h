@@ -6,6 +6,7 @@
 #include "core/base/time_input.h"
 #include "core/pricing/prices.h"
 #include "projections/history/index_reader.h"
+#include "projections/history/replies.h"
 
 namespace rollcall::history {
 
@@ -25,7 +26,7 @@ struct Spending {
 
   void add(const Spending& more);
   // Its counts, and its cost as far as that is known. Adds the models that have no price.
-  Json to_json(const OwnPrices& prices, std::set<std::string>& unpriced) const;
+  PricedTokens priced(const OwnPrices& prices, std::set<std::string>& unpriced) const;
 };
 
 struct UsageRow {
@@ -43,6 +44,7 @@ UsageRows add_up(const IndexReader& index_reader, const UsageQuery& query);
 uint64_t count_uncounted(const IndexReader& index_reader, const UsageQuery& query);
 
 // The reply to get_usage: days in order, and anything else with the largest first.
-Json usage_reply(const UsageRows& rows, uint64_t uncounted, Grouping by, const OwnPrices& prices);
+UsageReply usage_reply(const UsageRows& rows, uint64_t uncounted, Grouping by,
+                       const OwnPrices& prices);
 
 }  // namespace rollcall::history

@@ -27,6 +27,8 @@ struct Message {
   Seq seq;
   Timestamp time;
   std::string message;
+
+  static constexpr std::string_view kNeverBlank = "seq time message";
 };
 BOOST_DESCRIBE_STRUCT(Message, (), (seq, time, message))
 

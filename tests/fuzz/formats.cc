@@ -35,7 +35,9 @@ void read_as_event(std::string_view line) {
   }
   GapList gaps;
   gaps.add(*event);
-  insist(Json::accept(dump(gaps.to_json())), "gaps are JSON");
+  AuditVerdict verdict;
+  gaps.add_to(verdict);
+  insist(Json::accept(encode(verdict)), "gaps are JSON");
 }
 
 // Eight events, a second apart, and the export of the fourth and fifth.
@@ -82,7 +84,7 @@ class SampleLog {
       fingerprints += view(merkle::leaf_hash(line)).substr(0, kFingerprintBytes);
     ExportCheck check = TRY(ExportCheck::begin(key.verifier(), head(8), proof, fingerprints, ""));
     for (const std::string& line : split(window, '\n')) TRY(check.add(line));
-    return check.finish();
+    return as_json(TRY(check.finish()));
   }
 
   const SigningKey key{"rollcall.example/log", std::string(32, '\0')};

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/home/transcript_files.h"
 #include "net/api/operation.h"
 #include "net/api/operations/fields.h"
+#include "net/api/replies/import.h"
 
 namespace rollcall::api {
 
@@ -15,31 +15,6 @@ struct ImportRequest {
   std::string account;
   bool words_again = false;
 };
-
-// Of one request in its reply, and of them all in what `rollcall import` prints.
-struct ImportTotals {
-  uint64_t conversations = 0;  // With anything new. Sub-agents do not count.
-  uint64_t events = 0;
-  uint64_t skipped = 0;
-  uint64_t running = 0;
-  std::vector<Unreadable> unreadable;
-  uint64_t held_back = 0;  // Conversations with words from before an erasure.
-
-  void add(const ImportTotals& more) {
-    conversations += more.conversations;
-    events += more.events;
-    skipped += more.skipped;
-    running += more.running;
-    held_back += more.held_back;
-    unreadable.insert(unreadable.end(), more.unreadable.begin(), more.unreadable.end());
-  }
-  void skip(const Unreadable& file) { add({.skipped = 1, .unreadable = {file}}); }
-
-  static constexpr std::string_view kRequired =
-      "conversations events skipped running unreadable held_back";
-};
-BOOST_DESCRIBE_STRUCT(ImportTotals, (),
-                      (conversations, events, skipped, running, unreadable, held_back))
 
 inline Declared<ImportRequest> import_transcripts() {
   return {

@@ -52,7 +52,7 @@ class SmallExport : public testing::Test {
                                                fingerprints, earlier_head));
     std::istringstream stream(lines);
     for (std::string one; std::getline(stream, one);) TRY(check.add(one));
-    return check.finish();
+    return as_json(TRY(check.finish()));
   }
 
   // One bit of each byte, a different one from byte to byte.

@@ -59,10 +59,10 @@ TEST_F(Merkle, GivesThePublishedProofs) {
   const char* b = "B1Bqhf2d0vEg62lPhgEeW7RmLlxBWmKRcDPUqWJEh+c=";
   const char* c = "+sVCA+fMaWzw38tCySodnbr3CtnmIfS9jZhmLwDjwSU=";
   const char* d = "g327FS6bB5AQcX6E6GXaTrwPoZioBtWdMb8VrM7yLQ4=";
-  EXPECT_EQ(must(merkle::prove_inclusion(2, 7, read)), must(merkle::from_json({b, c, d})));
-  EXPECT_EQ(merkle::to_json(must(merkle::prove_consistency(3, 7, read))),
+  EXPECT_EQ(must(merkle::prove_inclusion(2, 7, read)), must(merkle::from_texts({b, c, d})));
+  EXPECT_EQ(Json(merkle::to_texts(must(merkle::prove_consistency(3, 7, read)))),
             Json::array({a, b, c, d}));
-  EXPECT_EQ(merkle::to_json(must(merkle::prove_consistency(4, 7, read))), Json::array({d}));
+  EXPECT_EQ(Json(merkle::to_texts(must(merkle::prove_consistency(4, 7, read)))), Json::array({d}));
 }
 
 TEST_F(Merkle, ProvesEveryLeafAndRefusesEverySpoiledProof) {

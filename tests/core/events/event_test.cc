@@ -1,21 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "net/api/openapi.h"
 #include "tests/support/test_service.h"
 
 namespace rollcall {
 namespace {
-
-TEST(EventTypes, HaveEveryFieldOfTheirSchemas) {
-  const Json schemas = openapi_document()["components"]["schemas"];
-  boost::mp11::mp_for_each<boost::mp11::mp_rest<events::Body>>([&](auto data) {
-    const Json& schema = at(schemas, data.kType);
-    Json unread = at(has(schema, "$ref") ? schemas["Facts"] : schema, "properties");
-    ASSERT_TRUE(unread.is_object()) << data.kType << " has no schema";
-    for_each_member(data, [&](const char* name, const auto&) { unread.erase(name); });
-    EXPECT_EQ(unread, Json::object()) << data.kType;
-  });
-}
 
 TEST(Events, OfABuiltInNameAndAnotherShapeAreStoredAsGiven) {
   TestService service;

@@ -44,9 +44,9 @@ TEST(HealthRules, GiveTheOverallStateAndItsFirstCause) {
        "unavailable disk_full"},
   };
   for (auto [findings, verdict] : table) {
-    for (size_t i = 0; i < health::kComponents.size(); ++i)
+    for (size_t i = 0; i < names_of<Component>().size(); ++i)
       findings.emplace(static_cast<Component>(i), found(Reason::kOk));
-    const Json report = health::report(findings, FakeClock::kStart);
+    const Json report = as_json(health::report(findings, FakeClock::kStart));
     EXPECT_EQ(verdict_in(report), verdict) << dump(report);
   }
 }
@@ -63,10 +63,10 @@ TEST(HealthReports, OfALaterReleaseShowNewValuesAsUnknown) {
   const Json later = json(R"({"state":"glowing","reason":"new","components":[
       {"key":"gpu","mode":"paused","state":"warm","reason":"new","provenance":"guessed"},
       {"key":"log","mode":"enabled","state":"healthy","reason":"ok","provenance":"observed"}]})");
-  const Json known = health::as_known(later);
+  const Json known = as_json(health::as_known(json_as<health::Report>(later)));
   EXPECT_EQ(verdict_in(known), "unknown unknown");
   EXPECT_EQ(known["components"][0], json(R"(
-      {"key":"gpu","mode":"unknown","state":"unknown","reason":"unknown","provenance":"unknown"})"));
+      {"key":"gpu","mode":null,"state":"unknown","reason":"unknown","provenance":null})"));
   EXPECT_EQ(known["components"][1], later["components"][1]);
 }
 

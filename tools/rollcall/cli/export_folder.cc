@@ -1,7 +1,5 @@
 #include "tools/rollcall/cli/export_folder.h"
 
-#include <thread>
-
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -15,6 +13,14 @@
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
+namespace {
+
+struct EarlierHeadOption {
+  std::optional<std::string> head;
+};
+BOOST_DESCRIBE_STRUCT(EarlierHeadOption, (), (head))
+
+}  // namespace
 
 Result<std::shared_ptr<MappedFile>> MappedFile::open(const Path& path) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -57,12 +63,12 @@ Result<ExportFolder> ExportFolder::open(const Path& folder) {
       opened.projects_.emplace(InstanceId(event->instance_id),
                                decode<events::News>(event->data).project.value);
     }
-    return event || trim(line).empty() || WithheldLine::parse(trim(line));
+    return event || trim(line).empty() || OtherProjectLine::parse(trim(line));
   };
-  const Json proof = TRY(parse_json(TRY(read_file(folder / export_files::kProof))));
-  opened.window_ = json_as<events::LogSealed>(proof);
-  for (const Json& registration : list_at(proof, "registrations"))
-    note_project(text_at(registration, "line"));
+  const std::string text = TRY(read_file(folder / export_files::kProof));
+  const auto proof = json_as<WrittenProof>(TRY(parse_json(text)));
+  opened.window_ = {proof.since, proof.until};
+  for (const WrittenProvedLine& registration : proof.registrations) note_project(registration.line);
   number = 0;
   bool readable = true;
   for_each_line(skip_bom(opened.events_->bytes()), false,
@@ -113,23 +119,15 @@ Status ExportFolder::query(
   return ok();
 }
 
-Result<Json> past_erasures(const std::function<Result<Json>()>& read) {
-  for (int tries_left = 10;; std::this_thread::sleep_for(Duration(500))) {
-    Result<Json> outcome = read();
-    if (outcome || outcome.error().message != erased_meanwhile().message || --tries_left == 0)
-      return outcome;
-  }
-}
-
 Option from_option() { return {"from", "Read this export instead, with no daemon."}; }
 Option head_option() {
   return {"head", "A file with a head saved earlier, which the log must extend."};
 }
 
 Result<std::string> take_earlier_head(Invocation& invocation) {
-  const Json file = invocation.take("head");
-  if (file.is_null()) return std::string();
-  return tidy_note(TRY(read_file(file.get<std::string>())));
+  const std::optional<std::string> file = invocation.take<EarlierHeadOption>().head;
+  if (!file) return std::string();
+  return tidy_note(TRY(read_file(*file)));
 }
 
 }  // namespace rollcall

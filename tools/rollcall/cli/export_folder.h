@@ -4,7 +4,9 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <thread>
 
+#include "core/audit/erasure.h"
 #include "core/events/event.h"
 #include "core/events/filter.h"
 #include "tools/rollcall/cli/command.h"
@@ -48,7 +50,14 @@ class ExportFolder {
 };
 
 // Runs it again while it fails with erased_meanwhile, for some seconds.
-Result<Json> past_erasures(const std::function<Result<Json>()>& read);
+template <class Read>
+auto past_erasures(const Read& read) {
+  for (int tries_left = 10;; std::this_thread::sleep_for(Duration(500))) {
+    auto outcome = read();
+    if (outcome || outcome.error().message != erased_meanwhile().message || --tries_left == 0)
+      return outcome;
+  }
+}
 
 Option from_option();
 Option head_option();

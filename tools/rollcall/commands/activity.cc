@@ -10,76 +10,92 @@
 namespace rollcall {
 namespace {
 
-std::string when(const Json& object, std::string_view key,
-                 const std::string& format = "%m-%d %H:%M") {
-  return format_local(read_time(text_at(object, key)).value_or(Timestamp()), format);
+struct ActivitySource {
+  std::optional<std::string> from;
+};
+BOOST_DESCRIBE_STRUCT(ActivitySource, (), (from))
+
+struct ActivityFilters {
+  std::optional<std::string> instance_id;
+  std::string file;
+};
+BOOST_DESCRIBE_STRUCT(ActivityFilters, (), (instance_id, file))
+
+std::string entry_text(const PromptEntry& entry) { return entry.prompt; }
+
+std::string entry_text(const CommandEntry& entry) {
+  if (entry.denied) return "(denied) " + entry.command;
+  if (entry.ok == false) return "(failed) " + entry.command;
+  return entry.unfinished ? "(unfinished) " + entry.command : entry.command;
 }
 
-template <class Describe>
-void show_section(std::string_view heading, const Json::array_t& items, Describe describe) {
-  if (!items.empty()) say(fmt::format("  {}", heading), Style::kFaint);
-  for (const Json& item : items)
-    say(fmt::format("    {}  {}", when(item, "time"), shorten(describe(item), 160)));
+std::string entry_text(const FileEntry& entry) {
+  return fmt::format("{:<6} {}{}", entry.op, entry.path,
+                     entry.count == 1 ? "" : fmt::format(" ({} times)", entry.count));
 }
 
-void show_digest(const Json& digest, bool with_host) {
+std::string entry_text(const FailureEntry& entry) { return entry.type + " " + entry.summary; }
+
+template <class Entry>
+void show_section(std::string_view heading, const std::vector<Entry>& entries) {
+  if (!entries.empty()) say(fmt::format("  {}", heading), Style::kFaint);
+  for (const Entry& entry : entries) {
+    say(fmt::format("    {}  {}", format_local(entry.time, "%m-%d %H:%M"),
+                    shorten(entry_text(entry), 160)));
+  }
+}
+
+void show_digest(const InstanceActivity& digest, bool with_host) {
   const std::string format = "%Y-%m-%d %H:%M";
-  say(fmt::format("{}  {}{}  {} to {}", text_at(digest, "instance_id"), text_at(digest, "project"),
-                  with_host ? " on " + text_at(digest, "host") : "",
-                  when(digest, "first_time", format), when(digest, "last_time", format)),
+  say(fmt::format("{}  {}{}  {} to {}", digest.instance_id.text(), digest.project,
+                  with_host ? " on " + digest.host : "", format_local(digest.first_time, format),
+                  format_local(digest.last_time, format)),
       Style::kBold);
   std::vector<std::string> counts;
-  for (const auto& [type, count] : at(digest, "event_counts").items())
-    counts.push_back(dump(count) + " " + type);
+  counts.reserve(digest.event_counts.size());
+  for (const auto& [type, count] : digest.event_counts)
+    counts.push_back(fmt::format("{} {}", count, type));
   say("  " + join(counts, ", "));
-  show_section("Prompts", list_at(digest, "prompts"),
-               [](const Json& item) { return text_at(item, "prompt"); });
-  show_section("Commands", list_at(digest, "commands"), [](const Json& item) {
-    return (flag_at(item, "denied")       ? "(denied) "
-            : at(item, "ok") == false     ? "(failed) "
-            : flag_at(item, "unfinished") ? "(unfinished) "
-                                          : "") +
-           text_at(item, "command");
-  });
-  show_section("Files", list_at(digest, "files"), [](const Json& item) {
-    return fmt::format("{:<6} {}{}", text_at(item, "op"), text_at(item, "path"),
-                       at(item, "count") == 1 ? "" : " (" + dump(at(item, "count")) + " times)");
-  });
-  show_section("Failures", list_at(digest, "failures"), [](const Json& item) {
-    return text_at(item, "type") + " " + text_at(item, "summary");
-  });
+  show_section("Prompts", digest.prompts);
+  show_section("Commands", digest.commands);
+  show_section("Files", digest.files);
+  show_section("Failures", digest.failures);
   say("");
 }
 
-void show_activity(const Json& reply) {
-  const Json::array_t& digests = list_at(reply, "instances");
+void show_activity(const ActivityReply& reply) {
+  const std::vector<InstanceActivity>& digests = reply.instances;
   if (digests.empty()) say("No activity.");
-  const bool many_hosts = std::ranges::any_of(digests, [&](const Json& digest) {
-    return text_at(digest, "host") != text_at(digests[0], "host");
-  });
-  for (const Json& digest : digests) show_digest(digest, many_hosts);
-  if (flag_at(reply, "truncated"))
+  const bool many_hosts = std::ranges::any_of(
+      digests, [&](const InstanceActivity& digest) { return digest.host != digests[0].host; });
+  for (const InstanceActivity& digest : digests) show_digest(digest, many_hosts);
+  if (reply.truncated)
     say("Only the most recently active instances are shown; narrow the window for the rest.");
   say("Each list has the latest few; `rollcall log` has the rest. Both leave out imported work "
       "unless you name an instance. " +
-          text_at(reply, "note"),
+          reply.note,
       Style::kFaint);
 }
 
 Result<int> activity(Invocation& invocation) {
-  const Json from = invocation.take("from");
-  if (from.is_null()) return call_and_show(invocation, "get_activity", show_activity);
-  const ExportFolder folder = TRY(ExportFolder::open(from.get<std::string>()));
-  invocation.args["exclude_imported"] = !has(invocation.args, "instance_id");
-  Activity digests(text_at(invocation.args, "file"),
-                   [&](const InstanceId& id) { return folder.project_of(id); });
+  const std::optional<std::string> from = invocation.take<ActivitySource>().from;
+  if (!from)
+    return call_and_show(invocation, "get_activity", showing<ActivityReply>(show_activity));
+  const ExportFolder folder = TRY(ExportFolder::open(*from));
+  const auto filters = invocation.peek<ActivityFilters>();
+  invocation.args["exclude_imported"] = !filters.instance_id;
+  Activity digests(filters.file, [&](const InstanceId& id) { return folder.project_of(id); });
   TRY(digests.read([&](const Activity::Visit& visit) {
     return folder.query(invocation.args, [&](std::string_view, const EventLine& event) {
       visit(event);
       return true;
     });
   }));
-  invocation.json ? print_json(dump(digests.to_json())) : show_activity(digests.to_json());
+  if (invocation.json) {
+    print_json(encode(digests.reply()));
+  } else {
+    show_activity(digests.reply());
+  }
   return 0;
 }
 

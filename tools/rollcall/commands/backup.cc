@@ -1,11 +1,19 @@
+#include "net/api/operations/backup.h"
+
 #include <future>
 
 #include "core/os/progress.h"
+#include "net/api/replies/audit.h"
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
 namespace {
+
+struct BackupOptions {
+  std::string dir;
+};
+BOOST_DESCRIBE_STRUCT(BackupOptions, (), (dir))
 
 uintmax_t bytes_in(const Path& folder) {
   uintmax_t total = 0;
@@ -19,20 +27,23 @@ uintmax_t bytes_in(const Path& folder) {
 }
 
 Result<int> backup(Invocation& invocation) {
-  const Home target(std::filesystem::absolute(text_at(invocation.args, "dir")).lexically_normal());
+  const Home target(
+      std::filesystem::absolute(invocation.peek<BackupOptions>().dir).lexically_normal());
   invocation.daemon.set_patience(std::chrono::hours(24));
   auto pending = std::async(std::launch::async, [&] {
-    return invocation.daemon.call("backup", {{"dir", target.root()}});
+    return invocation.daemon.call(api::backup(), {.dir = target.root()});
   });
   for (Progress progress("Megabytes copied", 0);
        pending.wait_for(Duration(100)) != std::future_status::ready;) {
     progress.reach(bytes_in(target.log()) / 1'000'000);
   }
   const std::string body = TRY(pending.get());
-  invocation.json
-      ? print_json(body)
-      : say(fmt::format("Copied {} events to {}. It holds the signing key, so keep it private.",
-                        dump(at(parse_stored(body), "size")), target.root().string()));
+  if (invocation.json) {
+    print_json(body);
+  } else {
+    say(fmt::format("Copied {} events to {}. It holds the signing key, so keep it private.",
+                    decode<api::BackupReply>(body).size, target.root().string()));
+  }
   return 0;
 }
 

@@ -5,6 +5,8 @@
 
 #include "core/base/text.h"
 #include "core/home/config.h"
+#include "net/api/operations/query_events.h"
+#include "net/api/replies/erasure.h"
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/views/events.h"
 #include "tools/rollcall/views/terminal.h"
@@ -14,6 +16,34 @@ namespace {
 
 constexpr std::string_view kNothing =
     "No event of this host matches, or its words are erased already.";
+
+using api::ErasureReply;
+
+// As they were typed.
+struct EraseFilters {
+  std::optional<std::string> instance_id;
+  std::optional<std::string> contains;
+  std::optional<std::string> project;
+  std::optional<std::string> until;
+  std::optional<std::string> seq;
+};
+BOOST_DESCRIBE_STRUCT(EraseFilters, (), (instance_id, contains, project, until, seq))
+
+struct EraseConsent {
+  bool yes = false;
+};
+BOOST_DESCRIBE_STRUCT(EraseConsent, (), (yes))
+
+struct EraseMode {
+  bool dry_run = false;
+};
+BOOST_DESCRIBE_STRUCT(EraseMode, (), (dry_run))
+
+// What the command adds to the daemon's reply.
+struct LateErasure {
+  uint64_t erased_meanwhile = 0;
+};
+BOOST_DESCRIBE_STRUCT(LateErasure, (), (erased_meanwhile))
 
 std::string read_text() {
   const bool typed = isatty(STDIN_FILENO) != 0;
@@ -27,58 +57,56 @@ std::string read_text() {
 }
 
 // An unset shell variable must not make it erase more.
-Status check_filters(const Json& args) {
-  const Json filters = pick(args, {"instance_id", "contains", "project", "until", "seq"});
-  if (filters.empty())
+Status check_filters(const EraseFilters& filters) {
+  if (codec::is_blank(filters))
     return bad_usage("Say what to erase: an ID, --contains, --project, --until or --seq");
-  for (const auto& [key, value] : filters.items()) {
-    if (trim(as_text(value)).empty())
-      return bad_usage((key == "instance_id" ? "The ID" : flag_name(key)) + " is empty");
-  }
-  return ok();
+  std::string empty;
+  for_each_member(filters, [&](const char* name, const std::optional<std::string>& value) {
+    if (empty.empty() && value && trim(*value).empty()) empty = name;
+  });
+  if (empty.empty()) return ok();
+  return bad_usage((empty == "instance_id" ? "The ID" : flag_name(empty)) + " is empty");
 }
 
-std::string extent_of(const Json& reply) {
-  return fmt::format("{} of {}", counted(json_as<uint64_t>(at(reply, "erased")), "event"),
-                     counted(json_as<uint64_t>(at(reply, "instances")), "instance"));
+std::string extent_of(const ErasureReply& reply) {
+  return fmt::format("{} of {}", counted(reply.erased, "event"),
+                     counted(reply.instances, "instance"));
 }
 
-void show_kept(const Json& reply) {
-  if (!has(reply, "kept")) return;
+void show_kept(const ErasureReply& reply) {
+  if (reply.kept.empty()) return;
   say("The text is also in fields that erasing keeps, and stays there:", Style::kAttention);
-  for (const Json& kept : list_at(reply, "kept")) {
-    say(fmt::format("  {}, in {}", text_at(kept, "field"),
-                    counted(json_as<uint64_t>(at(kept, "events")), "event")));
-  }
+  for (const api::KeptField& kept : reply.kept)
+    say(fmt::format("  {}, in {}", kept.field, counted(kept.events, "event")));
 }
 
-void show_rehearsal(const Json& reply) {
+void show_rehearsal(const ErasureReply& reply) {
   EventPrinter printer(EventPrinter::Format::kTimeline);
-  for (const Json& event : list_at(reply, "examples")) printer.print(dump(event));
-  if (const auto more = json_as<uint64_t>(at(reply, "erased")) - printer.count(); more > 0)
+  for (const EventRecord& event : reply.examples.value_or(std::vector<EventRecord>()))
+    printer.print(encode(event));
+  if (const uint64_t more = reply.erased - printer.count(); more > 0)
     say(fmt::format("and {} more; `rollcall log` takes much the same filters", more),
         Style::kFaint);
-  say(at(reply, "erased") == 0
-          ? std::string(kNothing)
-          : fmt::format("This would erase all the words in {}.", extent_of(reply)));
+  say(reply.erased == 0 ? std::string(kNothing)
+                        : fmt::format("This would erase all the words in {}.", extent_of(reply)));
   show_kept(reply);
 }
 
-void show_erasure(const Json& reply, bool with_kept) {
-  if (has(reply, "erased_meanwhile")) {
+void show_erasure(const ErasureReply& reply, const LateErasure& late, bool with_kept) {
+  if (late.erased_meanwhile > 0) {
     say(
         fmt::format("The words in {} were erased while this waited. If the daemon restarted, that "
                     "was this erasure being finished.",
-                    counted(json_as<uint64_t>(at(reply, "erased_meanwhile")), "event")));
+                    counted(late.erased_meanwhile, "event")));
   }
-  say(has(reply, "seq") ? fmt::format("Erased all the words in {}. Event {} records that.",
-                                      extent_of(reply), dump(at(reply, "seq")))
-                        : std::string(kNothing));
+  say(reply.seq ? fmt::format("Erased all the words in {}. Event {} records that.",
+                              extent_of(reply), reply.seq->value)
+                : std::string(kNothing));
   if (with_kept) show_kept(reply);
   say("Out of rollcall's reach:");
-  for (const Json& place : list_at(reply, "out_of_reach")) {
-    say("  " + text_at(place, "what"));
-    for (const std::string& path : texts_at(place, "paths")) say("    " + path, Style::kFaint);
+  for (const api::OutOfReach& place : reply.out_of_reach) {
+    say("  " + place.what);
+    for (const std::string& path : place.paths.value_or(Words())) say("    " + path, Style::kFaint);
   }
   say("A harness may have more copies than its transcript, such as a history of prompts.");
 }
@@ -93,47 +121,60 @@ bool is_confirmed() {
   return answer == "y" || answer == "yes";
 }
 
+Result<uint64_t> count_erased_after(DaemonLink& daemon, Seq after) {
+  const EventQuery erasures{.after = after, .event_type = std::string(events::LogErased::kType)};
+  uint64_t count = 0;
+  TRY(daemon.stream(api::query_events().encode(erasures), [&](std::string_view line) {
+    count += json_as<events::LogErased>(record_of(line).data).lines.size();
+    return true;
+  }));
+  return count;
+}
+
 // A request that is sent again after a crash finds its work done, and must not pass for one that
 // matched nothing.
-Result<Json> erase_and_count(DaemonLink& daemon, const Json& args) {
-  const Json last =
-      parse_stored(TRY(daemon.call("query_events", {{"order", "desc"}, {"limit", 1}})));
-  Json reply = TRY(daemon.call_for_json("erase", args));
-  uint64_t count = 0;
-  TRY(daemon.stream({{"after", at(last, "seq")}, {"event_type", events::LogErased::kType}},
-                    [&](std::string_view line) {
-                      count +=
-                          json_as<events::LogErased>(at(parse_stored(line), "data")).lines.size();
-                      return true;
-                    }));
-  if (const auto own = json_as<uint64_t>(at(reply, "erased")); count > own)
-    reply["erased_meanwhile"] = count - own;
-  return reply;
+Status erase_and_show(Invocation& invocation, bool with_kept) {
+  DaemonLink& daemon = invocation.daemon;
+  const EventQuery latest{.limit = 1, .order = "desc"};
+  const Seq before = record_of(TRY(daemon.call(api::query_events(), latest))).seq;
+  Json body = parse_stored(TRY(daemon.call("erase", invocation.args)));
+  const auto reply = json_as<ErasureReply>(body);
+  const uint64_t count = TRY(count_erased_after(daemon, before));
+  const LateErasure late{count - std::min(count, reply.erased)};
+  if (invocation.json) {
+    body.update(as_json(late));
+    print_json(dump(body));
+  } else {
+    show_erasure(reply, late, with_kept);
+  }
+  return ok();
 }
 
 Result<int> erase_words(Invocation& invocation) {
-  Json& args = invocation.args;
-  const bool piped = text_at(args, "contains") == "-";
-  const bool asks = invocation.take("yes") != true && !flag_at(args, "dry_run");
-  if (piped) args["contains"] = read_text();
-  TRY(check_filters(args));
+  auto filters = invocation.peek<EraseFilters>();
+  const bool dry_run = invocation.peek<EraseMode>().dry_run;
+  const bool piped = filters.contains == "-";
+  const bool asks = !invocation.take<EraseConsent>().yes && !dry_run;
+  if (piped) filters.contains = read_text();
+  TRY(check_filters(filters));
   if (asks && (!stdout_is_terminal() || (!piped && isatty(STDIN_FILENO) == 0)))
     return bad_usage("There is no terminal to ask on. Look with --dry-run, then add --yes");
-  if (!is_utf8(text_at(args, "contains"))) return invalid("The text to erase is not valid UTF-8");
-  TRY(resolve_times(args));
+  if (!is_utf8(filters.contains.value_or("")))
+    return invalid("The text to erase is not valid UTF-8");
+  invocation.args.update(as_json(filters));
+  TRY(resolve_times(invocation.args));
   invocation.daemon.set_patience(std::chrono::hours(24));
-  if (flag_at(args, "dry_run")) return call_and_show(invocation, "erase", show_rehearsal);
+  if (dry_run) return call_and_show(invocation, "erase", showing<ErasureReply>(show_rehearsal));
   bool shown = false;
   if (asks) {
-    Json rehearsal = args;
-    rehearsal["dry_run"] = true;
-    const Json reply = TRY(invocation.daemon.call_for_json("erase", rehearsal));
-    shown = at(reply, "erased") != 0;
+    Json rehearsal = invocation.args;
+    rehearsal.update(as_json(EraseMode{.dry_run = true}));
+    const ErasureReply reply = TRY(invocation.daemon.ask<ErasureReply>("erase", rehearsal));
+    shown = reply.erased != 0;
     if (shown) show_rehearsal(reply);
     if (shown && !is_confirmed()) return invalid("Nothing was erased");
   }
-  const Json reply = TRY(erase_and_count(invocation.daemon, args));
-  invocation.json ? print_json(dump(reply)) : show_erasure(reply, !shown);
+  TRY(erase_and_show(invocation, !shown));
   return 0;
 }
 

@@ -10,44 +10,66 @@
 namespace rollcall {
 namespace {
 
-void show_outcome(const Json& outcome, const Json& args) {
-  say(text_at(outcome, "title"), Style::kBold);
-  for (const Json& file : list_at(outcome, "files")) {
-    const std::string& result = text_at(file, "result");
-    if (result != "left_alone") {
-      say(fmt::format("  {}: {}{}", text_at(file, "path"),
-                      flag_at(args, "dry_run") && result != "unchanged" ? "would be " : "",
-                      result));
-      say_lines(text_at(file, "difference"));
+struct SetupOptions {
+  std::string harness;
+  bool remove = false;
+  bool dry_run = false;
+  bool no_mcp = false;
+};
+BOOST_DESCRIBE_STRUCT(SetupOptions, (), (harness, remove, dry_run, no_mcp))
+
+struct LeftAfterRemoval {
+  std::string home;
+  bool daemon_running = false;
+  std::string to_delete;
+
+  static constexpr std::string_view kRequired = "home daemon_running to_delete";
+};
+BOOST_DESCRIBE_STRUCT(LeftAfterRemoval, (), (home, daemon_running, to_delete))
+
+struct SetupSummary {
+  std::vector<SetupOutcome> harnesses;
+  std::optional<LeftAfterRemoval> left;
+  std::optional<uint64_t> transcripts;  // Unless it was a removal.
+
+  static constexpr std::string_view kRequired = "harnesses";
+};
+BOOST_DESCRIBE_STRUCT(SetupSummary, (), (harnesses, left, transcripts))
+
+void show_outcome(const SetupOutcome& outcome, SetupMode mode) {
+  say(outcome.title, Style::kBold);
+  for (const FileOutcome& file : outcome.files) {
+    if (file.result != FileResult::kLeftAlone) {
+      say(fmt::format("  {}: {}{}", file.path,
+                      mode.dry_run && file.result != FileResult::kUnchanged ? "would be " : "",
+                      name_of(file.result)));
+      say_lines(file.difference);
       continue;
     }
-    say(fmt::format("  {}: left alone, because {}", text_at(file, "path"), text_at(file, "reason")),
-        Style::kAttention);
-    say(flag_at(file, "take_out") ? "  Take these entries out by hand:"
-        : flag_at(args, "no_mcp") ? "  Take out any rollcall server, and merge this by hand:"
-                                  : "  Merge this into it by hand:");
-    say_lines(text_at(file, "snippet"));
+    say(fmt::format("  {}: left alone, because {}", file.path, file.reason), Style::kAttention);
+    say(file.take_out == true ? "  Take these entries out by hand:"
+        : mode.no_mcp         ? "  Take out any rollcall server, and merge this by hand:"
+                              : "  Merge this into it by hand:");
+    say_lines(file.snippet.value_or(""));
   }
-  if (has(outcome, "warning"))
-    say(fmt::format("  {}. {}", text_at(outcome, "warning"), text_at(outcome, "fix")),
-        Style::kAttention);
-  if (has(outcome, "left_to_do")) say("  Left to do: " + text_at(outcome, "left_to_do"));
+  if (!outcome.warning.empty())
+    say(fmt::format("  {}. {}", outcome.warning, outcome.fix), Style::kAttention);
+  if (outcome.left_to_do) say("  Left to do: " + *outcome.left_to_do);
 }
 
-Json what_is_left(const Home& home) {
+LeftAfterRemoval what_is_left(const Home& home) {
   const std::string folder = shell_quote(home.root().string());
-  return {{"home", home.root()},
-          {"daemon_running", home.lock_holder().has_value()},
-          {"to_delete", fmt::format("rollcall stop --home {0} && rm -r {0}", folder)}};
+  return {.home = home.root(),
+          .daemon_running = home.lock_holder().has_value(),
+          .to_delete = fmt::format("rollcall stop --home {0} && rm -r {0}", folder)};
 }
 
-void show_what_is_left(const Json& left) {
-  say(fmt::format("What was recorded is still in {}, with its key and settings{}.",
-                  text_at(left, "home"),
-                  flag_at(left, "daemon_running") ? ", and the daemon is running" : ""));
+void show_what_is_left(const LeftAfterRemoval& left) {
+  say(fmt::format("What was recorded is still in {}, with its key and settings{}.", left.home,
+                  left.daemon_running ? ", and the daemon is running" : ""));
   say("An agent that is still open would start it afresh. Once none is, and no harness is set up, "
       "this deletes it all: " +
-      text_at(left, "to_delete"));
+      left.to_delete);
   say("That leaves backups, exports, any NATS stream and its followers' copies, and the harnesses' "
       "own transcripts. `rollcall erase` takes words out of the stream and the copies too.");
 }
@@ -59,17 +81,25 @@ void note_setup(const Harness& harness, const Path& user_home, const Home& home)
     warn(noted.error().message + ". Conversations that hooks miss may go unnoticed.");
 }
 
+void show_summary(const SetupSummary& summary) {
+  if (const uint64_t count = summary.transcripts.value_or(0); count > 0) {
+    say(fmt::format("Found {} on this machine. `rollcall import` reads in what the log lacks.",
+                    counted(count, "transcript")));
+  }
+  if (summary.left) show_what_is_left(*summary.left);
+}
+
 Result<int> setup(Invocation& invocation) {
   const Path user_home = variable("HOME");
-  const std::string& name = text_at(invocation.args, "harness");
+  const auto options = invocation.peek<SetupOptions>();
+  const std::string& name = options.harness;
   const Harness* named = name.empty() ? nullptr : harness_meant_by(name);
   if (!name.empty() && !named) return bad_usage("The harness must be " + harness_choices());
   if (user_home.empty())
     return invalid("HOME is not set, so the harnesses' settings cannot be found");
 
-  const SetupMode mode{flag_at(invocation.args, "remove"), flag_at(invocation.args, "dry_run"),
-                       flag_at(invocation.args, "no_mcp")};
-  Json outcomes = Json::array();
+  const SetupMode mode{options.remove, options.dry_run, options.no_mcp};
+  std::vector<SetupOutcome> outcomes;
   size_t transcripts = 0;
   for (const Harness& harness : harnesses()) {
     if (named ? &harness != named : !is_installed(harness, user_home)) continue;
@@ -85,23 +115,23 @@ Result<int> setup(Invocation& invocation) {
     return fail(Code::kNotFound, "No harness was found. Name one: rollcall setup {}",
                 harness_choices());
   bool complete = true;
-  for (const Json& outcome : outcomes) {
-    if (!invocation.json) show_outcome(outcome, invocation.args);
-    for (const Json& file : list_at(outcome, "files")) complete = complete && !has(file, "reason");
+  for (const SetupOutcome& outcome : outcomes) {
+    if (!invocation.json) show_outcome(outcome, mode);
+    if (std::ranges::count(outcome.files, FileResult::kLeftAlone, &FileOutcome::result) > 0)
+      complete = false;
   }
   if (const Result<Config> config = Config::load(invocation.home);
       config && config.value().replies_held_back && !mode.removing)
     warn(fmt::format("Replies are not recorded, so briefs lack them. {}", kHowToRecordReplies));
-  Json reply = {{"harnesses", outcomes}};
+  SetupSummary summary{std::move(outcomes)};
   if (mode.removing && is_present(invocation.home.log()))
-    reply["left"] = what_is_left(invocation.home);
-  if (!mode.removing) reply["transcripts"] = transcripts;
-  if (invocation.json) print_json(dump(reply));
-  if (!invocation.json && transcripts > 0) {
-    say(fmt::format("Found {} on this machine. `rollcall import` reads in what the log lacks.",
-                    counted(transcripts, "transcript")));
+    summary.left = what_is_left(invocation.home);
+  if (!mode.removing) summary.transcripts = transcripts;
+  if (invocation.json) {
+    print_json(encode(summary));
+  } else {
+    show_summary(summary);
   }
-  if (!invocation.json && has(reply, "left")) show_what_is_left(reply["left"]);
   return complete ? 0 : 1;
 }
 

@@ -5,6 +5,7 @@
 #include "core/home/config.h"
 #include "core/home/spool.h"
 #include "net/api/health.h"
+#include "net/api/replies/metrics.h"
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/cli/daemon_control.h"
 #include "tools/rollcall/setup/harness_findings.h"
@@ -12,6 +13,15 @@
 
 namespace rollcall {
 namespace {
+
+// What doctor adds to the daemon's report.
+struct DoctorAdditions {
+  std::string fix;
+  std::vector<DoctorFinding> findings;
+
+  static constexpr std::string_view kRequired = "findings";
+};
+BOOST_DESCRIBE_STRUCT(DoctorAdditions, (), (fix, findings))
 
 class Examination {
  public:
@@ -55,7 +65,7 @@ class Examination {
           "and commands.");
   }
 
-  void check_versions(const Json& health) {
+  void check_versions(const std::string& running) {
     const Path daemon = daemon_program();
     const Result<Finished> ran = run_command({daemon, "--version"}, std::chrono::seconds(10));
     if (!ran || trim(ran.value().output) != fmt::format("rollcalld {}", version())) {
@@ -63,7 +73,7 @@ class Examination {
                    fmt::format("{} is missing, or is not {}", daemon.string(), version()),
                    "Install rollcall and rollcalld together.");
     }
-    if (const std::string& running = text_at(health, "version"); running != version()) {
+    if (running != version()) {
       return fault("version", fmt::format("The daemon is {}, and this is {}", running, version()),
                    "rollcall restart");
     }
@@ -83,13 +93,13 @@ class Examination {
   }
 
   void check_observers(DaemonLink& daemon) {
-    const Result<Json> reply = daemon.call_for_json("metrics");
+    const auto reply = daemon.ask<api::MetricsReply>("metrics");
     if (!reply) return;
-    for (const Json& metric : list_at(reply.value(), "metrics")) {
-      if (text_at(metric, "name") != "rollcall_unread_records_total") continue;
-      if (const auto count = integer_at(list_at(metric, "series").at(0), "value"); count > 0) {
+    for (const api::Metric& metric : reply.value().metrics) {
+      if (metric.name != "rollcall_unread_records_total") continue;
+      if (const double count = metric.series.at(0).value.value_or(Number()).value; count > 0) {
         add("transcripts", Severity::kAdvice,
-            fmt::format("Records in harnesses' own files that could not be read: {}", *count),
+            fmt::format("Records in harnesses' own files that could not be read: {:.0f}", count),
             "States and titles may lag behind the screen. A newer rollcall may read them.");
       }
     }
@@ -117,60 +127,72 @@ class Examination {
 
 // The checks besides health. They only look.
 std::vector<DoctorFinding> examine_installation(const Home& home, DaemonLink& daemon,
-                                                const Json& health) {
+                                                const health::Report& report) {
   Examination examination(home);
   examination.check_permissions();
   examination.check_config();
-  examination.check_versions(health);
-  if (text_at(health, "reason") == "daemon_down") examination.check_without_daemon();
-  const bool answers = !text_at(health, "reason").starts_with("daemon_");
+  examination.check_versions(report.version);
+  if (report.reason == "daemon_down") examination.check_without_daemon();
+  const bool answers = !report.reason.starts_with("daemon_");
   if (answers) examination.check_observers(daemon);
   if (const Path user_home = variable("HOME"); !user_home.empty())
     examination.check_harnesses(answers ? &daemon : nullptr, user_home);
   return std::move(examination.findings);
 }
 
-// If the daemon does not answer, that is the one thing observed.
+// As the daemon gave it, which may be of a later release. If it does not answer, that is the one
+// thing observed.
 Json fetch_health(Invocation& invocation) {
   invocation.daemon.never_start();
   invocation.daemon.set_patience(std::chrono::seconds(3));
-  if (Result<Json> reply = invocation.daemon.call_for_json("health")) return reply.value();
+  if (const Result<std::string> body = invocation.daemon.call("health"))
+    return parse_stored(body.value());
   const health::Reason reason = invocation.home.lock_holder() ? health::Reason::kDaemonUnresponsive
                                                               : health::Reason::kDaemonDown;
   const Timestamp now = wall_time();
-  return health::report({{health::Component::kHttp, health::Finding::observed(reason, now)}}, now);
+  return as_json(
+      health::report({{health::Component::kHttp, health::Finding::observed(reason, now)}}, now));
 }
 
-Style style_of_state(const std::string& state) {
-  if (state == "unknown") return Style::kFaint;
-  return state == "healthy" ? Style::kGood : state == "degraded" ? Style::kAttention : Style::kBad;
+Style style_of_state(health::State state) {
+  if (state == health::State::kUnknown) return Style::kFaint;
+  if (state == health::State::kHealthy) return Style::kGood;
+  return state == health::State::kDegraded ? Style::kAttention : Style::kBad;
 }
 
-void show_health(const Json& report) {
-  const std::string& state = text_at(report, "state");
-  say(fmt::format("rollcall is {}{}", state,
-                  state == "healthy" ? "" : " (" + text_at(report, "reason") + ")"),
-      style_of_state(state));
+// Its state if it is enabled, and otherwise its mode.
+std::string state_in_a_word(const health::ComponentReport& component) {
+  if (!component.mode) return "unknown";
+  const bool is_enabled = component.mode == health::Mode::kEnabled;
+  return std::string(is_enabled ? name_of(component.state) : name_of(*component.mode));
+}
+
+void show_health(const health::Report& report) {
+  say(fmt::format("rollcall is {}{}", name_of(report.state),
+                  report.state == health::State::kHealthy ? "" : " (" + report.reason + ")"),
+      style_of_state(report.state));
   Table table({"COMPONENT", "STATE", "REASON"});
   std::string fixes;
-  for (const Json& component : list_at(report, "components")) {
-    const std::string& key = text_at(component, "key");
-    const std::string& reason = text_at(component, "reason");
-    const std::string& mode = text_at(component, "mode");
-    const std::string& own = text_at(component, "state");
-    table.add({key,
-               {mode == "enabled" ? own : mode, style_of_state(own)},
-               mode == "enabled" && reason != "ok" ? reason : ""});
-    if (const std::string_view fix = health::fix_for(reason); !fix.empty())
-      fixes += fmt::format("{}: {}\n", printable(key), fix);
+  for (const health::ComponentReport& component : report.components) {
+    const bool has_fault = component.mode == health::Mode::kEnabled && component.reason != "ok";
+    table.add({component.key,
+               {state_in_a_word(component), style_of_state(component.state)},
+               has_fault ? component.reason : ""});
+    if (const std::string_view fix = health::fix_for(component.reason); !fix.empty())
+      fixes += fmt::format("{}: {}\n", printable(component.key), fix);
   }
   print_raw('\n' + table.render() + (fixes.empty() ? "" : '\n' + fixes));
 }
 
 Result<int> show_status(Invocation& invocation) {
-  const Json report = fetch_health(invocation);
-  invocation.json ? print_json(dump(report)) : show_health(health::as_known(report));
-  return text_at(report, "state") == "healthy" ? 0 : 1;
+  const Json body = fetch_health(invocation);
+  const auto report = json_as<health::Report>(body);
+  if (invocation.json) {
+    print_json(dump(body));
+  } else {
+    show_health(health::as_known(report));
+  }
+  return report.state == health::State::kHealthy ? 0 : 1;
 }
 
 void show_findings(const std::vector<DoctorFinding>& findings) {
@@ -186,21 +208,21 @@ void show_findings(const std::vector<DoctorFinding>& findings) {
 }
 
 Result<int> run_doctor(Invocation& invocation) {
-  Json report = fetch_health(invocation);
+  Json body = fetch_health(invocation);
+  const auto report = json_as<health::Report>(body);
   const std::vector<DoctorFinding> findings =
       examine_installation(invocation.home, invocation.daemon, report);
   const auto problems = std::ranges::count(findings, Severity::kProblem, &DoctorFinding::severity);
   if (invocation.json) {
-    put(report, "fix", health::fix_for(text_at(report, "reason")));
-    report["findings"] = as_json(findings);
-    print_json(dump(report));
+    body.update(as_json(DoctorAdditions{std::string(health::fix_for(report.reason)), findings}));
+    print_json(dump(body));
   } else {
     show_health(health::as_known(report));
     show_findings(findings);
     if (problems > 0)
       print_raw('\n' + styled(fmt::format("Problems to mend: {}", problems), Style::kBad) + '\n');
   }
-  return text_at(report, "state") == "healthy" && problems == 0 ? 0 : 1;
+  return report.state == health::State::kHealthy && problems == 0 ? 0 : 1;
 }
 
 }  // namespace

@@ -3,7 +3,8 @@
 #include "core/base/text.h"
 #include "core/home/setups.h"
 #include "core/os/spawn.h"
-#include "net/api/operations/check_harnesses.h"
+#include "net/api/operations/query_events.h"
+#include "net/api/replies/harness_checks.h"
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/setup/obstacles.h"
 #include "tools/rollcall/setup/setup.h"
@@ -19,12 +20,17 @@ Checks ask_for_checks(DaemonLink* daemon) {
   return decode<api::HarnessChecks>(TRY(daemon->call("check_harnesses"))).harnesses;
 }
 
+struct NpmPackage {
+  std::optional<std::string> version;
+};
+BOOST_DESCRIBE_STRUCT(NpmPackage, (), (version))
+
 // From the npm package that the program is in, if it is in one. To run it could change its files.
 std::string installed_version(const Harness& harness) {
   for (Path folder = without_links(find_on_path(harness.program)).parent_path();
        folder.native().find("/node_modules/") != std::string::npos; folder = folder.parent_path()) {
-    const Json package = read_harness_settings(folder / "package.json");
-    if (has(package, "version")) return shorten(text_at(package, "version"), 50);
+    const auto package = json_as<NpmPackage>(read_harness_settings(folder / "package.json"));
+    if (package.version) return shorten(*package.version, 50);
   }
   return {};
 }
@@ -67,9 +73,9 @@ class HarnessExamination {
   }
 
   bool leaves_as_is(SetupMode mode) const {
-    const Json outcome = set_up(harness_, user_home_, home_, mode);
-    return std::ranges::all_of(list_at(outcome, "files"), [](const Json& file) {
-      return text_at(file, "result") == "unchanged";
+    const SetupOutcome outcome = set_up(harness_, user_home_, home_, mode);
+    return std::ranges::all_of(outcome.files, [](const FileOutcome& file) {
+      return file.result == FileResult::kUnchanged;
     });
   }
 
@@ -109,7 +115,7 @@ class HarnessExamination {
         fmt::format("{}'s latest conversation was not recorded: no hook came for a prompt of {}. "
                     "In {}, hooks have missed {}",
                     title_, time_ago(*check.last_unrecorded), check.folder,
-                    describe_missed(check.unrecorded.value_or(0), check.imported)),
+                    describe_missed(check.unrecorded, check.imported)),
         join(fixes, " "));
   }
 
@@ -119,7 +125,7 @@ class HarnessExamination {
     if (check.last_unrecorded > check.last_heard) {
       report_latest_as_missed(check);
     } else {
-      unrecorded_earlier_ += check.unrecorded.value_or(0);
+      unrecorded_earlier_ += check.unrecorded;
       imported_earlier_ += check.imported;
     }
     if (check.unreadable.empty()) return;
@@ -156,8 +162,10 @@ class HarnessExamination {
   void check_attachments(DaemonLink& daemon) {
     const std::string_view mark = harness_.transcripts.attachment_mark;
     if (mark.empty()) return;
-    const Result<std::string> found = daemon.call(
-        "query_events", {{"event_type", events::Prompt::kType}, {"contains", mark}, {"limit", 1}});
+    const EventQuery query{.event_type = std::string(events::Prompt::kType),
+                           .contains = std::string(mark),
+                           .limit = 1};
+    const Result<std::string> found = daemon.call(api::query_events(), query);
     if (!found || trim(found.value()).empty()) return;
     add(Severity::kAdvice,
         fmt::format("The log has prompts with the text of files that {} attached, which an earlier "

@@ -27,13 +27,13 @@ class FileChange {
   FileChange(Path path, Installation installation)
       : path_(std::move(path)), installation_(std::move(installation)) {}
 
-  // What happened, or would: "changed", "unchanged" or "removed".
-  Result<std::string> apply(bool removing, bool dry_run) {
+  // What happened, or would.
+  Result<FileResult> apply(bool removing, bool dry_run) {
     const SettingsFile file = TRY(SettingsFile::read(path_));
-    if (!removing && is_merged(file)) return "unchanged";
+    if (!removing && is_merged(file)) return FileResult::kUnchanged;
     const std::string clean = TRY(without_ours(file));
     std::optional<std::string> wanted = removing ? clean : TRY(with_ours(file));
-    if (wanted == file.text()) return "unchanged";
+    if (wanted == file.text()) return FileResult::kUnchanged;
     if (removing) wanted = as_first_found(file, clean);
     TRY(file.check_writable());
     if (dry_run) {
@@ -43,7 +43,7 @@ class FileChange {
       TRY(wanted ? file.write(*wanted) : file.remove());
       if (removing) remove_quietly(file.backup_path());
     }
-    return wanted ? "changed" : "removed";
+    return wanted ? FileResult::kChanged : FileResult::kRemoved;
   }
 
   const std::string& difference() const { return difference_; }
@@ -179,9 +179,10 @@ bool is_installed(const Harness& harness, const Path& user_home) {
   return is_present(harness.files(user_home, variable).folder) || is_on_path(harness.program);
 }
 
-Json set_up(const Harness& harness, const Path& user_home, const Home& home, SetupMode mode) {
+SetupOutcome set_up(const Harness& harness, const Path& user_home, const Home& home,
+                    SetupMode mode) {
   const HarnessFiles files = harness.files(user_home, variable);
-  Json outcome = {{"harness", harness.name}, {"title", harness.title}};
+  SetupOutcome outcome{std::string(harness.name), std::string(harness.title)};
   bool changed = false;
   const std::set<std::string_view> trusted = trusted_events(harness, files);
   for (const auto& [path, script] : targets_of(harness, files, mode.removing)) {
@@ -189,27 +190,29 @@ Json set_up(const Harness& harness, const Path& user_home, const Home& home, Set
     const bool removing = mode.removing || (mode.no_mcp && !hooks);
     FileChange change(path, {harness, stable_program(), home.root(), hooks, path == files.servers,
                              mode.no_mcp && !removing, trusted, script});
-    const Result<std::string> result = change.apply(removing, mode.dry_run);
-    changed = changed || !result || result.value() != "unchanged";
-    Json file = {{"path", path}, {"result", result ? result.value() : "left_alone"}};
-    put(file, "difference", change.difference());
-    if (!result)
-      file.update({{"reason", result.error().message},
-                   {"snippet", change.snippet()},
-                   {"take_out", removing}});
-    outcome["files"].push_back(std::move(file));
+    const Result<FileResult> result = change.apply(removing, mode.dry_run);
+    FileOutcome file{path, result ? result.value() : FileResult::kLeftAlone, change.difference()};
+    changed = changed || file.result != FileResult::kUnchanged;
+    if (!result) {
+      file.reason = result.error().message;
+      file.snippet = change.snippet();
+      file.take_out = removing;
+    }
+    outcome.files.push_back(std::move(file));
   }
   if (mode.removing && !mode.dry_run) remove_plugin_folders(harness, files);
   if (!mode.removing) {
-    outcome["left_to_do"] = harness.left_to_do;
+    outcome.left_to_do = harness.left_to_do;
   } else if (changed) {
-    outcome["left_to_do"] = fmt::format(
+    outcome.left_to_do = fmt::format(
         "Restart any {} sessions that are open. Until then they may keep rollcall's hooks and "
         "bridge, and go on being recorded.",
         harness.title);
   }
-  if (const std::optional<Obstacle> obstacle = obstacle_to(harness, files, mode.removing))
-    outcome.update({{"warning", obstacle->message}, {"fix", obstacle->fix}});
+  if (const std::optional<Obstacle> obstacle = obstacle_to(harness, files, mode.removing)) {
+    outcome.warning = obstacle->message;
+    outcome.fix = obstacle->fix;
+  }
   return outcome;
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/harness/harness.h"
 #include "core/home/home.h"
+#include "core/json/codec.h"
 
 namespace rollcall {
 
@@ -14,9 +15,34 @@ struct SetupMode {
 
 bool is_installed(const Harness& harness, const Path& user_home);
 
-// {harness, title, files: [{path, result, difference?, reason?, snippet?, take_out?}], left_to_do?,
-// warning?, fix?}
-Json set_up(const Harness& harness, const Path& user_home, const Home& home, SetupMode mode);
+BOOST_DEFINE_ENUM_CLASS(FileResult, kUnchanged, kChanged, kRemoved, kLeftAlone)
+
+struct FileOutcome {
+  std::string path;
+  FileResult result = FileResult::kUnchanged;
+  std::string difference;  // In a dry run.
+  std::string reason;      // These three are for one that is left alone, to be edited by hand.
+  std::optional<std::string> snippet;
+  std::optional<bool> take_out;
+
+  static constexpr std::string_view kRequired = "path result";
+};
+BOOST_DESCRIBE_STRUCT(FileOutcome, (), (path, result, difference, reason, snippet, take_out))
+
+struct SetupOutcome {
+  std::string harness;
+  std::string title;
+  std::vector<FileOutcome> files;
+  std::optional<std::string> left_to_do;
+  std::string warning;
+  std::string fix;
+
+  static constexpr std::string_view kRequired = "harness title files";
+};
+BOOST_DESCRIBE_STRUCT(SetupOutcome, (), (harness, title, files, left_to_do, warning, fix))
+
+SetupOutcome set_up(const Harness& harness, const Path& user_home, const Home& home,
+                    SetupMode mode);
 
 // What a harness's settings hold of rollcall's.
 struct Entries {

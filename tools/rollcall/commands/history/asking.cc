@@ -9,6 +9,19 @@
 namespace rollcall {
 namespace {
 
+struct ZoneOption {
+  std::optional<std::string> tz;
+};
+BOOST_DESCRIBE_STRUCT(ZoneOption, (), (tz))
+
+struct HistoryFilters {
+  std::optional<std::string> project;
+  std::optional<std::string> harness;
+  std::optional<std::string> since;
+  std::optional<std::string> until;
+};
+BOOST_DESCRIBE_STRUCT(HistoryFilters, (), (project, harness, since, until))
+
 // Empty if it has no IANA name.
 std::string own_zone() {
   constexpr std::string_view kFolder = "zoneinfo/";
@@ -37,24 +50,25 @@ Result<Json> ask_history(DaemonLink& daemon, std::string_view operation, const J
 Result<int> ask_and_show(Invocation& invocation, std::string_view operation,
                          const std::function<void(const Json&)>& show) {
   TRY(resolve_times(invocation.args));
-  if (operation_named(operation).takes("tz") && !has(invocation.args, "tz"))
-    put(invocation.args, "tz", own_zone());
+  if (operation_named(operation).takes("tz") && !invocation.peek<ZoneOption>().tz) {
+    if (const std::string zone = own_zone(); !zone.empty())
+      invocation.args.update(as_json(ZoneOption{zone}));
+  }
   const Json reply = TRY(ask_history(invocation.daemon, operation, invocation.args));
   invocation.json ? print_json(dump(reply)) : show(reply);
   return 0;
 }
 
-std::string advice_if_empty(const Json& args) {
+std::string advice_if_empty(const Invocation& invocation) {
+  const auto given = invocation.peek<HistoryFilters>();
   Words filters;
-  for (const char* key : {"project", "harness", "since", "until"}) {
-    if (has(args, key)) filters.push_back(flag_name(key) + ' ' + text_at(args, key));
-  }
+  for_each_member(given, [&](const char* name, const std::optional<std::string>& value) {
+    if (value) filters.push_back(flag_name(name) + ' ' + *value);
+  });
   return filters.empty() ? "`rollcall import` adds older conversations."
                          : "That is with " + join(filters, " ") + '.';
 }
 
-std::string local_minute(const Json& object) {
-  return format_local(read_time(text_at(object, "time")).value_or(Timestamp()), "%Y-%m-%d %H:%M");
-}
+std::string local_minute(Timestamp time) { return format_local(time, "%Y-%m-%d %H:%M"); }
 
 }  // namespace rollcall

@@ -14,9 +14,9 @@ Result<int> ask_and_show(Invocation& invocation, std::string_view operation,
                          const std::function<void(const Json&)>& show);
 
 // What to say after an empty answer: which filters to doubt or, if there are none, to import.
-std::string advice_if_empty(const Json& args);
+std::string advice_if_empty(const Invocation& invocation);
 
 // Such as "2026-03-02 09:14".
-std::string local_minute(const Json& object);
+std::string local_minute(Timestamp time);
 
 }  // namespace rollcall

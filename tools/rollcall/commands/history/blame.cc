@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "core/os/workplace.h"
+#include "projections/history/replies.h"
 #include "tools/rollcall/agent/base_report.h"
 #include "tools/rollcall/commands/history/asking.h"
 #include "tools/rollcall/views/terminal.h"
@@ -7,31 +8,33 @@
 namespace rollcall {
 namespace {
 
-std::string how_it_changed(const Json& change) {
-  const std::string& how = text_at(change, "how");
-  std::string text = how == "tool" ? "with a file tool"
-                     : how == "shell"
-                         ? "while a command ran"
-                         : fmt::format("in commit {} {}", text_at(change, "commit").substr(0, 7),
-                                       text_at(change, "subject"));
-  if (has(change, "subagent_id")) text += ", by its sub-agent " + text_at(change, "subagent_id");
-  return flag_at(change, "certain") ? text
-                                    : text + " (not certain: another agent's command ran too)";
+struct BlameOptions {
+  std::string what;
+  std::optional<std::string> path;
+  std::optional<std::string> commit;
+};
+BOOST_DESCRIBE_STRUCT(BlameOptions, (), (what, path, commit))
+
+std::string how_it_changed(const history::Blamed& change) {
+  std::string text = "with a file tool";
+  if (change.how == history::How::kShell) text = "while a command ran";
+  if (change.how == history::How::kCommit)
+    text = fmt::format("in commit {} {}", change.commit.substr(0, 7), change.subject);
+  if (!change.subagent_id.empty()) text += ", by its sub-agent " + change.subagent_id.text();
+  return change.certain ? text : text + " (not certain: another agent's command ran too)";
 }
 
-void show_changes(const Json& reply, const std::string& path) {
-  const Json* before = nullptr;
-  for (const Json& change : list_at(reply, "changes")) {
-    if (!before ||
-        pick(*before, {"instance_id", "prompt"}) != pick(change, {"instance_id", "prompt"})) {
+void show_changes(const history::BlameReply& reply, const std::string& path) {
+  const history::Blamed* before = nullptr;
+  for (const history::Blamed& change : reply.changes) {
+    if (!before || before->instance_id != change.instance_id || before->prompt != change.prompt) {
       if (before) say("");
-      say(trim(fmt::format("{}  {}", text_at(change, "instance_id"),
-                           shorten(text_at(change, "title"), 80))),
+      say(trim(fmt::format("{}  {}", change.instance_id.text(), shorten(change.title, 80))),
           Style::kBold);
-      if (has(change, "prompt")) say("  asked: " + text_at(change, "prompt"));
+      if (change.prompt) say("  asked: " + *change.prompt);
     }
-    say(fmt::format("  {}  {}", local_minute(change), how_it_changed(change)),
-        flag_at(change, "certain") ? Style::kFaint : Style::kAttention);
+    say(fmt::format("  {}  {}", local_minute(change.time), how_it_changed(change)),
+        change.certain ? Style::kFaint : Style::kAttention);
     before = &change;
   }
   if (!before) {
@@ -41,36 +44,48 @@ void show_changes(const Json& reply, const std::string& path) {
                                          "it. Give a path from here, a commit's id, or HEAD.",
                                          path));
   }
-  if (flag_at(reply, "truncated")) say("There are earlier changes; --limit shows more.");
-  if (flag_at(reply, "partial"))
+  if (reply.truncated) say("There are earlier changes; --limit shows more.");
+  if (reply.partial)
     say("Not every change by a command was seen here: the repository was too large or slow, or too "
         "much changed at once.",
         Style::kAttention);
 }
 
-Result<int> blame(Invocation& invocation) {
-  Json& args = invocation.args;
-  std::string typed(trim(text_at(args, "what")));
+// Gives a path or a commit, and no `what`.
+Result<BlameOptions> file_or_commit(BlameOptions options) {
+  std::string typed(trim(options.what));
+  options.what.clear();
   // As an editor or a compiler names a line.
   if (!is_present(typed) && is_present(typed.substr(0, typed.find(':'))))
     typed.resize(typed.find(':'));
   if (ascii_lower(typed) == "head" && !is_present(typed)) typed = "HEAD";
-  args.erase("what");
-  if (typed.empty() + !has(args, "path") + !has(args, "commit") != 2)
+  if (typed.empty() + !options.path + !options.commit != 2)
     return bad_usage("Name one file or commit, as in: rollcall blame src/login.ts");
   const bool is_id = typed.size() >= 4 &&
                      ascii_lower(typed).find_first_not_of("0123456789abcdef") == std::string::npos;
-  if (!typed.empty())
-    args[(is_id || typed == "HEAD") && !is_present(typed) ? "commit" : "path"] = typed;
-  if (text_at(args, "commit") == "HEAD") {
-    args["commit"] = workplace_of(current_folder()).git.commit;
-    if (text_at(args, "commit").empty()) return invalid("There is no commit here for HEAD to mean");
+  if ((is_id || typed == "HEAD") && !is_present(typed)) {
+    options.commit = typed;
+  } else if (!typed.empty()) {
+    options.path = typed;
   }
-  if (has(args, "path")) args["path"] = current_folder() / text_at(args, "path");
-  if (std::error_code missing; std::filesystem::is_directory(text_at(args, "path"), missing))
-    return invalid("{} is a folder; name a file in it", text_at(args, "path"));
-  return ask_and_show(invocation, "blame",
-                      [&](const Json& reply) { show_changes(reply, text_at(args, "path")); });
+  if (options.commit == "HEAD") {
+    options.commit = workplace_of(current_folder()).git.commit;
+    if (options.commit->empty()) return invalid("There is no commit here for HEAD to mean");
+  }
+  if (!options.path) return options;
+  options.path = (current_folder() / *options.path).string();
+  if (std::error_code missing; std::filesystem::is_directory(*options.path, missing))
+    return invalid("{} is a folder; name a file in it", *options.path);
+  return options;
+}
+
+Result<int> blame(Invocation& invocation) {
+  const BlameOptions target = TRY(file_or_commit(invocation.take<BlameOptions>()));
+  invocation.args.update(as_json(target));
+  const auto show = [&](const history::BlameReply& reply) {
+    show_changes(reply, target.path.value_or(""));
+  };
+  return ask_and_show(invocation, "blame", showing<history::BlameReply>(show));
 }
 
 }  // namespace

@@ -14,13 +14,22 @@ constexpr size_t kUnreadableShown = 10;
 
 using api::ImportTotals;
 
+struct ImportOptions {
+  std::string harness;
+  std::optional<Timestamp> since;
+  bool dry_run = false;
+  bool words_again = false;
+};
+BOOST_DESCRIBE_STRUCT(ImportOptions, (), (harness, since, dry_run, words_again))
+
 // Hands the daemon a few files at a time, so that it can show progress, and stops when it is
 // stopped.
 class ImportRun {
  public:
-  ImportRun(Invocation& invocation, uint64_t bytes)
-      : daemon_(invocation.daemon),
-        args_(pick(invocation.args, {"since", "dry_run", "words_again"})),
+  ImportRun(DaemonLink& daemon, const ImportOptions& options, uint64_t bytes)
+      : daemon_(daemon),
+        request_{
+            .since = options.since, .dry_run = options.dry_run, .words_again = options.words_again},
         progress_("Reading transcripts, in MB", bytes / 1'000'000 + 1) {}
 
   Status import(const Harness& harness, const TranscriptListing& listing, const Path& account) {
@@ -28,29 +37,35 @@ class ImportRun {
     for (const Unreadable& file : listing.old_forms) totals.skip(file);
     std::vector<TranscriptFile> files = listing.files;
     if (files.empty()) return ok();
-    args_["harness"] = harness.name;
+    request_.harness = harness.name;
     // What is put off waits for its parent, for as long as any comes. A dry run adds none.
-    for (bool last_try = flag_at(args_, "dry_run"); !files.empty();) {
-      args_["last_try"] = last_try;
+    request_.last_try = request_.dry_run;
+    while (!files.empty()) {
       std::vector<TranscriptFile> left = TRY(send(files));
-      if (left.size() == files.size() && std::exchange(last_try, true)) {
+      const bool is_stuck = left.size() == files.size();
+      if (is_stuck && request_.last_try) {
         for (const TranscriptFile& file : left)
           totals.skip({file.path, "Its conversation changed meanwhile; import it again"});
         break;
       }
+      if (is_stuck) request_.last_try = true;
       files = std::move(left);
     }
-    TRY(call({{"account", account}}));
+    TRY(call({}, account));
     return ok();
   }
 
   ImportTotals totals;
 
  private:
-  Result<Json> call(Json more) {
-    more.update(args_);
-    Json reply = TRY(ask_history(daemon_, "import_transcripts", more));
-    totals.add(json_as<ImportTotals>(reply));
+  Result<api::ImportReply> call(const Words& files, const Path& account) {
+    api::ImportRequest request = request_;
+    request.files = files;
+    request.account = account;
+    const Declared<api::ImportRequest> operation = api::import_transcripts();
+    auto reply = json_as<api::ImportReply>(
+        TRY(ask_history(daemon_, operation.name, operation.encode(request))));
+    totals.add(reply);
     return reply;
   }
 
@@ -64,7 +79,7 @@ class ImportRun {
         bytes += files[paths.size()].stamp.size;
         paths.push_back(files[paths.size()].path);
       }
-      const Words put_off = texts_at(TRY(call({{"files", paths}})), "put_off");
+      const Words put_off = TRY(call(paths, {})).put_off;
       for (const TranscriptFile& file : files.first(paths.size())) {
         if (std::ranges::count(put_off, file.path) > 0) {
           left.push_back(file);
@@ -79,7 +94,7 @@ class ImportRun {
   }
 
   DaemonLink& daemon_;
-  Json args_;
+  api::ImportRequest request_;  // What all its requests share.
   Progress progress_;
   uint64_t done_ = 0;
 };
@@ -127,13 +142,14 @@ Words importable() {
 
 Result<int> import_all(Invocation& invocation) {
   const Path user_home = variable("HOME");
-  const std::string& name = text_at(invocation.args, "harness");
+  const std::string name = invocation.peek<ImportOptions>().harness;
   const Harness* named = name.empty() ? nullptr : harness_meant_by(name);
   if (!name.empty() && (!named || !named->transcripts.reader))
     return bad_usage("The harness must be one of: " + join(importable(), ", "));
   if (user_home.empty())
     return invalid("HOME is not set, so the harnesses' transcripts cannot be found");
   TRY(resolve_times(invocation.args));
+  const auto options = invocation.peek<ImportOptions>();
   std::map<const Harness*, TranscriptListing> found;
   uint64_t bytes = 0;
   size_t count = 0;
@@ -144,13 +160,12 @@ Result<int> import_all(Invocation& invocation) {
     count += found[&harness].files.size();
   }
   invocation.daemon.set_patience(std::chrono::minutes(10));  // One transcript may have gigabytes.
-  std::optional<ImportRun> run(std::in_place, invocation, bytes);
+  std::optional<ImportRun> run(std::in_place, invocation.daemon, options, bytes);
   for (const auto& [harness, listing] : found)
     TRY(run->import(*harness, listing, account_of(*harness, user_home)));
   const ImportTotals totals = run->totals;
   run.reset();
-  invocation.json ? print_json(encode(totals))
-                  : show_totals(totals, count, flag_at(invocation.args, "dry_run"));
+  invocation.json ? print_json(encode(totals)) : show_totals(totals, count, options.dry_run);
   return 0;
 }
 

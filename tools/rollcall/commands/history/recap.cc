@@ -1,3 +1,4 @@
+#include "projections/history/replies.h"
 #include "tools/rollcall/commands/history/asking.h"
 #include "tools/rollcall/views/terminal.h"
 
@@ -8,8 +9,8 @@ Command define_recap() {
       command_for("get_recap", "recap", "Write a stand-up: what got done, by project, in Markdown",
                   "  rollcall recap\n  rollcall recap --since yesterday --project odin");
   command.run = [](Invocation& invocation) {
-    return ask_and_show(invocation, "get_recap",
-                        [](const Json& reply) { say_lines(text_at(reply, "markdown")); });
+    const auto show = [](const history::RecapReply& reply) { say_lines(reply.markdown); };
+    return ask_and_show(invocation, "get_recap", showing<history::RecapReply>(show));
   };
   return command;
 }

@@ -1,9 +1,15 @@
 #include "core/base/text.h"
+#include "projections/history/replies.h"
 #include "tools/rollcall/commands/history/asking.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
 namespace {
+
+struct SearchWords {
+  Words q;
+};
+BOOST_DESCRIBE_STRUCT(SearchWords, (), (q))
 
 std::string highlighted(std::string_view snippet, const Words& matches) {
   std::vector<bool> marked(snippet.size());
@@ -20,22 +26,23 @@ std::string highlighted(std::string_view snippet, const Words& matches) {
   return shown;
 }
 
-void show_hits(const Json& reply, const Json& args) {
-  const Json::array_t& hits = list_at(reply, "results");
+void show_hits(const history::SearchReply& reply, const Invocation& invocation) {
+  const std::vector<history::SearchResult>& hits = reply.results;
   const bool many_hosts = std::ranges::any_of(
-      hits, [&](const Json& hit) { return at(hit, "host") != at(hits[0], "host"); });
-  for (const Json& hit : hits) {
-    say(shorten(text_at(hit, has(hit, "title") ? "title" : "instance_id"), 100), Style::kBold);
-    print_raw(styled(fmt::format("  {}: ", text_at(hit, "matched")), Style::kFaint) +
-              highlighted(text_at(hit, "snippet"), texts_at(hit, "matches")) + '\n');
-    Words facts = {local_minute(hit), text_at(hit, "project"), text_at(hit, "harness"),
-                   many_hosts ? "on " + text_at(hit, "host") : "", text_at(hit, "resume")};
+      hits, [&](const history::SearchResult& hit) { return hit.host != hits[0].host; });
+  for (const history::SearchResult& hit : hits) {
+    say(shorten(hit.title.empty() ? hit.instance_id.text() : hit.title, 100), Style::kBold);
+    print_raw(styled(fmt::format("  {}: ", name_of(hit.matched)), Style::kFaint) +
+              highlighted(hit.snippet, hit.matches) + '\n');
+    Words facts = {local_minute(hit.time), hit.project, hit.harness,
+                   many_hosts ? "on " + hit.host : "", hit.resume};
     std::erase(facts, "");
     say("  " + join(facts, "  "), Style::kFaint);
     say("");
   }
-  if (hits.empty()) return say("No conversation has all of those words. " + advice_if_empty(args));
-  say(flag_at(reply, "truncated")
+  if (hits.empty())
+    return say("No conversation has all of those words. " + advice_if_empty(invocation));
+  say(reply.truncated
           ? fmt::format("The best {}. For others, add a word, or --project, --since or --limit.",
                         hits.size())
           : counted(hits.size(), "conversation") + '.');
@@ -52,9 +59,9 @@ Command define_search() {
   command.option("q").positional = "WORDS";
   command.option("limit").alias = "-n";
   command.run = [](Invocation& invocation) {
-    invocation.args["q"] = join(texts_at(invocation.args, "q"), " ");
-    return ask_and_show(invocation, "search_history",
-                        [&](const Json& reply) { show_hits(reply, invocation.args); });
+    invocation.args["q"] = join(invocation.peek<SearchWords>().q, " ");
+    const auto show = [&](const history::SearchReply& reply) { show_hits(reply, invocation); };
+    return ask_and_show(invocation, "search_history", showing<history::SearchReply>(show));
   };
   return command;
 }

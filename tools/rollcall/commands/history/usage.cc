@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "core/pricing/prices.h"
+#include "projections/history/replies.h"
 #include "tools/rollcall/commands/history/asking.h"
 #include "tools/rollcall/views/events.h"
 #include "tools/rollcall/views/terminal.h"
@@ -7,7 +8,23 @@
 namespace rollcall {
 namespace {
 
-constexpr std::array kCounts = {"input", "cache_read", "cache_write", "output", "total"};
+using history::PricedTokens;
+using history::UsageReply;
+
+struct UsageFormat {
+  bool csv = false;
+};
+BOOST_DESCRIBE_STRUCT(UsageFormat, (), (csv))
+
+struct UsageGrouping {
+  std::string by;
+  std::optional<std::string> split;
+};
+BOOST_DESCRIBE_STRUCT(UsageGrouping, (), (by, split))
+
+std::array<int64_t, 5> counts_in(const PricedTokens& row) {
+  return {row.input, row.cache_read, row.cache_write, row.output, row.total};
+}
 
 std::string with_commas(int64_t count) {
   std::string text = std::to_string(count);
@@ -15,28 +32,28 @@ std::string with_commas(int64_t count) {
   return text;
 }
 
-std::string cost_cell(const Json& row) {
-  if (has(row, "cost_usd")) return dollars(at(row, "cost_usd"));
-  return has(row, "known_cost_usd") ? "over " + dollars(at(row, "known_cost_usd")) : "unknown";
+std::string cost_cell(const PricedTokens& row) {
+  if (row.cost_usd) return dollars(*row.cost_usd);
+  return row.known_cost_usd ? "over " + dollars(*row.known_cost_usd) : "unknown";
 }
 
 // Empty if none is.
-std::string unknown_tokens_note(const Json& reply) {
-  const int64_t count = integer_at(at(reply, "total"), "uncounted").value_or(0);
+std::string unknown_tokens_note(const UsageReply& reply) {
+  const uint64_t count = reply.total.uncounted;
   if (count == 0) return {};
   return fmt::format("The total leaves out {} whose tokens are unknown: no transcript has them.",
                      counted(count, "conversation"));
 }
 
-void show_usage_table(const Json& reply, std::string by) {
-  Json::array_t rows = list_at(reply, "rows");
-  rows.emplace_back(at(reply, "total"))["key"] = "Total";
+void show_usage_table(const UsageReply& reply, std::string by) {
+  std::vector<PricedTokens> rows = reply.rows;
+  rows.emplace_back(reply.total).key = "Total";
   // Numbers stand to the right, under headings that do too.
   Words headings = {"INPUT", "CACHE READ", "CACHE WRITE", "OUTPUT", "TOTAL", "COST"};
   std::vector<Words> numbers;
-  for (const Json& row : rows) {
+  for (const PricedTokens& row : rows) {
     Words& cells = numbers.emplace_back();
-    for (const char* key : kCounts) cells.push_back(with_commas(integer_at(row, key).value_or(0)));
+    for (const int64_t count : counts_in(row)) cells.push_back(with_commas(count));
     cells.push_back(cost_cell(row));
     for (size_t i = 0; i < cells.size(); ++i)
       headings[i] = fmt::format("{:>{}}", headings[i], cells[i].size());
@@ -48,15 +65,15 @@ void show_usage_table(const Json& reply, std::string by) {
   Table table(all);
   for (size_t row = 0; row < rows.size(); ++row) {
     const Style style = row + 1 == rows.size() ? Style::kBold : Style::kPlain;
-    std::vector<Cell> cells = {{text_at(rows[row], "key"), style},
-                               shorten(text_at(rows[row], by_instance ? "title" : "project"), 50)};
+    std::vector<Cell> cells = {{rows[row].key.value_or(""), style},
+                               shorten(by_instance ? rows[row].title : rows[row].project, 50)};
     for (size_t i = 0; i < headings.size(); ++i)
       cells.emplace_back(fmt::format("{:>{}}", numbers[row][i], headings[i].size()), style);
     table.add(std::move(cells));
   }
   print_raw(table.render(terminal_width(), {1}) + '\n');
-  say(text_at(reply, "note"), Style::kFaint);
-  if (const Words unpriced = texts_at(reply, "unpriced"); !unpriced.empty()) {
+  say(reply.note, Style::kFaint);
+  if (const Words& unpriced = reply.unpriced; !unpriced.empty()) {
     say(fmt::format("No price is known for {}. Give one under [prices.\"{}\"] in config.toml, and "
                     "run `rollcall restart`.",
                     join(unpriced, ", "), unpriced[0]),
@@ -65,37 +82,38 @@ void show_usage_table(const Json& reply, std::string by) {
 }
 
 // A cost that is not known is left empty.
-void show_usage_csv(const Json& reply, bool split) {
+void show_usage_csv(const UsageReply& reply, bool split) {
   print_raw(fmt::format("key,{}input,cache_read,cache_write,output,total,cost_usd\r\n",
                         split ? "project," : ""));
-  for (const Json& row : list_at(reply, "rows")) {
-    Words cells = {csv_cell(text_at(row, "key"))};
-    if (split) cells.push_back(csv_cell(text_at(row, "project")));
-    for (const char* key : kCounts) cells.push_back(dump(at(row, key)));
-    cells.push_back(has(row, "cost_usd") ? fmt::format("{:.6f}", at(row, "cost_usd").get<double>())
-                                         : "");
+  for (const PricedTokens& row : reply.rows) {
+    Words cells = {csv_cell(row.key.value_or(""))};
+    if (split) cells.push_back(csv_cell(row.project));
+    for (const int64_t count : counts_in(row)) cells.push_back(std::to_string(count));
+    cells.push_back(row.cost_usd ? fmt::format("{:.6f}", *row.cost_usd) : "");
     print_raw(join(cells, ",") + "\r\n");
   }
 }
 
 Result<int> usage(Invocation& invocation) {
-  const bool csv = invocation.take("csv") == true;
+  const bool csv = invocation.take<UsageFormat>().csv;
   if (csv && invocation.json) return bad_usage("Choose --csv or --json, not both");
-  const std::string by = ascii_lower(trim(text_at(invocation.args, "by")));
-  return ask_and_show(invocation, "get_usage", [&](const Json& reply) {
+  const auto grouping = invocation.peek<UsageGrouping>();
+  const std::string by = ascii_lower(trim(grouping.by));
+  const auto show = [&](const UsageReply& reply) {
     const std::string unknown = unknown_tokens_note(reply);
     if (csv) {
-      show_usage_csv(reply, has(invocation.args, "split"));
+      show_usage_csv(reply, grouping.split.has_value());
       if (!unknown.empty()) warn(unknown);
       return;
     }
-    if (list_at(reply, "rows").empty()) {
-      say("No tokens are recorded. " + advice_if_empty(invocation.args));
+    if (reply.rows.empty()) {
+      say("No tokens are recorded. " + advice_if_empty(invocation));
     } else {
       show_usage_table(reply, by.empty() ? "day" : by);
     }
     if (!unknown.empty()) say(unknown, Style::kAttention);
-  });
+  };
+  return ask_and_show(invocation, "get_usage", showing<UsageReply>(show));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// What stands for another project's event in an export of one project.
+// What stands for another project's event in an export of one project. JSON calls it "withheld".
 #pragma once
 
 #include <set>
@@ -7,18 +7,18 @@
 
 namespace rollcall {
 
-struct WithheldLine {
+struct OtherProjectLine {
   Seq seq;
   Timestamp time;
   Hash leaf{};
 
   // Accepts only what to_line writes.
-  static std::optional<WithheldLine> parse(std::string_view line);
+  static std::optional<OtherProjectLine> parse(std::string_view line);
   std::string to_line() const;
 };
 
-// One hash of all an export's withheld lines, in order. Its seal holds this.
-class WithheldHash {
+// One hash of all such lines of an export, in order. Its seal holds this.
+class OtherProjectsHash {
  public:
   void add(std::string_view line) { hash_ = sha256({view(hash_), line}); }
   std::string text() const { return to_base64(view(hash_)); }
@@ -30,7 +30,7 @@ class WithheldHash {
 using ShownInstances = std::set<std::string, std::less<>>;
 
 // False if the event is of those instances, or marks a gap in the record.
-bool is_withheld(const EventLine& event, const ShownInstances& shown);
-std::string withheld_line(const EventLine& event, std::string_view line);
+bool is_of_other_project(const EventLine& event, const ShownInstances& shown);
+std::string other_project_line(const EventLine& event, std::string_view line);
 
 }  // namespace rollcall
