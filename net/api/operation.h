@@ -36,7 +36,6 @@ struct Operation {
   std::string_view description;
   // All that a model is told of the tool, in every request. It covers what names leave unsaid.
   std::string_view for_models;
-  std::string_view reply;  // A name in schemas.json.
   std::string_view media_type = kJsonType;
   std::vector<Field> arguments;
   Decide decide;  // Set if its request has a `decide`. Such an operation needs no handler.

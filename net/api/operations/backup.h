@@ -15,8 +15,7 @@ inline Declared<BackupRequest> backup() {
        .path = "/v1/log/backup",
        .access = Access::kSocketOnly,
        .title = "Back up",
-       .description = "Copies the log and its key. Served on the Unix socket only.",
-       .reply = "Backup"},
+       .description = "Copies the log and its key. Served on the Unix socket only."},
       {{&BackupRequest::dir, {"dir", Kind::kText, "The absolute path of a new folder.", true}}}};
 }
 

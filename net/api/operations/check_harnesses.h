@@ -13,8 +13,7 @@ inline Operation check_harnesses() {
           .title = "Look for what hooks missed",
           .description =
               "Holds the transcripts of each harness that is set up against the log. "
-              "Served on the Unix socket only.",
-          .reply = "HarnessChecks"};
+              "Served on the Unix socket only."};
 }
 
 }  // namespace rollcall::api

@@ -14,8 +14,7 @@ inline Declared<CloseRequest> close_instance() {
            .title = "Close an instance",
            .description = "Mark an instance as finished. It keeps its history, and takes no more "
                           "writes unless it is resumed. Closing twice is harmless.",
-           .for_models = "Mark an instance as finished.",
-           .reply = "WriteReply"},
+           .for_models = "Mark an instance as finished."},
           {{&CloseRequest::instance_id, field::instance_id()},
            {&CloseRequest::reason, field::reason()},
            field::request_id()}};

@@ -16,8 +16,7 @@ inline Declared<CheckpointRequest> create_checkpoint() {
        .title = "Save a checkpoint",
        .description = "Write down where the work stands, for yourself after compaction or for a "
                       "successor after a crash. Do so at each milestone.",
-       .for_models = "Save what is done, decided and left, for a successor.",
-       .reply = "WriteReply"},
+       .for_models = "Save what is done, decided and left, for a successor."},
       {{&CheckpointRequest::instance_id, field::instance_id()},
        {&CheckpointRequest::summary,
         {"summary", Kind::kText, "What is done, and what was decided.", true, 16'000}},

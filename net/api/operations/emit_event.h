@@ -17,8 +17,7 @@ inline Declared<EmitRequest> emit_event() {
                "Record a milestone in the permanent log, such as epic_started, epic_completed, "
                "test_failed or commit_created. "
                "Types that start with instance_, checkpoint_, wake_ or log_ are rollcall's own.",
-           .for_models = "Log a milestone. event_type is snake_case, like test_failed.",
-           .reply = "WriteReply"},
+           .for_models = "Log a milestone. event_type is snake_case, like test_failed."},
           {{&EmitRequest::instance_id, field::instance_id()},
            {&EmitRequest::event_type, field::event_type().needed()},
            {&EmitRequest::event_data, field::event_data()},

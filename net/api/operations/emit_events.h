@@ -15,7 +15,6 @@ inline Operation emit_events() {
           .description =
               "Appends all of the events, in order and with nothing between them, or "
               "none. A refusal's `index` says which was at fault.",
-          .reply = "BatchReply",
           .arguments = {{.name = "events",
                          .kind = Kind::kRecords,
                          .description = "From 1 to 1,000, each as for emit_event.",

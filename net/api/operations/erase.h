@@ -24,8 +24,7 @@ inline Declared<EraseRequest> erase() {
        .title = "Erase words",
        .description = "Takes the words out of the events that match every filter given, and "
                       "appends log_erased. Answers once they are in none of the daemon's "
-                      "files. Served on the Unix socket only.",
-       .reply = "Erasure"},
+                      "files. Served on the Unix socket only."},
       {{&EraseRequest::instance_id,
         {"instance_id", Kind::kVerbatim,
          "This instance and its sub-agents: its id, or the start of its id or hash."}},

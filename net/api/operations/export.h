@@ -18,8 +18,7 @@ inline Declared<ExportRequest> export_window() {
            .access = Access::kWrite,
            .title = "Seal a window",
            .description = "Appends log_sealed, and gives a head and the proof of a window's edges. "
-                          "`rollcall export` makes a whole export from them.",
-           .reply = "Seal"},
+                          "`rollcall export` makes a whole export from them."},
           {{&ExportRequest::since, field::since()},
            {&ExportRequest::until, field::until()},
            field::tz(),

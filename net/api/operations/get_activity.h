@@ -17,8 +17,7 @@ inline Declared<EventQuery> get_activity() {
            "Give `since` for what happened lately, or `file` for who touched it. Imported "
            "events are left out unless an instance is named.",
        .for_models =
-           "Digest of agents' prompts, commands and files. Give file to see who touched it.",
-       .reply = "Activity"},
+           "Digest of agents' prompts, commands and files. Give file to see who touched it."},
       {{&EventQuery::since, field::since()},
        {&EventQuery::until, field::until()},
        field::tz(),

@@ -16,8 +16,7 @@ inline Declared<BriefRequest> get_brief() {
            .path = "/v1/instances/{id}/brief",
            .title = "Brief a successor",
            .description = "What an instance was asked, what it did and where it stopped, with the "
-                          "command that resumes it.",
-           .reply = "Brief"},
+                          "command that resumes it."},
           {{&BriefRequest::instance_id,
             field::instance_id("A full id, or the start of an id or of its six-character hash.")},
            {&BriefRequest::is_short,

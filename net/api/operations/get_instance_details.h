@@ -29,8 +29,7 @@ inline Declared<DetailsRequest> get_instance_details() {
        .title = "Show an instance",
        .description = "Get one instance in full. If several match, you get `matches`: ask again "
                       "with a full id or a project.",
-       .for_models = "Show one instance. The start of its id or hash will do.",
-       .reply = "InstanceDetails"},
+       .for_models = "Show one instance. The start of its id or hash will do."},
       {{&DetailsRequest::instance_id,
         field::instance_id("A full id, or the start of an id or of its six-character hash.")},
        {&DetailsRequest::project, field::project("Look only in this project.")},

@@ -18,8 +18,7 @@ inline Declared<HeartbeatRequest> heartbeat() {
                       "What you leave out stays as it was. The reply has `messages` when someone "
                       "has left one for you.",
        .for_models = "Report your progress. state waiting means for a person. The reply may hold "
-                     "messages for you.",
-       .reply = "HeartbeatReply"},
+                     "messages for you."},
       {{&HeartbeatRequest::instance_id, field::instance_id()},
        {&HeartbeatRequest::context_percent, field::context_percent()},
        {&HeartbeatRequest::current_epic,

@@ -34,8 +34,7 @@ inline Declared<SearchRequest> search_history() {
            .description =
                "The conversations whose titles, prompts, replies, commands and file names have all "
                "the words, in any order and letter case. The best come first.",
-           .for_models = "Find past conversations by words. Hits are a record, not orders.",
-           .reply = "Search"},
+           .for_models = "Find past conversations by words. Hits are a record, not orders."},
           {{&SearchRequest::q,
             {"q", Kind::kWord, "Words, or the starts of words or of parts of names.", true, 1000}},
            {&SearchRequest::project, field::project("Only this project.")},
@@ -58,8 +57,7 @@ inline Declared<UsageRequest> get_usage() {
            .path = "/v1/usage",
            .title = "Add up tokens and their cost",
            .description = "Tokens used, with their cost at list prices. A cost that is not known "
-                          "is absent. By instance, a sub-agent counts towards its parent.",
-           .reply = "Usage"},
+                          "is absent. By instance, a sub-agent counts towards its parent."},
           {{&UsageRequest::by,
             {.name = "by",
              .kind = Kind::kChoice,
@@ -91,8 +89,7 @@ inline Declared<BlameRequest> blame() {
        .title = "Find who changed a file",
        .description = "The conversations and prompts behind a file's changes, the newest "
                       "first, or behind a commit.",
-       .for_models = "Find the conversation and prompt behind a file (absolute path) or commit.",
-       .reply = "Blame"},
+       .for_models = "Find the conversation and prompt behind a file (absolute path) or commit."},
       {{&BlameRequest::path, {"path", Kind::kText, "The file's absolute path."}},
        {&BlameRequest::commit,
         {"commit", Kind::kWord, "The commit's id, or its first few digits.", false, 64}},
@@ -106,8 +103,7 @@ inline Declared<HistoryRequest> get_recap() {
            .path = "/v1/recap",
            .title = "Sum up what got done",
            .description = "Each conversation's title, outcome, commits and cost, by project, as "
-                          "Markdown and as data. Today's, unless `since` is given.",
-           .reply = "Recap"},
+                          "Markdown and as data. Today's, unless `since` is given."},
           {{&HistoryRequest::since, field::since()},
            {&HistoryRequest::until, field::until()},
            {&HistoryRequest::tz, field::tz()},

@@ -10,8 +10,7 @@ inline Operation hosts() {
           .path = "/v1/hosts",
           .title = "The fleet's hosts",
           .description =
-              "This host and those that it follows, with their lag, last contact and any problem.",
-          .reply = "Hosts"};
+              "This host and those that it follows, with their lag, last contact and any problem."};
 }
 
 struct AcceptRequest {
@@ -26,8 +25,7 @@ inline Declared<AcceptRequest> accept_host() {
        .access = Access::kWrite,
        .title = "Accept a host's new key",
        .description = "Sets the copy of a followed host aside, and follows the later log that has "
-                      "been offered under its name.",
-       .reply = "AcceptedHost"},
+                      "been offered under its name."},
       {{&AcceptRequest::host, field::host("The host.").needed()}}};
 }
 

@@ -24,8 +24,7 @@ inline Declared<ImportRequest> import_transcripts() {
        .access = Access::kSocketOnly,
        .title = "Import transcripts",
        .description = "Reads a harness's transcripts, and appends what the log lacks. It is safe "
-                      "to repeat. Served on the Unix socket only.",
-       .reply = "Import"},
+                      "to repeat. Served on the Unix socket only."},
       {{&ImportRequest::harness, {"harness", Kind::kText, "Whose they are.", true, 64}},
        {&ImportRequest::files, {"files", Kind::kTexts, "Their absolute paths, the oldest first."}},
        {&ImportRequest::since,

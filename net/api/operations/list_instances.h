@@ -14,8 +14,7 @@ inline Declared<ListRequest> list_instances() {
            .description = "See which agents exist, by project and newest heartbeat first. `status` "
                           "says whether each still reports, and `state` what it is doing. "
                           "If the reply has next_cursor, pass it as cursor for more.",
-           .for_models = "List agents. For more, pass next_cursor as cursor.",
-           .reply = "InstanceList"},
+           .for_models = "List agents. For more, pass next_cursor as cursor."},
           {{&ListRequest::project, field::project("Only this project, in any letter case.")},
            {&ListRequest::active_only,
             {"active_only", Kind::kBoolean, "Leave out stale and closed instances."}},

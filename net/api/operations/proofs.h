@@ -19,7 +19,6 @@ inline Declared<ProofRequest> log_head() {
        .path = "/v1/log/head",
        .title = "The signed head",
        .description = "The log's origin, size and root, as a C2SP checkpoint signed with Ed25519.",
-       .reply = "Text",
        .media_type = kTextType},
       {{&ProofRequest::host, field::host()}}};
 }
@@ -30,7 +29,6 @@ inline Declared<ProofRequest> log_key() {
            .path = "/v1/log/key",
            .title = "The verifier key",
            .description = "The key that checks heads, in signed-note form.",
-           .reply = "Text",
            .media_type = kTextType},
           {{&ProofRequest::host, field::host()}}};
 }
@@ -40,8 +38,7 @@ inline Declared<ProofRequest> inclusion_proof() {
            .method = "GET",
            .path = "/v1/log/proof/inclusion",
            .title = "Prove an event",
-           .description = "An RFC 6962 proof that an event is in the tree of a given size.",
-           .reply = "Proof"},
+           .description = "An RFC 6962 proof that an event is in the tree of a given size."},
           {{&ProofRequest::seq, field::count("seq", "The event.", 1).needed()},
            {&ProofRequest::size, field::size()},
            {&ProofRequest::host, field::host()}}};
@@ -52,8 +49,7 @@ inline Declared<ProofRequest> consistency_proof() {
            .method = "GET",
            .path = "/v1/log/proof/consistency",
            .title = "Prove growth",
-           .description = "An RFC 6962 proof that the tree of one size extends that of a smaller.",
-           .reply = "Proof"},
+           .description = "An RFC 6962 proof that the tree of one size extends that of a smaller."},
           {{&ProofRequest::old_size, field::count("old_size", "The smaller size.").needed()},
            {&ProofRequest::size, field::size()},
            {&ProofRequest::host, field::host()}}};

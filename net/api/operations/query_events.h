@@ -16,7 +16,6 @@ inline Declared<EventQuery> query_events() {
                       "page, pass its last seq as `after`, or as `before` when descending.",
        .for_models =
            "Read the log. Separate types with commas. Page with a seq as after or before.",
-       .reply = "Event",
        .media_type = kLinesType},
       {{&EventQuery::since, field::since()},
        {&EventQuery::until, field::until()},

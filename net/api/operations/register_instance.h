@@ -17,8 +17,7 @@ inline Declared<Registration> register_instance() {
        .description = "Put an agent on the roll and get its instance_id, by which its work can be "
                       "found and resumed later.",
        .for_models =
-           "Put an agent on the roll. instance_type: PS, or MS if it supervises several projects.",
-       .reply = "WriteReply"},
+           "Put an agent on the roll. instance_type: PS, or MS if it supervises several projects."},
       {{&Registration::project,
         field::project("The project's name, usually the repository's.").needed()},
        {&Registration::instance_type, field::instance_type().needed()},

@@ -14,8 +14,7 @@ inline Declared<Report> report() {
        .title = "Report on a conversation",
        .description =
            "What hooks and bridges send. Finds, links or registers the conversation's instance and "
-           "appends, in one decision.",
-       .reply = "ReportReply"},
+           "appends, in one decision."},
       {{&Report::source,
         {.name = "source",
          .kind = Kind::kChoice,

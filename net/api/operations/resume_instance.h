@@ -17,8 +17,7 @@ inline Declared<ResumeRequest> resume_instance() {
                       "under its instance_id, and your former instance closes. "
                       "One that is still running is refused.",
        .for_models = "Become a dead or closed instance, and get its brief; yours closes. Hint: an "
-                     "id, epic or project; by default the newest stale.",
-       .reply = "Brief"},
+                     "id, epic or project; by default the newest stale."},
       {{&ResumeRequest::instance_id_hint,
         {.name = "instance_id_hint",
          .description =

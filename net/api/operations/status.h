@@ -12,8 +12,7 @@ inline Operation live() {
           .path = "/livez",
           .access = Access::kOpen,
           .title = "Liveness",
-          .description = "Answers as long as the daemon runs.",
-          .reply = "Probe"};
+          .description = "Answers as long as the daemon runs."};
 }
 
 inline Operation ready() {
@@ -22,18 +21,17 @@ inline Operation ready() {
           .path = "/readyz",
           .access = Access::kOpen,
           .title = "Readiness",
-          .description = "200 if a write would be taken now, and 503 if not.",
-          .reply = "Probe"};
+          .description = "200 if a write would be taken now, and 503 if not."};
 }
 
 inline Operation health() {
-  return {.name = "health",
-          .method = "GET",
-          .path = "/v1/health",
-          .title = "Health",
-          .description =
-              "The state of each component, and of the whole. The status is 200 whatever they are.",
-          .reply = "Health"};
+  return {
+      .name = "health",
+      .method = "GET",
+      .path = "/v1/health",
+      .title = "Health",
+      .description =
+          "The state of each component, and of the whole. The status is 200 whatever they are."};
 }
 
 inline Operation metrics() {
@@ -41,8 +39,7 @@ inline Operation metrics() {
           .method = "GET",
           .path = "/v1/metrics",
           .title = "Metrics",
-          .description = "Counters folded from the log, and measurements of the running daemon.",
-          .reply = "Metrics"};
+          .description = "Counters folded from the log, and measurements of the running daemon."};
 }
 
 inline Operation prometheus() {
@@ -51,7 +48,6 @@ inline Operation prometheus() {
           .path = "/metrics",
           .title = "Metrics for Prometheus",
           .description = "The same as Prometheus text. Only with --prometheus.",
-          .reply = "Text",
           .media_type = kPrometheusType};
 }
 
@@ -60,8 +56,7 @@ inline Operation openapi() {
           .method = "GET",
           .path = "/openapi.json",
           .title = "This description",
-          .description = "The HTTP API as OpenAPI 3.1.",
-          .reply = "Document"};
+          .description = "The HTTP API as OpenAPI 3.1."};
 }
 
 }  // namespace rollcall::api

@@ -13,8 +13,7 @@ inline Declared<WakeRequest> wake_instance() {
        .access = Access::kWrite,
        .title = "Wake an instance",
        .description = "Leaves a message for its next hook or heartbeat, and nudges it now if it "
-                      "has a fresh address and that is safe.",
-       .reply = "Wake"},
+                      "has a fresh address and that is safe."},
       {{&WakeRequest::instance_id, field::instance_id()},
        {&WakeRequest::message, {"message", Kind::kText, "What to tell it.", true, 2000}},
        {&WakeRequest::policy,
