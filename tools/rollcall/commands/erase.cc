@@ -161,7 +161,7 @@ Result<int> erase_words(Invocation& invocation) {
     return bad_usage("There is no terminal to ask on. Look with --dry-run, then add --yes");
   if (!is_utf8(filters.contains.value_or("")))
     return invalid("The text to erase is not valid UTF-8");
-  invocation.args.update(as_json(filters));
+  invocation.set(filters);
   TRY(resolve_times(invocation.args));
   invocation.daemon.set_patience(std::chrono::hours(24));
   if (dry_run) return call_and_show(invocation, "erase", showing<ErasureReply>(show_rehearsal));

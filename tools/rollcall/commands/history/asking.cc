@@ -51,8 +51,7 @@ Result<int> ask_and_show(Invocation& invocation, std::string_view operation,
                          const std::function<void(const Json&)>& show) {
   TRY(resolve_times(invocation.args));
   if (operation_named(operation).takes("tz") && !invocation.peek<ZoneOption>().tz) {
-    if (const std::string zone = own_zone(); !zone.empty())
-      invocation.args.update(as_json(ZoneOption{zone}));
+    if (const std::string zone = own_zone(); !zone.empty()) invocation.set(ZoneOption{zone});
   }
   const Json reply = TRY(ask_history(invocation.daemon, operation, invocation.args));
   invocation.json ? print_json(dump(reply)) : show(reply);

@@ -81,7 +81,7 @@ Result<BlameOptions> file_or_commit(BlameOptions options) {
 
 Result<int> blame(Invocation& invocation) {
   const BlameOptions target = TRY(file_or_commit(invocation.take<BlameOptions>()));
-  invocation.args.update(as_json(target));
+  invocation.set(target);
   const auto show = [&](const history::BlameReply& reply) {
     show_changes(reply, target.path.value_or(""));
   };
