@@ -2,6 +2,7 @@
 #include "core/home/config.h"
 #include "projections/registry/list_reply.h"
 #include "tools/rollcall/commands/ls/ids.h"
+#include "tools/rollcall/commands/ls/short_list.h"
 #include "tools/rollcall/commands/ls/watch.h"
 #include "tools/rollcall/views/roll.h"
 
@@ -9,6 +10,7 @@ namespace rollcall {
 namespace {
 
 constexpr int kMostIds = 10'000;
+constexpr size_t kClosedShown = 10;
 
 struct LsOptions {
   bool all = false;
@@ -24,27 +26,18 @@ struct LsQuery {
   std::optional<std::string> as_of;
   std::optional<std::string> limit;
   std::optional<std::string> cursor;
-  bool hide_closed = false;
+  std::optional<std::string> closed_limit;
 };
-BOOST_DESCRIBE_STRUCT(LsQuery, (), (status, as_of, limit, cursor, hide_closed))
-
-// A daemon of an earlier release gives the closed too.
-Result<InstanceList> list_without_closed(Invocation& invocation) {
-  Json query = invocation.args;
-  query.update(as_json(LsQuery{.hide_closed = true}));
-  Result<InstanceList> reply = invocation.daemon.ask<InstanceList>("list_instances", query);
-  if (reply || text_at(reply.error().details, "field") != "hide_closed") return reply;
-  return invocation.daemon.ask<InstanceList>("list_instances", invocation.args);
-}
+BOOST_DESCRIBE_STRUCT(LsQuery, (), (status, as_of, limit, cursor, closed_limit))
 
 // For a status bar, which runs it every few seconds and must never wait.
 Result<int> print_counts(Invocation& invocation) {
   invocation.daemon.never_start();
   invocation.daemon.set_patience(std::chrono::seconds(1));
-  const Result<InstanceList> reply = list_without_closed(invocation);
+  const Result<std::string> reply = list_with_few_closed(invocation, 0);
   if (!reply && reply.error().code == Code::kInvalidArgument) return reply.error();
   std::vector<InstanceReply> instances;
-  if (reply) instances = reply.value().instances;
+  if (reply) instances = decode<InstanceList>(reply.value()).instances;
   keep_open_and_lost(instances);
   Json counts = Json::object();
   for (const InstanceReply& one : instances) {
@@ -56,15 +49,16 @@ Result<int> print_counts(Invocation& invocation) {
 }
 
 // So that a first look after an import shows something.
-bool print_latest_imported(std::vector<InstanceReply> closed) {
-  constexpr size_t kShown = 10;
-  if (std::ranges::none_of(closed, &InstanceReply::imported)) return false;
+bool print_latest_imported(const InstanceList& reply) {
+  std::vector<InstanceReply> closed = reply.instances;
+  if (!reply.omitted_imported && std::ranges::none_of(closed, &InstanceReply::imported))
+    return false;
   std::erase_if(closed, is_subagent);
-  const size_t total = closed.size();
+  const size_t total = closed.size() + static_cast<size_t>(reply.omitted_count);
   arrange(closed);
-  closed.resize(std::min(closed.size(), kShown));
+  closed.resize(std::min(closed.size(), kClosedShown));
   print_raw(instance_table(closed, terminal_width()) + '\n');
-  say(total > kShown
+  say(total > closed.size()
           ? fmt::format("None open. These are the latest of {}; --all shows the rest.", total)
           : "None open.");
   say("`rollcall search WORDS` finds one, and `rollcall resume ID` reopens it.", Style::kFaint);
@@ -75,19 +69,18 @@ void print_roll(const InstanceList& reply, bool all) {
   std::vector<InstanceReply> instances = reply.instances;
   const size_t listed = instances.size();
   if (!all) keep_open_and_lost(instances);
-  if (instances.empty() && print_latest_imported(reply.instances)) return;
+  if (instances.empty() && print_latest_imported(reply)) return;
   arrange(instances);
   if (!instances.empty()) print_raw(instance_table(instances, terminal_width()) + '\n');
   std::string summary =
       instances.empty() ? (listed > 0 ? "None open" : "No instances") : instance_counts(instances);
-  if (listed > instances.size()) {
-    // Sub-agents are no conversations of their own.
-    const auto conversations = [](const std::vector<InstanceReply>& some) {
-      return std::ranges::count_if(some, std::not_fn(is_subagent));
-    };
-    if (const auto hidden = conversations(reply.instances) - conversations(instances); hidden > 0)
-      summary += fmt::format("; {} closed, which --all shows", hidden);
-  }
+  // Sub-agents are no conversations of their own.
+  const auto conversations = [](const std::vector<InstanceReply>& some) {
+    return std::ranges::count_if(some, std::not_fn(is_subagent));
+  };
+  const int64_t hidden =
+      conversations(reply.instances) + reply.omitted_count - conversations(instances);
+  if (hidden > 0) summary += fmt::format("; {} closed, which --all shows", hidden);
   say(summary + '.');
   const auto any = [&](ShownAs shown) {
     return std::ranges::count(instances, shown, shown_as) > 0;
@@ -105,7 +98,7 @@ void print_roll(const InstanceList& reply, bool all) {
 Result<int> list(Invocation& invocation) {
   const auto options = invocation.take<LsOptions>();
   const auto typed = invocation.peek<LsQuery>();
-  const bool all = options.all || typed.status || typed.limit || typed.cursor;
+  const bool all = options.all || typed.status || typed.limit || typed.cursor || typed.closed_limit;
   const bool prints_body = invocation.json && !options.watch && !options.count && !options.ids;
   if (!typed.limit && !prints_body)
     invocation.set(LsQuery{.limit = std::to_string(options.ids ? kMostIds : kWholeRoll)});
@@ -117,6 +110,11 @@ Result<int> list(Invocation& invocation) {
   if (options.watch && (typed.as_of || typed.cursor))
     return bad_usage("--watch shows the present from the top, so it takes no --as-of or --cursor");
   if (options.watch) return watch_roll(invocation, all);
+  if (!all && !invocation.json) {
+    TRY(resolve_times(invocation.args));
+    print_roll(decode<InstanceList>(TRY(list_with_few_closed(invocation, kClosedShown))), all);
+    return 0;
+  }
   return call_and_show(
       invocation, "list_instances",
       showing<InstanceList>([&](const InstanceList& reply) { print_roll(reply, all); }));

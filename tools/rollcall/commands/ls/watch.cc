@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "projections/registry/list_reply.h"
+#include "tools/rollcall/commands/ls/short_list.h"
 #include "tools/rollcall/views/roll.h"
 #include "tools/rollcall/views/screen.h"
 
@@ -21,7 +22,7 @@ class Watcher {
   Watcher(Invocation& invocation, bool all) : invocation_(invocation), all_(all) {}
 
   Result<int> run() {
-    take(TRY(invocation_.daemon.call("list_instances", invocation_.args)));
+    take(TRY(list()));
     invocation_.daemon.set_patience(std::chrono::seconds(2));
     for (const int signal : {SIGINT, SIGTERM})
       std::signal(signal, [](int) { watch_interrupted = 1; });
@@ -35,11 +36,17 @@ class Watcher {
       if (watch_interrupted != 0 || std::ranges::count(keys, Key::kQuit) > 0) return 0;
       for (const Key key : keys)
         key == Key::kEnter ? open_picked() : move(key == Key::kUp ? -1 : 1);
-      if (keys.empty()) take(invocation_.daemon.call("list_instances", invocation_.args));
+      if (keys.empty()) take(list());
     }
   }
 
  private:
+  Result<std::string> list() {
+    if (all_ || invocation_.json)
+      return invocation_.daemon.call("list_instances", invocation_.args);
+    return list_with_few_closed(invocation_, 0);
+  }
+
   void take(Result<std::string> reply) {
     reply_ = std::move(reply);
     rows_ = decode<InstanceList>(reply_ ? reply_.value() : "").instances;
