@@ -1,4 +1,4 @@
-rollcall_library(api FOLDERS api PUBLIC projections home)
+rollcall_library(api FOLDERS api privacy PUBLIC projections home)
 rollcall_library(client FOLDERS client PUBLIC core)
 rollcall_library(engine FOLDERS engine PUBLIC api eventlog history home spdlog::spdlog Threads::Threads)
 rollcall_library(handlers FOLDERS handlers PUBLIC engine PRIVATE prometheus-cpp::core)

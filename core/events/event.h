@@ -6,6 +6,13 @@
 
 namespace rollcall {
 
+// Whether a draft has been through the privacy gate. Only the gate can say that it has.
+class PassMark {
+ private:
+  friend class PrivacyGate;
+  bool is_set_ = false;
+};
+
 struct Draft {
   // A caller's own event, which is stored as it was given.
   static Draft given(InstanceId instance_id, std::string type, const Json& data);
@@ -22,6 +29,7 @@ struct Draft {
   std::string given_type;
   std::string given_data;
   bool imported = false;
+  PassMark passed;
 };
 
 struct Event : EventLine {

@@ -78,6 +78,8 @@ struct TerminalSearch {
   std::string session_id;
   std::string cwd;
   Process process;  // The one that reports. Without it, only one that names the session is found.
+
+  friend bool operator==(const TerminalSearch&, const TerminalSearch&) = default;
 };
 
 // A process that may be showing that conversation.

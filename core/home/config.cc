@@ -35,8 +35,9 @@ std::vector<Field> all_settings() {
   return fields;
 }
 
-Result<Json> check_settings(std::span<const Field> fields, Json settings, std::string_view source) {
-  Result<Json> checked = check_fields(fields, std::move(settings), {});
+Result<Json> check_settings(std::span<const Field> fields, const Json& settings,
+                            std::string_view source) {
+  Result<Json> checked = check_fields(fields, settings, {});
   if (!checked) return invalid("{}: {}", source, checked.error().message);
   return checked;
 }
@@ -53,7 +54,7 @@ Result<Json> read_settings(const Path& file) {
         "{}: 'keep_words_for' is ambiguous; give days, hours or seconds, such as \"90d\"",
         file.string());
   }
-  return check_settings(all_settings(), std::move(settings).value(), file.string());
+  return check_settings(all_settings(), settings.value(), file.string());
 }
 
 std::string variable_name(std::string_view key) {
@@ -62,24 +63,43 @@ std::string variable_name(std::string_view key) {
   return name;
 }
 
-FleetConfig fleet_in(const Json& settings, const Home& home) {
-  const Json& fleet = at(settings, "fleet");
-  const auto file = [&](std::string_view key) {
-    return has(fleet, key) ? (home.root() / text_at(fleet, key)).string() : "";
-  };
-  return {text_at(settings, "nats"),
-          integer_at(fleet, "replicas").value_or(1),
-          flag_at(fleet, "ship_only"),
-          file("credentials_file"),
-          file("ca_file"),
-          file("cert_file"),
-          file("key_file")};
+// config.toml, with the flags and variables over it.
+struct Settings {
+  std::string listen;
+  Duration stale_after = Config().stale_after;
+  Duration archive_after = Config().archive_after;
+  bool prometheus = false;
+  std::string nats;
+  std::string host_name;
+  bool record_prompts = true;
+  std::optional<bool> record_replies;
+  NotifyConfig notify;
+  std::vector<std::string> redact_patterns;
+  std::vector<std::string> exclude;
+  Json prices;
+  std::optional<Duration> keep_words_for;
+  FleetConfig fleet;
+  std::string profile;
+  WakeConfig wake;
+  SwarmConfig swarm;
+  std::vector<SwarmConfig::Member> team;
+};
+BOOST_DESCRIBE_STRUCT(Settings, (),
+                      (listen, stale_after, archive_after, prometheus, nats, host_name,
+                       record_prompts, record_replies, notify, redact_patterns, exclude, prices,
+                       keep_words_for, fleet, profile, wake, swarm, team))
+
+FleetConfig fleet_in(const Settings& settings, const Home& home) {
+  FleetConfig fleet = settings.fleet;
+  fleet.urls = settings.nats;
+  for (std::string* file :
+       {&fleet.credentials_file, &fleet.ca_file, &fleet.cert_file, &fleet.key_file}) {
+    if (!file->empty()) *file = home.root() / *file;
+  }
+  return fleet;
 }
 
-Result<NotifyConfig> notify_in(const Json& settings, const Home& home) {
-  NotifyConfig config{.command = texts_at(settings, "command")};
-  config.after = duration_at(settings, "after", config.after);
-  if (has(settings, "on")) config.on = texts_at(settings, "on");
+Result<NotifyConfig> check_notify(NotifyConfig config, const Home& home) {
   for (std::string& reason : config.on) {
     reason = ascii_lower(trim(reason));
     if (reason != "waiting" && reason != "lost" && reason != "turn_ended")
@@ -138,41 +158,44 @@ std::string identity_variable() {
 
 Result<Config> Config::load(const Home& home, const Json& flags) {
   Config config;
-  Json settings = TRY(read_settings(home.config()));
+  Json given = TRY(read_settings(home.config()));
   for (const Field& field : lasting_flags()) {
     const std::string key(field.name);
     const bool is_flag = has(flags, key);
     const std::string typed = is_flag ? text_at(flags, key) : variable(variable_name(key).c_str());
     if (typed.empty()) continue;
-    settings.update(TRY(check_settings({&field, 1}, {{key, typed}},
-                                       is_flag ? flag_name(key) : variable_name(key))));
+    given.update(TRY(check_settings({&field, 1}, {{key, typed}},
+                                    is_flag ? flag_name(key) : variable_name(key))));
     config.overrides[key] = typed;
   }
-  config.listen = text_at(settings, "listen");
-  config.stale_after = duration_at(settings, "stale_after", config.stale_after);
-  config.archive_after = duration_at(settings, "archive_after", config.archive_after);
-  config.wake = WakeConfig::from(settings, home.root());
-  config.swarm = SwarmConfig::from(settings);
+  const auto settings = json_as<Settings>(given);
+  config.listen = settings.listen;
+  config.stale_after = settings.stale_after;
+  config.archive_after = settings.archive_after;
+  config.wake = settings.wake;
+  config.wake.tidy(home.root());
+  config.swarm = settings.swarm;
+  config.swarm.cloud_profile = settings.profile == "cloud";
+  config.swarm.set_team(settings.team);
   config.fleet = fleet_in(settings, home);
-  config.prometheus = flag_at(settings, "prometheus");
-  config.record_prompts = at(settings, "record_prompts") != false;
+  config.prometheus = settings.prometheus;
+  config.record_prompts = settings.record_prompts;
   // Logs of the first release were promised that replies would never be recorded.
-  config.replies_held_back = config.record_prompts && !has(settings, "record_replies") &&
+  config.replies_held_back = config.record_prompts && !settings.record_replies &&
                              !is_present(home.replies_mark()) && is_present(home.log());
   config.record_replies =
-      config.record_prompts && !config.replies_held_back && at(settings, "record_replies") != false;
-  if (has(settings, "keep_words_for"))
-    config.keep_words_for = duration_at(settings, "keep_words_for", {});
-  Result<Exclusion> exclusion = Exclusion::of(texts_at(settings, "exclude"));
+      config.record_prompts && !config.replies_held_back && settings.record_replies.value_or(true);
+  config.keep_words_for = settings.keep_words_for;
+  Result<Exclusion> exclusion = Exclusion::of(settings.exclude);
   if (!exclusion) return invalid("{}: {}", home.config().string(), exclusion.error().message);
   config.exclusion = std::move(exclusion).value();
-  Result<OwnPrices> prices = read_own_prices(at(settings, "prices"));
+  Result<OwnPrices> prices = read_own_prices(settings.prices);
   if (!prices) return invalid("{}: {}", home.config().string(), prices.error().message);
   config.prices = std::move(prices).value();
-  config.notify = TRY(notify_in(at(settings, "notify"), home));
-  config.redact_patterns = texts_at(settings, "redact_patterns");
+  config.notify = TRY(check_notify(settings.notify, home));
+  config.redact_patterns = settings.redact_patterns;
   if (!config.redact_patterns.empty()) TRY(config.redactor());
-  config.host_name = has(settings, "host_name") ? text_at(settings, "host_name") : machine_name();
+  config.host_name = settings.host_name.empty() ? machine_name() : settings.host_name;
   if (ascii_lower(config.host_name) == "all")
     return invalid("'host_name' may not be 'all', which means every host");
   return config;

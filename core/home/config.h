@@ -23,12 +23,15 @@ struct FleetConfig {
   std::string cert_file;
   std::string key_file;
 };
+BOOST_DESCRIBE_STRUCT(FleetConfig, (),
+                      (replicas, ship_only, credentials_file, ca_file, cert_file, key_file))
 
 struct NotifyConfig {
   std::vector<std::string> on = {"waiting", "lost"};
   Duration after = std::chrono::seconds(5);
   std::vector<std::string> command;  // Empty for the desktop's notices, or tmux's.
 };
+BOOST_DESCRIBE_STRUCT(NotifyConfig, (), (on, after, command))
 
 struct Config {
   std::string listen;  // Empty for the default.

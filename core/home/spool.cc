@@ -47,7 +47,7 @@ std::optional<int64_t> Spool::changed_ns() const {
 // Listing thousands of files would slow every hook. So each file's stamp is also appended to a
 // tally, which needs no lock. It counts files that have gone too, so at the capacity they are
 // listed.
-Status Spool::add(const Entry& entry) const {
+Status Spool::add(const Entry& entry, std::string_view request_id) const {
   mkdir(folder_.c_str(), 0700);
   const Descriptor tally(
       open(Path(folder_).concat(".tally").c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
@@ -68,16 +68,12 @@ Status Spool::add(const Entry& entry) const {
   const std::string stamp =
       fmt::format("{:0{}}", std::max(now_ns, parse_count(newest).value_or(0) + 1), kStampDigits);
   std::ignore = write_all(tally.get(), stamp);
-  const std::string name = fmt::format("{}-{}.json", stamp, text_at(entry.report, "request_id"));
-  return write_file(folder_ / name,
-                    dump({{"report", entry.report},
-                          {"process", entry.process ? as_json(entry.process) : Json()}}) +
-                        '\n');
+  const std::string name = fmt::format("{}-{}.json", stamp, request_id);
+  return write_file(folder_ / name, encode(entry) + '\n');
 }
 
 Result<Spool::Entry> Spool::read(const std::string& name) const {
-  const Json stored = TRY(parse_json(TRY(read_file(folder_ / name))));
-  return Entry{at(stored, "report"), json_as<Process>(at(stored, "process"))};
+  return json_as<Entry>(TRY(parse_json(TRY(read_file(folder_ / name)))));
 }
 
 void Spool::remove(const std::string& name) const { remove_quietly(folder_ / name); }

@@ -15,7 +15,7 @@ class Spool {
   static constexpr std::string_view kUnusable = ".unusable";
 
   struct Entry {
-    Json report;      // Scrubbed, with its request_id and occurred_at.
+    Json report;      // Past the privacy gate, with its request_id and occurred_at.
     Process process;  // As it was then: by now its pid may be another's.
   };
 
@@ -27,7 +27,7 @@ class Spool {
   // When a file last came or went, by the wall clock. 0 if there is no folder.
   std::optional<int64_t> changed_ns() const;
   // Past the capacity, it only counts the loss.
-  Status add(const Entry& entry) const;
+  Status add(const Entry& entry, std::string_view request_id) const;
   Result<Entry> read(const std::string& name) const;
   void remove(const std::string& name) const;
   // Takes an unusable file out of the queue, and keeps it for a person to look at.
@@ -45,6 +45,7 @@ class Spool {
  private:
   Path folder_;
 };
+BOOST_DESCRIBE_STRUCT(Spool::Entry, (), (report, process))
 
 // Takes out of a report the field that it was refused for, so that a daemon older than the hook can
 // record the rest. False if the report would mean something else without it, or has no such field.

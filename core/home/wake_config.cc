@@ -41,18 +41,10 @@ std::vector<std::string> WakeConfig::adapter_names() const {
   return names;
 }
 
-WakeConfig WakeConfig::from(const Json& settings, const std::filesystem::path& home) {
-  const Json& wake = at(settings, "wake");
-  WakeConfig config;
-  if (!text_at(wake, "ca_file").empty()) config.ca_file = home / text_at(wake, "ca_file");
-  config.timeout = duration_at(wake, "timeout", config.timeout);
-  for (const std::string& host : texts_at(wake, "allowed_hosts"))
-    config.allowed_hosts.push_back(ascii_lower(host));
-  for (const Json& adapter : list_at(wake, "adapters")) {
-    config.adapters.push_back({ascii_lower(text_at(adapter, "name")), texts_at(adapter, "command"),
-                               at(adapter, "needs_idle") != false});
-  }
-  return config;
+void WakeConfig::tidy(const std::filesystem::path& home) {
+  if (!ca_file.empty()) ca_file = home / ca_file;
+  for (std::string& host : allowed_hosts) host = ascii_lower(host);
+  for (Adapter& adapter : adapters) adapter.name = ascii_lower(adapter.name);
 }
 
 const SwarmConfig::Member* SwarmConfig::member(std::string_view identity) const {
@@ -60,22 +52,12 @@ const SwarmConfig::Member* SwarmConfig::member(std::string_view identity) const 
   return found == team.end() ? nullptr : &*found;
 }
 
-SwarmConfig SwarmConfig::from(const Json& settings) {
-  const Json& swarm = at(settings, "swarm");
-  SwarmConfig config{.cloud_profile = text_at(settings, "profile") == "cloud",
-                     .targets = texts_at(swarm, "targets")};
-  if (has(swarm, "target_source")) config.target_source = text_at(swarm, "target_source");
-  config.interval = duration_at(swarm, "interval", config.interval);
-  config.idle_after = duration_at(swarm, "idle_after", config.idle_after);
-  config.max_nudges = integer_at(swarm, "max_nudges").value_or(config.max_nudges);
-  for (const Json& member : list_at(settings, "team")) {
-    const std::string status = has(member, "participation_status")
-                                   ? ascii_lower(text_at(member, "participation_status"))
-                                   : "active";
-    config.team.push_back(
-        {normal_identity(text_at(member, "identity")), status, texts_at(member, "recover")});
+void SwarmConfig::set_team(std::vector<Member> typed) {
+  team = std::move(typed);
+  for (Member& one : team) {
+    one.identity = normal_identity(one.identity);
+    one.participation_status = ascii_lower(one.participation_status);
   }
-  return config;
 }
 
 }  // namespace rollcall

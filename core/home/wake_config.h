@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/json/codec.h"
 #include "core/json/fields.h"
 
 namespace rollcall {
@@ -22,14 +23,16 @@ struct WakeConfig {
   std::vector<Adapter> adapters;
 
   std::vector<std::string> adapter_names() const;
-  // A relative ca_file is in `home`.
-  static WakeConfig from(const Json& settings, const std::filesystem::path& home);
+  // Puts what was typed into its normal form. A relative ca_file is in `home`.
+  void tidy(const std::filesystem::path& home);
 };
+BOOST_DESCRIBE_STRUCT(WakeConfig::Adapter, (), (name, command, needs_idle))
+BOOST_DESCRIBE_STRUCT(WakeConfig, (), (allowed_hosts, ca_file, timeout, adapters))
 
 struct SwarmConfig {
   struct Member {
     std::string identity;
-    std::string participation_status;
+    std::string participation_status = "active";
     std::vector<std::string> recover;
   };
 
@@ -42,8 +45,10 @@ struct SwarmConfig {
   std::vector<Member> team;
 
   const Member* member(std::string_view identity) const;
-  static SwarmConfig from(const Json& settings);
+  void set_team(std::vector<Member> typed);
 };
+BOOST_DESCRIBE_STRUCT(SwarmConfig::Member, (), (identity, participation_status, recover))
+BOOST_DESCRIBE_STRUCT(SwarmConfig, (), (target_source, targets, interval, idle_after, max_nudges))
 
 std::vector<Field> wake_settings();
 

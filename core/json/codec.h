@@ -259,6 +259,7 @@ void overlay(T& object, const T& over) {
 template <class T>
 std::string encode(const T& value) {
   std::string text;
+  if constexpr (Described<T>) text.reserve(std::min<size_t>(sizeof(T), 1000));  // A fair guess.
   codec::write(text, value);
   return text;
 }

@@ -1,8 +1,11 @@
 #include "core/json/fields.h"
 
 #include <algorithm>
+#include <bitset>
+#include <cassert>
 #include <cmath>
 
+#include <boost/container/small_vector.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -13,14 +16,23 @@
 namespace rollcall {
 namespace {
 
-// Where the check is, and what it needs to read a time.
-struct Place {
+// What one reading of a request or of settings goes by.
+struct Reading {
   Timestamp now;
-  const std::string& zone;
+  std::string zone;
+  void* request = nullptr;  // Null if the fields go into a tree.
+  GivenBlanks blanks;
+};
+
+// Where the check is.
+struct Place {
+  Reading& reading;
   const Place* parent = nullptr;
   std::string_view name;
+  size_t depth_left = limits::kNesting;
 
-  Place inside(std::string_view field) const { return {now, zone, this, field}; }
+  Place inside(std::string_view field) const { return {reading, this, field, depth_left - 1}; }
+  Place in_list() const { return {reading, parent, name, depth_left - 1}; }
 
   std::string path() const {
     const std::string outer = parent ? parent->path() : "";
@@ -37,14 +49,15 @@ bool is_textual(Kind kind) {
          kind == Kind::kChoice || kind == Kind::kTime || kind == Kind::kDuration;
 }
 
-bool is_absent(const Field& field, const Json& value) {
-  return value.is_null() ||
-         (value.is_string() && field.kind != Kind::kVerbatim && field.blank_is_absent &&
-          trim(value.get_ref<const std::string&>()).empty());
+template <class View>
+bool is_absent(const Field& field, View value) {
+  const std::optional<std::string_view> text = value.text();
+  if (!text) return value.is_null();
+  return field.kind != Kind::kVerbatim && field.blank_is_absent && trim(*text).empty();
 }
 
 // Query strings, flags and some MCP clients can send only strings.
-Result<Json> unquote(const Field& field, const std::string& quoted, const Place& place) {
+Result<Json> unquote(const Field& field, std::string_view quoted, const Place& place) {
   std::string_view text = trim(quoted);
   if (field.kind == Kind::kBoolean) {
     const std::string word = ascii_lower(text);
@@ -59,36 +72,33 @@ Result<Json> unquote(const Field& field, const std::string& quoted, const Place&
   return parsed ? std::move(parsed).value() : Json(quoted);
 }
 
-Status check_text(const Field& field, Json& value, const Place& place) {
-  if (!value.is_string()) return place.refuse("must be a string");
-  auto& text = value.get_ref<std::string&>();
-  if ((field.kind == Kind::kText || field.kind == Kind::kWord) && trim(text).size() < text.size())
-    text = std::string(trim(text));
+Status check_text(const Field& field, std::optional<std::string_view> given, const Place& place,
+                  Slot into) {
+  if (!given) return place.refuse("must be a string");
+  const bool is_trimmed = field.kind == Kind::kText || field.kind == Kind::kWord;
+  const std::string_view text = is_trimmed ? trim(*given) : *given;
   if (!is_utf8(text)) return place.refuse("is not valid UTF-8");
   if (text.size() > field.max_chars && count_chars(text) > field.max_chars) {
     return place.refuse(fmt::format("is too long; the limit is {} characters", field.max_chars));
   }
+  into.set(text);
   return ok();
 }
 
-Status check_choice(const Field& field, Json& value, const Place& place) {
-  const std::string_view typed = trim(TreeView{value}.text().value_or(""));
-  if (std::ranges::count(field.choices, typed) > 0 && value.get_ref<std::string&>() == typed)
-    return ok();
+Result<FieldValue> check_choice(const Field& field, std::string_view typed, const Place& place) {
+  const auto exact = std::ranges::find(field.choices, typed);
+  if (exact != field.choices.end()) return FieldValue(*exact);
   for (const std::string_view choice : field.choices) {
-    if (ascii_lower(choice) != ascii_lower(typed)) continue;
-    value = choice;
-    return ok();
+    if (ascii_lower(choice) == ascii_lower(trim(typed))) return FieldValue(choice);
   }
   return place.refuse(fmt::format("must be one of: {}", fmt::join(field.choices, ", ")));
 }
 
-Result<Json> check_integer(const Field& field, const Json& value, const Place& place) {
+Result<FieldValue> check_integer(const Field& field, double number, const Place& place) {
   constexpr double kLargestExact = 9007199254740992.0;
-  const double number = value.is_number() ? value.get<double>() : NAN;
   if (number == std::floor(number) && std::abs(number) <= kLargestExact) {
     const auto whole = static_cast<int64_t>(number);
-    if (whole >= field.min && whole <= field.max) return Json(whole);
+    if (whole >= field.min && whole <= field.max) return FieldValue(whole);
   }
   if (field.max == Field().max) {
     return place.refuse(fmt::format("must be a whole number, {} or more", field.min));
@@ -96,85 +106,47 @@ Result<Json> check_integer(const Field& field, const Json& value, const Place& p
   return place.refuse(fmt::format("must be a whole number from {} to {}", field.min, field.max));
 }
 
-Result<Json> check_percent(const Json& value, const Place& place) {
-  const double number = value.is_number() ? value.get<double>() : NAN;
-  if (number >= 0 && number <= 100) return Json(std::llround(number));
+Result<FieldValue> check_percent(double number, const Place& place) {
+  if (number >= 0 && number <= 100) return FieldValue(int64_t{std::llround(number)});
   return place.refuse("must be a number from 0 to 100");
 }
 
-Result<Json> check_time(const Field& field, const Json& value, const Place& place) {
-  const std::string text = as_text(value);
+Result<FieldValue> check_time(const Field& field, const std::string& text, const Place& place) {
   if (field.kind == Kind::kTime) {
-    const auto time = parse_time(text, place.now, place.zone);
+    const auto time = parse_time(text, place.reading.now, place.reading.zone);
     if (!time) return place.refuse("is not usable: " + time.error().message);
-    return Json(format_time(time.value()));
+    return FieldValue(time.value());
   }
   const auto duration = parse_duration(text);
   if (!duration) return place.refuse("is not usable: " + duration.error().message);
   if (duration.value().count() < field.min) {
     return place.refuse(fmt::format("must be at least {}ms", field.min));
   }
-  return Json(duration.value().count());
+  return FieldValue(int64_t{duration.value().count()});
 }
 
-Status check_data(const Json& value, const Place& place) {
+// No less than its size as JSON, and much quicker to find.
+size_t most_bytes_of(const Json& value) {
+  constexpr size_t kLongestEscape = 6;
+  constexpr size_t kLongestNumber = 32;
+  size_t bytes = kLongestNumber;
+  if (value.is_string()) {
+    bytes += kLongestEscape * value.get_ref<const std::string&>().size();
+  } else if (value.is_array()) {
+    for (const Json& item : value) bytes += most_bytes_of(item);
+  } else if (value.is_object()) {
+    for (const auto& [key, inner] : value.get_ref<const Json::object_t&>())
+      bytes += kLongestEscape * key.size() + most_bytes_of(inner);
+  }
+  return bytes;
+}
+
+Result<FieldValue> check_data(Json value, const Place& place) {
   if (!value.is_object()) return place.refuse("must be a JSON object");
-  if (dump(value).size() <= limits::kEventDataBytes) return ok();
-  return place.refuse("is too large; the limit is 64 KiB of JSON", Code::kTooLarge);
-}
-
-Status check_record(std::span<const Field> fields, Json& object, const Place& place);
-
-Status check_list(const Field& field, Json& list, const Place& place) {
-  const bool texts = field.kind == Kind::kTexts;
-  if (!list.is_array())
-    return place.refuse(texts ? "must be a list of strings" : "must be a list of objects");
-  if (list.size() > field.max_items)
-    return place.refuse(fmt::format("has too many items; the limit is {}", field.max_items));
-  for (size_t i = 0; i < list.size(); ++i) {
-    if (texts && !list[i].is_string()) return place.refuse("must be a list of strings");
-    const Status checked =
-        texts ? check_text(field, list[i], place) : check_record(field.fields, list[i], place);
-    if (!checked) return texts ? checked : about_item(checked.error(), i);
-  }
-  return ok();
-}
-
-Status check_value(const Field& field, Json& value, const Place& place) {
-  if (value.is_string() && !is_textual(field.kind)) {
-    value = TRY(unquote(field, value.get<std::string>(), place));
-  }
-  switch (field.kind) {
-    case Kind::kWord:
-      if (value.is_number_integer()) value = dump(value);
-      [[fallthrough]];
-    case Kind::kText:
-    case Kind::kVerbatim:
-      return check_text(field, value, place);
-    case Kind::kChoice:
-      return check_choice(field, value, place);
-    case Kind::kInteger:
-      value = TRY(check_integer(field, value, place));
-      break;
-    case Kind::kPercent:
-      value = TRY(check_percent(value, place));
-      break;
-    case Kind::kBoolean:
-      if (!value.is_boolean()) return place.refuse("must be true or false");
-      break;
-    case Kind::kTime:
-    case Kind::kDuration:
-      value = TRY(check_time(field, value, place));
-      break;
-    case Kind::kData:
-      return check_data(value, place);
-    case Kind::kRecord:
-      return check_record(field.fields, value, place);
-    case Kind::kTexts:
-    case Kind::kRecords:
-      return check_list(field, value, place);
-  }
-  return ok();
+  if (most_bytes_of(value) > limits::kEventDataBytes &&
+      dump(value).size() > limits::kEventDataBytes)
+    return place.refuse("is too large; the limit is 64 KiB of JSON", Code::kTooLarge);
+  return FieldValue(std::in_place_type<Json>, std::move(value));
 }
 
 Error unknown_field(std::span<const Field> fields, const Place& place) {
@@ -184,26 +156,202 @@ Error unknown_field(std::span<const Field> fields, const Place& place) {
   return place.refuse(fmt::format("is unknown; use: {}", fmt::join(names, ", ")));
 }
 
-Status check_record(std::span<const Field> fields, Json& object, const Place& place) {
-  if (!object.is_object()) return place.refuse("must be a JSON object");
-  std::vector<std::string> absent;
-  for (auto& [name, value] : object.get_ref<Json::object_t&>()) {
-    const auto field = std::ranges::find(fields, name, &Field::name);
-    if (field == fields.end()) return unknown_field(fields, place.inside(name));
-    if (is_absent(*field, value)) {
-      absent.push_back(name);
-    } else {
-      TRY(check_value(*field, value, place.inside(name)));
-    }
+template <class View>
+Status check_value(const Field& field, View value, const Place& place, Slot into);
+
+// Checks the fields of one record, which may come in several objects.
+class RecordCheck {
+ public:
+  RecordCheck(std::span<const Field> fields, const Place& place, Slot into)
+      : fields_(fields), place_(place), into_(into) {
+    assert(fields.size() <= kMostFields);
   }
-  for (const std::string& name : absent) object.erase(name);
-  for (const Field& field : fields) {
-    if (field.required && !has(object, field.name)) {
-      return place.inside(field.name).refuse(fmt::format("is required. {}", field.description));
-    }
+
+  template <class View>
+  Status add(View object) {
+    Status checked = ok();
+    std::bitset<kMostFields> named;
+    const auto visit = [&](std::string_view name, View value) {
+      if (checked) checked = add_field(name, value, named);
+    };
+    if (!object.for_each_field(std::cref(visit))) return place_.refuse("must be a JSON object");
+    return checked;
   }
-  return ok();
+
+  Status finish() const {
+    for (size_t i = 0; i < fields_.size(); ++i) {
+      if (!fields_[i].required || given_[i]) continue;
+      return place_.inside(fields_[i].name)
+          .refuse(fmt::format("is required. {}", fields_[i].description));
+    }
+    return ok();
+  }
+
+ private:
+  static constexpr size_t kMostFields = 64;
+
+  template <class View>
+  Status add_field(std::string_view name, View value, std::bitset<kMostFields>& named) {
+    const auto field = std::ranges::find(fields_, name, &Field::name);
+    if (field == fields_.end()) return unknown_field(fields_, place_.inside(name));
+    const auto index = static_cast<size_t>(field - fields_.begin());
+    if (named[index] || given_[index]) return repeated_field(name);
+    named.set(index);
+    if (is_absent(*field, value)) return ok();
+    given_.set(index);
+    Reading& reading = place_.reading;
+    const bool is_requests_own = reading.request && !place_.parent && field->slot_in;
+    const Slot slot = is_requests_own ? field->slot_in(reading.request) : into_.member(name);
+    TRY(check_value(*field, value, place_.inside(name), slot));
+    if (reading.request && slot.is_blank()) reading.blanks.push_back(&*field);
+    return ok();
+  }
+
+  const std::span<const Field> fields_;
+  const Place& place_;
+  const Slot into_;
+  std::bitset<kMostFields> given_;
+};
+
+template <class View>
+Status check_record(std::span<const Field> fields, View object, const Place& place, Slot into) {
+  into.begin_record();
+  RecordCheck record(fields, place, into);
+  TRY(record.add(object));
+  return record.finish();
 }
+
+template <class View>
+Status check_item(const Field& field, View item, size_t index, const Place& place, Slot list) {
+  if (field.kind == Kind::kTexts) {
+    if (!item.text()) return place.refuse("must be a list of strings");
+    return check_text(field, item.text(), place, list.add_item());
+  }
+  const Status checked = check_record(field.fields, item, place.in_list(), list.add_item());
+  return checked ? ok() : Status(about_item(checked.error(), index));
+}
+
+template <class View>
+Status check_list(const Field& field, View list, const Place& place, Slot into) {
+  size_t count = 0;
+  if (!list.for_each_item([&](View) { ++count; })) {
+    return place.refuse(field.kind == Kind::kTexts ? "must be a list of strings"
+                                                   : "must be a list of objects");
+  }
+  if (count > field.max_items)
+    return place.refuse(fmt::format("has too many items; the limit is {}", field.max_items));
+  into.begin_list();
+  Status checked = ok();
+  size_t index = 0;
+  list.for_each_item([&](View item) {
+    if (checked) checked = check_item(field, item, index++, place, into);
+  });
+  return checked;
+}
+
+template <class View>
+Result<FieldValue> check_scalar(const Field& field, View value, const Place& place) {
+  switch (field.kind) {
+    case Kind::kChoice:
+      return check_choice(field, value.text().value_or(""), place);
+    case Kind::kInteger:
+      return check_integer(field, value.number().value_or(NAN), place);
+    case Kind::kPercent:
+      return check_percent(value.number().value_or(NAN), place);
+    case Kind::kBoolean:
+      if (!value.flag()) return place.refuse("must be true or false");
+      return FieldValue(*value.flag());
+    case Kind::kData:
+      return check_data(TRY(value.copy_within(place.depth_left)), place);
+    default:
+      return check_time(field, as_text(value.copy()), place);
+  }
+}
+
+template <class View>
+Status check_unquoted(const Field& field, View value, const Place& place, Slot into) {
+  switch (field.kind) {
+    case Kind::kWord:
+      if (value.integer()) return check_text(field, dump(value.copy()), place, into);
+      [[fallthrough]];
+    case Kind::kText:
+    case Kind::kVerbatim:
+      return check_text(field, value.text(), place, into);
+    case Kind::kRecord:
+      return check_record(field.fields, value, place, into);
+    case Kind::kTexts:
+    case Kind::kRecords:
+      return check_list(field, value, place, into);
+    default:
+      into.set(TRY(check_scalar(field, value, place)));
+      return ok();
+  }
+}
+
+template <class View>
+Status check_value(const Field& field, View value, const Place& place, Slot into) {
+  if (is_textual(field.kind) || !value.text()) return check_unquoted(field, value, place, into);
+  const Json unquoted = TRY(unquote(field, *value.text(), place));
+  return check_unquoted(field, TreeView{unquoted}, place, into);
+}
+
+template <class View>
+Status take_zone(View object, Reading& reading) {
+  const std::string_view zone = trim(object["tz"].text().value_or(""));
+  if (zone.empty()) return ok();
+  reading.zone = zone;
+  const Status known = check_zone(reading.zone);
+  if (known) return ok();
+  return invalid("'tz' is not usable: {}", known.error().message).with("field", "tz");
+}
+
+struct RequestWriter {
+  using Member = std::pair<const Field*, Slot>;
+  using Members = boost::container::small_vector<Member, 16>;
+
+  void add(Members& members, const Field& field, Slot slot) const {
+    const bool is_needed = field.required && field.kind == Kind::kChoice;
+    if (!slot.is_blank() || is_needed || std::ranges::count(blanks, &field) > 0)
+      members.emplace_back(&field, slot);
+  }
+
+  void write_members(Members& members) const {
+    if (order == KeyOrder::kSorted)
+      std::ranges::sort(members, {}, [](const Member& member) { return member.first->name; });
+    ObjectWriter object(out);
+    for (const auto& [field, slot] : members) {
+      object.begin(field->name);
+      write_value(*field, slot);
+    }
+    object.close();
+  }
+
+  void write_record(const Field& field, Slot record) const {
+    Members members;
+    for (const Field& inner : field.fields) add(members, inner, record.member(inner.name));
+    write_members(members);
+  }
+
+  void write_value(const Field& field, Slot slot) const {
+    if (field.kind == Kind::kRecord) return write_record(field, slot);
+    if (field.kind == Kind::kData) return append_tree(out, *slot.tree(), order);
+    if (field.kind != Kind::kTexts && field.kind != Kind::kRecords) return slot.write(out);
+    out += '[';
+    for (size_t i = 0; i < slot.size(); ++i) {
+      if (i > 0) out += ',';
+      if (field.kind == Kind::kTexts) {
+        slot.item(i).write(out);
+      } else {
+        write_record(field, slot.item(i));
+      }
+    }
+    out += ']';
+  }
+
+  std::string& out;
+  const GivenBlanks& blanks;
+  KeyOrder order;
+};
 
 Json type_schema(const Field& field) {
   switch (field.kind) {
@@ -242,14 +390,45 @@ Field Field::needed() const {
   return copy;
 }
 
-Result<Json> check_fields(std::span<const Field> fields, Json object, Timestamp now) {
+Result<Json> check_fields(std::span<const Field> fields, const Json& object, Timestamp now) {
   if (!object.is_object()) return invalid("Expected a JSON object, such as {{}}");
-  const std::string zone(trim(text_at(object, "tz")));
-  if (const Status known = zone.empty() ? ok() : check_zone(zone); !known) {
-    return invalid("'tz' is not usable: {}", known.error().message).with("field", "tz");
+  Reading reading{now};
+  TRY(take_zone(TreeView{object}, reading));
+  Json checked;
+  TRY(check_record(fields, TreeView{object}, {reading}, Slot::of(checked)));
+  return checked;
+}
+
+Result<GivenBlanks> read_request(std::span<const Field> fields, const Arguments& arguments,
+                                 Timestamp now, void* request) {
+  Reading reading{.now = now, .request = request};
+  const Place top{reading};
+  RecordCheck record(fields, top, {});
+  TRY(take_zone(TreeView{arguments.others}, reading));
+  if (!trim(skip_bom(arguments.body)).empty()) {
+    const JsonView body = TRY(JsonView::parse_given(arguments.body));
+    if (!body.is_object()) return invalid("The body must be a JSON object");
+    TRY(take_zone(body, reading));
+    TRY(record.add(body));
   }
-  TRY(check_record(fields, object, {now, zone}));
-  return object;
+  if (!arguments.others.is_null()) {
+    if (!arguments.others.is_object()) return invalid("Expected a JSON object, such as {{}}");
+    TRY(record.add(TreeView{arguments.others}));
+  }
+  TRY(record.finish());
+  return std::move(reading.blanks);
+}
+
+void write_request(std::string& out, std::span<const Field> fields, void* request,
+                   const GivenBlanks& blanks, KeyOrder order,
+                   std::initializer_list<std::string_view> left_out) {
+  const RequestWriter writer{out, blanks, order};
+  RequestWriter::Members members;
+  for (const Field& field : fields) {
+    if (field.slot_in && std::ranges::count(left_out, field.name) == 0)
+      writer.add(members, field, field.slot_in(request));
+  }
+  writer.write_members(members);
 }
 
 Error about_item(Error error, size_t index) {

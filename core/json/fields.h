@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <span>
 #include <string>
@@ -10,6 +11,7 @@
 
 #include "core/base/time.h"
 #include "core/json/json.h"
+#include "core/json/slot.h"
 
 namespace rollcall {
 
@@ -44,22 +46,37 @@ struct Field {
   size_t max_items = kMaxListItems;
   bool for_models = true;  // Whether MCP tools show it.
   bool blank_is_absent = true;
+  // Of a request's own field: where its value is in the request. Some are for the edge alone.
+  std::function<Slot(void* request)> slot_in;
 
   Field needed() const;
 };
 
+// A request as it came. Its fields are those of both parts together.
+struct Arguments {
+  std::string_view body;  // A JSON object, or blank.
+  Json others;            // From a URL, or a tool call. An object, or null.
+};
+
+// The fields that were given as false, empty or their first choice. A struct cannot tell those from
+// absent ones, and a request's hash must.
+using GivenBlanks = std::vector<const Field*>;
+
+// Checks the arguments as check_fields does, and puts them straight into the request.
+Result<GivenBlanks> read_request(std::span<const Field> fields, const Arguments& arguments,
+                                 Timestamp now, void* request);
+// The request's fields as a JSON object, but for those that are `left_out`.
+void write_request(std::string& out, std::span<const Field> fields, void* request,
+                   const GivenBlanks& blanks, KeyOrder order,
+                   std::initializer_list<std::string_view> left_out = {});
+
 // Gives the object with each value in its declared type and normal form, or an error that names
 // the field. Values sent as strings are read by their type, and null means absent. A time without
 // a zone is in the zone that the field `tz` names, if any.
-Result<Json> check_fields(std::span<const Field> fields, Json object, Timestamp now);
+Result<Json> check_fields(std::span<const Field> fields, const Json& object, Timestamp now);
 
 // Says which of a list's items is refused: from 1 in words, and from 0 as the detail "index".
 Error about_item(Error error, size_t index);
-
-// A checked field of the kind kDuration.
-inline Duration duration_at(const Json& checked, std::string_view key, Duration otherwise) {
-  return Duration(integer_at(checked, key).value_or(otherwise.count()));
-}
 
 // The same rules as JSON Schema.
 Json schema_of(const Field& field);

@@ -17,6 +17,7 @@ namespace {
 namespace dom = simdjson::dom;
 
 thread_local dom::parser parser;
+thread_local dom::parser viewer;  // Its own, so that a view outlasts parse_json.
 
 Status convert(dom::element element, size_t depth_left, Json& into);
 
@@ -27,8 +28,7 @@ Status refuse_repeated_keys(const Json::object_t& fields) {
   std::ranges::sort(keys, {}, [](std::string_view key) { return std::pair(key.size(), key); });
   const auto repeated = std::ranges::adjacent_find(keys);
   if (repeated == keys.end()) return ok();
-  const std::string key = shorten(*repeated, 80);
-  return invalid("Field '{}' is repeated; give it once", key).with("field", key);
+  return repeated_field(*repeated);
 }
 
 Status convert_object(dom::object object, size_t depth_left, Json& into) {
@@ -91,10 +91,33 @@ std::optional<T> value_of(JsonView view) {
   return element_of(view).get(value) ? std::nullopt : std::optional(value);
 }
 
+Result<dom::element> parse_with(dom::parser& own, std::string_view text) {
+  text = skip_bom(text);
+  dom::element root;
+  auto error = own.parse(text.data(), text.size()).get(root);
+  if (error == simdjson::STRING_ERROR) {
+    const std::string mended = mend_surrogates(text);
+    error = own.parse(mended.data(), mended.size()).get(root);
+  }
+  if (error == simdjson::DEPTH_ERROR) {
+    return invalid("The JSON is nested too deeply; the limit is {} levels", limits::kNesting);
+  }
+  if (error) return invalid("Not valid JSON: {}", simdjson::error_message(error));
+  return root;
+}
+
 }  // namespace
 
+Error repeated_field(std::string_view name) {
+  const std::string key = shorten(name, 80);
+  return invalid("Field '{}' is repeated; give it once", key).with("field", key);
+}
+
+Result<JsonView> JsonView::parse_given(std::string_view text) {
+  return view_of(TRY(parse_with(viewer, text)));
+}
+
 JsonView JsonView::parse(std::string_view text) {
-  thread_local dom::parser viewer;  // Its own, so that a view outlasts parse_json.
   dom::element root;
   return viewer.parse(text.data(), text.size()).get(root) ? parse("null") : view_of(root);
 }
@@ -112,6 +135,7 @@ int64_t JsonView::or_zero() const {
   return count >= 0 && count <= kLargest ? count : 0;
 }
 
+bool JsonView::is_object() const { return element_of(*this).is_object(); }
 bool JsonView::is_null() const { return element_of(*this).is_null(); }
 std::optional<std::string_view> JsonView::text() const { return value_of<std::string_view>(*this); }
 std::optional<int64_t> JsonView::integer() const { return value_of<int64_t>(*this); }
@@ -135,6 +159,12 @@ bool JsonView::for_each_item(const std::function<void(JsonView)>& visit) const {
 Json JsonView::copy() const {
   Json tree;
   if (!convert(element_of(*this), 2 * limits::kNesting, tree)) tree = nullptr;
+  return tree;
+}
+
+Result<Json> JsonView::copy_within(size_t max_depth) const {
+  Json tree;
+  TRY(convert(element_of(*this), max_depth, tree));
   return tree;
 }
 
@@ -163,20 +193,7 @@ std::string mend_surrogates(std::string_view text) {
 }
 
 Result<Json> parse_json(std::string_view text, size_t max_depth) {
-  text = skip_bom(text);
-  dom::element root;
-  auto error = parser.parse(text.data(), text.size()).get(root);
-  if (error == simdjson::STRING_ERROR) {
-    const std::string mended = mend_surrogates(text);
-    error = parser.parse(mended.data(), mended.size()).get(root);
-  }
-  if (error == simdjson::DEPTH_ERROR) {
-    return invalid("The JSON is nested too deeply; the limit is {} levels", limits::kNesting);
-  }
-  if (error) return invalid("Not valid JSON: {}", simdjson::error_message(error));
-  Json tree;
-  TRY(convert(root, max_depth, tree));
-  return tree;
+  return view_of(TRY(parse_with(parser, text))).copy_within(max_depth);
 }
 
 Json parse_stored(std::string_view text) {

@@ -16,6 +16,7 @@ namespace rollcall {
 // Refuses repeated keys, since readers disagree on which one counts, and nesting past `max_depth`.
 // A leading byte-order mark is skipped, and a lone surrogate escape becomes U+FFFD.
 Result<Json> parse_json(std::string_view text, size_t max_depth = limits::kNesting);
+Error repeated_field(std::string_view name);
 
 // For text that rollcall wrote itself. Gives null if it is not JSON after all.
 Json parse_stored(std::string_view text);

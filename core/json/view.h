@@ -13,8 +13,11 @@ class JsonView {
  public:
   // Null if the text is not JSON.
   static JsonView parse(std::string_view text);
+  // With parse_json's tolerances and errors. Repeated keys and depth are left for the reader.
+  static Result<JsonView> parse_given(std::string_view text);
 
   bool is_null() const;
+  bool is_object() const;
   std::optional<std::string_view> text() const;
   std::optional<int64_t> integer() const;
   std::optional<double> number() const;
@@ -27,6 +30,8 @@ class JsonView {
   bool for_each_field(const std::function<void(std::string_view, JsonView)>& visit) const;
   bool for_each_item(const std::function<void(JsonView)>& visit) const;
   Json copy() const;
+  // Refuses as parse_json does.
+  Result<Json> copy_within(size_t max_depth) const;
 
   // The parser's own handle, kept opaque since its header is slow to compile.
   std::array<void*, 2> handle;
@@ -37,6 +42,8 @@ struct TreeView {
   const Json& tree;
 
   bool is_null() const { return tree.is_null(); }
+  bool is_object() const { return tree.is_object(); }
+  TreeView operator[](std::string_view key) const { return {at(tree, key)}; }
   std::optional<std::string_view> text() const { return as<std::string_view>(tree.is_string()); }
   std::optional<int64_t> integer() const { return as<int64_t>(tree.is_number_integer()); }
   std::optional<double> number() const { return as<double>(tree.is_number()); }
@@ -52,6 +59,7 @@ struct TreeView {
     return true;
   }
   const Json& copy() const { return tree; }
+  Result<Json> copy_within(size_t /*checked when it was parsed*/) const { return tree; }
 
   template <class T>
   std::optional<T> as(bool fits) const {

@@ -48,8 +48,7 @@ void append_json(std::string& out, std::string_view text) {
   out += '"';
 }
 
-void append_tree(std::string& out, const Json& value, KeyOrder order,
-                 std::initializer_list<std::string_view> left_out) {
+void append_tree(std::string& out, const Json& value, KeyOrder order) {
   if (value.is_string()) return append_json(out, value.get_ref<const std::string&>());
   if (value.is_array()) {
     out += '[';
@@ -59,9 +58,7 @@ void append_tree(std::string& out, const Json& value, KeyOrder order,
   } else if (value.is_object()) {
     using Member = Json::object_t::value_type;
     boost::container::small_vector<const Member*, 16> members;
-    for (const Member& member : value.get_ref<const Json::object_t&>()) {
-      if (std::ranges::count(left_out, member.first) == 0) members.push_back(&member);
-    }
+    for (const Member& member : value.get_ref<const Json::object_t&>()) members.push_back(&member);
     if (order == KeyOrder::kSorted) std::ranges::sort(members, {}, &Member::first);
     out += '{';
     for (const Member* member : members) {

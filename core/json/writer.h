@@ -36,8 +36,6 @@ void append_json(std::string& out, std::string_view text);
 void append_json(std::string& out, Timestamp time);
 
 enum class KeyOrder { kAsGiven, kSorted };
-// The keys that are `left_out` are those of the outermost object.
-void append_tree(std::string& out, const Json& value, KeyOrder order = KeyOrder::kAsGiven,
-                 std::initializer_list<std::string_view> left_out = {});
+void append_tree(std::string& out, const Json& value, KeyOrder order = KeyOrder::kAsGiven);
 
 }  // namespace rollcall

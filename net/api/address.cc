@@ -54,15 +54,13 @@ std::optional<WebhookUrl> WebhookUrl::parse(std::string_view text) {
                     target.starts_with('/') ? target : "/" + target};
 }
 
-Result<Address> Address::parse(const Json& object) {
-  const Json& value = at(object, "value");
-  Address address{
-      {},
-      std::string(trim(value.is_number_integer() ? dump(value) : text_at(object, "value"))),
-      std::string(trim(text_at(object, "app_name"))),
-      ascii_lower(trim(text_at(object, "adapter")))};
+Result<Address> Address::parse(const GivenAddress& given) {
+  Address address{{},
+                  std::string(trim(given.value)),
+                  std::string(trim(given.app_name)),
+                  ascii_lower(trim(given.adapter))};
   for (const std::string_view type : {kUserDataDir, kPid, kTmuxSession, kWebhookUrl}) {
-    if (ascii_lower(type) == ascii_lower(trim(text_at(object, "type")))) address.type = type;
+    if (ascii_lower(type) == ascii_lower(trim(given.type))) address.type = type;
   }
   if (address.type.empty())
     return refuse("type", "must be one of: userDataDir, pid, tmuxSession, webhookUrl");
@@ -72,12 +70,6 @@ Result<Address> Address::parse(const Json& object) {
   }
   if (address.adapter.empty()) address.adapter = address.type == kWebhookUrl ? "webhook" : "tmux";
   return address;
-}
-
-Json Address::to_json() const {
-  Json object = {{"type", type}, {"value", value}, {"adapter", adapter}};
-  put(object, "app_name", app_name);
-  return object;
 }
 
 Status Deliverers::can_deliver(const Address& address) const {
@@ -112,10 +104,8 @@ Result<std::optional<Address>> read_envelope(
     return invalid("ROLLCALL_INSTANCE_ADDRESS_TYPE is set, but ROLLCALL_INSTANCE_ADDRESS is not");
   if (type.empty())
     return invalid("ROLLCALL_INSTANCE_ADDRESS is set, but ROLLCALL_INSTANCE_ADDRESS_TYPE is not");
-  Result<Address> address = Address::parse({{"type", type},
-                                            {"value", value},
-                                            {"app_name", variable("ROLLCALL_APP_NAME")},
-                                            {"adapter", variable("ROLLCALL_ADAPTER")}});
+  Result<Address> address =
+      Address::parse({type, value, variable("ROLLCALL_APP_NAME"), variable("ROLLCALL_ADAPTER")});
   const Status usable = address ? deliverers.can_deliver(address.value()) : address.error();
   if (!usable)
     return invalid("The ROLLCALL_INSTANCE_ADDRESS variables are not usable: {}",

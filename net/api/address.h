@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/json/json.h"
+#include "projections/registry/writes/registration.h"
 
 namespace rollcall {
 
@@ -31,8 +32,8 @@ struct Address {
   std::string app_name;
   std::string adapter;  // Never empty: "tmux" or "webhook" if none was named.
 
-  static Result<Address> parse(const Json& object);
-  Json to_json() const;
+  static Result<Address> parse(const GivenAddress& given);
+  GivenAddress as_given() const { return {type, value, app_name, adapter}; }
   friend bool operator==(const Address&, const Address&) = default;
 };
 

@@ -23,8 +23,6 @@ inline constexpr std::string_view kLinesType = "application/x-ndjson";
 inline constexpr std::string_view kTextType = "text/plain; charset=utf-8";
 inline constexpr std::string_view kPrometheusType = "text/plain; version=0.0.4; charset=utf-8";
 
-using Decide = std::function<Result<Decision>(const Registry&, const Json& args, const World&)>;
-
 struct Operation {
   std::string_view name;
   std::string_view method;
@@ -38,7 +36,6 @@ struct Operation {
   std::string_view for_models;
   std::string_view media_type = kJsonType;
   std::vector<Field> arguments;
-  Decide decide;  // Set if its request has a `decide`. Such an operation needs no handler.
 
   bool has_id_in_path() const { return path.find("{id}") != std::string_view::npos; }
   bool takes(std::string_view argument) const;
@@ -49,58 +46,38 @@ template <class Request>
 struct Argument {
   Argument(Field field) : field(std::move(field)) {}
   template <class T, class Owner>
-  Argument(T Owner::* member, Field field)
-      : field(std::move(field)),
-        read([member](const Json& value, Request& request) {
-          codec::read(TreeView{value}, request.*member);
-        }),
-        write([member](const Request& request) {
-          return codec::is_blank(request.*member) ? Json() : as_json(request.*member);
-        }) {}
+  Argument(T Owner::* member, Field given) : field(std::move(given)) {
+    field.slot_in = [member](void* request) {
+      return Slot::of(static_cast<Request*>(request)->*member);
+    };
+  }
 
   Field field;
-  std::function<void(const Json&, Request&)> read;
-  std::function<Json(const Request&)> write;
 };
 
-template <class Request>
-constexpr bool kDecidable = requires(Request request) { decide(Registry(), request, World()); };
-
-template <class Request>
-Decide decider(const std::function<Request(const Json&)>& decode) {
-  return [decode](const Registry& registry, const Json& args, const World& world) {
-    return decide(registry, decode(args), world);
-  };
-}
-
-// An operation, and how its checked arguments become its request.
+// An operation whose arguments are the members of a Request.
 template <class Request>
 class Declared : public Operation {
  public:
   Declared(Operation operation, const std::vector<Argument<Request>>& all)
       : Operation(std::move(operation)) {
+    arguments.reserve(all.size());
     for (const Argument<Request>& argument : all) arguments.push_back(argument.field);
-    decode = [all](const Json& checked) {
-      Request request;
-      for (const auto& [key, value] : checked.get_ref<const Json::object_t&>()) {
-        for (const Argument<Request>& argument : all) {
-          if (argument.read && argument.field.name == key) argument.read(value, request);
-        }
-      }
-      return request;
-    };
-    encode = [all](const Request& request) {
-      Json args = Json::object();
-      for (const Argument<Request>& argument : all) {
-        if (argument.write) put(args, std::string(argument.field.name), argument.write(request));
-      }
-      return args;
-    };
-    if constexpr (kDecidable<Request>) decide = decider(decode);
   }
 
-  std::function<Request(const Json& checked)> decode;
-  std::function<Json(const Request&)> encode;
+  // `given` holds them as a caller typed them.
+  Result<Request> read(Json given, Timestamp now) const {
+    Request request;
+    TRY(read_request(arguments, {{}, std::move(given)}, now, &request));
+    return request;
+  }
+
+  // The arguments that a client sends for it.
+  Json encode(Request request) const {
+    std::string text;
+    write_request(text, arguments, &request, {}, KeyOrder::kAsGiven);
+    return parse_stored(text);
+  }
 };
 
 std::span<const Operation> operations();

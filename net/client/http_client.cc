@@ -136,8 +136,9 @@ Result<HttpResponse> HttpClient::receive(Deadline deadline, const BodySink& sink
 Result<HttpResponse> HttpClient::send(const HttpRequest& request, Deadline deadline,
                                       const BodySink& sink) {
   const std::string bytes = fmt::format(
-      "{} {} HTTP/1.1\r\nHost: localhost\r\nAccept: {}\r\nContent-Length: {}\r\n\r\n{}",
-      request.method, request.target, request.accept, request.body.size(), request.body);
+      "{} {} HTTP/1.1\r\nHost: localhost\r\nAccept: {}\r\n{}Content-Length: {}\r\n\r\n{}",
+      request.method, request.target, request.accept, request.more_headers, request.body.size(),
+      request.body);
   const Status sent = transmit(bytes, deadline);
   Result<HttpResponse> response = sent ? receive(deadline, sink) : sent.error();
   if (!response) disconnect();

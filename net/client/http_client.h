@@ -16,6 +16,7 @@ struct HttpRequest {
   std::string target;
   std::string body;
   std::string_view accept = "*/*";
+  std::string_view more_headers;  // Whole lines.
 };
 
 struct HttpResponse {

@@ -13,16 +13,18 @@ struct Caller {
   std::optional<int64_t> pid;      // Known for callers on the Unix socket.
   std::optional<Process> process;  // For a spooled report: its process, as its hook saw it.
   bool is_in_other_pid_namespace = false;
+  bool wants_minimal_reply = false;
   std::stop_token left;  // Stopped once nobody is there to read the reply.
 };
 
 // One call of an operation. A handler that returns no error must see to it that it gets its reply.
 struct Call {
   const Operation& operation;
-  Json args;  // Checked.
+  Arguments args;  // Its body lasts only until the handler returns.
   Caller caller;
   Timestamp now;
   Respond respond;
+  GivenBlanks blanks;  // Once its request has been read.
 
   Status answer(std::string body) const {
     respond(std::move(body));

@@ -88,9 +88,10 @@ std::string_view Committer::salt_for(const Draft& draft) {
 
 Status Committer::queue(Commit& commit) {
   TRY(admits());
+  std::vector<Draft> drafts = std::move(commit.drafts).release();
   std::vector<std::string> data;
-  data.reserve(commit.drafts.size());
-  for (const Draft& draft : commit.drafts) {
+  data.reserve(drafts.size());
+  for (const Draft& draft : drafts) {
     if (data.emplace_back(draft.data()).size() > limits::kEventDataBytes) {
       return fail(Code::kTooLarge, "The event's data is too large; the limit is 64 KiB of JSON");
     }
@@ -107,7 +108,7 @@ Status Committer::queue(Commit& commit) {
 
   std::string request_hash;
   for (size_t i = 0; i < data.size(); ++i) {
-    Draft& draft = commit.drafts[i];
+    Draft& draft = drafts[i];
     event.seq = last_queued_ = last_queued_.next();
     event.type = draft.type();
     event.instance_id = draft.instance_id.text();

@@ -11,11 +11,12 @@
 #include "net/engine/ledger.h"
 #include "net/engine/measurements.h"
 #include "net/engine/worker.h"
+#include "net/privacy/privacy_gate.h"
 
 namespace rollcall {
 
 struct Commit {
-  std::vector<Draft> drafts;
+  PassedDrafts drafts;
   size_t main = 0;
   std::string request_id;  // As in EventLine. Stored on the main draft.
   std::string request_hash;

@@ -6,15 +6,17 @@
 
 namespace rollcall {
 
+// For any thread. It may take long, or hang.
+using FindTerminals =
+    std::function<std::vector<TerminalCandidate>(const TerminalSearch&, const Redactor&)>;
+
 // Everything that reaches the service from outside the log. Tests replace it.
 struct Dependencies {
   const Clock& clock;
   Post post;
   std::function<std::string()> entropy;
   LivenessOf liveness;
-  std::function<std::vector<TerminalCandidate>(const TerminalSearch&, const Redactor&)>
-      terminal_candidates =
-          [](const TerminalSearch&, const Redactor&) { return std::vector<TerminalCandidate>(); };
+  FindTerminals find_terminals;  // Null where none can be found.
   const Medium* medium = nullptr;
   uint64_t snapshot_interval = Ledger::Options().snapshot_interval;
 };

@@ -92,15 +92,15 @@ Result<Selection> select_events(const Ledger& ledger, const ErasureFilter& filte
   return selection;
 }
 
-Eraser::Eraser(const Home& home, Hosts& hosts, Committer& committer, Post post)
+Eraser::Eraser(const Home& home, Hosts& hosts, Writer& writer, Post post)
     : home_(home),
       hosts_(hosts),
       ledger_(*hosts.own),
-      committer_(committer),
+      writer_(writer),
       has_plan_(is_present(home.erasing())),
       next_aging_(first_aging(ledger_.log(), hosts.config.keep_words_for)),
       worker_("eraser", Worker::Priority::kLow, std::move(post)) {
-  ledger_.on_refolded = [&committer] { committer.rebase(); };
+  ledger_.on_refolded = [&committer = committer_] { committer.rebase(); };
 }
 
 // The job is the worker's while `work` runs.
@@ -128,7 +128,7 @@ Status Eraser::erase(const ErasureFilter& filter, const std::string& reason, Don
     if (!plan.seqs.empty()) TRY(write_file(home_.erasing(), encode(plan)));
     return plan;
   };
-  committer_.commit({}, [=, this](const Result<Seq>& synced) {
+  writer_.queue.after_sync([=, this](const Result<Seq>& synced) {
     if (!synced) return end(synced.error());
     step(make_plan, [this](Plan plan) { follow(std::move(plan)); });
   });
@@ -149,7 +149,7 @@ void Eraser::erase_next() {
          if (group.lines.empty()) return erase_next();
          const Seq by = committer_.last_queued().next();
          const Draft draft{{}, erasure_of(group.lines, by, job_->plan.reason)};
-         committer_.commit({{draft}}, [this, count = group.lines.size()](const Result<Seq>& seq) {
+         writer_.append({draft}, [this, count = group.lines.size()](const Result<Seq>& seq) {
            if (!seq) return end(seq.error());
            job_->outcome.erased += count;
            job_->outcome.seq = seq.value();

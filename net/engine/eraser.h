@@ -4,8 +4,8 @@
 // the log itself knows that it has replaced lines, here or on a follower.
 #pragma once
 
-#include "net/engine/committer.h"
 #include "net/engine/hosts.h"
+#include "net/engine/writer.h"
 #include "projections/erasure/selection.h"
 
 namespace rollcall {
@@ -23,7 +23,7 @@ class Eraser {
   };
   using Done = std::function<void(Result<Outcome>)>;
 
-  Eraser(const Home& home, Hosts& hosts, Committer& committer, Post post);
+  Eraser(const Home& home, Hosts& hosts, Writer& writer, Post post);
   ~Eraser() { ledger_.log().stop_purging(); }
 
   // `done` runs once the words are in no file. Refused while another is under way.
@@ -60,7 +60,8 @@ class Eraser {
   const Home& home_;
   Hosts& hosts_;
   Ledger& ledger_;
-  Committer& committer_;
+  Writer& writer_;
+  Committer& committer_ = writer_.committer;
   std::unique_ptr<Job> job_;
   bool has_plan_;
   std::set<const Ledger*> forgetting_;  // Followed hosts' copies.

@@ -18,18 +18,18 @@ void FindingQueue::keep(std::vector<Draft> drafts) {
 }
 
 void FindingQueue::tick() {
-  if ((waiting_.empty() && lost_ == 0) || !committer_.admits()) return;
+  if ((waiting_.empty() && lost_ == 0) || !writer_.committer.admits()) return;
   std::vector<Draft> drafts = std::exchange(waiting_, {});
   const uint64_t lost = std::exchange(lost_, 0);
-  Commit commit{drafts};
-  if (lost > 0) commit.drafts.push_back({{}, events::LogGap{"findings_overflow", lost}});
+  std::vector<Draft> all = drafts;
+  if (lost > 0) all.push_back({{}, events::LogGap{"findings_overflow", lost}});
   const auto settle = [this, lost, drafts = std::move(drafts)](const Result<Seq>& synced) {
     if (synced) return;
     lost_ += lost;
     if (http_status(synced.error().code) == 503) return keep(drafts);
     lost_ += drafts.size();  // They would be refused again.
   };
-  committer_.commit(std::move(commit), settle);
+  writer_.append(std::move(all), settle);
 }
 
 }  // namespace rollcall

@@ -2,7 +2,7 @@
 // disk is full, is tried again at each tick. What cannot wait is counted in a log_gap.
 #pragma once
 
-#include "net/engine/committer.h"
+#include "net/engine/writer.h"
 
 namespace rollcall {
 
@@ -10,7 +10,7 @@ class FindingQueue {
  public:
   static constexpr size_t kMostWaiting = 10'000;
 
-  explicit FindingQueue(Committer& committer) : committer_(committer) {}
+  explicit FindingQueue(Writer& writer) : writer_(writer) {}
 
   void add(std::vector<Draft> drafts);
   void tick();
@@ -18,7 +18,7 @@ class FindingQueue {
  private:
   void keep(std::vector<Draft> drafts);
 
-  Committer& committer_;
+  Writer& writer_;
   std::vector<Draft> waiting_;
   uint64_t lost_ = 0;
 };

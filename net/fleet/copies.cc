@@ -24,12 +24,8 @@ Copy::Copy(Home folder, std::unique_ptr<Ledger> ledger, VerifierKey key)
 Result<std::unique_ptr<Copy>> Copy::open(const Home& home, const Pin& pin) {
   const Home folder(copy_folder(home, pin.host));
   TRY(folder.prepare());
-  if (!is_present(folder.root() / "pin")) {
-    TRY(write_file(
-        folder.root() / "pin",
-        dump({{"host", pin.host}, {"key", pin.key}, {"stream_created_ns", pin.stream_created_ns}}) +
-            '\n'));
-  }
+  if (!is_present(folder.root() / "pin"))
+    TRY(write_file(folder.root() / "pin", encode(pin) + '\n'));
   VerifierKey key = TRY(VerifierKey::parse(pin.key));
   auto ledger = TRY(Ledger::open({.log = {folder.log(), folder.head_mark()},
                                   .snapshots = folder.snapshots(),
@@ -41,10 +37,8 @@ std::vector<Pin> Copy::pins_in(const Home& home) {
   std::vector<Pin> pins;
   std::error_code none;
   for (const auto& folder : std::filesystem::directory_iterator(home.hosts(), none)) {
-    const Json pin = parse_stored(read_trimmed(folder.path() / "pin"));
-    if (folder.path() != copy_folder(home, text_at(pin, "host"))) continue;
-    pins.push_back({text_at(pin, "host"), text_at(pin, "key"),
-                    integer_at(pin, "stream_created_ns").value_or(0)});
+    const auto pin = decode<Pin>(read_trimmed(folder.path() / "pin"));
+    if (folder.path() == copy_folder(home, pin.host)) pins.push_back(pin);
   }
   return pins;
 }

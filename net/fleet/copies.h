@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/lent.h"
+#include "core/json/codec.h"
 #include "net/engine/ledger.h"
 #include "net/fleet/stream_reader.h"
 
@@ -12,7 +13,10 @@ struct Pin {
   std::string host;
   std::string key;
   int64_t stream_created_ns = 0;
+
+  static constexpr std::string_view kRequired = "host key stream_created_ns";
 };
+BOOST_DESCRIBE_STRUCT(Pin, (), (host, key, stream_created_ns))
 
 class Copy {
  public:

@@ -20,16 +20,17 @@ constexpr size_t kMaxHosts = 1024;  // Each copy is an open database.
 
 }  // namespace
 
-Follower::Follower(Service& service, bool following)
-    : home_(service.home),
-      own_key_(service.key.verifier().text()),
-      post_(service.dependencies.post),
-      known_(service.hosts),
-      chores_(service.workers.chores),
+Follower::Follower(const Home& home, const SigningKey& own_key, Hosts& hosts, Routes& routes,
+                   Workers& workers, bool following)
+    : home_(home),
+      own_key_(own_key.verifier().text()),
+      post_(workers.post),
+      known_(hosts),
+      chores_(workers.chores),
       link_(known_.config.fleet),
       requests_("accepts", Worker::Priority::kNormal, post_) {
   for (const Pin& pin : Copy::pins_in(home_)) adopt(pin);
-  service.provide(api::accept_host(), [this](const api::AcceptRequest& request, const Call& call) {
+  routes.provide(api::accept_host(), [this](const api::AcceptRequest& request, const Call& call) {
     requests_.run([this, request] { return accept_claimant(request.host); }, call.respond);
     return ok();
   });

@@ -2,10 +2,12 @@
 
 #include <map>
 
+#include "core/audit/signed_head.h"
 #include "core/base/deadline.h"
+#include "net/engine/hosts.h"
+#include "net/engine/routes.h"
 #include "net/fleet/copies.h"
 #include "net/fleet/link.h"
-#include "net/handlers/service.h"
 
 namespace rollcall {
 
@@ -13,7 +15,8 @@ namespace rollcall {
 // are served even when it is not following.
 class Follower {
  public:
-  Follower(Service& service, bool following);
+  Follower(const Home& home, const SigningKey& own_key, Hosts& hosts, Routes& routes,
+           Workers& workers, bool following);
 
  private:
   struct Host {

@@ -1,40 +1,42 @@
 #include "net/handlers/batch.h"
 
+#include "net/api/replies/write.h"
 #include "projections/registry/writes/work.h"
 
 namespace rollcall {
 namespace {
 
 struct DraftedBatch {
-  Commit named;
-  std::vector<GivenEvent> events;
+  PendingWrite write;
   uint64_t length = 0;  // In the log. A retry finds only the first event, which has the request id.
 };
 
-Result<DraftedBatch> draft_batch(const Writer& writer, const Operation& operation, Json args) {
-  DraftedBatch batch{writer.scrub(operation, args)};
-  batch.events.reserve(at(args, "events").size());
-  for (const Json& event : list_at(args, "events")) {
-    const std::string& type = text_at(event, "event_type");
-    batch.events.push_back(
-        {Draft::given(InstanceId(text_at(event, "instance_id")), type, at(event, "event_data")),
-         json_as<std::optional<Seq>>(at(event, "expected_seq"))});
-    batch.length += is_milestone(type) ? 2 : 1;
+Result<DraftedBatch> draft_batch(const Writer& writer, const Operation& operation,
+                                 const Arguments& args) {
+  BatchRequest request;
+  const GivenBlanks blanks = TRY(read_request(operation.arguments, args, {}, &request));
+  DraftedBatch batch{writer.prepare(request, operation, blanks)};
+  std::vector<GivenEvent> events;
+  events.reserve(request.events.size());
+  for (const OwnEvent& event : request.events) {
+    events.push_back(GivenEvent::of(event));
+    batch.length += is_milestone(event.event_type) ? 2 : 1;
   }
+  // It asks for no terminal, so it is decided only once.
+  batch.write.decide = [events = std::move(events)](const Registry& registry,
+                                                    const World& world) mutable {
+    return decide_batch(registry, std::move(events), world);
+  };
   return batch;
 }
 
 void commit_batch(Writer& writer, DraftedBatch batch, const Respond& respond) {
-  writer.commit_once(
-      std::move(batch.named),
-      [&] {
-        return decide_batch(writer.committer.ahead(), std::move(batch.events), writer.world());
-      },
-      [respond, length = batch.length](const Result<Written>& written) {
-        if (!written) return respond(written.error());
-        const uint64_t first = written.value().reply.seq->value;
-        respond(dump({{"first_seq", first}, {"seq", first + length - 1}}));
-      });
+  batch.write.then = [respond, length = batch.length](const Result<Written>& written) {
+    if (!written) return respond(written.error());
+    const Seq first = *written.value().reply.seq;
+    respond(encode(api::BatchReply{first, {first.value + length - 1}}));
+  };
+  writer.queue.submit(std::move(batch.write));
 }
 
 }  // namespace
@@ -43,11 +45,13 @@ Status handle_batch(Writer& writer, Worker& worker, Call& call) {
   TRY(writer.committer.admits());
   worker.answer(
       {},
-      [&writer, &operation = call.operation, args = std::move(call.args)]() mutable {
-        return draft_batch(writer, operation, std::move(args));
+      [&writer, &operation = call.operation, body = std::string(call.args.body),
+       others = std::move(call.args.others)] {
+        return draft_batch(writer, operation, {body, others});
       },
       [&writer, respond = std::move(call.respond)](Result<DraftedBatch> batch) {
-        batch ? commit_batch(writer, std::move(batch).value(), respond) : respond(batch.error());
+        if (!batch) return respond(batch.error());
+        commit_batch(writer, std::move(batch).value(), respond);
       });
   return ok();
 }

@@ -6,7 +6,7 @@
 
 namespace rollcall {
 
-Status handle_erase(const Home& home, const Writer& writer, Eraser& eraser, Worker& chores,
+Status handle_erase(const Home& home, Writer& writer, Eraser& eraser, Worker& chores,
                     const api::EraseRequest& request, const Call& call);
 
 }  // namespace rollcall

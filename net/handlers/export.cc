@@ -88,7 +88,8 @@ void seal_and_prove(const Proofs& proofs, const PlannedSeal& wanted, const Respo
       proofs.workers.reader.run(write_proof, respond);
     });
   };
-  proofs.committer.commit({.drafts = {Draft{{}, wanted.seal}}, .in_new_millisecond = true}, prove);
+  proofs.committer.commit(
+      {.drafts = proofs.gate.pass({Draft{{}, wanted.seal}}), .in_new_millisecond = true}, prove);
 }
 
 void export_project(const Proofs& proofs, const LogSealed& bounds, const Respond& respond) {
@@ -104,7 +105,8 @@ void export_project(const Proofs& proofs, const LogSealed& bounds, const Respond
         });
   };
   const Draft end{{}, LogSealed{bounds.since, bounds.until}};
-  proofs.committer.commit({.drafts = {end}, .in_new_millisecond = true}, plan_seal);
+  proofs.committer.commit({.drafts = proofs.gate.pass({end}), .in_new_millisecond = true},
+                          plan_seal);
 }
 
 }  // namespace

@@ -20,6 +20,7 @@ struct Proofs {
   const Hosts& hosts;
   const SigningKey& key;
   Committer& committer;
+  const PrivacyGate& gate;
   Workers& workers;
 };
 

@@ -1,5 +1,7 @@
 #include "net/handlers/reports.h"
 
+#include "net/api/replies/write.h"
+
 namespace rollcall {
 namespace {
 
@@ -12,8 +14,10 @@ Result<events::WakeFailed> returning(const Ledger& ledger, Seq wake_seq) {
 }
 
 // A report's handovers follow the event that has its request id, or begin with it.
-Result<Commit> returns_for(const Ledger& ledger, Seq report) {
+Result<Commit> returns_for(const Writer& writer, Seq report) {
+  const Ledger& ledger = writer.ledger;
   Commit commit;
+  std::vector<Draft> drafts;
   commit.request_id = dump(Json(fmt::format("unheard-{}", report.value)));
   for (Seq seq = report; seq <= ledger.state().last; seq = seq.next()) {
     const std::string line = TRY(ledger.log().read(seq));
@@ -25,44 +29,68 @@ Result<Commit> returns_for(const Ledger& ledger, Seq report) {
     if (seq != report && (!handover || !event.request_id.empty())) break;
     if (!handover) continue;
     const events::WakeFailed returned = TRY(returning(ledger, delivery->wake_seq));
-    commit.drafts.push_back({InstanceId(event.instance_id), returned});
+    drafts.push_back({InstanceId(event.instance_id), returned});
   }
+  commit.drafts = writer.gate.pass(std::move(drafts));
   return commit;
 }
 
 // Doing it twice for one report has no further effect.
 void return_unheard_messages(Writer& writer, Seq report, Committer::Synced then) {
-  Result<Commit> commit = returns_for(writer.ledger, report);
+  Result<Commit> commit = returns_for(writer, report);
   if (!commit) return then(commit.error());
   const bool due =
       !commit.value().drafts.empty() && !writer.committer.knows_request(commit.value().request_id);
   writer.committer.commit(due ? std::move(commit).value() : Commit(), std::move(then));
 }
 
-}  // namespace
-
-void perform_report(Writer& writer, Json args, const Caller& caller, Writer::Then then) {
-  const std::string request_id = dump(at(args, "request_id"));
-  if (writer.committer.knows_request(request_id)) {
-    then = [&writer, request_id, then = std::move(then)](const Result<Written>& written) {
-      const std::optional<Seq> first = writer.ledger.state().request_ids.find(request_id);
-      if (!first) return then(written);
-      return_unheard_messages(writer, *first, [then, written](const Result<Seq>& returned) {
-        then(returned ? written : returned.error());
-      });
-    };
-  }
-  const Operation& report = operation_named("report");
-  writer.perform(report, std::move(args), caller, report.decide, std::move(then));
+// The event of an earlier try with the same request id, if there was one.
+std::optional<Seq> first_try(const Result<Written>& written) {
+  if (written) return written.value().retry ? written.value().reply.seq : std::nullopt;
+  if (written.error().code != Code::kRequestConflict) return std::nullopt;
+  return json_as<Seq>(at(written.error().details, "seq"));
 }
 
-Status handle_report(Writer& writer, Call& call) {
-  perform_report(writer, std::move(call.args), call.caller,
-                 [&writer, respond = std::move(call.respond)](Result<Written> written) {
-                   if (!written) return respond(written.error());
-                   written.value().reply.stale_after_ms = writer.config.stale_after.count();
-                   respond(writer.reply_to(written.value()));
-                 });
+std::string report_reply(const Writer& writer, Written written, bool is_minimal) {
+  api::ReportReply reply{.seq = written.reply.seq.value_or(Seq()),
+                         .messages = std::move(written.reply.messages),
+                         .owed_brief = written.reply.owed_brief,
+                         .brief_due = written.reply.brief_due,
+                         .stale_after_ms = writer.config.stale_after.count()};
+  const Instance* instance = writer.ledger.state().registry.find(written.subject);
+  if (is_minimal || !instance) {
+    reply.instance_id = std::move(written.subject);
+    reply.unroutable = instance && instance->profile->unroutable;
+    return encode(reply);
+  }
+  std::string text;
+  ObjectWriter object(text);
+  codec::write_fields(object, reply_of(*instance, writer.committer.now()));
+  codec::write_fields(object, reply);
+  object.close();
+  return text;
+}
+
+}  // namespace
+
+void perform_report(Writer& writer, Report report, const Call& call, Writer::Then then) {
+  writer.perform(
+      std::move(report), call, [&writer, then = std::move(then)](Result<Written> written) {
+        const std::optional<Seq> first = first_try(written);
+        if (!first) return then(std::move(written));
+        return_unheard_messages(writer, *first, [then, written](const Result<Seq>& back) {
+          then(back ? written : back.error());
+        });
+      });
+}
+
+Status handle_report(Writer& writer, Report report, Call& call) {
+  auto reply = [&writer, is_minimal = call.caller.wants_minimal_reply,
+                respond = std::move(call.respond)](Result<Written> written) {
+    if (!written) return respond(written.error());
+    respond(report_reply(writer, std::move(written).value(), is_minimal));
+  };
+  perform_report(writer, std::move(report), call, std::move(reply));
   return ok();
 }
 

@@ -7,8 +7,8 @@ namespace rollcall {
 
 // A report is sent again only when it got no reply. If the first try was recorded all the same, the
 // messages in that reply never reached the agent, and this makes them wait again.
-void perform_report(Writer& writer, Json args, const Caller& caller, Writer::Then then);
+void perform_report(Writer& writer, Report report, const Call& call, Writer::Then then);
 
-Status handle_report(Writer& writer, Call& call);
+Status handle_report(Writer& writer, Report report, Call& call);
 
 }  // namespace rollcall

@@ -137,10 +137,10 @@ void carry_initial_context(const Hosts& hosts, const Instance& instance, Draft& 
 void resume_among(const Hosts& hosts, Writer& writer, Worker& briefs, const ResumeRequest& request,
                   const Call& call, const std::vector<Instance>& elsewhere) {
   const auto meant = std::make_shared<std::optional<Instance>>();  // Stays empty for a retry.
-  const auto decide = [&](const Registry& registry, const Json& args,
-                          const World& world) -> Result<Decision> {
-    auto [decision, before] = TRY(decide_resume(registry, pointers_to(elsewhere),
-                                                api::resume_instance().decode(args), world));
+  const auto decide = [&hosts, meant, elsewhere](const Registry& registry,
+                                                 const ResumeRequest& passed,
+                                                 const World& world) -> Result<Decision> {
+    auto [decision, before] = TRY(decide_resume(registry, pointers_to(elsewhere), passed, world));
     if (std::ranges::count(elsewhere, before.id, &Instance::id) > 0 && !decision.drafts.empty())
       carry_initial_context(hosts, before, decision.drafts[decision.main]);
     *meant = before;
@@ -168,7 +168,7 @@ void resume_among(const Hosts& hosts, Writer& writer, Worker& briefs, const Resu
         },
         respond);
   };
-  writer.perform(call.operation, call.args, call.caller, decide, reply);
+  writer.perform(request, call, decide, reply);
 }
 
 }  // namespace

@@ -2,13 +2,20 @@
 
 #include "core/base/version.h"
 #include "net/api/openapi.h"
+#include "net/api/operations/close_instance.h"
+#include "net/api/operations/create_checkpoint.h"
+#include "net/api/operations/emit_event.h"
+#include "net/api/operations/emit_events.h"
 #include "net/api/operations/get_activity.h"
+#include "net/api/operations/heartbeat.h"
 #include "net/api/operations/hosts.h"
 #include "net/api/operations/list_instances.h"
 #include "net/api/operations/query_events.h"
+#include "net/api/operations/register_instance.h"
 #include "net/api/operations/report.h"
 #include "net/api/operations/resume_instance.h"
 #include "net/api/operations/status.h"
+#include "net/api/replies/write.h"
 #include "net/engine/log_key.h"
 #include "net/engine/registry_packing.h"
 #include "net/handlers/activity.h"
@@ -55,84 +62,95 @@ Service::Service(Home home, Config config, Dependencies dependencies,
   committer.on_queued = [this] { sweeper_.note(committer.last_queued(), hosts.clock.steady()); };
   committer.on_synced = [this] { hosts.on_growth(); };
   if (this->config.accept_clock) committer.accept_clock();
-  provide_own();
+  provide_writes();
+  provide_reads();
+  provide_status();
   add_service_probes(probes, this->home, hosts, committer, this->dependencies.liveness);
 }
 
-void Service::provide_own() {
-  for (const Operation& operation : operations()) {
-    if (operation.decide) serve(operation, std::bind_front(&Writer::handle, &writer));
-  }
-  serve(api::report(), [this](Call& call) -> Status {
-    TRY(take_in_spool());
-    return handle_report(writer, call);
-  });
-  serve(operation_named("emit_events"),
-        [this](Call& call) { return handle_batch(writer, workers.batches, call); });
-  provide(api::erase(), [this](const api::EraseRequest& request, const Call& call) -> Status {
-    TRY(take_in_spool());
-    return handle_erase(home, writer, eraser, workers.chores, request, call);
-  });
-  provide(api::resume_instance(), handle_resume, hosts, writer, workers);
-  provide(api::get_brief(), handle_brief, hosts, workers);
-  provide(api::list_instances(), &Lists::handle, lists_);
-  provide(api::get_instance_details(), handle_details, hosts, workers.chores);
-  provide(api::query_events(), handle_query, hosts, workers.reader);
-  provide(api::get_activity(), handle_activity, hosts, workers.chores);
-  provide(api::search_history(), &HistoryQueries::search, history_queries);
-  provide(api::get_usage(), &HistoryQueries::usage, history_queries);
-  provide(api::blame(), &HistoryQueries::blame, history_queries);
-  provide(api::get_recap(), &HistoryQueries::recap, history_queries);
-  find_by_archived_title(api::resume_instance(), "instance_id_hint");
-  find_by_archived_title(api::get_brief(), "instance_id");
-  find_by_archived_title(api::get_instance_details(), "instance_id");
-  provide(api::log_head(), &Proofs::handle_head, proofs_);
-  provide(api::log_key(), &Proofs::handle_key, proofs_);
-  provide(api::inclusion_proof(), &Proofs::handle_inclusion, proofs_);
-  provide(api::consistency_proof(), &Proofs::handle_consistency, proofs_);
-  provide(api::export_window(), handle_export, proofs_, count_unrecorded);
-  provide(api::backup(), &Proofs::handle_backup, proofs_, home);
-  serve(api::hosts(), [this](Call& call) { return handle_hosts(hosts, key, call); });
-  serve(api::live(), [](Call& call) { return call.answer(R"({"status":"alive"})"); });
-  serve(api::ready(), [this](Call& call) -> Status {
-    TRY(committer.admits());
-    return call.answer(R"({"status":"ready"})");
-  });
-  serve(api::health(), [this](Call& call) { return call.answer(encode(probes.report())); });
-  serve(api::metrics(), std::bind_front(&Metrics::handle_json, &metrics));
-  serve(api::prometheus(), std::bind_front(&Metrics::handle_prometheus, &metrics));
-  serve(api::openapi(), [](Call& call) { return call.answer(dump(openapi_document())); });
-}
-
-void Service::find_by_archived_title(const Operation& operation, const std::string& hint) {
-  Handler& handler = handlers_.at(&operation_named(operation.name));
-  handler = [this, hint, plain = handler](Call& call) -> Status {
-    const std::string words = text_at(call.args, hint);
-    if (InstanceId::parse(words) || has(call.args, "as_of")) return plain(call);
-    const auto again = [=, first = call](const Result<InstanceId>& found) {
-      Call named = first;
-      if (found) named.args[hint] = found.value().text();
-      if (Status taken = found ? plain(named) : found.error(); !taken) first.respond(taken.error());
-    };
-    call.respond = [=, this, first = call](Result<std::string> reply) {
-      if (reply || words.empty() || text_at(reply.error().details, "searched_for") != words)
-        return first.respond(std::move(reply));
-      history_queries.find_archived(
-          words, {.project = text_at(first.args, "project"), .host = text_at(first.args, "host")},
-          first.now, again);
-    };
-    return plain(call);
+template <class Request, class Handle, class... Parts>
+void Service::provide_with_hint(const Declared<Request>& operation, std::string Request::* hint,
+                                Handle handle, Parts&... parts) {
+  const auto plain = [handle, &parts...](const Request& request, const Call& call) {
+    return handle(parts..., request, call);
   };
+  routes.provide(operation, [this, hint, plain](const Request& request, Call& call) -> Status {
+    api::HistoryRequest where;
+    if constexpr (requires { request.host; }) where.host = request.host;
+    if constexpr (requires { request.as_of; }) {
+      if (request.as_of) return plain(request, call);
+      where.project = request.project;
+    }
+    const std::string words = request.*hint;
+    if (words.empty() || InstanceId::parse(words)) return plain(request, call);
+    const auto again = [=, first = call](const Result<InstanceId>& found) {
+      Request named = request;
+      if (found) named.*hint = found.value().text();
+      if (Status taken = found ? plain(named, first) : found.error(); !taken)
+        first.respond(taken.error());
+    };
+    call.respond = [=, this, respond = call.respond, now = call.now](Result<std::string> reply) {
+      if (reply || text_at(reply.error().details, "searched_for") != words)
+        return respond(std::move(reply));
+      history_queries.find_archived(words, where, now, again);
+    };
+    return plain(request, call);
+  });
 }
 
-Status Service::take_in_spool() {
-  if (spool_.is_unchanged() || spool_.drain()) return ok();
-  TRY(committer.admits());
-  return fail(Code::kOverloaded, "Spooled reports are still being read in").with("transient", true);
+void Service::provide_writes() {
+  routes.provide(api::heartbeat(), &Writer::handle<HeartbeatRequest>, writer);
+  routes.provide(api::register_instance(), &Writer::handle<Registration>, writer);
+  routes.provide(api::close_instance(), &Writer::handle<CloseRequest>, writer);
+  routes.provide(api::emit_event(), &Writer::handle<EmitRequest>, writer);
+  routes.provide(api::create_checkpoint(), &Writer::handle<CheckpointRequest>, writer);
+  routes.provide(api::report(), [this](Report&& report, Call& call) -> Status {
+    TRY(spool.take_in());
+    return handle_report(writer, std::move(report), call);
+  });
+  routes.serve_unread(api::emit_events(),
+                      [this](Call& call) { return handle_batch(writer, workers.batches, call); });
+  routes.provide(api::erase(),
+                 [this](const api::EraseRequest& request, const Call& call) -> Status {
+                   TRY(spool.take_in());
+                   return handle_erase(home, writer, eraser, workers.chores, request, call);
+                 });
+  provide_with_hint(api::resume_instance(), &ResumeRequest::instance_id_hint, handle_resume, hosts,
+                    writer, workers);
 }
 
-void Service::serve(const Operation& operation, Handler handler) {
-  handlers_[&operation_named(operation.name)] = std::move(handler);
+void Service::provide_reads() {
+  provide_with_hint(api::get_brief(), &api::BriefRequest::instance_id, handle_brief, hosts,
+                    workers);
+  provide_with_hint(api::get_instance_details(), &api::DetailsRequest::instance_id, handle_details,
+                    hosts, workers.chores);
+  routes.provide(api::list_instances(), &Lists::handle, lists_);
+  routes.provide(api::query_events(), handle_query, hosts, workers.reader);
+  routes.provide(api::get_activity(), handle_activity, hosts, workers.chores);
+  routes.provide(api::search_history(), &HistoryQueries::search, history_queries);
+  routes.provide(api::get_usage(), &HistoryQueries::usage, history_queries);
+  routes.provide(api::blame(), &HistoryQueries::blame, history_queries);
+  routes.provide(api::get_recap(), &HistoryQueries::recap, history_queries);
+  routes.provide(api::log_head(), &Proofs::handle_head, proofs_);
+  routes.provide(api::log_key(), &Proofs::handle_key, proofs_);
+  routes.provide(api::inclusion_proof(), &Proofs::handle_inclusion, proofs_);
+  routes.provide(api::consistency_proof(), &Proofs::handle_consistency, proofs_);
+  routes.provide(api::export_window(), handle_export, proofs_, count_unrecorded);
+  routes.provide(api::backup(), &Proofs::handle_backup, proofs_, home);
+}
+
+void Service::provide_status() {
+  routes.serve(api::hosts(), [this](Call& call) { return handle_hosts(hosts, key, call); });
+  routes.serve(api::live(),
+               [](Call& call) { return call.answer(encode(api::ProbeReply{"alive"})); });
+  routes.serve(api::ready(), [this](Call& call) -> Status {
+    TRY(committer.admits());
+    return call.answer(encode(api::ProbeReply{"ready"}));
+  });
+  routes.serve(api::health(), [this](Call& call) { return call.answer(encode(probes.report())); });
+  routes.serve(api::metrics(), std::bind_front(&Metrics::handle_json, &metrics));
+  routes.serve(api::prometheus(), std::bind_front(&Metrics::handle_prometheus, &metrics));
+  routes.serve(api::openapi(), [](Call& call) { return call.answer(dump(openapi_document())); });
 }
 
 void Service::start(std::function<void(Status)> started) {
@@ -140,55 +158,47 @@ void Service::start(std::function<void(Status)> started) {
                                  key.verifier().origin(), ledger->state().stopped};
   const auto then_drain = [this, started = std::move(started)](const Result<Seq>& synced) {
     if (!synced) return started(synced.error());
-    spool_.drain();
-    committer.commit({}, [started](const Result<Seq>&) { started(ok()); });
+    spool.drain();
+    writer.queue.after_sync([started](const Result<Seq>&) { started(ok()); });
   };
-  committer.commit({{Draft{{}, event}}}, then_drain);
+  writer.append({Draft{{}, event}}, then_drain);
 }
 
 void Service::stop(Task stopped) {
-  stopping_ = true;
-  committer.commit({{Draft{{}, events::LogStopped()}}},
-                   [this, stopped = std::move(stopped)](const Result<Seq>&) {
-                     for (const auto& one : hosts.every_ledger()) one->close();
-                     // Marked, so that the last events can still be shipped.
-                     committer.mark([stopped](const Result<Seq>&) { stopped(); });
-                   });
+  routes.close();
+  writer.append({Draft{{}, events::LogStopped()}},
+                [this, stopped = std::move(stopped)](const Result<Seq>&) {
+                  for (const auto& one : hosts.every_ledger()) one->close();
+                  // Marked, so that the last events can still be shipped.
+                  committer.mark([stopped](const Result<Seq>&) { stopped(); });
+                });
 }
 
-void Service::call(const Operation& operation, Json args, const Caller& caller, Respond respond) {
-  if (stopping_) return respond(stopping());
-  const Timestamp now = committer.now();
-  Result<Json> checked = check_fields(operation.arguments, std::move(args), now);
-  if (!checked) return respond(std::move(checked).error());
-  Call call{operation, std::move(checked).value(), caller, now, std::move(respond)};
-  const Handler& handle = handlers_.at(&operation);
-  if (Status taken = handle(call); !taken) call.respond(std::move(taken).error());
-}
-
-Result<std::shared_ptr<Replay>> Service::open_replay(Json args, bool live) {
-  static const Declared<EventQuery> query = api::query_events();
-  const Json checked = TRY(check_fields(query.arguments, std::move(args), committer.now()));
-  return Replay::open(hosts, query.decode(checked), committer.now(), live);
+Result<std::shared_ptr<Replay>> Service::open_replay(const Arguments& args, bool live) {
+  EventQuery query;
+  TRY(read_request(operation_named("query_events").arguments, args, committer.now(), &query));
+  return Replay::open(hosts, std::move(query), committer.now(), live);
 }
 
 Duration Service::tick_interval() const { return std::min(Duration(500), config.stale_after / 4); }
 
 void Service::tick() {
-  if (stopping_) return;
+  if (routes.is_closed()) return;
   committer.tick();
+  writer.tick();
   const Monotonic steady = dependencies.clock.steady();
   // Nobody could report while the machine slept or writes were refused, so nobody is late.
   const bool paused = steady - std::exchange(last_tick_, steady) > kPause;
   if (paused) hosts.awake_since = steady;
-  writer.presence.drop_expired(steady);
   pack_registries(hosts, committer);
   if (paused || !committer.admits()) return sweeper_.forgive(committer.last_queued(), steady);
-  spool_.drain();
+  spool.drain();
   ledger->tend_snapshots(workers.chores);
   eraser.tick();
   history_queries.tick();
-  committer.commit({sweeper_.sweep(committer.ahead(), steady, committer.now())});
+  // A goodbye may be among them.
+  if (writer.queue.holds_spooled_reports()) return;
+  writer.append(sweeper_.sweep(committer.ahead(), steady, committer.now()));
 }
 
 }  // namespace rollcall

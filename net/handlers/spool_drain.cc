@@ -11,10 +11,29 @@ constexpr size_t kFilesPerDrain = 2000;
 constexpr std::chrono::seconds kGrainOfFileTimes(2);
 constexpr const char* kOverflow = "overflow";
 
+// Without any field that this release refuses.
+Result<Report> read_spooled(Call& call) {
+  while (true) {
+    Report report;
+    Result<GivenBlanks> read = read_request(call.operation.arguments, call.args, call.now, &report);
+    if (read) {
+      call.blanks = std::move(read).value();
+      return report;
+    }
+    if (!drop_refused_field(call.args.others, read.error())) return read.error();
+  }
+}
+
 }  // namespace
 
 bool SpoolDrain::is_unchanged() const {
   return empty_since_ && empty_since_ == spool_.changed_ns();
+}
+
+Status SpoolDrain::take_in() {
+  if (is_unchanged() || drain()) return ok();
+  TRY(writer_.committer.admits());
+  return fail(Code::kOverloaded, "Spooled reports are still being read in").with("transient", true);
 }
 
 bool SpoolDrain::drain() {
@@ -31,9 +50,10 @@ bool SpoolDrain::drain() {
   }
   if (const auto gaps = spool_.freeze_losses();
       !gaps.empty() && in_flight_.insert(kOverflow).second) {
-    Commit commit;
-    for (const events::LogGap& gap : gaps) commit.drafts.push_back({{}, gap});
-    writer_.committer.commit(commit, [this](const Result<Seq>& logged) {
+    std::vector<Draft> drafts;
+    drafts.reserve(gaps.size());
+    for (const events::LogGap& gap : gaps) drafts.push_back({{}, gap});
+    writer_.append(std::move(drafts), [this](const Result<Seq>& logged) {
       if (logged) spool_.forget_losses();
       in_flight_.erase(kOverflow);
     });
@@ -49,20 +69,20 @@ void SpoolDrain::submit(const std::string& name) {
     if (http_status(written.error().code) == 503) return;
     spool_.set_aside(name);
     const Draft gap{{}, events::LogGap{"spool_unusable", 1}};
-    writer_.committer.commit({{gap}});
+    writer_.append({gap});
   };
   in_flight_.insert(name);
-  const Operation& report = operation_named("report");
-  Result<Spool::Entry> entry = spool_.read(name);
-  Result<Json> args =
-      entry ? check_fields(report.arguments, entry.value().report, writer_.committer.now())
-            : invalid("Unreadable");
-  while (!args && entry && drop_refused_field(entry.value().report, args.error()))
-    args = check_fields(report.arguments, entry.value().report, writer_.committer.now());
-  if (!args) return settle(args.error());
+  const Result<Spool::Entry> entry = spool_.read(name);
+  if (!entry) return settle(invalid("Unreadable"));
+  Call call{operation_named("report"),
+            {.others = entry.value().report},
+            {.process = entry.value().process},
+            writer_.committer.now()};
+  Result<Report> report = read_spooled(call);
+  if (!report) return settle(report.error());
   // Otherwise one such file would end the daemon at every start.
   try {
-    perform_report(writer_, std::move(args).value(), {.process = entry.value().process}, settle);
+    perform_report(writer_, std::move(report).value(), call, settle);
   } catch (const std::exception& error) {
     spdlog::error("The spooled report {} cannot be used: {}", name, error.what());
     settle(fail(Code::kInternal, "{}", error.what()));

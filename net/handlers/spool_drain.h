@@ -16,10 +16,12 @@ class SpoolDrain {
 
   // Queues a bounded number. True if none is left behind, so that a newer report may follow.
   bool drain();
-  // Whether it is still as empty as the last drain found it. This takes one system call.
-  bool is_unchanged() const;
+  // For a request that must follow all that is spooled. Refuses while some is left behind.
+  Status take_in();
 
  private:
+  // Whether it is still as empty as the last drain found it. This takes one system call.
+  bool is_unchanged() const;
   void submit(const std::string& name);
 
   Writer& writer_;

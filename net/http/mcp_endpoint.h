@@ -5,7 +5,7 @@
 namespace rollcall::http {
 
 // POST /mcp.
-void serve_mcp(Service& service, const Incoming& request, Access clearance, const Caller& caller,
+void serve_mcp(Routes& routes, const Incoming& request, Access clearance, const Caller& caller,
                const Router::Reply& reply);
 
 }  // namespace rollcall::http

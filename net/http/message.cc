@@ -10,7 +10,7 @@ void Incoming::reset() {
   if (body.capacity() > 4 * limits::kKiB) body.shrink_to_fit();
   host_count = 0;
   origin.reset();
-  wants_event_stream = expects_continue = false;
+  wants_event_stream = wants_minimal_reply = expects_continue = false;
   mcp = {};
 }
 

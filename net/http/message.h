@@ -20,6 +20,7 @@ struct Incoming {
   std::string authorization;
   std::string last_event_id;
   bool wants_event_stream = false;
+  bool wants_minimal_reply = false;
   bool expects_continue = false;
   mcp::Transport mcp;
   std::string body;

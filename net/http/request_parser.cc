@@ -44,6 +44,8 @@ class RequestParser::Beast : public beast::http::basic_parser<true> {
     } else if (name == Name::accept) {
       request_.wants_event_stream |=
           ascii_lower(value).find("text/event-stream") != std::string::npos;
+    } else if (beast::iequals(spelling, "Prefer")) {
+      request_.wants_minimal_reply = beast::iequals(text, "return=minimal");
     } else if (name == Name::expect) {
       request_.expects_continue = beast::iequals(text, "100-continue");
     } else if (name == Name::unknown) {

@@ -21,18 +21,14 @@ Result<std::string> decode(std::string_view encoded) {
 }
 
 Status add_argument(Json& args, const std::string& name, Json value) {
-  if (args.contains(name) && !args[name].is_null()) {
-    return invalid("'{}' is repeated; give it once", shorten(name, 80))
-        .with("field", shorten(name, 80));
-  }
+  if (args.contains(name)) return repeated_field(name);
   args[name] = std::move(value);
   return ok();
 }
 
-// From the body, the query string and the path together.
-Result<Json> gather_arguments(const Incoming& request, const Route& route) {
-  Json args = trim(skip_bom(request.body)).empty() ? Json::object() : TRY(parse_json(request.body));
-  if (!args.is_object()) return invalid("The body must be a JSON object");
+// From the query string and the path.
+Result<Json> arguments_in_url(const Incoming& request, const Route& route) {
+  Json args;
   const std::string_view query = std::string_view(request.target).substr(request.path().size());
   for (const std::string& pair : split(query.substr(query.empty() ? 0 : 1), '&')) {
     const size_t equals = pair.find('=');
@@ -74,13 +70,16 @@ void Router::handle(const Incoming& request, const Admission& admission, const C
                     const Reply& reply) {
   if (is_dashboard_path(request.path())) return reply(serve_dashboard(request.path()));
   const Operation* operation = admission.route.operation;
-  if (!operation) return serve_mcp(service_, request, admission.clearance, caller, reply);
-  Result<Json> args = gather_arguments(request, admission.route);
+  if (!operation) return serve_mcp(service_.routes, request, admission.clearance, caller, reply);
+  Result<Json> args = arguments_in_url(request, admission.route);
   if (!args) return reply(Outgoing::refusal(args.error()));
   if (operation->media_type == kLinesType)
     return reply(open_replay(request, std::move(args).value()));
-  service_.call(
-      *operation, std::move(args).value(), caller, [operation, &reply](Result<std::string> body) {
+  Caller asking = caller;
+  asking.wants_minimal_reply = request.wants_minimal_reply;
+  service_.routes.call(
+      *operation, {request.body, std::move(args).value()}, asking,
+      [operation, &reply](Result<std::string> body) {
         reply(body ? Outgoing{operation->status, operation->media_type, std::move(body).value()}
                    : Outgoing::refusal(body.error()));
       });
@@ -95,7 +94,7 @@ Outgoing Router::open_replay(const Incoming& request, Json args) {
     }
     args["after"] = request.last_event_id;
   }
-  auto replay = service_.open_replay(std::move(args), live);
+  auto replay = service_.open_replay({request.body, std::move(args)}, live);
   if (!replay) return Outgoing::refusal(replay.error());
   return {.media_type = live ? "text/event-stream" : kLinesType,
           .replay = std::move(replay).value()};

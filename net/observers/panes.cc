@@ -21,7 +21,7 @@ struct ListedPane {
 
 using PanesByTty = std::map<std::string, ListedPane>;
 
-Result<PanesByTty> list_panes(const std::string& socket, const Redactor& redactor) {
+Result<PanesByTty> list_panes(const std::string& socket, const PrivacyGate& gate) {
   const std::string listing =
       TRY(run_tmux(socket, {"list-panes", "-a", "-F",
                             "#{pane_tty}\t#{pane_id}\t#{pid}\t#{window_index}\t#{pane_index}\t"
@@ -34,7 +34,7 @@ Result<PanesByTty> list_panes(const std::string& socket, const Redactor& redacto
     const auto number = [&](size_t i) {
       return static_cast<int64_t>(parse_count(fields[i]).value_or(0));
     };
-    const auto name = [&](size_t i) { return redactor.redact(mend_utf8(fields[i]), kNameChars); };
+    const auto name = [&](size_t i) { return gate.pass_text(mend_utf8(fields[i]), kNameChars); };
     TmuxPane pane{socket, fields[1], name(9), number(3), name(10)};
     if (number(6) > 1 && fields[7].size() <= kLayoutBytes) {
       pane.layout = fields[7];
@@ -92,12 +92,11 @@ void PaneObserver::tick() {
 
 void PaneObserver::look(const std::string& socket, bool is_new) {
   ++looking_;
-  worker_.run([socket, redactor = writer_.redactor] { return list_panes(socket, redactor); },
+  worker_.run([socket, &gate = writer_.gate] { return list_panes(socket, gate); },
               [this, is_new](const Result<PanesByTty>& panes) {
                 --looking_;
                 if (!panes) return;
-                Committer& committer = writer_.committer;
-                committer.commit({news_in(committer.ahead(), panes.value(), is_new)});
+                writer_.append(news_in(writer_.committer.ahead(), panes.value(), is_new));
               });
 }
 

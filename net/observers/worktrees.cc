@@ -1,13 +1,11 @@
 #include "net/observers/worktrees.h"
 
 #include "core/base/text.h"
-#include "net/api/trim.h"
 
 namespace rollcall {
 namespace {
 
 constexpr size_t kWorktreesKept = 64;
-constexpr size_t kPathBytesOfAnEvent = 40 * limits::kKiB;
 
 }  // namespace
 
@@ -15,7 +13,7 @@ WorktreeObserver::WorktreeObserver(Writer& writer, const Dependencies& dependenc
     : writer_(writer),
       clock_(dependencies.clock),
       post_(dependencies.post),
-      findings_(writer.committer),
+      findings_(writer),
       worker_("worktrees", Worker::Priority::kLow, dependencies.post) {
   writer.committer.listeners.emplace_back([this](const Event& event) { note(event); });
 }
@@ -100,28 +98,10 @@ void WorktreeObserver::tick() {
 
 void WorktreeObserver::record(const std::string& folder, const Worktree& worktree,
                               std::vector<Draft> drafts) {
-  const auto fit = [&](const std::string& text, size_t max_chars) {
-    return redact_and_cut(writer_.redactor, mend_utf8(text), max_chars);
-  };
-  const auto scrub = [&](events::Effect& effect) {
-    size_t bytes = 0;
-    for (events::File& file : std::exchange(effect.files, {})) {
-      if (writer_.config.exclusion.covers(Path(folder) / file.path, {worktree.repo, {}, folder}))
-        continue;
-      file.path = fit(file.path, 1000);
-      bytes += encode(file).size();
-      bytes <= kPathBytesOfAnEvent ? effect.files.push_back(std::move(file))
-                                   : void(effect.partial = true);
-    }
-  };
+  const EventOrigin origin{folder, folder, GitFacts{worktree.repo, {}, folder}};
   for (Draft& draft : drafts) {
     draft.occurred_at = std::min(*draft.occurred_at, writer_.committer.now());
-    if (auto* change = std::get_if<events::FilesChanged>(&draft.body)) scrub(*change);
-    if (auto* commit = std::get_if<events::Committed>(&draft.body)) {
-      scrub(*commit);
-      commit->subject = fit(commit->subject, limits::kLineChars);
-      commit->branch = fit(commit->branch, limits::kLineChars);
-    }
+    writer_.gate.pass_found(draft, origin);
   }
   std::erase_if(drafts, [](const Draft& draft) {
     const auto* change = std::get_if<events::FilesChanged>(&draft.body);

@@ -23,19 +23,20 @@ std::set<std::string> hooked_sessions(const Registry& registry) {
 // Reads on the worker and commits on the state's thread, in turns.
 class Import : public std::enable_shared_from_this<Import> {
  public:
-  Import(Service& service, SerialJobs& jobs, const Harness& harness, api::ImportRequest request,
-         Respond respond)
-      : service_(service),
+  Import(Writer& writer, HistoryQueries& history, SerialJobs& jobs, const Harness& harness,
+         api::ImportRequest request, Respond respond)
+      : writer_(writer),
+        history_(history),
         jobs_(jobs),
         harness_(harness),
         request_(std::move(request)),
         respond_(std::move(respond)) {}
 
   void start() {
-    head_ = service_.committer.last_queued();
-    planner_.emplace(ImportPlanner::Setting{
-        harness_, *service_.ledger, service_.config, service_.writer.redactor, request_,
-        service_.committer.now(), hooked_sessions(service_.committer.ahead())});
+    head_ = writer_.committer.last_queued();
+    planner_.emplace(ImportPlanner::Setting{harness_, writer_.ledger, writer_.config, writer_.gate,
+                                            request_, writer_.committer.now(),
+                                            hooked_sessions(writer_.committer.ahead())});
     after_sync({}, &Import::list_sources);
   }
 
@@ -46,10 +47,9 @@ class Import : public std::enable_shared_from_this<Import> {
   };
 
   void after_sync(std::vector<Draft> drafts, void (Import::*next)()) {
-    service_.committer.commit({std::move(drafts)},
-                              [self = shared_from_this(), next](const Result<Seq>& synced) {
-                                synced ? (*self.*next)() : self->end(synced.error());
-                              });
+    writer_.append(std::move(drafts), [self = shared_from_this(), next](const Result<Seq>& synced) {
+      synced ? (*self.*next)() : self->end(synced.error());
+    });
   }
 
   void on_worker(std::function<Status()> job, void (Import::*next)()) {
@@ -93,7 +93,7 @@ class Import : public std::enable_shared_from_this<Import> {
   Status plan_some() {
     // The planner has taken note of a plan that it never gave, so it cannot go on.
     bool begun = false;
-    return service_.ledger->index().read(
+    return writer_.ledger.index().read(
         head_, deadline_in(kIndexPatience), [&](const history::IndexReader& index_reader) {
           if (std::exchange(begun, true))
             or_give_up(fail(Code::kUnavailable, "The history index was damaged; try again")
@@ -120,7 +120,7 @@ class Import : public std::enable_shared_from_this<Import> {
     if (!part.is_overhead && counted_.insert(part.facts.harness.session_id).second)
       ++reply_.conversations;
     Result<Decision> decision =
-        decide_import(service_.committer.ahead(), std::move(part), service_.writer.world());
+        decide_import(writer_.committer.ahead(), std::move(part), writer_.queue.world());
     plan.put_off = !decision;
     if (!decision) return;
     reply_.events += decision.value().drafts.size();
@@ -135,11 +135,10 @@ class Import : public std::enable_shared_from_this<Import> {
       const auto end = drafts_.begin() + std::min<ptrdiff_t>(std::ssize(drafts_), kImportedAtOnce);
       if (end == drafts_.begin()) continue;
       queued += static_cast<size_t>(end - drafts_.begin());
-      service_.committer.commit(
-          {{std::make_move_iterator(drafts_.begin()), std::make_move_iterator(end)}},
-          [self = shared_from_this()](const Result<Seq>& synced) {
-            if (!synced) self->failure_ = synced.error();
-          });
+      writer_.append({std::make_move_iterator(drafts_.begin()), std::make_move_iterator(end)},
+                     [self = shared_from_this()](const Result<Seq>& synced) {
+                       if (!synced) self->failure_ = synced.error();
+                     });
       drafts_.erase(drafts_.begin(), end);
     }
     after_sync({}, &Import::go_on);
@@ -147,15 +146,15 @@ class Import : public std::enable_shared_from_this<Import> {
 
   void go_on() {
     if (failure_) return end(*failure_);
-    service_.history_queries.tick();
+    history_.tick();
     drafts_.empty() && pending_.empty() ? read_next() : commit_next();
   }
 
   void look_for_running() {
     if (request_.dry_run) return answer();
     on_worker(
-        [this, registry = service_.committer.ahead(),
-         head = service_.ledger->state().last]() -> Status {
+        [this, registry = writer_.committer.ahead(),
+         head = writer_.ledger.state().last]() -> Status {
           std::vector<Instance> known;
           if (!request_.account.empty()) {
             for (const Instance& instance : registry.all()) {
@@ -163,9 +162,9 @@ class Import : public std::enable_shared_from_this<Import> {
             }
           }
           if (!known.empty())
-            running_ = find_running(harness_, request_.account, known, service_.writer.redactor);
+            running_ = find_running(harness_, request_.account, known, writer_.gate.redactor());
           // So that the first query need not wait. These only save time, so they may fail.
-          Index& index = service_.ledger->index();
+          Index& index = writer_.ledger.index();
           std::ignore =
               index.read(head, deadline_in(kIndexPatience), [](const history::IndexReader&) {});
           if (stamps_.empty()) return ok();
@@ -180,9 +179,9 @@ class Import : public std::enable_shared_from_this<Import> {
   void note_running() {
     std::vector<Draft> drafts;
     for (const auto& [id, candidate] : running_) {
-      const Instance* instance = service_.committer.ahead().find(id);
+      const Instance* instance = writer_.committer.ahead().find(id);
       if (instance && instance->imported_at && instance->closed())
-        drafts.push_back(found_running(*instance, candidate, service_.committer.now()));
+        drafts.push_back(found_running(*instance, candidate, writer_.committer.now()));
     }
     reply_.events += reply_.running = drafts.size();
     after_sync(std::move(drafts), &Import::answer);
@@ -195,7 +194,8 @@ class Import : public std::enable_shared_from_this<Import> {
     jobs_.end();
   }
 
-  Service& service_;
+  Writer& writer_;
+  HistoryQueries& history_;
   SerialJobs& jobs_;
   const Harness& harness_;
   const api::ImportRequest request_;
@@ -216,9 +216,10 @@ class Import : public std::enable_shared_from_this<Import> {
 
 }  // namespace
 
-void provide_import(Service& service, SerialJobs& jobs) {
-  const auto handle = [&service, &jobs](const api::ImportRequest& request,
-                                        const Call& call) -> Status {
+void provide_import(Routes& routes, Writer& writer, SpoolDrain& spool, HistoryQueries& history,
+                    SerialJobs& jobs) {
+  const auto handle = [&writer, &spool, &history, &jobs](const api::ImportRequest& request,
+                                                         const Call& call) -> Status {
     const Harness* harness = harness_meant_by(request.harness);
     if (!harness || !harness->transcripts.reader)
       return invalid("'harness' must be one whose transcripts can be read")
@@ -228,12 +229,14 @@ void provide_import(Service& service, SerialJobs& jobs) {
     if (jobs.size() > kImportsWaiting)
       return fail(Code::kOverloaded, "Other imports are under way; try again shortly")
           .with("transient", true);
-    TRY(service.take_in_spool());
-    const auto import = std::make_shared<Import>(service, jobs, *harness, request, call.respond);
-    jobs.take([import] { import->start(); });
+    TRY(spool.take_in());
+    const auto import =
+        std::make_shared<Import>(writer, history, jobs, *harness, request, call.respond);
+    writer.queue.after_sync(
+        [&jobs, import](const Result<Seq>&) { jobs.take([import] { import->start(); }); });
     return ok();
   };
-  service.provide(api::import_transcripts(), handle);
+  routes.provide(api::import_transcripts(), handle);
 }
 
 }  // namespace rollcall

@@ -2,11 +2,14 @@
 // that is cut short leaves the log sound, and the next one adds the rest.
 #pragma once
 
-#include "net/handlers/service.h"
+#include "net/engine/routes.h"
+#include "net/handlers/history_queries.h"
+#include "net/handlers/spool_drain.h"
 #include "net/transcripts/serial_jobs.h"
 
 namespace rollcall {
 
-void provide_import(Service& service, SerialJobs& jobs);
+void provide_import(Routes& routes, Writer& writer, SpoolDrain& spool, HistoryQueries& history,
+                    SerialJobs& jobs);
 
 }  // namespace rollcall

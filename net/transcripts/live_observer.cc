@@ -70,8 +70,7 @@ LiveTranscriptObserver::Watch* LiveTranscriptObserver::watch(const Instance& ins
   }
   const Harness* harness = find_harness(facts.harness.name);
   // It may have been on the roll before its folder was excluded.
-  if (!harness ||
-      writer_.config.exclusion.covers(facts.harness.cwd, facts.git.value_or(GitFacts())))
+  if (!harness || writer_.gate.excludes(facts.harness, facts.git.value_or(GitFacts())))
     return nullptr;
   const auto [entry, is_new] = watches_.try_emplace(source_of(instance));
   Watch& found = entry->second;
@@ -180,9 +179,6 @@ void LiveTranscriptObserver::look() {
 
 void LiveTranscriptObserver::record_state(const Look& look, const Instance& instance,
                                           Watch& watch) {
-  const auto fit = [&](const std::string& text) {
-    return one_line(writer_.redactor.redact(text, 2 * limits::kLineChars), limits::kLineChars);
-  };
   TranscriptFollower::Member* member = look.follower && !is_for_usage_alone(*watch.harness)
                                            ? look.follower->member_of(instance.profile->agent_id)
                                            : nullptr;
@@ -198,16 +194,17 @@ void LiveTranscriptObserver::record_state(const Look& look, const Instance& inst
     noted.denied.clear();
     noted.stopped_agents.clear();
     noted.context_percent.reset();
-    if (writer_.config.record_prompts) seen.title = fit(member->transcript().title);
+    seen.title = writer_.gate.pass_title(member->transcript().title);
     seen.named = member->transcript().named && !seen.title.empty();
-    seen.model = fit(seen.model);
+    seen.model =
+        one_line(writer_.gate.pass_text(seen.model, limits::kLineChars), limits::kLineChars);
   }
   for (const Asking& asking : look.asking) {
     if (asking.instance == instance.id && asking.is_running) seen.running_command = asking.command;
   }
   Decision decision;
   add_observation(decision, writer_.committer.ahead(), instance, seen);
-  if (!decision.drafts.empty()) writer_.committer.commit({std::move(decision.drafts)});
+  if (!decision.drafts.empty()) writer_.append(std::move(decision.drafts));
 }
 
 void LiveTranscriptObserver::record_usage(const Look& look, const Watch& watch) {

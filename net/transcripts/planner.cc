@@ -3,8 +3,6 @@
 #include "core/base/text.h"
 #include "core/events/words.h"
 #include "core/os/workplace.h"
-#include "net/api/scrub.h"
-#include "net/api/trim.h"
 #include "net/transcripts/matching.h"
 #include "net/transcripts/usage_events.h"
 
@@ -211,42 +209,13 @@ class ImportPlanner::ConversationPlanner {
       transcript->requests.insert(transcript->requests.begin(), std::move(rest));
   }
 
-  std::string fit(const std::string& text, size_t max_chars) {
-    // A call's end repeats its start.
-    if (text.size() > 20 && text == std::get<0>(last_fit_) && max_chars == std::get<1>(last_fit_))
-      return std::get<2>(last_fit_);
-    std::string fitted = text;
-    drop_erase_request(fitted, false);
-    fitted = redact_and_cut(setting_.redactor, fitted, max_chars);
-    if (text.size() > 20 && max_chars > 200) last_fit_ = {text, max_chars, fitted};
-    return fitted;
+  std::string fit(const std::string& text, size_t max_chars) const {
+    return setting_.gate.pass_text(text, max_chars);
   }
 
-  void trim(Entry& entry, const Place& place, const Path& root) {
-    const Config& config = setting_.config;
-    const bool keeps_words = entry.time >= wordless_until_;
-    std::visit(
-        [&](auto& event) {
-          if constexpr (requires { event.command; }) {
-            drop_erase_request(event.command, true);
-            if (config.exclusion.is_named_in(event.command)) event.command = kRedacted;
-          }
-        },
-        entry.event);
-    trim_event(entry.event,
-               {.fit = std::bind_front(&ConversationPlanner::fit, this),
-                .is_excluded = [&](const Path& file) { return !keeps_words || is_excluded(file); },
-                .cwd = place.cwd,
-                .root = root,
-                .keeps_commands = keeps_words,
-                .keeps_prompts = keeps_words && config.record_prompts,
-                .keeps_replies = keeps_words && config.record_replies});
-  }
-
-  std::string fit_title(const std::string& text) {
+  std::string fit_title(const std::string& text) const {
     // A copy has its origin's title.
-    if (!setting_.config.record_prompts || (origin_ && origin_->has_erased)) return {};
-    return one_line(fit(text, 2 * limits::kLineChars), limits::kLineChars);
+    return origin_ && origin_->has_erased ? "" : setting_.gate.pass_title(text);
   }
 
   Facts facts_of(const Transcript& transcript, Timestamp begun) {
@@ -302,7 +271,7 @@ class ImportPlanner::ConversationPlanner {
         [&](const Request& request) {
           return turns[std::min(request.entries_before, entries.size())];
         },
-        setting_.redactor, setting_.now);
+        setting_.gate, setting_.now);
     const Path root = known ? Path(known->root())
                       : part.facts.git && !part.facts.git->worktree.empty()
                           ? Path(part.facts.git->worktree)
@@ -312,17 +281,19 @@ class ImportPlanner::ConversationPlanner {
       const std::optional<Seq> bare = matcher_.recorded_bare(entry);
       if ((matcher_.is_recorded(entry) && !bare) || (entry.folder > 0 && is_excluded(place.cwd)))
         continue;
-      trim(entry, place, root);
+      Draft draft{{}, std::move(entry.event), entry.time};
+      const bool keeps_words = entry.time >= wordless_until_;
+      setting_.gate.pass_found(draft, {place.cwd, root, {}, keeps_words, keeps_words});
       if (bare) {
-        auto& end = std::get<events::ToolFinished>(entry.event);
+        auto& end = std::get<events::ToolFinished>(draft.body);
         if (end.command.empty() && end.files.empty()) continue;
         end.amends = *bare;
       }
-      if (entry.time < held_back_until_ && has_words(entry.event)) {
+      if (entry.time < held_back_until_ && has_words(draft.body)) {
         plan_.holds_words_back = true;
         continue;
       }
-      part.drafts.push_back({{}, std::move(entry.event), entry.time});
+      part.drafts.push_back(std::move(draft));
     }
     std::ranges::stable_sort(part.drafts, {}, [](const Draft& draft) {
       return std::pair(draft.occurred_at, std::holds_alternative<events::Usage>(draft.body));
@@ -388,7 +359,6 @@ class ImportPlanner::ConversationPlanner {
   std::map<InstanceId, StoredTitle> titles_;
   Timestamp wordless_until_ = Timestamp::min();
   Timestamp held_back_until_ = Timestamp::min();
-  std::tuple<std::string, size_t, std::string> last_fit_;
   bool is_settled_ = true;
 };
 
@@ -407,7 +377,7 @@ ImportPlan ImportPlanner::plan(const history::IndexReader& index_reader,
   if (own.last_time() < since) return plan;
   std::ranges::copy(trouble.in_part, std::back_inserter(plan.unreadable));
   const auto is_name = [&](const std::string& id) {
-    return id.size() <= 200 && setting_.redactor.redact(id) == id;
+    return id.size() <= 200 && setting_.gate.redactor().redact(id) == id;
   };
   const auto is_unfit = [&](const TranscriptFollower::Member& member) {
     return !is_name(member.transcript().agent_id);

@@ -6,6 +6,7 @@
 #include "core/home/config.h"
 #include "net/api/operations/import_transcripts.h"
 #include "net/engine/ledger.h"
+#include "net/privacy/privacy_gate.h"
 #include "net/transcripts/follower.h"
 #include "projections/registry/writes/import.h"
 
@@ -27,7 +28,7 @@ class ImportPlanner {
     const Harness& harness;
     const Ledger& ledger;
     const Config& config;
-    const Redactor& redactor;
+    const PrivacyGate& gate;
     api::ImportRequest request;
     Timestamp now;
     std::set<std::string> hooked;  // Sessions whose hooks may have more on the way.

@@ -49,30 +49,34 @@ void count_for_seal(const SurveyFindings& findings, events::LogSealed& seal) {
 
 }  // namespace
 
-UnrecordedFinder::UnrecordedFinder(Service& service)
-    : service_(service),
-      stores_(service.home, *service.ledger, service.config),
-      next_survey_(service.dependencies.clock.steady() + kFirstSurvey),
-      jobs_("survey", service.dependencies.post) {
-  service.serve(api::check_harnesses(), [this](Call& call) {
+UnrecordedFinder::UnrecordedFinder(const Home& home, Routes& routes, Writer& writer,
+                                   SpoolDrain& spool, const Dependencies& dependencies)
+    : routes_(routes),
+      writer_(writer),
+      spool_(spool),
+      clock_(dependencies.clock),
+      stores_(home, writer.ledger, writer.config),
+      next_survey_(clock_.steady() + kFirstSurvey),
+      jobs_("survey", dependencies.post) {
+  routes.serve(api::check_harnesses(), [this](Call& call) {
     survey(false, [respond = call.respond](const Result<SurveyFindings>& findings) {
       if (!findings) return respond(findings.error());
       respond(encode(api::HarnessChecks{findings.value().checks}));
     });
     return ok();
   });
-  // If the survey fails, the seal does not say how many there are.
-  service.count_unrecorded = [this](events::LogSealed seal, const WithSeal& then) {
-    survey(true, [seal = std::move(seal), then](const Result<SurveyFindings>& findings) mutable {
-      if (findings) count_for_seal(findings.value(), seal);
-      then(seal);
-    });
-  };
+}
+
+void UnrecordedFinder::count_for(events::LogSealed seal, const WithSeal& then) {
+  survey(true, [seal = std::move(seal), then](const Result<SurveyFindings>& findings) mutable {
+    if (findings) count_for_seal(findings.value(), seal);
+    then(seal);
+  });
 }
 
 void UnrecordedFinder::tick() {
-  const Monotonic now = service_.dependencies.clock.steady();
-  if (now < next_survey_ || service_.is_stopping()) return;
+  const Monotonic now = clock_.steady();
+  if (now < next_survey_ || routes_.is_closed()) return;
   next_survey_ = now + kBetweenSurveys;
   survey(true, [](const Result<SurveyFindings>& findings) {
     if (!findings)
@@ -92,10 +96,10 @@ void UnrecordedFinder::survey(bool logs_gaps, Then then) {
     log_gaps(findings.value(), [end, findings] { end(findings); });
   };
   jobs_.take([this, logs_gaps, end, record] {
-    const Timestamp now = service_.committer.now();
-    if (const Status taken = service_.take_in_spool(); !taken) return end(taken.error());
-    service_.committer.commit({}, [this, logs_gaps, now, record](const Result<Seq>&) {
-      const auto run = [this, logs_gaps, now, head = service_.ledger->state().last] {
+    const Timestamp now = writer_.committer.now();
+    if (const Status taken = spool_.take_in(); !taken) return end(taken.error());
+    writer_.queue.after_sync([this, logs_gaps, now, record](const Result<Seq>&) {
+      const auto run = [this, logs_gaps, now, head = writer_.ledger.state().last] {
         Result<SurveyFindings> findings = stores_.run(head, now);
         if (logs_gaps) stores_.save();
         return findings;
@@ -117,10 +121,10 @@ void UnrecordedFinder::log_gaps(const SurveyFindings& findings, Task done) {
     gap.since = std::min(gap.since.value_or(Timestamp::max()), one->turns.front().first);
     gap.until = std::max(gap.until.value_or(Timestamp::min()), one->turns.back().second);
   }
-  Commit commit;
-  for (const auto& [harness, gap] : gaps) commit.drafts.push_back({{}, gap});
-  service_.committer.commit(std::move(commit),
-                            [done = std::move(done)](const Result<Seq>&) { done(); });
+  std::vector<Draft> drafts;
+  drafts.reserve(gaps.size());
+  for (const auto& [harness, gap] : gaps) drafts.push_back({{}, gap});
+  writer_.append(std::move(drafts), [done = std::move(done)](const Result<Seq>&) { done(); });
 }
 
 }  // namespace rollcall

@@ -2,7 +2,9 @@
 // each hour and before an export, and counts them for the export's seal. It imports nothing.
 #pragma once
 
-#include "net/handlers/service.h"
+#include "net/engine/routes.h"
+#include "net/handlers/export.h"
+#include "net/handlers/spool_drain.h"
 #include "net/transcripts/serial_jobs.h"
 #include "net/transcripts/store_survey.h"
 
@@ -10,8 +12,11 @@ namespace rollcall {
 
 class UnrecordedFinder {
  public:
-  explicit UnrecordedFinder(Service& service);
+  UnrecordedFinder(const Home& home, Routes& routes, Writer& writer, SpoolDrain& spool,
+                   const Dependencies& dependencies);
 
+  // If the survey fails, the seal does not say how many there are.
+  void count_for(events::LogSealed seal, const WithSeal& then);
   void tick();
 
  private:
@@ -21,7 +26,10 @@ class UnrecordedFinder {
   void survey(bool logs_gaps, Then then);
   void log_gaps(const SurveyFindings& findings, Task done);
 
-  Service& service_;
+  const Routes& routes_;
+  Writer& writer_;
+  SpoolDrain& spool_;
+  const Clock& clock_;
   StoreSurvey stores_;
   Monotonic next_survey_;
   SerialJobs jobs_;  // Last, so that their thread ends first.

@@ -19,7 +19,7 @@ int64_t digest_of(const Transcript::Request& request) {
 
 std::vector<Draft> usage_drafts(std::span<const Transcript::Request> requests,
                                 const std::function<size_t(const Transcript::Request&)>& turn_of,
-                                const Redactor& redactor, Timestamp now) {
+                                const PrivacyGate& gate, Timestamp now) {
   std::vector<Draft> drafts;
   std::map<std::tuple<size_t, Timestamp, events::Rate>, size_t> places;
   const auto usage_at = [&](size_t place) -> events::Usage& {
@@ -32,7 +32,7 @@ std::vector<Draft> usage_drafts(std::span<const Transcript::Request> requests,
         places.try_emplace({turn_of(request), history::quarter_of(time), rate});
     if (is_new || usage_at(entry->second).requests.size() == kRequestsInOneEvent) {
       entry->second = drafts.size();
-      rate.model = rate.model.empty() ? "unknown" : one_line(redactor.redact(rate.model, 200), 100);
+      rate.model = rate.model.empty() ? "unknown" : one_line(gate.pass_text(rate.model, 200), 100);
       drafts.push_back({{}, events::Usage{{}, rate}});
     }
     drafts[entry->second].occurred_at = time;

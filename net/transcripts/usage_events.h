@@ -3,7 +3,7 @@
 
 #include "core/events/event.h"
 #include "core/harness/transcript.h"
-#include "core/redaction/redactor.h"
+#include "net/privacy/privacy_gate.h"
 
 namespace rollcall {
 
@@ -14,6 +14,6 @@ int64_t digest_of(const Transcript::Request& request);
 // days come out exact. `turn_of` tells turns apart.
 std::vector<Draft> usage_drafts(std::span<const Transcript::Request> requests,
                                 const std::function<size_t(const Transcript::Request&)>& turn_of,
-                                const Redactor& redactor, Timestamp now);
+                                const PrivacyGate& gate, Timestamp now);
 
 }  // namespace rollcall

@@ -22,8 +22,8 @@ void UsageRecorder::tick() {
   };
   const auto commit = [this, end](Result<std::vector<Draft>> drafts) {
     if (!drafts) return end(false);
-    writer_.committer.commit({std::move(drafts).value()},
-                             [end](const Result<Seq>& synced) { end(synced.has_value()); });
+    writer_.append(std::move(drafts).value(),
+                   [end](const Result<Seq>& synced) { end(synced.has_value()); });
   };
   jobs.take([this, batches, commit] {
     jobs.worker.run([this, batches, head = writer_.ledger.state().last,
@@ -46,7 +46,7 @@ Result<std::vector<Draft>> UsageRecorder::drafts_for(const std::vector<Batch>& b
         if (counted.insert(digest).second && !index_reader.maker_of(digest))
           fresh.push_back(request);
       }
-      for (Draft& draft : usage_drafts(fresh, [](const auto&) { return 0; }, writer_.redactor, now))
+      for (Draft& draft : usage_drafts(fresh, [](const auto&) { return 0; }, writer_.gate, now))
         drafts.emplace_back(std::move(draft)).instance_id = batch.maker;
     }
   };

@@ -12,7 +12,7 @@ namespace rollcall {
 namespace {
 
 struct AdapterNotice : WakeNotice {
-  Json address;
+  GivenAddress address;
   std::string phrase;
   int64_t pid = 0;
 };
@@ -69,7 +69,7 @@ Result<int64_t> addressed_pid(const Presence::Route& route) {
 Status run_adapter(const WakeConfig::Adapter& adapter, const Presence::Route& route,
                    const WakeNotice& notice, Duration timeout) {
   const int64_t pid = TRY(addressed_pid(route));
-  const AdapterNotice input{notice, route.address.to_json(), std::string(kWakePhrase), pid};
+  const AdapterNotice input{notice, route.address.as_given(), std::string(kWakePhrase), pid};
   const Result<Finished> ran =
       run_command(adapter.command, timeout, encode(input) + '\n', clean_environment());
   if (!ran)

@@ -33,16 +33,16 @@ std::string unknown_target_error(const std::string& identity) {
 
 }  // namespace
 
-SwarmLane::SwarmLane(Service& service, Waker& waker, int64_t bridge_pid)
-    : home_(service.home),
-      hosts_(service.hosts),
-      writer_(service.writer),
-      probes_(service.probes),
-      config_(service.config.swarm),
+SwarmLane::SwarmLane(const Home& home, const Hosts& hosts, Writer& writer, Waker& waker,
+                     Probes& probes, int64_t bridge_pid)
+    : home_(home),
+      hosts_(hosts),
+      writer_(writer),
+      probes_(probes),
+      config_(hosts.config.swarm),
       waker_(waker),
       bridge_pid_(bridge_pid) {
-  service.provide(api::swarm(), &SwarmLane::describe, *this);
-  service.probes.of[health::Component::kSwarm] = [this] { return health(); };
+  probes.of[health::Component::kSwarm] = [this] { return health(); };
   // Agents get one interval to report before any is nudged or recovered.
   check_all(false);
 }
@@ -147,8 +147,8 @@ void SwarmLane::recover(const SwarmConfig::Member& member, Memory& memory) {
   const Duration back_off =
       config_.interval * (int64_t{1} << std::min<int64_t>(++memory.recoveries, 16));
   memory.next_recovery = hosts_.clock.steady() + std::min<Duration>(back_off, kLongestBackOff);
-  writer_.committer.commit(
-      {{Draft{{}, events::WakeRecovery{member.identity, memory.recoveries, pid.has_value()}}}});
+  writer_.append(
+      {Draft{{}, events::WakeRecovery{member.identity, memory.recoveries, pid.has_value()}}});
 }
 
 void SwarmLane::pulse() {

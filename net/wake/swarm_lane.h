@@ -14,7 +14,10 @@ namespace rollcall {
 class SwarmLane {
  public:
   // `bridge_pid` is the process that started the daemon, or 0.
-  SwarmLane(Service& service, Waker& waker, int64_t bridge_pid);
+  SwarmLane(const Home& home, const Hosts& hosts, Writer& writer, Waker& waker, Probes& probes,
+            int64_t bridge_pid);
+
+  Status describe(const api::SwarmRequest& request, const Call& call);
 
   // To be called every swarm.interval.
   void pulse();
@@ -47,7 +50,6 @@ class SwarmLane {
   bool is_due_a_nudge(const Instance& instance, const Memory& memory) const;
   void nudge(const Instance& instance, Memory& memory);
   void recover(const SwarmConfig::Member& member, Memory& memory);
-  Status describe(const api::SwarmRequest& request, const Call& call);
 
   const Home& home_;
   const Hosts& hosts_;

@@ -29,10 +29,10 @@ std::string wake_reply(Seq seq, const std::string& reason, bool immediate) {
 
 }  // namespace
 
-Waker::Waker(Service& service)
-    : writer_(service.writer), probes_(service.probes), dependencies_(service.dependencies) {
-  service.provide(api::wake_instance(), &Waker::handle, *this);
-  service.probes.of[health::Component::kWake] = [this] { return health(); };
+Waker::Waker(Routes& routes, Writer& writer, Probes& probes, const Dependencies& dependencies)
+    : writer_(writer), probes_(probes), dependencies_(dependencies) {
+  routes.provide(api::wake_instance(), &Waker::handle, *this);
+  probes.of[health::Component::kWake] = [this] { return health(); };
 }
 
 health::Finding Waker::health() const {
@@ -50,14 +50,14 @@ health::Finding Waker::health() const {
 }
 
 Status Waker::handle(const WakeRequest& request, const Call& call) {
-  writer_.perform(call.operation, call.args, {}, call.operation.decide,
+  writer_.perform(request, call,
                   std::bind_front(&Waker::follow_up, this, request.policy, call.respond));
   return ok();
 }
 
 void Waker::wake(const WakeRequest& request) {
   writer_.commit(
-      decide(writer_.committer.ahead(), request, writer_.world()),
+      decide(writer_.committer.ahead(), request, writer_.queue.world()),
       std::bind_front(&Waker::follow_up, this, request.policy, [](const Result<std::string>&) {}));
 }
 
@@ -148,9 +148,8 @@ void Waker::record(const InstanceId& id, Seq seq, const std::string& adapter, co
 
   const Draft draft = outcome ? Draft{id, events::WakeDelivered{seq, adapter}}
                               : Draft{id, events::WakeFailed{seq, adapter, reason}};
-  writer_.committer.commit({{draft}},
-                           [reply = wake_reply(seq, reason, reason.empty()),
-                            respond = std::move(respond)](const Result<Seq>&) { respond(reply); });
+  writer_.append({draft}, [reply = wake_reply(seq, reason, reason.empty()),
+                           respond = std::move(respond)](const Result<Seq>&) { respond(reply); });
 }
 
 // A retry delivers nothing again. It says what came of the first try, as far as the log tells.

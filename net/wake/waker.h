@@ -5,7 +5,9 @@
 #include <map>
 #include <set>
 
-#include "net/handlers/service.h"
+#include "net/engine/routes.h"
+#include "net/engine/writer.h"
+#include "net/handlers/probes.h"
 #include "net/wake/delivery.h"
 #include "projections/registry/writes/messages.h"
 
@@ -15,7 +17,7 @@ namespace rollcall {
 // heartbeat; delivery only tries to make that come sooner.
 class Waker {
  public:
-  explicit Waker(Service& service);
+  Waker(Routes& routes, Writer& writer, Probes& probes, const Dependencies& dependencies);
 
   // For rollcall's own wakes.
   void wake(const WakeRequest& request);

@@ -4,6 +4,15 @@
 
 namespace rollcall {
 
+std::vector<TerminalCandidate> World::terminal_candidates(const TerminalSearch& search) const {
+  if (!terminals) return {};
+  for (const auto& [asked, found] : terminals->answers) {
+    if (asked == search) return found;
+  }
+  if (!terminals->unanswered) terminals->unanswered = search;
+  return {};
+}
+
 Error instance_not_found(std::string_view searched_for) {
   return fail(Code::kNotFound, "Instance not found").with("searched_for", searched_for);
 }

@@ -9,6 +9,13 @@
 
 namespace rollcall {
 
+// What has been looked up for one write. Finding a terminal may read all of /proc, and folders that
+// hang, so `decide` only asks. The answer is fetched elsewhere, and the write is decided again.
+struct TerminalLookups {
+  std::vector<std::pair<TerminalSearch, std::vector<TerminalCandidate>>> answers;
+  std::optional<TerminalSearch> unanswered;  // If so, the decision is not to be used.
+};
+
 struct World {
   std::string host;
   Timestamp now;
@@ -16,8 +23,9 @@ struct World {
   // Whether an id was ever used outside the registry: archived, or on a followed host.
   std::function<bool(const InstanceId&)> was_used;
   LivenessOf liveness;
-  std::function<std::vector<TerminalCandidate>(const TerminalSearch&)> terminal_candidates =
-      [](const TerminalSearch&) { return std::vector<TerminalCandidate>(); };
+  TerminalLookups* terminals = nullptr;  // Null where none can be looked up.
+
+  std::vector<TerminalCandidate> terminal_candidates(const TerminalSearch& search) const;
 };
 
 // What a write's reply has besides its instance.
@@ -27,9 +35,7 @@ struct Reply {
   std::vector<Message> messages;
   BriefForm owed_brief = BriefForm::kNone;
   bool brief_due = false;
-  int64_t stale_after_ms = 0;
 };
-BOOST_DESCRIBE_STRUCT(Reply, (), (seq, stale, messages, owed_brief, brief_due, stale_after_ms))
 
 struct Decision {
   std::vector<Draft> drafts;  // Appended together, or not at all. None for a write with no effect.

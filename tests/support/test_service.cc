@@ -35,10 +35,12 @@ Result<Json> TestService::call(std::string_view operation, Json args) {
 TestService::Pending TestService::begin(std::string_view operation, Json args) {
   auto pending = std::make_shared<Pending::element_type>();
   const Operation& named = operation_named(operation);
-  service_->call(named, std::move(args), {}, [pending, &named](const Result<std::string>& body) {
-    if (pending->has_value()) throw std::logic_error("A call was answered twice");
-    pending->emplace(read_reply(named, body));
-  });
+  service_->routes.call(named, {.others = std::move(args)}, {},
+                        [pending, &named](const Result<std::string>& body) {
+                          if (pending->has_value())
+                            throw std::logic_error("A call was answered twice");
+                          pending->emplace(read_reply(named, body));
+                        });
   return pending;
 }
 
@@ -81,7 +83,7 @@ void TestService::run_until(const std::function<bool()>& done) {
 
 void TestService::settle() {
   bool settled = false;
-  service().committer.commit({}, [&](const Result<Seq>&) { settled = true; });
+  service().writer.queue.after_sync([&](const Result<Seq>&) { settled = true; });
   run_until([&] { return settled; });
 }
 
@@ -137,6 +139,7 @@ Status TestService::start() {
                                         return found == liveness.end() ? Liveness::kRunning
                                                                        : found->second;
                                       },
+                                  .find_terminals = find_terminals,
                                   .medium = medium_,
                                   .snapshot_interval = snapshot_interval};
   service_ = TRY(Service::open(home_, config_, dependencies));

@@ -64,6 +64,7 @@ class TestService {
   uint64_t snapshot_interval = Ledger::Options().snapshot_interval;  // From the next start.
   std::function<std::string()> entropy;                              // A counter, unless replaced.
   std::map<int64_t, Liveness> liveness;   // By pid. A process that is not listed is running.
+  FindTerminals find_terminals;           // From the next start.
   std::function<void(Service&)> on_open;  // Runs before each later start, to provide handlers.
 
  private:

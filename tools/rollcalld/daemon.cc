@@ -113,18 +113,25 @@ Status run_daemon(const Home& home, const Launch& launch) {
   WorktreeObserver worktrees(service->writer, dependencies);
   LiveTranscriptObserver transcripts(service->writer, usage, dependencies,
                                      service->metrics.measured);
-  provide_import(*service, usage.jobs);
-  UnrecordedFinder unrecorded(*service);
+  provide_import(service->routes, service->writer, service->spool, service->history_queries,
+                 usage.jobs);
+  UnrecordedFinder unrecorded(home, service->routes, service->writer, service->spool, dependencies);
+  service->count_unrecorded = std::bind_front(&UnrecordedFinder::count_for, &unrecorded);
   note_earlier_setups(home, clock);
+  Task tick = [&] { service->writer.tick(); };  // A spooled report may wait for its terminal.
+  loop.every(service->tick_interval(), [&] { tick(); });
   TRY(start_service(loop, *service));
   malloc_trim(0);  // The snapshot's text, which can be larger than the state, is done with.
   bound_unusable_reports(Spool(home));
 
   PaneObserver panes(service->writer, dependencies);
   Notifier notifier(home, service->hosts, dependencies.post);
-  Waker waker(*service);
-  SwarmLane swarm(*service, waker, launch.started_by);
-  const auto follower = std::make_unique<Follower>(*service, in_fleet && !config.fleet.ship_only);
+  Waker waker(service->routes, service->writer, service->probes, dependencies);
+  SwarmLane swarm(home, service->hosts, service->writer, waker, service->probes, launch.started_by);
+  service->routes.provide(api::swarm(), &SwarmLane::describe, swarm);
+  const auto follower =
+      std::make_unique<Follower>(home, service->key, service->hosts, service->routes,
+                                 service->workers, in_fleet && !config.fleet.ship_only);
   const auto shipper =
       in_fleet ? std::make_unique<Shipper>(service->hosts, service->key, dependencies.post)
                : nullptr;
@@ -132,14 +139,14 @@ Status run_daemon(const Home& home, const Launch& launch) {
                       TRY(http::listen_in_home(home)));
   TRY(announce(home, config, tcp.authority));
   remove_quietly(home.stopped());
-  loop.every(service->tick_interval(), [&] {
+  tick = [&] {
     service->tick();
     panes.tick();
     transcripts.tick();
     worktrees.tick();
     unrecorded.tick();
     notifier.tick();
-  });
+  };
   loop.every(config.swarm.interval, [&] { swarm.pulse(); });
   loop.every(std::chrono::minutes(1), [&] { bound_own_log(home); });
   loop.every(std::chrono::minutes(1), [&] { bound_unusable_reports(Spool(home)); });

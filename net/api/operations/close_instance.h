@@ -17,7 +17,7 @@ inline Declared<CloseRequest> close_instance() {
            .for_models = "Mark an instance as finished."},
           {{&CloseRequest::instance_id, field::instance_id()},
            {&CloseRequest::reason, field::reason()},
-           field::request_id()}};
+           {&CloseRequest::request_id, field::request_id()}}};
 }
 
 }  // namespace rollcall::api

@@ -23,7 +23,7 @@ inline Declared<CheckpointRequest> create_checkpoint() {
        {&CheckpointRequest::next_steps, {"next_steps", Kind::kTexts, "What remains, in order."}},
        {&CheckpointRequest::work_state,
         {"work_state", Kind::kData, "Anything else that a successor needs, as an object."}},
-       field::request_id()}};
+       {&CheckpointRequest::request_id, field::request_id()}}};
 }
 
 }  // namespace rollcall::api

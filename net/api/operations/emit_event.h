@@ -22,7 +22,7 @@ inline Declared<EmitRequest> emit_event() {
            {&EmitRequest::event_type, field::event_type().needed()},
            {&EmitRequest::event_data, field::event_data()},
            {&EmitRequest::expected_seq, field::expected_seq()},
-           field::request_id()}};
+           {&EmitRequest::request_id, field::request_id()}}};
 }
 
 }  // namespace rollcall::api

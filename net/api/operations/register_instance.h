@@ -30,7 +30,7 @@ inline Declared<Registration> register_instance() {
        {&Registration::git, field::git()},
        {&Registration::address, field::address()},
        {&Registration::unroutable, field::unroutable()},
-       field::request_id()}};
+       {&Registration::request_id, field::request_id()}}};
 }
 
 }  // namespace rollcall::api

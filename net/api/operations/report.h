@@ -79,7 +79,7 @@ inline Declared<Report> report() {
        {&Report::unroutable, field::unroutable()},
        {&Report::take_messages,
         {"take_messages", Kind::kBoolean, "Whether waiting wakes can be handed to the agent."}},
-       field::request_id()}};
+       {&Report::request_id, field::request_id()}}};
 }
 
 }  // namespace rollcall::api

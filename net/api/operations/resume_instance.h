@@ -42,7 +42,7 @@ inline Declared<ResumeRequest> resume_instance() {
          .kind = Kind::kBoolean,
          .description = "Hold it for a harness that the caller is about to start.",
          .for_models = false}},
-       field::request_id()}};
+       {&ResumeRequest::request_id, field::request_id()}}};
 }
 
 }  // namespace rollcall::api

@@ -21,7 +21,7 @@ inline Declared<WakeRequest> wake_instance() {
          .kind = Kind::kChoice,
          .description = "Whether to try now (the default), or only leave the message.",
          .choices = {"immediate", "next_turn"}}},
-       field::request_id()}};
+       {&WakeRequest::request_id, field::request_id()}}};
 }
 
 }  // namespace rollcall::api

@@ -7,6 +7,7 @@ namespace rollcall {
 struct CloseRequest {
   std::string instance_id;
   std::string reason;
+  std::string request_id;
 };
 
 Result<Decision> decide(const Registry& registry, const CloseRequest& request, const World& world);

@@ -6,7 +6,7 @@ namespace rollcall {
 
 struct HeartbeatRequest : events::Heartbeat {
   std::string instance_id;
-  AddressType address;
+  GivenAddress address;
 };
 
 Result<Decision> decide(const Registry& registry, const HeartbeatRequest& request,

@@ -10,6 +10,7 @@ struct WakeRequest {
   std::string message;
   events::WakePolicy policy = events::WakePolicy::kImmediate;
   std::string source;  // Set only by rollcall's own.
+  std::string request_id;
 };
 
 Result<Decision> decide(const Registry& registry, const WakeRequest& request, const World& world);

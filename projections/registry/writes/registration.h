@@ -4,11 +4,14 @@
 
 namespace rollcall {
 
-// All of an address that is ever stored.
-struct AddressType {
+// As a caller gave it. Only its type is ever stored.
+struct GivenAddress {
   std::string type;
+  std::string value;
+  std::string app_name;
+  std::string adapter;
 };
-BOOST_DESCRIBE_STRUCT(AddressType, (), (type))
+BOOST_DESCRIBE_STRUCT(GivenAddress, (), (type, value, app_name, adapter))
 
 struct Registration {
   std::string project;
@@ -20,8 +23,9 @@ struct Registration {
   HarnessFacts harness;
   Process process;
   GitFacts git;
-  AddressType address;
+  GivenAddress address;
   bool unroutable = false;
+  std::string request_id;
 };
 
 Result<Decision> decide(const Registry& registry, const Registration& request, const World& world);

@@ -388,19 +388,23 @@ const Instance* calling_subagent(const Registry& registry, const Report& report)
 
 }  // namespace
 
-Result<Decision> decide(const Registry& registry, Report report, const World& world) {
+Result<Decision> decide(const Registry& registry, const Report& report, const World& world) {
   if (report.harness.session_id.empty() && !report.session_is_a_guess()) {
     return invalid("'harness.session_id' is required: it says which conversation this is")
         .with("field", "harness.session_id");
   }
-  report.harness.name = ascii_lower(report.harness.name);
+  if (std::string name = ascii_lower(report.harness.name); name != report.harness.name) {
+    Report renamed = report;
+    renamed.harness.name = std::move(name);
+    return decide(registry, renamed, world);
+  }
   const Instance* child = unnamed_subagent(registry, report);
   if (!child) child = calling_subagent(registry, report);
-  if (child) {
-    report.harness.session_id = child->profile->harness.session_id;
-    report.agent_id = child->profile->agent_id;
-  }
-  return ReportDecider(registry, report, world).decide();
+  if (!child) return ReportDecider(registry, report, world).decide();
+  Report of_child = report;
+  of_child.harness.session_id = child->profile->harness.session_id;
+  of_child.agent_id = child->profile->agent_id;
+  return ReportDecider(registry, of_child, world).decide();
 }
 
 }  // namespace rollcall

@@ -43,6 +43,6 @@ struct Report : Registration {
 
 // Finds, links or registers the conversation's instance and appends what was reported, in one
 // decision, so that a bridge and a hook that race still make one instance.
-Result<Decision> decide(const Registry& registry, Report report, const World& world);
+Result<Decision> decide(const Registry& registry, const Report& report, const World& world);
 
 }  // namespace rollcall

@@ -10,10 +10,11 @@ struct ResumeRequest {
   std::string instance_id_hint;
   HarnessFacts harness;
   Process process;
-  AddressType address;
+  GivenAddress address;
   std::string instance_id;  // The caller's own.
   bool dry_run = false;
   bool launching = false;
+  std::string request_id;
 };
 
 struct Resumption {

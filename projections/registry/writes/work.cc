@@ -5,7 +5,7 @@
 namespace rollcall {
 namespace {
 
-Status add_emitted(Decision& decision, const Registry& registry, GivenEvent event,
+Status add_emitted(Decision& decision, const Registry& registry, GivenEvent&& event,
                    const World& world) {
   TRY(check_event_type(event.draft.given_type));
   const Instance& instance = *TRY(find_open(registry, event.draft.instance_id.text(), world));
@@ -22,11 +22,14 @@ Status add_emitted(Decision& decision, const Registry& registry, GivenEvent even
 
 }  // namespace
 
+GivenEvent GivenEvent::of(const OwnEvent& event) {
+  return {Draft::given(InstanceId(event.instance_id), event.event_type, event.event_data),
+          event.expected_seq};
+}
+
 Result<Decision> decide(const Registry& registry, const EmitRequest& request, const World& world) {
   Decision decision;
-  Draft draft =
-      Draft::given(InstanceId(request.instance_id), request.event_type, request.event_data);
-  TRY(add_emitted(decision, registry, {std::move(draft), request.expected_seq}, world));
+  TRY(add_emitted(decision, registry, GivenEvent::of(request), world));
   return decision;
 }
 

@@ -5,21 +5,34 @@
 
 namespace rollcall {
 
-struct EmitRequest {
+struct OwnEvent {
   std::string instance_id;
   std::string event_type;
   Json event_data;
   std::optional<Seq> expected_seq;
 };
+BOOST_DESCRIBE_STRUCT(OwnEvent, (), (instance_id, event_type, event_data, expected_seq))
 
-// An event as a caller gave it, with its instance as that was typed.
+struct EmitRequest : OwnEvent {
+  std::string request_id;
+};
+
+struct BatchRequest {
+  std::vector<OwnEvent> events;
+  std::string request_id;
+};
+
+// One that is ready to be decided, with its instance as that was typed.
 struct GivenEvent {
+  static GivenEvent of(const OwnEvent& event);
+
   Draft draft;
   std::optional<Seq> expected_seq;
 };
 
 struct CheckpointRequest : events::Checkpoint {
   std::string instance_id;
+  std::string request_id;
 };
 
 Result<Decision> decide(const Registry& registry, const EmitRequest& request, const World& world);

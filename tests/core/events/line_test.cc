@@ -75,7 +75,7 @@ TEST(EventFilter, AppliesEachCondition) {
       {"contains", "\"café\"", "command"}};
   const auto project_of = [](const InstanceId&) { return "Odin"; };
   const auto query_of = [](const char* name, const char* value) {
-    return api::query_events().decode({{name, value}});
+    return api::query_events().read({{name, value}}, {}).value();
   };
   for (const auto& [name, hit, miss] : conditions) {
     EXPECT_TRUE(EventFilter(query_of(name, hit), project_of).accepts(event)) << name;

@@ -14,9 +14,10 @@ class McpPaging : public testing::Test, protected TestService {
     const Operation& operation = operation_named(name);
     const Json arguments = mcp::tool_arguments(operation, sent);
     std::optional<mcp::ToolResult> result;
-    service().call(operation, arguments, {}, [&](const Result<std::string>& outcome) {
-      result = mcp::tool_result(operation, arguments, outcome);
-    });
+    service().routes.call(operation, {.others = arguments}, {},
+                          [&](const Result<std::string>& outcome) {
+                            result = mcp::tool_result(operation, arguments, outcome);
+                          });
     run_until([&] { return result.has_value(); });
     EXPECT_LT(count_chars(result->text), 10'000U);
     EXPECT_FALSE(result->is_error) << result->text;

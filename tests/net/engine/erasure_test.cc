@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/events/words.h"
 #include "eventlog/copy.h"
+#include "net/api/operations/wake_instance.h"
 #include "projections/registry/writes/observation.h"
 #include "tests/support/test_service.h"
 #include "tests/support/traces.h"
@@ -97,7 +98,7 @@ TEST_F(Erasing, IsNotUndoneByAnObserver) {
     const Registry& registry = service().committer.ahead();
     Decision decision;
     add_observation(decision, registry, *registry.find(id), {.title = kPlanted});
-    service().committer.commit({decision.drafts});
+    service().writer.append(decision.drafts);
     settle();
   };
   observe();
@@ -272,8 +273,7 @@ class Folds : public testing::TestWithParam<int>, protected TestService {
 
 TEST_P(Folds, DifferOnlyInWords) {
   on_open = [](Service& service) {
-    service.serve(operation_named("wake_instance"),
-                  std::bind_front(&Writer::handle, &service.writer));
+    service.routes.provide(api::wake_instance(), &Writer::handle<WakeRequest>, service.writer);
   };
   restart();
   for (int count = 0; count < 120; ++count) step();

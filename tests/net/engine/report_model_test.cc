@@ -81,7 +81,7 @@ class ReportModel : public testing::TestWithParam<int>, protected TestService {
       go_down(true);
     }
     report["occurred_at"] = format_time(clock.wall());
-    must(Spool(home()).add({report, identify_process(harness.pid)}));
+    must(Spool(home()).add({report, identify_process(harness.pid)}, text_at(report, "request_id")));
   }
 
   // A bridge can only guess until the start hook has run, and its goodbye may come after the end.

@@ -95,8 +95,8 @@ TEST_F(Writes, AClashIsDrawnAgainEvenWithAnArchivedId) {
   EXPECT_NE(enroll(), taken);
   EXPECT_EQ(draws, 3);
 
-  service().committer.commit({{Draft{InstanceId(taken), events::Archived()}}},
-                             [](const Result<Seq>&) {});
+  service().writer.append({Draft{InstanceId(taken), events::Archived()}},
+                          [](const Result<Seq>&) {});
   settle();
   draws = 1;
   EXPECT_NE(enroll(), taken);
@@ -153,8 +153,8 @@ TEST_F(Writes, NothingFollowsTheLastEventOfAStop) {
   bool stopped = false;
   service().stop([&] { stopped = true; });
   std::optional<Result<Seq>> late;
-  service().committer.commit({{Draft::given(InstanceId(id), "note", {})}},
-                             [&](Result<Seq> outcome) { late = std::move(outcome); });
+  service().writer.append({Draft::given(InstanceId(id), "note", {})},
+                          [&](Result<Seq> outcome) { late = std::move(outcome); });
   run_until([&] { return stopped && late; });
   EXPECT_FALSE(*late);
   EXPECT_TRUE(service().ledger->state().stopped);
@@ -162,7 +162,7 @@ TEST_F(Writes, NothingFollowsTheLastEventOfAStop) {
 
 TEST_F(Writes, ALongFoldSeesEachEventOnceInEitherOrder) {
   const std::vector beats(45'000, Draft{InstanceId(id), events::Heartbeat()});
-  service().committer.commit({beats}, [](const Result<Seq>&) {});
+  service().writer.append(beats, [](const Result<Seq>&) {});
   settle();
   for (const bool descending : {false, true}) {
     uint64_t count = 0;

@@ -111,7 +111,8 @@ TEST_F(HealthChecks, SeeAnUnusableSpoolFileAndLeaveIt) {
 TEST_F(HealthChecks, SeeASpoolFileThatCannotBeDecided) {
   entropy = []() -> std::string { throw std::runtime_error("no entropy"); };
   must(Spool(home()).add({json(R"({"source": "hook", "kind": "start", "project": "odin",
-                                   "harness": {"name": "claude", "session_id": "one"}})")}));
+                                   "harness": {"name": "claude", "session_id": "one"}})")},
+                         "one"));
   tick();
   EXPECT_EQ(verdict(), "degraded spool_unusable");
   EXPECT_EQ(events({{"event_type", "log_gap"}}).size(), 1U);

@@ -19,8 +19,8 @@ class Metrics : public testing::Test, protected TestService {
   // Each series of the Prometheus text, as "name{labels}", with its value.
   std::map<std::string, double> scrape() {
     std::istringstream text;
-    service().call(operation_named("prometheus"), Json::object(), {},
-                   [&](Result<std::string> body) { text.str(must(std::move(body))); });
+    service().routes.call(operation_named("prometheus"), {}, {},
+                          [&](Result<std::string> body) { text.str(must(std::move(body))); });
     std::map<std::string, double> series;
     for (std::string line; std::getline(text, line);) {
       const size_t space = line.rfind(' ');

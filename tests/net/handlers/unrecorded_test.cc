@@ -35,7 +35,9 @@ class UnrecordedConversations : public testing::Test {
 
   const Scratch store;
   TestService rollcall;
-  UnrecordedFinder finder{rollcall.service()};
+  Service& service = rollcall.service();
+  UnrecordedFinder finder{service.home, service.routes, service.writer, service.spool,
+                          service.dependencies};
 };
 
 TEST_F(UnrecordedConversations, AreLoggedSoonAfterAStartAndThenHourly) {

@@ -18,7 +18,9 @@ using namespace std::chrono_literals;
 // A service with a lane, on a clock that only the test moves.
 class Watched : public TestService {
  public:
-  explicit Watched(SwarmConfig swarm) : TestService(config_with(std::move(swarm))) {}
+  explicit Watched(SwarmConfig swarm) : TestService(config_with(std::move(swarm))) {
+    service().routes.provide(api::swarm(), &SwarmLane::describe, lane);
+  }
 
   // Gives the lines that the pulse logged.
   std::vector<std::string> pulse() {
@@ -47,8 +49,8 @@ class Watched : public TestService {
     return {};
   }
 
-  Waker waker{service()};
-  SwarmLane lane{service(), waker, 0};
+  Waker waker{service().routes, service().writer, service().probes, service().dependencies};
+  SwarmLane lane{home(), service().hosts, service().writer, waker, service().probes, 0};
 
  private:
   static Config config_with(SwarmConfig swarm) {

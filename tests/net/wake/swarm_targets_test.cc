@@ -3,8 +3,9 @@
 #include <gtest/gtest.h>
 
 #include "core/base/text.h"
-#include "core/home/toml.h"
+#include "core/home/config.h"
 #include "tests/support/results.h"
+#include "tests/support/scratch.h"
 
 namespace rollcall {
 namespace {
@@ -15,7 +16,10 @@ constexpr const char* kTeamToml = R"(
 )";
 
 SwarmTargets targets_for(const std::string& toml, const SwarmFacts& facts) {
-  return resolve_targets(SwarmConfig::from(must(parse_toml(toml))), facts);
+  const Scratch scratch;
+  const Home home(scratch.path());
+  must(write_file(home.config(), toml));
+  return resolve_targets(must(Config::load(home)).swarm, facts);
 }
 
 std::string source_toml(std::string_view source) {

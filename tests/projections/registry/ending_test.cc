@@ -20,9 +20,7 @@ TerminalCandidate client_with(int64_t pid) {
 
 class Endings : public testing::Test, protected Fold {
  protected:
-  Endings() {
-    world.terminal_candidates = [this](const TerminalSearch&) { return terminal_candidates; };
-  }
+  Endings() { terminal_candidates = {client_with(kFront)}; }
 
   InstanceId hook(const char* kind, Json args = Json::object()) {
     args.update(
@@ -44,7 +42,6 @@ class Endings : public testing::Test, protected Fold {
 
   std::string session = "one";
   Process reporter = process_with(kFront);
-  std::vector<TerminalCandidate> terminal_candidates = {client_with(kFront)};
 };
 
 TEST_F(Endings, FollowFromWhatElseWent) {

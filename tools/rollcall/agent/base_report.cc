@@ -71,7 +71,7 @@ Exclusion exclusion_in(const Home& home) {
   return guessed ? guessed.value() : Exclusion();
 }
 
-Json envelope_fields(const Home& home) {
+Envelope Envelope::read(const Home& home) {
   const auto read = [](const char* name) { return variable(name); };
   Result<std::optional<Address>> address = read_envelope(read, {});
   // Most agents need nothing from config.toml, so it is read only if the built-in ways will not do.
@@ -79,31 +79,37 @@ Json envelope_fields(const Home& home) {
     address = read_envelope(
         read, {config.value().wake.adapter_names(), config.value().wake.allowed_hosts});
   }
-  if (address)
-    return address.value() ? Json{{"address", address.value()->to_json()}} : Json::object();
+  if (address) return address.value() ? Envelope{address.value()->as_given()} : Envelope();
   warn(address.error().message + ". This instance is recorded, but cannot be woken.");
-  return {{"unroutable", true}};
+  return {.unroutable = true};
 }
 
-bool warn_if_refused(const Json& report, const Json& reply) {
-  if (!has(report, "address") || !flag_at(reply, "unroutable")) return false;
+void Envelope::add_to(Report& report) const {
+  report.address = address;
+  report.unroutable = unroutable;
+}
+
+bool warn_if_refused(const Report& report, bool is_unroutable) {
+  if (report.address.type.empty() || !is_unroutable) return false;
   warn(
       "The daemon cannot deliver to ROLLCALL_INSTANCE_ADDRESS, so this instance cannot be woken. "
       "If config.toml has changed, run `rollcall restart`.");
   return true;
 }
 
-Json base_report(std::string_view source, Json harness, const Workplace& workplace, int64_t pid,
-                 bool shared_process) {
-  Json report = {
-      {"source", source}, {"harness", std::move(harness)}, {"project", workplace.project}};
-  put(report, "git", as_json(workplace.git));
-  if (pid > 0) report["process"] = {{"pid", pid}};
-  if (pid > 0 && shared_process) report["process"]["shared"] = true;
+Report base_report(Report::Source source, HarnessFacts harness, const Workplace& workplace,
+                   int64_t pid, bool shared_process) {
+  Report report;
+  report.source = source;
+  report.harness = std::move(harness);
+  report.project = workplace.project;
+  report.git = workplace.git;
+  if (pid > 0) report.process = {.pid = pid, .shared = shared_process};
   // A shared process hands every conversation the environment of the first.
   if (shared_process) return report;
-  put(report, "identity", shorten(identity_variable(), 128));
-  if (source != "statusline") put(report, "resumes", shorten(variable("ROLLCALL_RESUME"), 256));
+  report.identity = shorten(identity_variable(), 128);
+  if (source != Report::Source::kStatusline)
+    report.resumes = shorten(variable("ROLLCALL_RESUME"), 256);
   return report;
 }
 

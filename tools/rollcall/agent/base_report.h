@@ -4,6 +4,7 @@
 #include "core/home/exclusion.h"
 #include "core/home/home.h"
 #include "core/os/workplace.h"
+#include "projections/registry/writes/report.h"
 
 namespace rollcall {
 
@@ -17,16 +18,22 @@ Exclusion exclusion_in(const Home& home);
 // Whether it covers the path, or the folder that the harness was started in.
 bool is_excluded_here(const Exclusion& exclusion, const Path& path);
 
-// The boot envelope, as fields of a report: `address`, or `unroutable` and a line on stderr, or
-// none.
-Json envelope_fields(const Home& home);
+// What the boot envelope gives: an address, or `unroutable` and a line on stderr, or neither.
+struct Envelope {
+  static Envelope read(const Home& home);
+  void add_to(Report& report) const;
+
+  GivenAddress address;
+  bool unroutable = false;
+};
+BOOST_DESCRIBE_STRUCT(Envelope, (), (address, unroutable))
 
 // The daemon goes by the settings that it started with, so it may refuse an address that the
 // present ones allow. True if it did, and that was said on stderr.
-bool warn_if_refused(const Json& report, const Json& reply);
+bool warn_if_refused(const Report& report, bool is_unroutable);
 
-// Arguments for POST /v1/reports, but for `kind`. `harness` is as in an instance.
-Json base_report(std::string_view source, Json harness, const Workplace& workplace, int64_t pid,
-                 bool shared_process);
+// A report, but for its kind.
+Report base_report(Report::Source source, HarnessFacts harness, const Workplace& workplace,
+                   int64_t pid, bool shared_process);
 
 }  // namespace rollcall

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "net/api/mcp.h"
+#include "tools/rollcall/agent/base_report.h"
 #include "tools/rollcall/cli/daemon_link.h"
 
 namespace rollcall {
@@ -29,21 +30,22 @@ class BridgeSession {
   void leave();
 
  private:
-  Json report(std::string_view kind, const Json& meta = {}) const;
-  Result<std::string> send(const Json& report);
+  Report report(Report::Kind kind, const Json& meta = {}) const;
+  Result<std::string> send(const Report& report);
   Result<std::string> register_caller(const mcp::Call& call);
+  Result<std::string> serve_without_presence(const Operation& operation, Json args);
 
   const Home home_;
   DaemonLink daemon_;
   const int64_t harness_pid_;
   const bool presence_;
-  const Json envelope_;
+  const Envelope envelope_;
   std::string harness_ = "mcp";
   std::string session_guess_;
   bool warned_ = false;
   std::string instance_id_;  // The last that the daemon named as this conversation's.
   Duration stale_after_ = std::chrono::seconds(120);
-  std::map<std::string, Json> conversations_;  // Each one's last report, to end it with.
+  std::map<std::string, Report> conversations_;  // Each one's last report, to end it with.
 };
 
 }  // namespace rollcall

@@ -10,6 +10,10 @@
 #include "core/home/spool.h"
 #include "core/json/skim.h"
 #include "core/os/processes.h"
+#include "net/api/operations/get_brief.h"
+#include "net/api/operations/report.h"
+#include "net/api/replies/brief.h"
+#include "net/api/replies/write.h"
 #include "tools/rollcall/agent/base_report.h"
 #include "tools/rollcall/agent/hook_report.h"
 #include "tools/rollcall/views/terminal.h"
@@ -24,23 +28,24 @@ constexpr int kInputSilenceMs = 400;
 // The daemon has just answered, and a model without its brief works blind.
 constexpr Duration kPatienceForBrief(1500);
 
-Status spool_report(const Home& home, const Json& scrubbed, Timestamp occurred_at) {
-  Spool::Entry entry{without(scrubbed, {"take_messages", "address"})};
-  entry.report["occurred_at"] = format_time(occurred_at);
-  if (const auto pid = integer_at(at(entry.report, "process"), "pid"))
-    entry.process = identify_process(*pid);
+Status spool_report(const Home& home, Report report, Timestamp occurred_at) {
+  report.take_messages = false;
+  report.address = {};
+  report.occurred_at = occurred_at;
+  const Process process = report.process ? identify_process(report.process.pid) : Process();
   TRY(home.prepare());
-  return Spool(home).add(entry);
+  return Spool(home).add({api::report().encode(report), process}, report.request_id);
 }
 
-// Gives the reply, or null if the report was spooled instead. What the daemon refuses it would
-// refuse again, so that is left out, and if nothing can be recorded the loss is counted.
-Result<Json> send_report(Invocation& invocation, HookReport& report, Json args, Duration patience,
-                         Timestamp occurred_at) {
+// The reply is blank if the report was spooled instead. What the daemon refuses it would refuse
+// again, so that is left out, and if nothing can be recorded the loss is counted.
+Result<api::ReportReply> send_report(Invocation& invocation, const Report& report,
+                                     Duration patience, Timestamp occurred_at) {
+  Json args = api::report().encode(report);
   for (const Deadline deadline = deadline_in(patience); !has_passed(deadline);) {
     invocation.daemon.set_patience(
         std::chrono::ceil<Duration>(deadline - std::chrono::steady_clock::now()));
-    Result<Json> reply = invocation.daemon.call_for_json("report", args);
+    auto reply = invocation.daemon.ask<api::ReportReply>("report", args);
     if (reply) return reply;
     const Error& error = reply.error();
     if (!has(error.details, "field") && error.code != Code::kTooLarge) break;
@@ -51,40 +56,42 @@ Result<Json> send_report(Invocation& invocation, HookReport& report, Json args, 
                 "run `rollcall restart`",
                 error.message);
   }
-  TRY(spool_report(invocation.home, report.scrubbed(args), occurred_at));
-  return Json();
+  TRY(spool_report(invocation.home, report, occurred_at));
+  return api::ReportReply();
 }
 
 // Empty if none is owed, or it cannot be had now. Then it stays owed, for the next hook.
-std::string owed_brief(DaemonLink& daemon, const Json& reply) {
-  if (!has(reply, "owed_brief")) return {};
+std::string owed_brief(DaemonLink& daemon, const api::ReportReply& reply) {
+  if (reply.owed_brief == BriefForm::kNone) return {};
   daemon.set_patience(kPatienceForBrief);
-  const Result<Json> brief = daemon.call_for_json(
-      "get_brief",
-      {{"instance_id", at(reply, "instance_id")}, {"short", at(reply, "owed_brief") == "short"}});
-  return brief ? text_at(brief.value(), "brief") : "";
+  const auto brief = daemon.ask<api::BriefReply>(
+      api::get_brief(), {reply.instance_id.text(), reply.owed_brief == BriefForm::kShort});
+  return brief ? brief.value().brief : "";
 }
 
-Status confirm_brief(Invocation& invocation, HookReport& report) {
-  Json confirmation = pick(report.args(), {"source", "harness", "process"});
-  confirmation.update({{"kind", "briefed"}, {"request_id", new_request_id()}});
-  TRY(send_report(invocation, report, confirmation, kPatienceBehindOthers, wall_time()));
+Status confirm_brief(Invocation& invocation, const Report& report) {
+  Report confirmation;
+  confirmation.kind = Report::Kind::kBriefed;
+  confirmation.harness = report.harness;
+  confirmation.process = report.process;
+  confirmation.request_id = new_request_id();
+  TRY(send_report(invocation, confirmation, kPatienceBehindOthers, wall_time()));
   return ok();
 }
 
 // What the model is told: its id at each start, its brief when it has been away, and messages.
-std::string context_for(const Json& report, const Json& reply, const std::string& brief) {
+std::string context_for(const Report& report, const api::ReportReply& reply,
+                        const std::string& brief) {
   std::vector<std::string> paragraphs;
-  if (has(reply, "instance_id") && (text_at(report, "kind") == "start" || !brief.empty())) {
+  if (!reply.instance_id.empty() && (report.kind == Report::Kind::kStart || !brief.empty())) {
     paragraphs.push_back(
         fmt::format("rollcall: you are instance {}. Your work is recorded automatically.",
-                    text_at(reply, "instance_id")));
+                    reply.instance_id.text()));
   }
   if (!brief.empty()) paragraphs.push_back(brief);
-  for (const Json& message : list_at(reply, "messages")) {
+  for (const Message& message : reply.messages) {
     paragraphs.push_back(fmt::format("rollcall: a message was left for you at {}:\n{}",
-                                     text_at(message, "time"),
-                                     without_tags(text_at(message, "message"))));
+                                     format_time(message.time), without_tags(message.message)));
   }
   return join(paragraphs, "\n\n");
 }
@@ -116,19 +123,19 @@ Result<int> run_hook(Invocation& invocation) {
   if (!payload.is_object()) return invalid("The hook's input is not a JSON object");
   std::optional<HookCall> call = harness->read_hook(payload);
   if (!call || trim(call->conversation.session_id).empty()) return 0;
-  HookReport report(invocation.home, *harness, std::move(*call));
-  if (report.args().is_null()) return 0;
+  const std::optional<Report> report = report_of(invocation.home, *harness, std::move(*call));
+  if (!report) return 0;
 
   const bool behind_others =
-      text_at(report.args(), "kind") != "start" && !Spool(invocation.home).is_empty();
-  const Json reply =
-      TRY(send_report(invocation, report, report.args(),
-                      behind_others ? kPatienceBehindOthers : kHookPatience, occurred_at));
-  warn_if_refused(report.args(), reply);
+      report->kind != Report::Kind::kStart && !Spool(invocation.home).is_empty();
+  invocation.daemon.prefer_minimal_replies();
+  const api::ReportReply reply = TRY(send_report(
+      invocation, *report, behind_others ? kPatienceBehindOthers : kHookPatience, occurred_at));
+  warn_if_refused(*report, reply.unroutable);
   const std::string brief = owed_brief(invocation.daemon, reply);
-  const std::string context = context_for(report.args(), reply, brief);
+  const std::string context = context_for(*report, reply, brief);
   if (!context.empty()) print_json(dump(harness->context_output(payload, context)));
-  if (!brief.empty() && std::fflush(stdout) == 0) TRY(confirm_brief(invocation, report));
+  if (!brief.empty() && std::fflush(stdout) == 0) TRY(confirm_brief(invocation, *report));
   return 0;
 }
 

@@ -4,8 +4,8 @@
 
 #include "core/base/text.h"
 #include "core/os/growing_file.h"
-#include "net/api/scrub.h"
-#include "net/api/trim.h"
+#include "net/api/operations/report.h"
+#include "net/privacy/privacy_gate.h"
 #include "tools/rollcall/agent/base_report.h"
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/cli/daemon_link.h"
@@ -61,6 +61,20 @@ void complete_from_transcript(const Harness& harness, HookCall& call) {
     ended->reply = last_reply_in(harness, path);
 }
 
+// All but its event.
+void add_call(Report& report, const HookCall& call, const PrivacyGate& gate) {
+  report.kind = enum_named<Report::Kind>(name_of(call.kind)).value();
+  report.cause = gate.pass_text(call.cause, 50);
+  report.reason = gate.pass_text(call.reason, 200);
+  report.model = gate.pass_text(call.model, 100);
+  report.title = gate.pass_title(call.title);
+  report.context_percent = call.context_percent;
+  report.state = call.state;
+  report.take_messages = call.take_messages;
+  report.agent_id = call.agent_id.size() > 200 ? gate.pass_text(call.agent_id, 200) : call.agent_id;
+  report.agent_type = gate.pass_text(call.agent_type, 50);
+}
+
 }  // namespace
 
 int64_t hooking_pid(const Harness& harness) {
@@ -69,67 +83,38 @@ int64_t hooking_pid(const Harness& harness) {
   return told && *told > 0 && *told <= INT32_MAX ? static_cast<int64_t>(*told) : harness_pid();
 }
 
-HookReport::HookReport(const Home& home, const Harness& harness, HookCall call) {
-  if (Result<Config> config = Config::load(home)) config_ = std::move(config).value();
+std::optional<Report> report_of(const Home& home, const Harness& harness, HookCall call) {
+  const Result<Config> loaded = Config::load(home);
+  // With no settings, what the user wants kept out is not known, so no words are kept.
+  const Config config = loaded ? loaded.value()
+                               : Config{.record_prompts = false,
+                                        .record_replies = false,
+                                        .exclusion = exclusion_in(home)};
   const HarnessFacts& told = call.conversation;
   const Path cwd = shorten(told.cwd.empty() ? current_folder().string() : told.cwd, 4096);
-  exclusion_ = config_ ? config_->exclusion : exclusion_in(home);
-  if (is_excluded_here(exclusion_, cwd)) return;
+  if (is_excluded_here(config.exclusion, cwd)) return std::nullopt;
   const Workplace workplace = workplace_of(cwd);
   complete_from_transcript(harness, call);
   const HarnessFacts conversation{std::string(harness.name), shorten(told.session_id, 256), cwd,
                                   shorten(told.transcript_path, 4096)};
   // A service with no client has only the environment of whichever terminal started it.
   const bool is_shared = harness.shares_process || call.client_pid == 0;
-  args_ = base_report("hook", as_json(conversation), workplace,
-                      call.client_pid ? *call.client_pid : hooking_pid(harness), is_shared);
-  args_["kind"] = name_of(call.kind);
-  put(args_, "cause", fit(call.cause, 50));
-  put(args_, "reason", fit(call.reason, 200));
-  put(args_, "model", fit(call.model, 100));
-  if (config_ && config_->record_prompts)
-    put(args_, "title", one_line(fit(call.title, 2 * limits::kLineChars), limits::kLineChars));
-  if (call.context_percent) args_["context_percent"] = *call.context_percent;
-  if (call.state) args_["state"] = name_of(*call.state);
+  Report report = base_report(Report::Source::kHook, conversation, workplace,
+                              call.client_pid ? *call.client_pid : hooking_pid(harness), is_shared);
+  if (!is_shared && call.agent_id.empty()) Envelope::read(home).add_to(report);
+  if (call.cause != "startup") report.resumes.clear();
+  report.request_id = new_request_id();
+
+  // The daemon has a gate too, but that goes by the settings that it started with.
+  const PrivacyGate gate(config);
+  add_call(report, call, gate);
   if (call.kind == HookCall::Kind::kEvent) {
-    // With no settings, what the user wants kept out is not known, so no words are kept.
-    trim_event(call.event,
-               {.fit = std::bind_front(&HookReport::fit, this),
-                .is_excluded = [&](const Path& file) { return is_excluded_here(exclusion_, file); },
-                .cwd = cwd,
-                .root = workplace.root,
-                .keeps_commands = config_.has_value(),
-                .keeps_prompts = config_ && config_->record_prompts,
-                .keeps_replies = config_ && config_->record_replies});
-    args_["event_type"] = events::type_of(call.event);
-    args_["event_data"] = event_data(call.event);
+    Draft event{{}, std::move(call.event)};
+    gate.pass_found(event, {.cwd = cwd, .root = workplace.root, .keeps_texts = loaded.has_value()});
+    report.event_type = event.type();
+    report.event_data = event_data(event.body);
   }
-  if (call.take_messages) args_["take_messages"] = true;
-  put(args_, "agent_id", fit(call.agent_id, 200));
-  put(args_, "agent_type", fit(call.agent_type, 50));
-  if (!is_shared && call.agent_id.empty()) args_.update(envelope_fields(home));
-  args_["request_id"] = new_request_id();
-  if (call.cause != "startup") args_.erase("resumes");
-  // The daemon scrubs too, but by the settings that it started with.
-  if (!config_ || !config_->record_prompts || !config_->redact_patterns.empty() ||
-      !config_->exclusion.empty())
-    args_ = scrubbed(args_);
-}
-
-// Compiling the user's patterns is slow, so it waits until they are needed.
-const Redactor& HookReport::redactor() {
-  if (!redactor_) redactor_ = config_ ? config_->redactor().value() : Redactor::create({}).value();
-  return *redactor_;
-}
-
-std::string HookReport::fit(const std::string& text, size_t max_chars) {
-  return text.size() > max_chars ? redact_and_cut(redactor(), text, max_chars) : text;
-}
-
-Json HookReport::scrubbed(Json report) {
-  report = without(report, {});
-  scrub_arguments(report, redactor(),
-                  config_.value_or(Config{.record_prompts = false, .record_replies = false}));
+  gate.pass_request(operation_named("report").arguments, report);
   return report;
 }
 

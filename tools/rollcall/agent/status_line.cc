@@ -4,6 +4,8 @@
 
 #include "core/base/text.h"
 #include "core/os/processes.h"
+#include "net/api/operations/report.h"
+#include "projections/registry/instance_reply.h"
 #include "tools/rollcall/agent/base_report.h"
 #include "tools/rollcall/agent/hook.h"
 #include "tools/rollcall/agent/hook_report.h"
@@ -12,16 +14,16 @@
 namespace rollcall {
 namespace {
 
-std::string status_text(const Json& instance, const Json& percent) {
-  const std::string context = percent.is_number() ? dump(percent) + "%" : "-";
-  const std::optional<Timestamp> created = read_time(text_at(instance, "created_at"));
-  if (!created) return "Instance: unknown | Context: " + context;
+// `told` is the harness's own figure, for when the daemon gives none.
+std::string status_text(const InstanceReply& instance, std::optional<int> told) {
+  if (instance.created_at == Timestamp())
+    return "Instance: unknown | Context: " + (told ? fmt::format("{}%", *told) : "-");
   const std::chrono::duration<double, std::ratio<3600>> active =
-      std::max(wall_time() - *created, Duration(0));
-  return fmt::format(
-      "Instance: {} | Epic: {} | Context: {} | Active: {:.1f}h", text_at(instance, "instance_id"),
-      has(instance, "current_epic") ? shorten(text_at(instance, "current_epic"), 40) : "-", context,
-      active.count());
+      std::max(wall_time() - instance.created_at, Duration(0));
+  return fmt::format("Instance: {} | Epic: {} | Context: {}% | Active: {:.1f}h",
+                     instance.instance_id.text(),
+                     instance.current_epic.empty() ? "-" : shorten(instance.current_epic, 40),
+                     instance.context_percent, active.count());
 }
 
 // Another tool may wrap our status line while we chain that tool, so that each calls the other.
@@ -70,28 +72,26 @@ Result<int> run_status_line(Invocation& invocation) {
   }
   const Harness& harness = *std::ranges::find_if(harnesses(), &Harness::read_status_line);
   const auto [told, context_percent] = harness.read_status_line(payload);
-  Json conversation = {{"session_id", told.session_id}};
-  put(conversation, "transcript_path", told.transcript_path);
-  conversation.update({{"name", harness.name}, {"cwd", told.cwd}});
+  const HarnessFacts conversation{std::string(harness.name), told.session_id, told.cwd,
+                                  told.transcript_path};
   const Path folder = told.cwd.empty() ? current_folder() : Path(told.cwd);
   if (is_excluded_here(exclusion_in(invocation.home), folder)) {
     run_chained(chain, input);
     say("Not recorded: this folder is excluded");
     return 0;
   }
-  Json report =
-      base_report("statusline", conversation, workplace_of(folder), hooking_pid(harness), false);
-  report["kind"] = "heartbeat";
-  report.update(envelope_fields(invocation.home));
-  if (context_percent) report["context_percent"] = *context_percent;
+  Report report = base_report(Report::Source::kStatusline, conversation, workplace_of(folder),
+                              hooking_pid(harness), false);
+  report.kind = Report::Kind::kHeartbeat;
+  report.context_percent = context_percent;
+  Envelope::read(invocation.home).add_to(report);
   invocation.daemon.set_patience(kHookPatience);
-  const Result<Json> reply =
-      told.session_id.empty() ? Json() : invocation.daemon.call_for_json("report", report);
-  const Json instance = reply ? reply.value() : Json();
+  const Result<InstanceReply> reply =
+      told.session_id.empty() ? InstanceReply()
+                              : invocation.daemon.ask<InstanceReply>(api::report(), report);
 
   run_chained(chain, input);
-  say(status_text(instance,
-                  at(has(instance, "context_percent") ? instance : report, "context_percent")));
+  say(status_text(reply ? reply.value() : InstanceReply(), context_percent));
   return 0;
 }
 

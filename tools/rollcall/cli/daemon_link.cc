@@ -152,7 +152,8 @@ Result<std::string> DaemonLink::call(std::string_view name, Json args) {
   const bool repeatable = given.kind == "join" || given.kind == "heartbeat";
   if (operation.takes("request_id") && given.request_id.is_null() && !repeatable)
     args.update(as_json(RetryArguments{.request_id = new_request_id()}));
-  const HttpRequest request = TRY(request_for(operation, std::move(args)));
+  HttpRequest request = TRY(request_for(operation, std::move(args)));
+  request.more_headers = more_headers_;
   const Deadline deadline = deadline_in(patience_);
   launches_left_ = kLaunchesPerCall;
   std::optional<Error> refusal;  // It says more than a last try that ran out of time.
@@ -185,7 +186,7 @@ Status DaemonLink::follow(Json args, const LineSink& sink, Deadline deadline) {
 
 Status DaemonLink::read_events(Json args, bool live, const LineSink& sink, Deadline deadline) {
   const Operation& query = operation_named("query_events");
-  args = TRY(check_fields(query.arguments, std::move(args), wall_time()));
+  args = TRY(check_fields(query.arguments, args, wall_time()));
   for (int breaks = 0;; ++breaks) {
     // A tail outwaits a daemon that is away.
     if (Status connected = connect(std::min(deadline, deadline_in(patience_))); !connected) {

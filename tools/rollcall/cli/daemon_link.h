@@ -25,6 +25,8 @@ class DaemonLink {
 
   // How long a call may take, starting the daemon included.
   void set_patience(Duration patience) { patience_ = patience; }
+  // A report is then answered with no more than a ReportReply.
+  void prefer_minimal_replies() { more_headers_ = "Prefer: return=minimal\r\n"; }
   void never_start() { may_start_ = false; }
 
   // The reply's body.
@@ -66,6 +68,7 @@ class DaemonLink {
   const Home home_;
   HttpClient client_;
   Duration patience_ = kUsualPatience;
+  std::string_view more_headers_;
   bool may_start_ = true;
   bool has_warned_ = false;
   int launches_left_ = kLaunchesPerCall;

@@ -99,9 +99,7 @@ Result<InstanceId> ExportFolder::resolve(const std::string& typed) const {
 
 Status ExportFolder::query(
     Json args, const std::function<bool(std::string_view, const EventLine&)>& visit) const {
-  const Declared<EventQuery> operation = api::query_events();
-  EventQuery query =
-      operation.decode(TRY(check_fields(operation.arguments, std::move(args), wall_time())));
+  EventQuery query = TRY(api::query_events().read(std::move(args), wall_time()));
   if (!query.instance_id.empty()) query.instance_id = TRY(resolve(query.instance_id)).text();
   const bool starts_earlier = query.since && query.since < window_.since;
   const bool ends_later = window_.until && std::max(query.since, query.until) > window_.until;

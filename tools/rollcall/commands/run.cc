@@ -6,6 +6,8 @@
 #include "core/base/text.h"
 #include "core/os/signals.h"
 #include "net/api/address.h"
+#include "net/api/operations/report.h"
+#include "net/api/replies/write.h"
 #include "tools/rollcall/agent/base_report.h"
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/views/terminal.h"
@@ -14,10 +16,9 @@ namespace rollcall {
 namespace {
 
 // A program is often given its own folder or URL as an argument, and no address may be logged.
-std::string without_address(const std::string& word, const Json& address) {
-  const std::string& type = text_at(address, "type");
-  if (type != Address::kUserDataDir && type != Address::kWebhookUrl) return word;
-  return boost::replace_all_copy(word, text_at(address, "value"), "[ADDRESS]");
+std::string without_address(const std::string& word, const GivenAddress& address) {
+  if (address.type != Address::kUserDataDir && address.type != Address::kWebhookUrl) return word;
+  return boost::replace_all_copy(word, address.value, "[ADDRESS]");
 }
 
 // The program's instance. Whatever goes wrong here, the program itself runs on.
@@ -25,47 +26,56 @@ class Presence {
  public:
   explicit Presence(Invocation& invocation)
       : daemon_(invocation.daemon),
+        options_(invocation.args),
         excluded_(is_excluded_here(exclusion_in(invocation.home), current_folder())) {
     const Path folder = current_folder();
-    report_ = base_report("bridge", {{"name", "run"}, {"cwd", folder}}, workplace_of(folder),
-                          getpid(), false);
-    report_.erase("resumes");
-    report_.update(envelope_fields(invocation.home));
-    report_.update(invocation.args);
-    report_["bridge"] = {{"pid", getpid()}};
+    report_ = base_report(Report::Source::kBridge, {.name = "run", .cwd = folder},
+                          workplace_of(folder), getpid(), false);
+    report_.kind = Report::Kind::kRegister;
+    report_.resumes.clear();
+    report_.bridge.pid = getpid();
+    Envelope::read(invocation.home).add_to(report_);
     Words quoted;
     for (const std::string& word : invocation.rest)
-      quoted.push_back(shell_quote(without_address(word, at(report_, "address"))));
-    registration_ = {{"initial_context", {{"command", shorten(join(quoted, " "), 8000)}}},
-                     {"request_id", new_request_id()}};
+      quoted.push_back(shell_quote(without_address(word, report_.address)));
+    report_.initial_context = {{"command", shorten(join(quoted, " "), 8000)}};
+    // The same at every try, so that one whose reply was lost is not repeated.
+    report_.request_id = new_request_id();
   }
 
   // Registers, until that has worked, and heartbeats from then on.
   Status report() {
     if (excluded_) return excluded();
-    Json args = report_;
-    args["kind"] = has(report_, "instance_id") ? "heartbeat" : "register";
-    if (!has(report_, "instance_id")) args.update(registration_);
-    const Json reply = TRY(daemon_.call_for_json("report", args));
-    if (!has(report_, "instance_id")) warn_if_refused(args, reply);
-    report_["instance_id"] = at(reply, "instance_id");
-    interval_ = Duration(integer_at(reply, "stale_after_ms").value_or(0) / 4);
+    const api::ReportReply reply = TRY(send());
+    if (id().empty()) warn_if_refused(report_, reply.unroutable);
+    report_.kind = Report::Kind::kHeartbeat;
+    report_.instance_id = reply.instance_id.text();
+    report_.initial_context = {};
+    report_.request_id.clear();
+    interval_ = Duration(reply.stale_after_ms / 4);
     return ok();
   }
 
   void end(int exit_code) {
-    report_.update({{"kind", "end"}, {"reason", fmt::format("exit {}", exit_code)}});
-    if (has(report_, "instance_id")) static_cast<void>(daemon_.call("report", report_));
+    report_.kind = Report::Kind::kEnd;
+    report_.reason = fmt::format("exit {}", exit_code);
+    if (!id().empty()) std::ignore = send();
   }
 
-  const std::string& id() const { return text_at(report_, "instance_id"); }
+  const std::string& id() const { return report_.instance_id; }
   Duration interval() const { return interval_; }
 
  private:
+  Result<api::ReportReply> send() {
+    Json args = api::report().encode(report_);
+    args.update(options_);
+    return daemon_.ask<api::ReportReply>("report", args);
+  }
+
   DaemonLink& daemon_;
+  const Json options_;  // As typed, for the daemon to check.
   const bool excluded_;
-  Json report_;
-  Json registration_;  // The same at every try, so that one whose reply was lost is not repeated.
+  Report report_;
   Duration interval_ = std::chrono::seconds(5);
 };
 
