@@ -13,6 +13,18 @@ std::optional<Subject> IndexReader::subject(std::string_view id) const {
   return rows.next() ? std::optional(decode<Subject>(rows.text(0))) : std::nullopt;
 }
 
+std::vector<SubagentRow> IndexReader::subagents_of(const InstanceId& parent) const {
+  std::vector<SubagentRow> subagents;
+  for (sql::Rows rows =
+           database.query("SELECT seq, time, facts FROM subagents"
+                          " JOIN instances USING (number) WHERE parent = ? ORDER BY seq",
+                          parent.text());
+       rows.next();) {
+    subagents.push_back({rows.seq(0), rows.time(1), decode<Subject>(rows.text(2))});
+  }
+  return subagents;
+}
+
 std::vector<Subject> IndexReader::of_session(std::string_view harness,
                                              std::string_view session_id) const {
   std::vector<Subject> subjects;

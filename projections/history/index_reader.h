@@ -30,8 +30,8 @@ struct Subject {
   bool has_erased = false;
   bool hooked = false;  // A hook has reported for it, at any time.
   Timestamp last_hook;
-  bool has_usage = false;           // Of a conversation, with its sub-agents.
-  std::vector<int64_t> open_calls;  // A hash of each one's text.
+  bool has_usage = false;             // Of a conversation, with its sub-agents.
+  std::vector<int64_t> recent_texts;  // Hashes of the last few that its turn's calls began with.
 
   const std::string& title() const {
     return !given_title.empty() ? given_title : first_prompt.empty() ? epic : first_prompt;
@@ -42,7 +42,13 @@ struct Subject {
 BOOST_DESCRIBE_STRUCT(Subject, (),
                       (number, conversation, id, project, harness, agent_id, cwd, repo, worktree,
                        given_title, first_prompt, epic, prompted, first, last, worked, has_erased,
-                       hooked, last_hook, has_usage, open_calls))
+                       hooked, last_hook, has_usage, recent_texts))
+
+struct SubagentRow {
+  Seq first;  // Its first event.
+  Timestamp begun;
+  Subject subject;
+};
 
 // By when things happened. The end is left out.
 struct Window {
@@ -68,6 +74,7 @@ struct IndexReader {
   Stored at(Seq seq) const { return Stored(line_at(seq)); }
   Subject subject(int64_t number) const;
   std::optional<Subject> subject(std::string_view id) const;
+  std::vector<SubagentRow> subagents_of(const InstanceId& parent) const;
 
   // For reading transcripts.
 

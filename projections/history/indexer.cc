@@ -10,7 +10,7 @@ namespace rollcall::history {
 namespace {
 
 // Raise it whenever what is written changes. An index of another version is built anew.
-constexpr int64_t kIndexVersion = 3;
+constexpr int64_t kIndexVersion = 4;
 
 constexpr const char* kTables = R"(
   CREATE TABLE position (version INTEGER, fields TEXT);
@@ -18,6 +18,8 @@ constexpr const char* kTables = R"(
   CREATE INDEX instances_by_time ON instances (worked_at);
   CREATE TABLE sessions (harness TEXT, session TEXT, number INTEGER,
                          PRIMARY KEY (harness, session, number)) WITHOUT ROWID;
+  CREATE TABLE subagents (parent TEXT, seq INTEGER, time INTEGER, number INTEGER,
+                          PRIMARY KEY (parent, seq)) WITHOUT ROWID;
 
   -- Each rowid is a PassageRow. Titles, and first prompts, are in both.
   CREATE VIRTUAL TABLE passages USING fts5(terms, content='', detail=none, columnsize=0, tokenize=ascii);
@@ -59,9 +61,20 @@ constexpr const char* kTables = R"(
 )";
 
 constexpr size_t kSubjectsHeld = 5000;
-constexpr size_t kOpenCallsHeld = 16;
+constexpr size_t kRecentTextsHeld = 16;
 constexpr int kBitsForOneDay = 13;
 constexpr int64_t kLastDay = (1 << (PassageRow::kConversationBits - kBitsForOneDay)) - 1000;
+
+// A call's end mostly repeats the text of its start. Which call it ends does not matter to a
+// search, only that the turn has this text already.
+bool repeats_recent_text(Subject& subject, const Event& event, std::string_view text) {
+  std::vector<int64_t>& recent = subject.recent_texts;
+  if (event.is<events::ToolStarted>()) {
+    if (recent.size() == kRecentTextsHeld) recent.erase(recent.begin());
+    recent.push_back(hash_of(text));
+  }
+  return event.is<events::ToolFinished>() && std::ranges::count(recent, hash_of(text)) > 0;
+}
 
 }  // namespace
 
@@ -108,10 +121,13 @@ Indexer::Held& Indexer::enrol(const Event& event) {
     number = rows.number(0);
   }
   database_.run("INSERT INTO instances (number, id) VALUES (?, ?)", number, event.instance_id);
-  const Held* parent = news && !news->agent_id.value.empty() && !news->parent_id.value.empty() &&
-                               news->parent_id.value.text() != event.instance_id
-                           ? find(news->parent_id.value.text())
-                           : nullptr;
+  const Held* parent = nullptr;
+  if (news && !news->agent_id.value.empty() && !news->parent_id.value.empty() &&
+      news->parent_id.value.text() != event.instance_id) {
+    parent = find(news->parent_id.value.text());
+    database_.run("INSERT INTO subagents VALUES (?, ?, ?, ?)", news->parent_id.value.text(),
+                  event.seq, begun, number);
+  }
   Held& held = subjects_[number];
   held = {{number, parent ? parent->conversation : number, InstanceId(event.instance_id),
            news ? news->project.value : ""}};
@@ -186,15 +202,9 @@ void Indexer::note_facts(Subject& subject, const events::News& news) {
 }
 
 void Indexer::note_passage(Subject& subject, const Event& event) {
+  if (event.is<events::Prompt>()) subject.recent_texts.clear();
   Passage passage = passage_of(event);
-  if (passage.text.empty()) return;
-  // A call's end mostly repeats its start.
-  std::vector<int64_t>& open = subject.open_calls;
-  if (event.is<events::ToolStarted>()) {
-    if (open.size() == kOpenCallsHeld) open.erase(open.begin());
-    open.push_back(hash_of(passage.text));
-  }
-  if (event.is<events::ToolFinished>() && std::erase(open, hash_of(passage.text)) > 0) return;
+  if (passage.text.empty() || repeats_recent_text(subject, event, passage.text)) return;
 
   bool is_title = passage.kind == PassageKind::kTitle;
   if (passage.kind == PassageKind::kPrompt &&
