@@ -9,7 +9,9 @@
 #include "net/api/operations/export.h"
 #include "net/api/operations/get_activity.h"
 #include "net/api/operations/get_brief.h"
+#include "net/api/operations/get_conversation.h"
 #include "net/api/operations/get_instance_details.h"
+#include "net/api/operations/get_timeline.h"
 #include "net/api/operations/heartbeat.h"
 #include "net/api/operations/history.h"
 #include "net/api/operations/hosts.h"
@@ -42,6 +44,8 @@ std::span<const Operation> operations() {
                                              report(),
                                              query_events(),
                                              get_activity(),
+                                             get_timeline(),
+                                             get_conversation(),
                                              search_history(),
                                              get_usage(),
                                              blame(),

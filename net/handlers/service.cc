@@ -20,10 +20,12 @@
 #include "net/engine/registry_packing.h"
 #include "net/handlers/activity.h"
 #include "net/handlers/batch.h"
+#include "net/handlers/conversation.h"
 #include "net/handlers/erase.h"
 #include "net/handlers/hosts.h"
 #include "net/handlers/reports.h"
 #include "net/handlers/resume.h"
+#include "net/handlers/timeline.h"
 
 namespace rollcall {
 namespace {
@@ -127,6 +129,8 @@ void Service::provide_reads() {
   routes.provide(api::list_instances(), &Lists::handle, lists_);
   routes.provide(api::query_events(), handle_query, hosts, workers.reader);
   routes.provide(api::get_activity(), handle_activity, hosts, workers.chores);
+  routes.provide(api::get_timeline(), handle_timeline, hosts, workers.reader);
+  routes.provide(api::get_conversation(), handle_conversation, hosts, workers.chores);
   routes.provide(api::search_history(), &HistoryQueries::search, history_queries);
   routes.provide(api::get_usage(), &HistoryQueries::usage, history_queries);
   routes.provide(api::blame(), &HistoryQueries::blame, history_queries);

@@ -77,6 +77,8 @@ test('real requests and replies match the document, for every operation', async 
   await call(201, 'POST /v1/events', { body: { events: [{ instance_id: id, ...note }] } });
   await call(200, 'POST /v1/instances/{id}/close', { id, body: { reason: 'finished' } });
   await call(200, 'GET /v1/instances/{id}/brief', { id });
+  await call(200, 'GET /v1/instances/{id}/timeline', { id, query: { since: '1h' } });
+  await call(200, 'GET /v1/instances/{id}/conversation', { id });
   await call(200, 'POST /v1/resume', { body: { instance_id_hint: id } });
   const saved = { summary: 'Parser done', next_steps: ['Test it'], work_state: { n: 1 } };
   await call(201, 'POST /v1/instances/{id}/checkpoints', { id, body: saved });

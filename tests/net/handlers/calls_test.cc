@@ -1,11 +1,14 @@
-// The list, the brief and `activity` are held against a model of an agent's calls, at random.
+// The list, the brief, `activity`, the timeline and the conversation are held against a model of
+// an agent's calls, at random.
 // For other stories than the usual ones: --gtest_random_seed=N
+#include <map>
 #include <random>
 #include <set>
 
 #include <gtest/gtest.h>
 
 #include "core/base/text.h"
+#include "projections/conversation/passages.h"
 #include "tests/support/test_service.h"
 
 namespace rollcall {
@@ -43,7 +46,10 @@ class CallsModel : public testing::TestWithParam<int>, protected TestService {
       running.erase(command);
       unfinished.erase(command);
       asking.erase(command);
-      emit("tool_finished", call_of(command));
+      Json end = call_of(command);
+      end["ok"] = roll(3) > 0;
+      ended[command] = at(end, "ok") == true ? "finished" : "failed";
+      emit("tool_finished", end);
     } else if (choice < 72 && !running.empty()) {
       const std::string command = one_of(running);
       asking.insert(command);
@@ -92,13 +98,55 @@ class CallsModel : public testing::TestWithParam<int>, protected TestService {
     EXPECT_EQ(listed, unfinished);
   }
 
+  void check_timeline() {
+    const Json reply = must(call("get_timeline", {{"instance_id", id}}));
+    EXPECT_EQ(text_at(list_at(reply, "spans").back(), "phase"), text_at(details(id), "shown_as"));
+  }
+
+  // As a reader that follows does, it replaces what it has from the first change on.
+  void follow_conversation() {
+    const Json page = must(call("get_conversation", {{"instance_id", id}, {"cursor", cursor}}));
+    cursor = text_at(page, "cursor");
+    if (!has(page, "first")) return;
+    const auto first = json_as<conversation::Position>(at(page, "first"));
+    auto fresh = json_as<std::vector<conversation::Passage>>(at(page, "passages"));
+    if (first.step > 0) {
+      const std::vector<conversation::Step>& kept = followed.at(first.passage).steps;
+      fresh.at(0).steps.insert(fresh[0].steps.begin(), kept.begin(),
+                               kept.begin() + static_cast<ptrdiff_t>(first.step));
+    }
+    followed.resize(first.passage);
+    followed.insert(followed.end(), fresh.begin(), fresh.end());
+  }
+
+  void check_conversation() {
+    follow_conversation();
+    const Json afresh = must(call("get_conversation", {{"instance_id", id}}));
+    EXPECT_EQ(as_json(followed), at(afresh, "passages"));
+
+    std::multimap<std::string, std::string> expected(ended.begin(), ended.end());
+    for (const std::string& command : unfinished)
+      expected.emplace(command, running.contains(command) ? "running" : "abandoned");
+    std::multimap<std::string, std::string> told;
+    for (const conversation::Passage& passage : followed) {
+      for (const conversation::Step& step : passage.steps) {
+        if (step.outcome)
+          told.emplace(text_at(at(step.event, "data"), "command"), name_of(*step.outcome));
+      }
+    }
+    EXPECT_EQ(told, expected);
+  }
+
   std::mt19937 dice{static_cast<unsigned>(100 * testing::GTEST_FLAG(random_seed) + GetParam())};
   const std::string id = enroll();
   std::string story;
   size_t started = 0;
   std::set<std::string> running;
-  std::set<std::string> asking;      // Some of those.
-  std::set<std::string> unfinished;  // All of those, and what earlier turns left.
+  std::set<std::string> asking;              // Some of those.
+  std::set<std::string> unfinished;          // All of those, and what earlier turns left.
+  std::map<std::string, std::string> ended;  // With each one's outcome.
+  std::vector<conversation::Passage> followed;
+  std::string cursor;
 };
 
 TEST_P(CallsModel, EveryViewAgreesAboutEveryCall) {
@@ -107,6 +155,8 @@ TEST_P(CallsModel, EveryViewAgreesAboutEveryCall) {
     check_list();
     check_brief();
     check_activity();
+    check_timeline();
+    check_conversation();
   }
   EXPECT_FALSE(HasFailure()) << story;
 }
