@@ -10,10 +10,11 @@ import { hasStopped, phaseOf } from './fleet.js';
 import { formatWhen, plural } from './format.js';
 import { Inquiry } from './inquiry.js';
 import { mark, unmark } from './marks.js';
-import { PassageList } from './passage_view.js';
+import { PassageList, keyOf } from './passage_view.js';
 import { AgentRecord } from './record.js';
 
 const OUTLINE_CHARS = 80;
+const INDEX_RETRY_MS = 10_000;
 /** How far from the end, or from a prompt's top, still counts as being there. */
 const NEAR_PX = 24;
 
@@ -27,6 +28,15 @@ function about(instance, remote) {
   else if (hasStopped(phaseOf(instance))) parts.push(copyable(`rollcall resume ${instance_id}`));
   if (previous_id) parts.push(link(toConversation(previous_id, remote), 'Read what came before'));
   return parts;
+}
+
+/** @param {AgentRecord | undefined} record */
+function remarksOn(record) {
+  if (record?.lacksSubAgents) {
+    return [element('p', '', 'Sub-agents are left out until the history is indexed.')];
+  }
+  const isEmpty = record?.passages.length === 0;
+  return isEmpty ? [element('p', '', 'Nothing has been said or done yet.')] : [];
 }
 
 export class Conversation {
@@ -91,15 +101,16 @@ export class Conversation {
     if (feed.link === 'connected') {
       const hosts = feed.hosts.map(({ host }) => host);
       const sizes = feed.hosts.map(({ verified_size }) => verified_size);
-      inquiry.ask(view.at, sizes, () => read(inquiry.reply, view, remote ? [remote] : hosts));
+      // The index is built without the log growing, so it is asked for again now and then.
+      const retry = inquiry.reply?.lacksSubAgents && Math.floor(feed.now() / INDEX_RETRY_MS);
+      const news = [sizes, retry || 0];
+      inquiry.ask(view.at, news, () => read(inquiry.reply, view, remote ? [remote] : hosts));
     }
     const record = inquiry.reply;
-    const isEmpty = record?.events.length === 0;
-    const blank = isEmpty ? [element('p', '', 'Nothing has been said or done yet.')] : [];
-    setChildren(byId('conversation-status'), inquiry.status() ?? blank);
-    if (!record) return;
-    const instance = agent?.instance ?? record.instance;
-    const drawn = [record.events.length, record.children.length, instance.shown_as].join();
+    setChildren(byId('conversation-status'), inquiry.status() ?? remarksOn(record));
+    const instance = agent?.instance ?? record?.instance;
+    if (!record || !instance) return;
+    const drawn = [record.revision, instance.shown_as].join();
     if (drawn !== this.#drawn) {
       this.#draw(record, instance, record.host === feed.hosts[0]?.host ? '' : record.host);
       this.#drawn = drawn;
@@ -125,9 +136,9 @@ export class Conversation {
     this.#list.show(record);
     byId('unread').hidden = !record.isCut;
     /** @type {[string, string][]} */
-    const prompts = this.#list.passages
+    const prompts = record.passages
       .filter(({ kind }) => kind === 'prompt')
-      .map(({ key, steps }, i) => [key, `${i + 1}. ${summaryOf(steps[0].event, OUTLINE_CHARS)}`]);
+      .map((one, i) => [keyOf(one), `${i + 1}. ${summaryOf(one.steps[0].event, OUTLINE_CHARS)}`]);
     const chosen = inputById('outline').value;
     setChoices(byId('outline'), [['', plural(prompts.length, 'prompt')], ...prompts], chosen);
     if (follows) this.#toEnd();
@@ -165,9 +176,7 @@ export class Conversation {
 /** @param {AgentRecord | undefined} known @param {View} view @param {string[]} hosts */
 async function read(known, view, hosts) {
   const record = known ?? (await AgentRecord.find(view.agent, hosts));
-  const before = record.events.length;
   await record.read();
-  if (!known || record.events.length > before) await record.findChildren();
   await record.reach(view.at);
   return record;
 }

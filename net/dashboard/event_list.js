@@ -1,9 +1,15 @@
 // An agent's events, newest first. Each opens to the event as it is stored.
 /** @import { LogEvent } from './types.js' */
-import { labelOf, summaryOf, timeOf } from './describe.js';
+import { isFailure, labelOf, summaryOf, timeOf } from './describe.js';
 import { arrange, byId, element, prose } from './dom.js';
 import { formatDay, formatSecond } from './format.js';
-import { markOf } from './spans.js';
+
+/** Its label has the colour of its mark on a timeline. @param {LogEvent} event */
+function labelClass(event) {
+  if (isFailure(event)) return 'label failure';
+  if (event.type === 'checkpoint_created') return 'label checkpoint';
+  return event.type === 'prompt_submitted' ? 'label prompt' : 'label';
+}
 
 /** @param {LogEvent} event @param {number} [maxChars] */
 export function eventItem(event, maxChars) {
@@ -11,7 +17,7 @@ export function eventItem(event, maxChars) {
     'summary',
     '',
     element('time', '', formatSecond(timeOf(event))),
-    element('span', `label ${markOf(event) ?? ''}`, labelOf(event)),
+    element('span', labelClass(event), labelOf(event)),
     prose('span', 'said', summaryOf(event, maxChars)),
   );
   const details = element('details', '', summary);

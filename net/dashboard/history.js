@@ -4,7 +4,7 @@
 import { getEvents, unlessUnknown } from './api.js';
 
 /** The host that had the agent until this event, or ''. @param {LogEvent} event */
-export const takenFrom = ({ type, data }) =>
+const takenFrom = ({ type, data }) =>
   type === 'instance_resumed' && typeof data.taken_from === 'string' ? data.taken_from : '';
 
 /**

@@ -3,7 +3,6 @@
 /** @import { Lane } from './lanes.js' */
 import { setChildren } from './dom.js';
 import { hasStopped } from './fleet.js';
-import { spansOf } from './spans.js';
 
 const SVG = 'http://www.w3.org/2000/svg';
 const WIDTH = 1000;
@@ -40,7 +39,11 @@ function bandsOf({ instance, phase }, lane, period) {
   const end = instance.closed_at ? Date.parse(instance.closed_at) : period.end;
   const unread = { phase: 'unread', start: Date.parse(instance.created_at), end };
   if (!lane) return [unread];
-  const spans = spansOf(lane.steps, instance, period.end);
+  const spans = lane.spans.map((span) => ({
+    phase: span.phase === 'lost' || span.phase === 'gone' ? 'stale' : span.phase,
+    start: Date.parse(span.start),
+    end: span.end ? Date.parse(span.end) : end,
+  }));
   // The log need not tell of the stop: that of a host that has gone silent cannot.
   const last = spans.at(-1);
   if (hasStopped(phase) && !instance.closed_at && last && last.phase !== 'stale') {
@@ -49,7 +52,7 @@ function bandsOf({ instance, phase }, lane, period) {
     spans.push({ phase: 'stale', start, end });
   }
   if (lane.whole && !instance.imported) return spans;
-  return [{ ...unread, end: lane.steps[0]?.time ?? end }, ...spans];
+  return [{ ...unread, end: spans[0]?.start ?? end }, ...spans];
 }
 
 /**
@@ -72,13 +75,15 @@ export function drawLane(svg, agent, lane, period) {
       });
     return path(`band ${phase}`, boxes);
   });
-  const steps = lane?.steps.filter(({ mark, time }) => mark && time >= start && time <= end) ?? [];
+  const inView = (lane?.marks ?? [])
+    .map(({ kind, time }) => ({ kind, time: Date.parse(time) }))
+    .filter(({ time }) => time >= start && time <= end);
   const marks = ['prompt', 'checkpoint', 'failure'].map((mark) => {
     const stroke = mark === 'prompt' ? '4v5' : '6v0.01';
-    const marked = steps.filter((step) => step.mark === mark);
+    const marked = inView.filter(({ kind }) => kind === mark);
     return path(
       `mark-${mark}`,
-      marked.map((step) => `M${xOf(step.time)} ${stroke}`),
+      marked.map(({ time }) => `M${xOf(time)} ${stroke}`),
     );
   });
   setChildren(

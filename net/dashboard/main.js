@@ -78,6 +78,7 @@ function draw() {
       rows.map(({ agent }) => agent),
       period,
       feed.now(),
+      feed.asOf,
     );
 }
 

@@ -1,5 +1,5 @@
 // Draws a conversation's passages. Work and sub-agents are folded, and filled only when opened.
-/** @import { Passage, Step } from './passages.js' */
+/** @import { Passage, Step, SubAgent } from './types.js' */
 /** @import { AgentRecord } from './record.js' */
 import { NO_ANSWER } from './api.js';
 import { briefBlocks } from './brief.js';
@@ -7,7 +7,6 @@ import { isFailure, pathsOf, summaryOf, textOf } from './describe.js';
 import { arrange, element, link, prose, setText } from './dom.js';
 import { eventItem } from './event_list.js';
 import { dotted, formatCount, formatDate, formatMinute, plural } from './format.js';
-import { passagesOf } from './passages.js';
 
 /**
  * @typedef {object} Drawn
@@ -18,15 +17,19 @@ import { passagesOf } from './passages.js';
 
 const STEP_CHARS = 4000;
 
+/** @param {Passage} passage */
+export const keyOf = ({ subagent, steps }) => subagent?.instance_id ?? steps[0].places[0];
+
 /** @param {Passage} passage @param {string} who @param {Element[]} body */
-function speech({ kind, key, time }, who, ...body) {
+function speech(passage, who, ...body) {
+  const key = keyOf(passage);
   const heading = element(
     'header',
     '',
     element('b', '', who),
-    link({ at: key }, formatMinute(time)),
+    link({ at: key }, formatMinute(Date.parse(passage.time))),
   );
-  const made = element('section', kind, heading, ...body);
+  const made = element('section', passage.kind, heading, ...body);
   made.dataset.place = key;
   return { element: made };
 }
@@ -76,9 +79,9 @@ function work() {
   /** @type {Map<string, HTMLElement>} */
   const items = new Map();
   /** @param {Step} step */
-  function itemOf({ event }) {
-    const item = items.get(event.place) ?? eventItem(event, STEP_CHARS);
-    items.set(event.place, item);
+  function itemOf({ event, places }) {
+    const item = items.get(places.join()) ?? eventItem(event, STEP_CHARS);
+    items.set(places.join(), item);
     return item;
   }
   const fill = () => fold.hasAttribute('open') && arrange(list, steps.map(itemOf));
@@ -103,9 +106,8 @@ function work() {
   };
 }
 
-/** @param {AgentRecord} record @returns {Drawn} */
-function subAgent(record) {
-  const { title, tags, instance_id } = record.instance;
+/** @param {SubAgent} subagent @param {AgentRecord} record Its own. @returns {Drawn} */
+function subAgent({ title, tags, instance_id }, record) {
   const name = prose('span', '', title || tags.join(' ') || instance_id);
   const body = element('div', 'passages');
   const inner = new PassageList(body);
@@ -130,17 +132,15 @@ function subAgent(record) {
 }
 
 /** @param {Passage} passage @param {AgentRecord} record @returns {Drawn} */
-function draw(passage, { instance }) {
-  if (passage.child) return subAgent(passage.child);
+function draw(passage, record) {
+  if (passage.subagent) return subAgent(passage.subagent, record.child(passage.subagent));
   if (passage.kind === 'work') return work();
-  if (passage.kind === 'prompt') return prompt(passage, instance.agent_id ? 'Task' : 'Prompt');
+  if (passage.kind === 'prompt') return prompt(passage, record.isSubAgent ? 'Task' : 'Prompt');
   if (passage.kind === 'reply') return reply(passage);
   return { element: element('ol', 'events remark', eventItem(passage.steps[0].event, STEP_CHARS)) };
 }
 
 export class PassageList {
-  /** @type {Passage[]} */
-  passages = [];
   /** @type {Map<string, Drawn>} Kept between calls, so that what is open stays open. */
   #drawn = new Map();
   #box;
@@ -152,18 +152,17 @@ export class PassageList {
 
   /** @param {AgentRecord} record */
   show(record) {
-    this.passages = passagesOf(record);
     /** @type {Map<string, Drawn>} */
     const drawn = new Map();
-    for (const passage of this.passages) {
-      const day = formatDate(passage.time);
+    for (const passage of record.passages) {
+      const day = formatDate(Date.parse(passage.time));
       drawn.set(
         day,
         drawn.get(day) ?? this.#drawn.get(day) ?? { element: element('h3', 'day', day) },
       );
-      const one = this.#drawn.get(passage.key) ?? draw(passage, record);
+      const one = this.#drawn.get(keyOf(passage)) ?? draw(passage, record);
       one.update?.(passage);
-      drawn.set(passage.key, one);
+      drawn.set(keyOf(passage), one);
     }
     this.#drawn = drawn;
     arrange(

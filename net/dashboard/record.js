@@ -1,91 +1,95 @@
-// Fetches all the events of one agent, and later only what has been added.
-/** @import { Instance, LogEvent } from './types.js' */
+// Fetches the passages of one agent's conversation, and later only what has changed.
+/** @import { ConversationPage, Instance, Passage } from './types.js' */
 import { getEvents, getJson, unlessUnknown } from './api.js';
-import { takenFrom } from './history.js';
 
-/** @typedef {LogEvent & {place: string}} Placed `place` is its seq, and the host if another's. */
-
-const PAGE_EVENTS = 5000;
-const MAX_EVENTS = 100_000;
-const UNTOLD = 'instance_heartbeat,instance_registered,instance_linked,instance_archived';
+/** @param {string} id */
+const pathOf = (id) => `/v1/instances/${encodeURIComponent(id)}`;
 
 export class AgentRecord {
-  /** @type {Placed[]} */
-  events = [];
+  /** @type {Passage[]} */
+  passages = [];
+  /** Goes up whenever the passages change. */
+  revision = 0;
   isCut = false;
-  /** @type {AgentRecord[]} Its sub-agents. Their events are read on demand. */
-  children = [];
-  /** @type {Map<string, number>} How far each host's log has been read. */
-  #readTo;
+  lacksSubAgents = false;
+  /** @type {Map<string, AgentRecord>} Its sub-agents, by id. They are read on demand. */
+  #children = new Map();
+  #cursor = '';
+  /** @type {Promise<void> | undefined} */
+  #reading;
 
-  /** @param {Instance} instance @param {string} host The one whose log has it. */
-  constructor(instance, host) {
-    this.instance = instance;
+  /**
+   * @param {string} id @param {string} host The one whose log has it.
+   * @param {Instance} [instance] Not for a sub-agent that is read inside its parent.
+   */
+  constructor(id, host, instance) {
+    this.id = id;
     this.host = host;
-    this.#readTo = new Map([[host.toLowerCase(), 0]]);
+    this.instance = instance;
   }
 
-  /** @param {string} id @param {string[]} hosts Where to look, in this order. */
+  /**
+   * @param {string} id @param {string[]} hosts Where to look, in this order.
+   * @returns {Promise<AgentRecord>}
+   */
   static async find(id, [host, ...others]) {
-    const asking = getJson(`/v1/instances/${encodeURIComponent(id)}`, { host });
+    const asking = getJson(pathOf(id), { host });
     const reply = await (others.length > 0 ? asking.catch(unlessUnknown) : asking);
-    /** @type {AgentRecord} */
-    const found = reply ? new AgentRecord(reply.instance, host) : await this.find(id, others);
-    return found;
+    if (!reply) return this.find(id, others);
+    return new AgentRecord(reply.instance.instance_id, host, reply.instance);
   }
 
-  /** Reads on, in the logs that its takeovers lead to as well. */
-  async read() {
-    const whose = { instance_id: this.instance.instance_id, exclude_event_type: UNTOLD };
-    for (const host of this.#readTo.keys()) {
-      const suffix = host === this.host.toLowerCase() ? '' : `@${host}`;
-      for (let more = true; more && !this.isCut;) {
-        const query = { ...whose, host, after: this.#readTo.get(host), limit: PAGE_EVENTS };
-        const page = await getEvents(query).catch(unlessUnknown);
-        for (const event of page?.events ?? []) this.#add(event, host, suffix);
-        more = page?.more ?? false;
-        this.isCut = more && this.events.length >= MAX_EVENTS;
-      }
+  get isSubAgent() {
+    return !this.instance || Boolean(this.instance.agent_id);
+  }
+
+  /** Callers share a read that is under way. */
+  read() {
+    return (this.#reading ??= this.#readPages().finally(() => (this.#reading = undefined)));
+  }
+
+  async #readPages() {
+    for (let more = true; more;) {
+      const query = { host: this.host, cursor: this.#cursor };
+      /** @type {ConversationPage} */
+      const page = await getJson(`${pathOf(this.id)}/conversation`, query);
+      this.#take(page);
+      more = page.has_more;
     }
   }
 
-  /** @param {LogEvent} event @param {string} host @param {string} suffix */
-  #add(event, host, suffix) {
-    if (event.seq <= (this.#readTo.get(host) ?? 0)) return; // Two reads may overlap.
-    this.#readTo.set(host, event.seq);
-    this.events.push({ ...event, place: event.seq + suffix });
-    const earlier = takenFrom(event).toLowerCase();
-    if (earlier && !this.#readTo.has(earlier)) this.#readTo.set(earlier, 0);
+  /** @param {ConversationPage} page */
+  #take({ first, passages, cursor, truncated = false, lacks_subagents = false }) {
+    this.#cursor = cursor;
+    this.isCut = truncated;
+    this.lacksSubAgents = lacks_subagents;
+    if (!first) return;
+    const kept = this.passages[first.passage]?.steps.slice(0, first.step) ?? [];
+    if (passages[0]) passages[0].steps = kept.concat(passages[0].steps);
+    this.passages = this.passages.slice(0, first.passage).concat(passages);
+    this.revision += 1;
   }
 
-  async findChildren() {
-    const query = { parent_id: this.instance.instance_id, host: this.host };
-    /** @type {{instances: Instance[]}} */
-    const { instances } = await getJson('/v1/instances', query);
-    for (const instance of instances) if (instance.agent_id) this.#child(instance);
-  }
-
-  /** Reads the sub-agent whose event is there, even if it is in no list. @param {string} place */
+  /** Reads the sub-agent whose event is there. @param {string} place */
   async reach(place) {
     if (!/^[1-9]\d{0,14}$/.test(place) || this.has(place)) return;
     const { events } = await getEvents({ host: this.host, after: Number(place) - 1, limit: 1 });
     const id = events[0]?.instance_id;
-    if (!id || id === this.instance.instance_id) return;
-    const { instance } = await AgentRecord.find(id, [this.host]);
-    if (instance.agent_id) await this.#child(instance).read();
+    const found = this.passages.find(({ subagent }) => subagent && subagent.instance_id === id);
+    if (found?.subagent) await this.child(found.subagent).read();
   }
 
   /** @param {string} place @returns {boolean} */
   has(place) {
-    const isOwn = this.events.some((event) => event.place === place);
-    return isOwn || this.children.some((child) => child.has(place));
+    const steps = this.passages.flatMap((passage) => passage.steps);
+    const isOwn = steps.some(({ places }) => places.includes(place));
+    return isOwn || [...this.#children.values()].some((child) => child.has(place));
   }
 
-  /** @param {Instance} instance */
-  #child(instance) {
-    const known = this.children.find((one) => one.instance.instance_id === instance.instance_id);
-    const child = known ?? new AgentRecord(instance, this.host);
-    if (!known) this.children.push(child);
+  /** @param {{instance_id: string, host: string}} subagent */
+  child({ instance_id, host }) {
+    const child = this.#children.get(instance_id) ?? new AgentRecord(instance_id, host);
+    this.#children.set(instance_id, child);
     return child;
   }
 }

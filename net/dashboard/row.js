@@ -1,6 +1,7 @@
 // An agent's row in the list.
 /** @import { Agent, Period } from './types.js' */
 /** @import { Lane } from './lanes.js' */
+import { labelOf, summaryOf } from './describe.js';
 import { element, prose, setText } from './dom.js';
 import { endingOf, hasStopped, titleOf } from './fleet.js';
 import { formatAge } from './format.js';
@@ -33,11 +34,13 @@ function doingOf({ instance, phase }) {
  * @param {Agent} agent @param {Lane | undefined} lane @param {number} moment
  */
 function newsOf({ instance, phase }, lane, moment) {
-  const step = lane?.steps.findLast(({ news, time }) => news && time <= moment);
-  const isDoing = instance.doing && step?.call && step.type !== 'tool_finished';
-  const isPrompt = step?.type === 'prompt_submitted';
+  const event = lane?.news;
+  if (!event || Date.parse(event.time) > moment) return undefined;
+  const isDoing = instance.doing && ['tool_started', 'input_requested'].includes(event.type);
+  const isPrompt = event.type === 'prompt_submitted';
   const isTold = instance.last_prompt === instance.title || phase === 'working';
-  return isDoing || (isPrompt && isTold) ? undefined : step?.news;
+  const text = isDoing || (isPrompt && isTold) ? '' : summaryOf(event);
+  return text ? { label: labelOf(event), text } : undefined;
 }
 
 /** A line of users' text, after a word that says what it is. */

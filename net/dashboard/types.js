@@ -49,6 +49,28 @@
  */
 
 /**
+ * @typedef {object} Timeline
+ * @property {{phase: string, start: string, end?: string}[]} spans
+ * @property {{kind: string, time: string}[]} marks
+ * @property {LogEvent} [news]
+ * @property {boolean} whole
+ */
+
+/**
+ * @typedef {{event: LogEvent, places: string[]}} Step
+ * @typedef {{instance_id: string, host: string, title?: string, tags: string[]}} SubAgent
+ * @typedef {{kind: string, time: string, steps: Step[], subagent?: SubAgent}} Passage
+ *
+ * @typedef {object} ConversationPage
+ * @property {{passage: number, step: number}} [first]
+ * @property {Passage[]} passages
+ * @property {string} cursor
+ * @property {boolean} has_more
+ * @property {boolean} [truncated]
+ * @property {boolean} [lacks_subagents]
+ */
+
+/**
  * @typedef {object} Host
  * @property {string} host
  * @property {boolean} self

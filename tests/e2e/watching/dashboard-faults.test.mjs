@@ -87,6 +87,8 @@ browserTest("a lost host's agent has the takeover command, and keeps its history
   await dashboard.page.getByRole('button', { name: 'Events' }).click();
   await dashboard.shows('#events', /Now paint it.*resumed.*Mend the bridge.*registered/s);
   await dashboard.row(id).locator('.band.stale').waitFor({ state: 'attached' });
+  await dashboard.page.keyboard.press('c');
+  await dashboard.shows('#passages', /Mend the bridge.*resumed.*Now paint it/s);
 });
 
 browserTest('a dead agent opens on its brief, and a living one on its events', async (t) => {

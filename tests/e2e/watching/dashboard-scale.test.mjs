@@ -14,7 +14,7 @@ function keptAlive(box, { socketPath }) {
 }
 
 const laneRequests = ({ requests }) =>
-  requests.map(({ url }) => url.searchParams).filter((query) => query.has('instance_id'));
+  requests.filter(({ url }) => url.pathname.endsWith('/timeline'));
 
 browserTest('10,000 instances make a screenful of rows and of requests', async (t) => {
   const { box, daemon } = await withDaemon(t, ['--stale-after', '1h']);
@@ -53,14 +53,11 @@ browserTest('a lane reads only the newest part of a long history', async (t) => 
   const id = await enrol(api, 'odin');
   await writeNotes(api, id, { writers: 50, each: 100 });
   const dashboard = await openDashboard(box, daemon);
-  await eventually(() => assert.equal(laneRequests(dashboard).length, 8));
+  await eventually(() => assert.equal(laneRequests(dashboard).length, 1));
 
   await api.emit(id, 'prompt_submitted', { prompt: 'One more' });
   await dashboard.shows(dashboard.row(id), /One more/);
-  const later = laneRequests(dashboard).slice(8);
-  assert.deepEqual(
-    later.map((query) => query.get('after')),
-    ['5002'],
-  );
+  await dashboard.row(id).locator('.band.working').waitFor({ state: 'attached' });
+  assert.equal(laneRequests(dashboard).length, 2);
   assert.equal(await dashboard.row(id).locator('.band.unread').count(), 1);
 });

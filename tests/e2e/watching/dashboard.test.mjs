@@ -1,10 +1,9 @@
 // The dashboard as an operator uses it.
 import assert from 'node:assert/strict';
-import { startAgent } from '../support/agents.mjs';
 import { browserTest, enrol, openDashboard } from '../support/browser.mjs';
 import { withDaemon } from '../support/daemon.mjs';
 import { eventually } from '../support/eventually.mjs';
-import { apart, writeNotes } from '../support/history.mjs';
+import { writeNotes } from '../support/history.mjs';
 
 async function withFleet(t, options) {
   const { box, daemon, api } = await withDaemon(t);
@@ -39,53 +38,6 @@ browserTest('an empty roll says how to fill it, and then follows an agent live',
   const drawn = await row.locator('path').evaluateAll((all) => all.map((p) => p.classList.value));
   const bands = ['band active', 'band working', 'band waiting'];
   assert.deepEqual(drawn, [...bands, 'mark-prompt', 'mark-checkpoint', 'mark-failure']);
-});
-
-browserTest("a lane's phases are those that the daemon gives for each moment", async (t) => {
-  const { box, daemon, api } = await withDaemon(t, ['--stale-after', '1s']);
-  const id = await enrol(api, 'odin');
-  const types = ['prompt_submitted', 'input_requested', 'note', 'tool_started', 'turn_ended'];
-  for (const type of [...types, 'tool_finished']) await apart(() => api.emit(id, type));
-  const [push, read] = [{ tool: 'Bash', command: 'git push' }, { tool: 'Read' }];
-  await apart(() => api.emit(id, 'tool_started', push));
-  await apart(() => api.emit(id, 'input_requested', push));
-  await apart(() => api.emit(id, 'tool_started', read));
-  await apart(() => api.emit(id, 'tool_finished', read));
-  await apart(() => api.emit(id, 'tool_finished', { ...push, ok: false, denied: true }));
-  await apart(() => api.heartbeat(id, { state: 'waiting' }));
-  await eventually(async () => assert.equal((await api.instance(id)).status, 'stale'));
-  await apart(() => api.emit(id, 'turn_ended', { observed: true }));
-  await apart(() => api.heartbeat(id));
-  await apart(() => api.close(id));
-  await apart(() => api.post('/v1/resume', { instance_id_hint: id }));
-  assert.ok((await api.events()).some(({ type }) => type === 'instance_resumed'));
-
-  const hooked = await startAgent(box);
-  const call = { tool_name: 'Bash', tool_input: { command: 'make' }, tool_use_id: 'one' };
-  await apart(() => hooked.hook('UserPromptSubmit', { prompt: 'Build it' }));
-  for (const name of ['PreToolUse', 'Stop', 'PostToolUse']) {
-    await apart(() => hooked.hook(name, call));
-  }
-  await apart(() => hooked.hook('SessionEnd', { reason: 'prompt_input_exit' }));
-  await apart(() => hooked.hook('PostToolUse', { ...call, tool_use_id: 'late' }));
-  assert.equal((await api.events()).at(-1).type, 'tool_finished');
-
-  const { page } = await openDashboard(box, daemon);
-  for (const instance_id of [id, hooked.id]) {
-    const events = await api.events({ instance_id });
-    const spans = await page.evaluate(
-      async ([events, instance]) => {
-        const { spansOf, stepOf } = await import('/dashboard/spans.js');
-        return spansOf(events.map(stepOf), instance, Infinity);
-      },
-      [events, await api.instance(instance_id)],
-    );
-    for (const { seq, time, type } of events) {
-      const { shown_as } = await api.instance(instance_id, { as_of: time });
-      const { phase } = spans.findLast(({ start }) => start <= Date.parse(time));
-      assert.equal(phase, shown_as, `${seq} ${type}`);
-    }
-  }
 });
 
 browserTest('the slider and the date field show the fleet as it was', async (t) => {
