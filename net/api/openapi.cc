@@ -8,6 +8,7 @@
 #include "net/api/operations/get_instance_details.h"
 #include "net/api/replies/audit.h"
 #include "net/api/replies/brief.h"
+#include "net/api/replies/conversation.h"
 #include "net/api/replies/erasure.h"
 #include "net/api/replies/error.h"
 #include "net/api/replies/harness_checks.h"
@@ -15,6 +16,7 @@
 #include "net/api/replies/import.h"
 #include "net/api/replies/metrics.h"
 #include "net/api/replies/swarm.h"
+#include "net/api/replies/timeline.h"
 #include "net/api/replies/wake.h"
 #include "net/api/replies/write.h"
 #include "projections/brief/activity_reply.h"
@@ -39,6 +41,8 @@ ReplySchemas reply_schemas(SchemaSet& schemas) {
       {"emit_event", schemas.of<api::WriteReply>()},
       {"emit_events", schemas.of<api::BatchReply>()},
       {"create_checkpoint", schemas.of<api::WriteReply>()},
+      {"get_timeline", schemas.of<api::TimelineReply>()},
+      {"get_conversation", schemas.of<api::ConversationReply>()},
       {"get_brief", schemas.of<api::BriefReply>()},
       {"resume_instance", schemas.of<api::BriefReply>()},
       {"wake_instance", schemas.of<api::WakeReply>()},

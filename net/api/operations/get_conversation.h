@@ -16,8 +16,7 @@ inline Declared<ConversationRequest> get_conversation() {
            .path = "/v1/instances/{id}/conversation",
            .title = "Read a conversation",
            .description = "Its prompts, replies, work and sub-agents in the order in which they "
-                          "happened, on every host that has had it, in pages of about 4 MiB.",
-           .reply = "Conversation"},
+                          "happened, on every host that has had it, in pages of about 4 MiB."},
           {{&ConversationRequest::instance_id,
             field::instance_id("A full id, or the start of an id or of its six-character hash.")},
            {&ConversationRequest::cursor, {"cursor", Kind::kText, "That of the previous reply."}},

@@ -19,8 +19,7 @@ inline Declared<TimelineRequest> get_timeline() {
            .title = "Show an instance's timeline",
            .description = "When it worked, waited and stopped, with its prompts, checkpoints and "
                           "failures. It covers the latest 4,000 events that are not imported, on "
-                          "this host and on each that had it before.",
-           .reply = "Timeline"},
+                          "this host and on each that had it before."},
           {{&TimelineRequest::instance_id,
             field::instance_id("A full id, or the start of an id or of its six-character hash.")},
            {&TimelineRequest::since, field::since()},
