@@ -92,11 +92,11 @@ Result<Selection> select_events(const Ledger& ledger, const ErasureFilter& filte
   return selection;
 }
 
-Eraser::Eraser(const Home& home, Hosts& hosts, Writer& writer, Post post)
+Eraser::Eraser(const Home& home, Hosts& hosts, WritePath& writes, Post post)
     : home_(home),
       hosts_(hosts),
       ledger_(*hosts.own),
-      writer_(writer),
+      writes_(writes),
       has_plan_(is_present(home.erasing())),
       next_aging_(first_aging(ledger_.log(), hosts.config.keep_words_for)),
       worker_("eraser", Worker::Priority::kLow, std::move(post)) {
@@ -128,7 +128,7 @@ Status Eraser::erase(const ErasureFilter& filter, const std::string& reason, Don
     if (!plan.seqs.empty()) TRY(write_file(home_.erasing(), encode(plan)));
     return plan;
   };
-  writer_.queue.after_sync([=, this](const Result<Seq>& synced) {
+  writes_.queue.after_sync([=, this](const Result<Seq>& synced) {
     if (!synced) return end(synced.error());
     step(make_plan, [this](Plan plan) { follow(std::move(plan)); });
   });
@@ -149,7 +149,7 @@ void Eraser::erase_next() {
          if (group.lines.empty()) return erase_next();
          const Seq by = committer_.last_queued().next();
          const Draft draft{{}, erasure_of(group.lines, by, job_->plan.reason)};
-         writer_.append({draft}, [this, count = group.lines.size()](const Result<Seq>& seq) {
+         writes_.append({draft}, [this, count = group.lines.size()](const Result<Seq>& seq) {
            if (!seq) return end(seq.error());
            job_->outcome.erased += count;
            job_->outcome.seq = seq.value();

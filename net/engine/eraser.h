@@ -5,7 +5,7 @@
 #pragma once
 
 #include "net/engine/hosts.h"
-#include "net/engine/writer.h"
+#include "net/engine/write_path.h"
 #include "projections/erasure/selection.h"
 
 namespace rollcall {
@@ -23,7 +23,7 @@ class Eraser {
   };
   using Done = std::function<void(Result<Outcome>)>;
 
-  Eraser(const Home& home, Hosts& hosts, Writer& writer, Post post);
+  Eraser(const Home& home, Hosts& hosts, WritePath& writes, Post post);
   ~Eraser() { ledger_.log().stop_purging(); }
 
   // `done` runs once the words are in no file. Refused while another is under way.
@@ -60,8 +60,8 @@ class Eraser {
   const Home& home_;
   Hosts& hosts_;
   Ledger& ledger_;
-  Writer& writer_;
-  Committer& committer_ = writer_.committer;
+  WritePath& writes_;
+  Committer& committer_ = writes_.committer;
   std::unique_ptr<Job> job_;
   bool has_plan_;
   std::set<const Ledger*> forgetting_;  // Followed hosts' copies.

@@ -18,7 +18,7 @@ void FindingQueue::keep(std::vector<Draft> drafts) {
 }
 
 void FindingQueue::tick() {
-  if ((waiting_.empty() && lost_ == 0) || !writer_.committer.admits()) return;
+  if ((waiting_.empty() && lost_ == 0) || !writes_.committer.admits()) return;
   std::vector<Draft> drafts = std::exchange(waiting_, {});
   const uint64_t lost = std::exchange(lost_, 0);
   std::vector<Draft> all = drafts;
@@ -29,7 +29,7 @@ void FindingQueue::tick() {
     if (http_status(synced.error().code) == 503) return keep(drafts);
     lost_ += drafts.size();  // They would be refused again.
   };
-  writer_.append(std::move(all), settle);
+  writes_.append(std::move(all), settle);
 }
 
 }  // namespace rollcall

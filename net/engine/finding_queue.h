@@ -2,7 +2,7 @@
 // disk is full, is tried again at each tick. What cannot wait is counted in a log_gap.
 #pragma once
 
-#include "net/engine/writer.h"
+#include "net/engine/write_path.h"
 
 namespace rollcall {
 
@@ -10,7 +10,7 @@ class FindingQueue {
  public:
   static constexpr size_t kMostWaiting = 10'000;
 
-  explicit FindingQueue(Writer& writer) : writer_(writer) {}
+  explicit FindingQueue(WritePath& writes) : writes_(writes) {}
 
   void add(std::vector<Draft> drafts);
   void tick();
@@ -18,7 +18,7 @@ class FindingQueue {
  private:
   void keep(std::vector<Draft> drafts);
 
-  Writer& writer_;
+  WritePath& writes_;
   std::vector<Draft> waiting_;
   uint64_t lost_ = 0;
 };

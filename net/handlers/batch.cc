@@ -11,11 +11,11 @@ struct DraftedBatch {
   uint64_t length = 0;  // In the log. A retry finds only the first event, which has the request id.
 };
 
-Result<DraftedBatch> draft_batch(const Writer& writer, const Operation& operation,
+Result<DraftedBatch> draft_batch(const WritePath& writes, const Operation& operation,
                                  const Arguments& args) {
   BatchRequest request;
   const GivenBlanks blanks = TRY(read_request(operation.arguments, args, {}, &request));
-  DraftedBatch batch{writer.prepare(request, operation, blanks)};
+  DraftedBatch batch{writes.prepare(request, operation, blanks)};
   std::vector<GivenEvent> events;
   events.reserve(request.events.size());
   for (const OwnEvent& event : request.events) {
@@ -30,28 +30,28 @@ Result<DraftedBatch> draft_batch(const Writer& writer, const Operation& operatio
   return batch;
 }
 
-void commit_batch(Writer& writer, DraftedBatch batch, const Respond& respond) {
+void commit_batch(WritePath& writes, DraftedBatch batch, const Respond& respond) {
   batch.write.then = [respond, length = batch.length](const Result<Written>& written) {
     if (!written) return respond(written.error());
     const Seq first = *written.value().reply.seq;
     respond(encode(api::BatchReply{first, {first.value + length - 1}}));
   };
-  writer.queue.submit(std::move(batch.write));
+  writes.queue.submit(std::move(batch.write));
 }
 
 }  // namespace
 
-Status handle_batch(Writer& writer, Worker& worker, Call& call) {
-  TRY(writer.committer.admits());
+Status handle_batch(WritePath& writes, Worker& worker, Call& call) {
+  TRY(writes.committer.admits());
   worker.answer(
       {},
-      [&writer, &operation = call.operation, body = std::string(call.args.body),
+      [&writes, &operation = call.operation, body = std::string(call.args.body),
        others = std::move(call.args.others)] {
-        return draft_batch(writer, operation, {body, others});
+        return draft_batch(writes, operation, {body, others});
       },
-      [&writer, respond = std::move(call.respond)](Result<DraftedBatch> batch) {
+      [&writes, respond = std::move(call.respond)](Result<DraftedBatch> batch) {
         if (!batch) return respond(batch.error());
-        commit_batch(writer, std::move(batch).value(), respond);
+        commit_batch(writes, std::move(batch).value(), respond);
       });
   return ok();
 }

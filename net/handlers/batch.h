@@ -1,10 +1,10 @@
 #pragma once
 
-#include "net/engine/writer.h"
+#include "net/engine/write_path.h"
 
 namespace rollcall {
 
 // Most of the work on a batch needs no state, so `worker` does it while the loop serves others.
-Status handle_batch(Writer& writer, Worker& worker, Call& call);
+Status handle_batch(WritePath& writes, Worker& worker, Call& call);
 
 }  // namespace rollcall

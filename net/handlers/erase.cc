@@ -82,17 +82,17 @@ Result<std::string> rehearse(const Home& home, const Ledger& ledger, const Erasu
 
 }  // namespace
 
-Status handle_erase(const Home& home, Writer& writer, Eraser& eraser, Worker& chores,
+Status handle_erase(const Home& home, WritePath& writes, Eraser& eraser, Worker& chores,
                     const api::EraseRequest& request, const Call& call) {
-  const Ledger& ledger = writer.ledger;
+  const Ledger& ledger = writes.ledger;
   const ErasureFilter filter = TRY(filter_in(request, ledger, call.now));
   if (request.dry_run) {
-    writer.queue.after_sync([&, filter, respond = call.respond](const Result<Seq>&) {
+    writes.queue.after_sync([&, filter, respond = call.respond](const Result<Seq>&) {
       chores.answer({}, [&, filter] { return rehearse(home, ledger, filter); }, respond);
     });
     return ok();
   }
-  return eraser.erase(filter, writer.gate.pass_text(request.reason, limits::kLineChars),
+  return eraser.erase(filter, writes.gate.pass_text(request.reason, limits::kLineChars),
                       [&home, respond = call.respond](const Result<Eraser::Outcome>& outcome) {
                         if (!outcome) return respond(outcome.error());
                         const auto& [selection, erased, seq] = outcome.value();

@@ -2,11 +2,11 @@
 
 #include "net/api/operations/erase.h"
 #include "net/engine/eraser.h"
-#include "net/engine/writer.h"
+#include "net/engine/write_path.h"
 
 namespace rollcall {
 
-Status handle_erase(const Home& home, Writer& writer, Eraser& eraser, Worker& chores,
+Status handle_erase(const Home& home, WritePath& writes, Eraser& eraser, Worker& chores,
                     const api::EraseRequest& request, const Call& call);
 
 }  // namespace rollcall

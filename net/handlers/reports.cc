@@ -14,8 +14,8 @@ Result<events::WakeFailed> returning(const Ledger& ledger, Seq wake_seq) {
 }
 
 // A report's handovers follow the event that has its request id, or begin with it.
-Result<Commit> returns_for(const Writer& writer, Seq report) {
-  const Ledger& ledger = writer.ledger;
+Result<Commit> returns_for(const WritePath& writes, Seq report) {
+  const Ledger& ledger = writes.ledger;
   Commit commit;
   std::vector<Draft> drafts;
   commit.request_id = dump(Json(fmt::format("unheard-{}", report.value)));
@@ -31,17 +31,17 @@ Result<Commit> returns_for(const Writer& writer, Seq report) {
     const events::WakeFailed returned = TRY(returning(ledger, delivery->wake_seq));
     drafts.push_back({InstanceId(event.instance_id), returned});
   }
-  commit.drafts = writer.gate.pass(std::move(drafts));
+  commit.drafts = writes.gate.pass(std::move(drafts));
   return commit;
 }
 
 // Doing it twice for one report has no further effect.
-void return_unheard_messages(Writer& writer, Seq report, Committer::Synced then) {
-  Result<Commit> commit = returns_for(writer, report);
+void return_unheard_messages(WritePath& writes, Seq report, Committer::Synced then) {
+  Result<Commit> commit = returns_for(writes, report);
   if (!commit) return then(commit.error());
   const bool due =
-      !commit.value().drafts.empty() && !writer.committer.knows_request(commit.value().request_id);
-  writer.committer.commit(due ? std::move(commit).value() : Commit(), std::move(then));
+      !commit.value().drafts.empty() && !writes.committer.knows_request(commit.value().request_id);
+  writes.committer.commit(due ? std::move(commit).value() : Commit(), std::move(then));
 }
 
 // The event of an earlier try with the same request id, if there was one.
@@ -51,13 +51,13 @@ std::optional<Seq> first_try(const Result<Written>& written) {
   return json_as<Seq>(at(written.error().details, "seq"));
 }
 
-std::string report_reply(const Writer& writer, Written written, bool is_minimal) {
+std::string report_reply(const WritePath& writes, Written written, bool is_minimal) {
   api::ReportReply reply{.seq = written.reply.seq.value_or(Seq()),
                          .messages = std::move(written.reply.messages),
                          .owed_brief = written.reply.owed_brief,
                          .brief_due = written.reply.brief_due,
-                         .stale_after_ms = writer.config.stale_after.count()};
-  const Instance* instance = writer.ledger.state().registry.find(written.subject);
+                         .stale_after_ms = writes.config.stale_after.count()};
+  const Instance* instance = writes.ledger.state().registry.find(written.subject);
   if (is_minimal || !instance) {
     reply.instance_id = std::move(written.subject);
     reply.unroutable = instance && instance->profile->unroutable;
@@ -65,7 +65,7 @@ std::string report_reply(const Writer& writer, Written written, bool is_minimal)
   }
   std::string text;
   ObjectWriter object(text);
-  codec::write_fields(object, reply_of(*instance, writer.committer.now()));
+  codec::write_fields(object, reply_of(*instance, writes.committer.now()));
   codec::write_fields(object, reply);
   object.close();
   return text;
@@ -73,24 +73,24 @@ std::string report_reply(const Writer& writer, Written written, bool is_minimal)
 
 }  // namespace
 
-void perform_report(Writer& writer, Report report, const Call& call, Writer::Then then) {
-  writer.perform(
-      std::move(report), call, [&writer, then = std::move(then)](Result<Written> written) {
+void perform_report(WritePath& writes, Report report, const Call& call, WritePath::Then then) {
+  writes.perform(
+      std::move(report), call, [&writes, then = std::move(then)](Result<Written> written) {
         const std::optional<Seq> first = first_try(written);
         if (!first) return then(std::move(written));
-        return_unheard_messages(writer, *first, [then, written](const Result<Seq>& back) {
+        return_unheard_messages(writes, *first, [then, written](const Result<Seq>& back) {
           then(back ? written : back.error());
         });
       });
 }
 
-Status handle_report(Writer& writer, Report report, Call& call) {
-  auto reply = [&writer, is_minimal = call.caller.wants_minimal_reply,
+Status handle_report(WritePath& writes, Report report, Call& call) {
+  auto reply = [&writes, is_minimal = call.caller.wants_minimal_reply,
                 respond = std::move(call.respond)](Result<Written> written) {
     if (!written) return respond(written.error());
-    respond(report_reply(writer, std::move(written).value(), is_minimal));
+    respond(report_reply(writes, std::move(written).value(), is_minimal));
   };
-  perform_report(writer, std::move(report), call, std::move(reply));
+  perform_report(writes, std::move(report), call, std::move(reply));
   return ok();
 }
 

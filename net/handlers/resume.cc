@@ -134,8 +134,9 @@ void carry_initial_context(const Hosts& hosts, const Instance& instance, Draft& 
   if (adoption.data().size() > limits::kEventDataBytes) carried = {};
 }
 
-void resume_among(const Hosts& hosts, Writer& writer, Worker& briefs, const ResumeRequest& request,
-                  const Call& call, const std::vector<Instance>& elsewhere) {
+void resume_among(const Hosts& hosts, WritePath& writes, Worker& briefs,
+                  const ResumeRequest& request, const Call& call,
+                  const std::vector<Instance>& elsewhere) {
   const auto meant = std::make_shared<std::optional<Instance>>();  // Stays empty for a retry.
   const auto decide = [&hosts, meant, elsewhere](const Registry& registry,
                                                  const ResumeRequest& passed,
@@ -152,7 +153,7 @@ void resume_among(const Hosts& hosts, Writer& writer, Worker& briefs, const Resu
   const auto reply = [&, meant, harness, respond = call.respond](const Result<Written>& written) {
     if (!written) return respond(written.error());
     const std::optional<Seq> seq = written.value().reply.seq;
-    const Instance* current = writer.ledger.state().registry.find(written.value().subject);
+    const Instance* current = writes.ledger.state().registry.find(written.value().subject);
     if (!current && !*meant) return respond(instance_not_found(written.value().subject.text()));
     const Instance before = *meant ? **meant : *current;
     const bool is_held =
@@ -160,7 +161,7 @@ void resume_among(const Hosts& hosts, Writer& writer, Worker& briefs, const Resu
     briefs.run(
         [=, histories = hosts.histories_of(before.id),
          instance = seq && current ? *current : before,
-         now = writer.committer.now()]() -> Result<std::string> {
+         now = writes.committer.now()]() -> Result<std::string> {
           api::BriefReply brief = TRY(brief_reply(histories, instance, before, harness, now));
           brief.seq = seq.value_or(Seq());
           brief.needs_claim = !seq && !is_held;
@@ -168,7 +169,7 @@ void resume_among(const Hosts& hosts, Writer& writer, Worker& briefs, const Resu
         },
         respond);
   };
-  writer.perform(request, call, decide, reply);
+  writes.perform(request, call, decide, reply);
 }
 
 }  // namespace
@@ -190,12 +191,12 @@ Status handle_brief(const Hosts& hosts, Workers& workers, const api::BriefReques
   return ok();
 }
 
-Status handle_resume(const Hosts& hosts, Writer& writer, Workers& workers,
+Status handle_resume(const Hosts& hosts, WritePath& writes, Workers& workers,
                      const ResumeRequest& request, const Call& call) {
-  const Registry& ahead = writer.committer.ahead();
+  const Registry& ahead = writes.committer.ahead();
   const std::optional<InstanceId> id = InstanceId::parse(request.instance_id_hint);
   if (!id || ahead.find(*id) || !hosts.own->log().mentions(*id)) {
-    resume_among(hosts, writer, workers.briefs, request, call, on_other_hosts(hosts, ahead, id));
+    resume_among(hosts, writes, workers.briefs, request, call, on_other_hosts(hosts, ahead, id));
     return ok();
   }
   workers.briefs.answer(
@@ -203,7 +204,7 @@ Status handle_resume(const Hosts& hosts, Writer& writer, Workers& workers,
       [&, request, call](const Result<Instance>& archived) {
         if (!archived) return call.respond(archived.error());
         // Another resumer may have brought it back meanwhile.
-        resume_among(hosts, writer, workers.briefs, request, call,
+        resume_among(hosts, writes, workers.briefs, request, call,
                      ahead.find(archived.value().id) ? std::vector<Instance>()
                                                      : std::vector{archived.value()});
       });

@@ -101,24 +101,24 @@ void Service::provide_with_hint(const Declared<Request>& operation, std::string 
 }
 
 void Service::provide_writes() {
-  routes.provide(api::heartbeat(), &Writer::handle<HeartbeatRequest>, writer);
-  routes.provide(api::register_instance(), &Writer::handle<Registration>, writer);
-  routes.provide(api::close_instance(), &Writer::handle<CloseRequest>, writer);
-  routes.provide(api::emit_event(), &Writer::handle<EmitRequest>, writer);
-  routes.provide(api::create_checkpoint(), &Writer::handle<CheckpointRequest>, writer);
+  routes.provide(api::heartbeat(), &WritePath::handle<HeartbeatRequest>, writes);
+  routes.provide(api::register_instance(), &WritePath::handle<Registration>, writes);
+  routes.provide(api::close_instance(), &WritePath::handle<CloseRequest>, writes);
+  routes.provide(api::emit_event(), &WritePath::handle<EmitRequest>, writes);
+  routes.provide(api::create_checkpoint(), &WritePath::handle<CheckpointRequest>, writes);
   routes.provide(api::report(), [this](Report&& report, Call& call) -> Status {
     TRY(spool.take_in());
-    return handle_report(writer, std::move(report), call);
+    return handle_report(writes, std::move(report), call);
   });
   routes.serve_unread(api::emit_events(),
-                      [this](Call& call) { return handle_batch(writer, workers.batches, call); });
+                      [this](Call& call) { return handle_batch(writes, workers.batches, call); });
   routes.provide(api::erase(),
                  [this](const api::EraseRequest& request, const Call& call) -> Status {
                    TRY(spool.take_in());
-                   return handle_erase(home, writer, eraser, workers.chores, request, call);
+                   return handle_erase(home, writes, eraser, workers.chores, request, call);
                  });
   provide_with_hint(api::resume_instance(), &ResumeRequest::instance_id_hint, handle_resume, hosts,
-                    writer, workers);
+                    writes, workers);
 }
 
 void Service::provide_reads() {
@@ -163,14 +163,14 @@ void Service::start(std::function<void(Status)> started) {
   const auto then_drain = [this, started = std::move(started)](const Result<Seq>& synced) {
     if (!synced) return started(synced.error());
     spool.drain();
-    writer.queue.after_sync([started](const Result<Seq>&) { started(ok()); });
+    writes.queue.after_sync([started](const Result<Seq>&) { started(ok()); });
   };
-  writer.append({Draft{{}, event}}, then_drain);
+  writes.append({Draft{{}, event}}, then_drain);
 }
 
 void Service::stop(Task stopped) {
   routes.close();
-  writer.append({Draft{{}, events::LogStopped()}},
+  writes.append({Draft{{}, events::LogStopped()}},
                 [this, stopped = std::move(stopped)](const Result<Seq>&) {
                   for (const auto& one : hosts.every_ledger()) one->close();
                   // Marked, so that the last events can still be shipped.
@@ -189,7 +189,7 @@ Duration Service::tick_interval() const { return std::min(Duration(500), config.
 void Service::tick() {
   if (routes.is_closed()) return;
   committer.tick();
-  writer.tick();
+  writes.tick();
   const Monotonic steady = dependencies.clock.steady();
   // Nobody could report while the machine slept or writes were refused, so nobody is late.
   const bool paused = steady - std::exchange(last_tick_, steady) > kPause;
@@ -201,8 +201,8 @@ void Service::tick() {
   eraser.tick();
   history_queries.tick();
   // A goodbye may be among them.
-  if (writer.queue.holds_spooled_reports()) return;
-  writer.append(sweeper_.sweep(committer.ahead(), steady, committer.now()));
+  if (writes.queue.holds_spooled_reports()) return;
+  writes.append(sweeper_.sweep(committer.ahead(), steady, committer.now()));
 }
 
 }  // namespace rollcall

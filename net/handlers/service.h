@@ -44,14 +44,14 @@ class Service {
   const SigningKey key;
   Hosts hosts{config, dependencies.clock, ledger};
   Committer committer{*ledger, home, dependencies.clock, dependencies.post};
-  Writer writer{committer, hosts, dependencies};
+  WritePath writes{committer, hosts, dependencies};
   Routes routes{committer};
-  SpoolDrain spool{home, writer};
+  SpoolDrain spool{home, writes};
   Probes probes{dependencies.clock};
   Metrics metrics{home, hosts, committer, probes};
   Workers workers{dependencies.post};
   HistoryQueries history_queries{hosts, committer, dependencies.post};
-  Eraser eraser{home, hosts, writer, dependencies.post};
+  Eraser eraser{home, hosts, writes, dependencies.post};
   // Until it is replaced, seals do not say.
   CountUnrecorded count_unrecorded = [](const events::LogSealed& seal, const WithSeal& then) {
     then(seal);
@@ -69,7 +69,7 @@ class Service {
                          Handle handle, Parts&... parts);
 
   Sweeper sweeper_{config.stale_after, config.archive_after, dependencies.liveness};
-  const Proofs proofs_{hosts, key, committer, writer.gate, workers};
+  const Proofs proofs_{hosts, key, committer, writes.gate, workers};
   Lists lists_{hosts, workers.chores};
   Monotonic last_tick_ = dependencies.clock.steady();
 };

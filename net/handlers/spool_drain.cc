@@ -32,7 +32,7 @@ bool SpoolDrain::is_unchanged() const {
 
 Status SpoolDrain::take_in() {
   if (is_unchanged() || drain()) return ok();
-  TRY(writer_.committer.admits());
+  TRY(writes_.committer.admits());
   return fail(Code::kOverloaded, "Spooled reports are still being read in").with("transient", true);
 }
 
@@ -45,7 +45,7 @@ bool SpoolDrain::drain() {
       names.empty() && changed < settled / std::chrono::nanoseconds(1) ? changed : std::nullopt;
   for (const std::string& name : names) {
     if (in_flight_.contains(name)) continue;
-    if (in_flight_.size() >= kFilesPerDrain || !writer_.committer.admits()) return false;
+    if (in_flight_.size() >= kFilesPerDrain || !writes_.committer.admits()) return false;
     submit(name);
   }
   if (const auto gaps = spool_.freeze_losses();
@@ -53,7 +53,7 @@ bool SpoolDrain::drain() {
     std::vector<Draft> drafts;
     drafts.reserve(gaps.size());
     for (const events::LogGap& gap : gaps) drafts.push_back({{}, gap});
-    writer_.append(std::move(drafts), [this](const Result<Seq>& logged) {
+    writes_.append(std::move(drafts), [this](const Result<Seq>& logged) {
       if (logged) spool_.forget_losses();
       in_flight_.erase(kOverflow);
     });
@@ -69,7 +69,7 @@ void SpoolDrain::submit(const std::string& name) {
     if (http_status(written.error().code) == 503) return;
     spool_.set_aside(name);
     const Draft gap{{}, events::LogGap{"spool_unusable", 1}};
-    writer_.append({gap});
+    writes_.append({gap});
   };
   in_flight_.insert(name);
   const Result<Spool::Entry> entry = spool_.read(name);
@@ -77,12 +77,12 @@ void SpoolDrain::submit(const std::string& name) {
   Call call{operation_named("report"),
             {.others = entry.value().report},
             {.process = entry.value().process},
-            writer_.committer.now()};
+            writes_.committer.now()};
   Result<Report> report = read_spooled(call);
   if (!report) return settle(report.error());
   // Otherwise one such file would end the daemon at every start.
   try {
-    perform_report(writer_, std::move(report).value(), call, settle);
+    perform_report(writes_, std::move(report).value(), call, settle);
   } catch (const std::exception& error) {
     spdlog::error("The spooled report {} cannot be used: {}", name, error.what());
     settle(fail(Code::kInternal, "{}", error.what()));

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/home/spool.h"
-#include "net/engine/writer.h"
+#include "net/engine/write_path.h"
 
 namespace rollcall {
 
@@ -12,7 +12,7 @@ namespace rollcall {
 // and its request id makes it harmless to read one twice.
 class SpoolDrain {
  public:
-  SpoolDrain(const Home& home, Writer& writer) : writer_(writer), spool_(home) {}
+  SpoolDrain(const Home& home, WritePath& writes) : writes_(writes), spool_(home) {}
 
   // Queues a bounded number. True if none is left behind, so that a newer report may follow.
   bool drain();
@@ -24,7 +24,7 @@ class SpoolDrain {
   bool is_unchanged() const;
   void submit(const std::string& name);
 
-  Writer& writer_;
+  WritePath& writes_;
   const Spool spool_;
   std::set<std::string> in_flight_;
   std::optional<int64_t> empty_since_;

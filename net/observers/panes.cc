@@ -74,7 +74,7 @@ std::vector<Draft> news_in(const Registry& registry, const PanesByTty& panes, bo
 void PaneObserver::tick() {
   if (looking_ > 0) return;
   std::map<std::string, int64_t> fronts;
-  for (const Instance& instance : writer_.committer.ahead().unsettled()) {
+  for (const Instance& instance : writes_.committer.ahead().unsettled()) {
     if (const TmuxPane* pane = watched_pane(instance))
       fronts[pane->socket] += instance.profile->seat.front.pid;
   }
@@ -92,11 +92,11 @@ void PaneObserver::tick() {
 
 void PaneObserver::look(const std::string& socket, bool is_new) {
   ++looking_;
-  worker_.run([socket, &gate = writer_.gate] { return list_panes(socket, gate); },
+  worker_.run([socket, &gate = writes_.gate] { return list_panes(socket, gate); },
               [this, is_new](const Result<PanesByTty>& panes) {
                 --looking_;
                 if (!panes) return;
-                writer_.append(news_in(writer_.committer.ahead(), panes.value(), is_new));
+                writes_.append(news_in(writes_.committer.ahead(), panes.value(), is_new));
               });
 }
 

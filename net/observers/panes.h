@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "net/engine/writer.h"
+#include "net/engine/write_path.h"
 
 namespace rollcall {
 
@@ -10,8 +10,8 @@ namespace rollcall {
 // be asked, so each is asked when a conversation comes to it, and every few seconds from then on.
 class PaneObserver {
  public:
-  PaneObserver(Writer& writer, const Dependencies& dependencies)
-      : writer_(writer),
+  PaneObserver(WritePath& writes, const Dependencies& dependencies)
+      : writes_(writes),
         clock_(dependencies.clock),
         worker_("panes", Worker::Priority::kLow, dependencies.post) {}
 
@@ -26,7 +26,7 @@ class PaneObserver {
 
   void look(const std::string& socket, bool is_new);
 
-  Writer& writer_;
+  WritePath& writes_;
   const Clock& clock_;
   std::map<std::string, Server> servers_;  // By socket.
   int looking_ = 0;

@@ -55,16 +55,16 @@ bool is_at_work_in(const Harness& program, int64_t pid, const ProcessFacts& fact
              kLongestQuiet;
 }
 
-std::vector<TerminalCandidate> sight_clients(const Harness& program, const TerminalSearch& search,
-                                             const std::optional<TerminalCandidate>& server,
-                                             const Redactor& redactor) {
+std::vector<TerminalCandidate> find_clients(const Harness& program, const TerminalSearch& search,
+                                            const std::optional<TerminalCandidate>& server,
+                                            const Redactor& redactor) {
   std::vector<TerminalCandidate> clients;
   for (const int64_t pid : own_processes()) {
     const std::optional<ProcessFacts> facts = inspect_process(pid);
     if (!facts || !facts->name.starts_with(program.program) || facts->terminal == 0) continue;
     const bool named = names_session(program, command_line_of(pid), search.session_id);
     if (!named && !(server && is_at_work_in(program, pid, *facts, search.cwd))) continue;
-    std::optional<TerminalCandidate> client = sight_process(program, pid, redactor);
+    std::optional<TerminalCandidate> client = read_terminal_candidate(program, pid, redactor);
     if (!client || !client->terminal || client->seat.one_shot) continue;
     client->certain = named;
     // Each account folder has a server of its own.
@@ -75,8 +75,8 @@ std::vector<TerminalCandidate> sight_clients(const Harness& program, const Termi
 
 }  // namespace
 
-std::optional<TerminalCandidate> sight_process(const Harness& program, int64_t pid,
-                                               const Redactor& redactor) {
+std::optional<TerminalCandidate> read_terminal_candidate(const Harness& program, int64_t pid,
+                                                         const Redactor& redactor) {
   const std::optional<ProcessFacts> facts = inspect_process(pid);
   if (!facts) return std::nullopt;
   const std::vector<std::string> words = command_line_of(pid);
@@ -99,19 +99,19 @@ std::optional<TerminalCandidate> sight_process(const Harness& program, int64_t p
   return candidate;
 }
 
-std::vector<TerminalCandidate> sight_conversation(const TerminalSearch& search,
-                                                  const Redactor& redactor) {
+std::vector<TerminalCandidate> find_terminal_candidates(const TerminalSearch& search,
+                                                        const Redactor& redactor) {
   const Harness* program = find_harness(search.harness);
   if (!program) return {};
   std::optional<TerminalCandidate> reporter =
       liveness_of(search.process) == Liveness::kRunning
-          ? sight_process(*program, search.process.pid, redactor)
+          ? read_terminal_candidate(*program, search.process.pid, redactor)
           : std::nullopt;
   if (reporter && (!search.process.shared || reporter->terminal || reporter->seat.one_shot)) {
     reporter->certain = true;
     return {*reporter};
   }
-  return program->has_clients ? sight_clients(*program, search, reporter, redactor)
+  return program->has_clients ? find_clients(*program, search, reporter, redactor)
                               : std::vector<TerminalCandidate>();
 }
 

@@ -8,12 +8,12 @@
 namespace rollcall {
 
 // Nothing if it has gone.
-std::optional<TerminalCandidate> sight_process(const Harness& program, int64_t pid,
-                                               const Redactor& redactor);
+std::optional<TerminalCandidate> read_terminal_candidate(const Harness& program, int64_t pid,
+                                                         const Redactor& redactor);
 
 // The process that reports or, if that is a server, those of its clients that may be meant. A flag
 // or variable with a secret in it is left out.
-std::vector<TerminalCandidate> sight_conversation(const TerminalSearch& search,
-                                                  const Redactor& redactor);
+std::vector<TerminalCandidate> find_terminal_candidates(const TerminalSearch& search,
+                                                        const Redactor& redactor);
 
 }  // namespace rollcall

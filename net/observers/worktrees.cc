@@ -9,13 +9,13 @@ constexpr size_t kWorktreesKept = 64;
 
 }  // namespace
 
-WorktreeObserver::WorktreeObserver(Writer& writer, const Dependencies& dependencies)
-    : writer_(writer),
+WorktreeObserver::WorktreeObserver(WritePath& writes, const Dependencies& dependencies)
+    : writes_(writes),
       clock_(dependencies.clock),
       post_(dependencies.post),
-      findings_(writer),
+      findings_(writes),
       worker_("worktrees", Worker::Priority::kLow, dependencies.post) {
-  writer.committer.listeners.emplace_back([this](const Event& event) { note(event); });
+  writes.committer.listeners.emplace_back([this](const Event& event) { note(event); });
 }
 
 void WorktreeObserver::note(const Event& event) {
@@ -28,7 +28,7 @@ void WorktreeObserver::note(const Event& event) {
     if (event.is<events::TurnEnded, events::Closed, events::Archived>()) calls_in_.erase(last);
   }
   if (event.is<events::ToolStarted, events::Prompt>()) {
-    const Instance* instance = writer_.ledger.state().registry.find(event.instance_id);
+    const Instance* instance = writes_.ledger.state().registry.find(event.instance_id);
     if (!instance || !instance->profile->git || !instance->profile->git->worktree.starts_with('/'))
       return;
     folder = calls_in_[std::string(event.instance_id)] = instance->profile->git->worktree;
@@ -46,7 +46,7 @@ void WorktreeObserver::note(const Event& event) {
 }
 
 bool WorktreeObserver::may_look() const {
-  return !looking_ && !(clock_.steady() < rested_ && writer_.committer.is_rushed());
+  return !looking_ && !(clock_.steady() < rested_ && writes_.committer.is_rushed());
 }
 
 // One with a command that is running, or is still to be looked at, stays however many there are.
@@ -100,8 +100,8 @@ void WorktreeObserver::record(const std::string& folder, const Worktree& worktre
                               std::vector<Draft> drafts) {
   const EventOrigin origin{folder, folder, GitFacts{worktree.repo, {}, folder}};
   for (Draft& draft : drafts) {
-    draft.occurred_at = std::min(*draft.occurred_at, writer_.committer.now());
-    writer_.gate.pass_found(draft, origin);
+    draft.occurred_at = std::min(*draft.occurred_at, writes_.committer.now());
+    writes_.gate.pass_found(draft, origin);
   }
   std::erase_if(drafts, [](const Draft& draft) {
     const auto* change = std::get_if<events::FilesChanged>(&draft.body);

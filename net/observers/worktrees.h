@@ -4,14 +4,14 @@
 
 #include "core/base/text_map.h"
 #include "net/engine/finding_queue.h"
-#include "net/engine/writer.h"
+#include "net/engine/write_path.h"
 #include "net/observers/change_attribution.h"
 
 namespace rollcall {
 
 class WorktreeObserver {
  public:
-  WorktreeObserver(Writer& writer, const Dependencies& dependencies);
+  WorktreeObserver(WritePath& writes, const Dependencies& dependencies);
 
   void tick();
 
@@ -30,7 +30,7 @@ class WorktreeObserver {
   void forget_idle_worktrees();
   void record(const std::string& folder, const Worktree& worktree, std::vector<Draft> drafts);
 
-  Writer& writer_;
+  WritePath& writes_;
   const Clock& clock_;
   const Post post_;
   FindingQueue findings_;

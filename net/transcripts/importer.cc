@@ -23,9 +23,9 @@ std::set<std::string> hooked_sessions(const Registry& registry) {
 // Reads on the worker and commits on the state's thread, in turns.
 class Import : public std::enable_shared_from_this<Import> {
  public:
-  Import(Writer& writer, HistoryQueries& history, SerialJobs& jobs, const Harness& harness,
+  Import(WritePath& writes, HistoryQueries& history, SerialJobs& jobs, const Harness& harness,
          api::ImportRequest request, Respond respond)
-      : writer_(writer),
+      : writes_(writes),
         history_(history),
         jobs_(jobs),
         harness_(harness),
@@ -33,10 +33,10 @@ class Import : public std::enable_shared_from_this<Import> {
         respond_(std::move(respond)) {}
 
   void start() {
-    head_ = writer_.committer.last_queued();
-    planner_.emplace(ImportPlanner::Setting{harness_, writer_.ledger, writer_.config, writer_.gate,
-                                            request_, writer_.committer.now(),
-                                            hooked_sessions(writer_.committer.ahead())});
+    head_ = writes_.committer.last_queued();
+    planner_.emplace(ImportPlanner::Setting{harness_, writes_.ledger, writes_.config, writes_.gate,
+                                            request_, writes_.committer.now(),
+                                            hooked_sessions(writes_.committer.ahead())});
     after_sync({}, &Import::list_sources);
   }
 
@@ -47,7 +47,7 @@ class Import : public std::enable_shared_from_this<Import> {
   };
 
   void after_sync(std::vector<Draft> drafts, void (Import::*next)()) {
-    writer_.append(std::move(drafts), [self = shared_from_this(), next](const Result<Seq>& synced) {
+    writes_.append(std::move(drafts), [self = shared_from_this(), next](const Result<Seq>& synced) {
       synced ? (*self.*next)() : self->end(synced.error());
     });
   }
@@ -93,7 +93,7 @@ class Import : public std::enable_shared_from_this<Import> {
   Status plan_some() {
     // The planner has taken note of a plan that it never gave, so it cannot go on.
     bool begun = false;
-    return writer_.ledger.index().read(
+    return writes_.ledger.index().read(
         head_, deadline_in(kIndexPatience), [&](const history::IndexReader& index_reader) {
           if (std::exchange(begun, true))
             or_give_up(fail(Code::kUnavailable, "The history index was damaged; try again")
@@ -120,7 +120,7 @@ class Import : public std::enable_shared_from_this<Import> {
     if (!part.is_overhead && counted_.insert(part.facts.harness.session_id).second)
       ++reply_.conversations;
     Result<Decision> decision =
-        decide_import(writer_.committer.ahead(), std::move(part), writer_.queue.world());
+        decide_import(writes_.committer.ahead(), std::move(part), writes_.queue.world());
     plan.put_off = !decision;
     if (!decision) return;
     reply_.events += decision.value().drafts.size();
@@ -135,7 +135,7 @@ class Import : public std::enable_shared_from_this<Import> {
       const auto end = drafts_.begin() + std::min<ptrdiff_t>(std::ssize(drafts_), kImportedAtOnce);
       if (end == drafts_.begin()) continue;
       queued += static_cast<size_t>(end - drafts_.begin());
-      writer_.append({std::make_move_iterator(drafts_.begin()), std::make_move_iterator(end)},
+      writes_.append({std::make_move_iterator(drafts_.begin()), std::make_move_iterator(end)},
                      [self = shared_from_this()](const Result<Seq>& synced) {
                        if (!synced) self->failure_ = synced.error();
                      });
@@ -153,8 +153,8 @@ class Import : public std::enable_shared_from_this<Import> {
   void look_for_running() {
     if (request_.dry_run) return answer();
     on_worker(
-        [this, registry = writer_.committer.ahead(),
-         head = writer_.ledger.state().last]() -> Status {
+        [this, registry = writes_.committer.ahead(),
+         head = writes_.ledger.state().last]() -> Status {
           std::vector<Instance> known;
           if (!request_.account.empty()) {
             for (const Instance& instance : registry.all()) {
@@ -162,9 +162,9 @@ class Import : public std::enable_shared_from_this<Import> {
             }
           }
           if (!known.empty())
-            running_ = find_running(harness_, request_.account, known, writer_.gate.redactor());
+            running_ = find_running(harness_, request_.account, known, writes_.gate.redactor());
           // So that the first query need not wait. These only save time, so they may fail.
-          Index& index = writer_.ledger.index();
+          Index& index = writes_.ledger.index();
           std::ignore =
               index.read(head, deadline_in(kIndexPatience), [](const history::IndexReader&) {});
           if (stamps_.empty()) return ok();
@@ -179,9 +179,9 @@ class Import : public std::enable_shared_from_this<Import> {
   void note_running() {
     std::vector<Draft> drafts;
     for (const auto& [id, candidate] : running_) {
-      const Instance* instance = writer_.committer.ahead().find(id);
+      const Instance* instance = writes_.committer.ahead().find(id);
       if (instance && instance->imported_at && instance->closed())
-        drafts.push_back(found_running(*instance, candidate, writer_.committer.now()));
+        drafts.push_back(found_running(*instance, candidate, writes_.committer.now()));
     }
     reply_.events += reply_.running = drafts.size();
     after_sync(std::move(drafts), &Import::answer);
@@ -194,7 +194,7 @@ class Import : public std::enable_shared_from_this<Import> {
     jobs_.end();
   }
 
-  Writer& writer_;
+  WritePath& writes_;
   HistoryQueries& history_;
   SerialJobs& jobs_;
   const Harness& harness_;
@@ -216,9 +216,9 @@ class Import : public std::enable_shared_from_this<Import> {
 
 }  // namespace
 
-void provide_import(Routes& routes, Writer& writer, SpoolDrain& spool, HistoryQueries& history,
+void provide_import(Routes& routes, WritePath& writes, SpoolDrain& spool, HistoryQueries& history,
                     SerialJobs& jobs) {
-  const auto handle = [&writer, &spool, &history, &jobs](const api::ImportRequest& request,
+  const auto handle = [&writes, &spool, &history, &jobs](const api::ImportRequest& request,
                                                          const Call& call) -> Status {
     const Harness* harness = harness_meant_by(request.harness);
     if (!harness || !harness->transcripts.reader)
@@ -231,8 +231,8 @@ void provide_import(Routes& routes, Writer& writer, SpoolDrain& spool, HistoryQu
           .with("transient", true);
     TRY(spool.take_in());
     const auto import =
-        std::make_shared<Import>(writer, history, jobs, *harness, request, call.respond);
-    writer.queue.after_sync(
+        std::make_shared<Import>(writes, history, jobs, *harness, request, call.respond);
+    writes.queue.after_sync(
         [&jobs, import](const Result<Seq>&) { jobs.take([import] { import->start(); }); });
     return ok();
   };

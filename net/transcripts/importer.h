@@ -9,7 +9,7 @@
 
 namespace rollcall {
 
-void provide_import(Routes& routes, Writer& writer, SpoolDrain& spool, HistoryQueries& history,
+void provide_import(Routes& routes, WritePath& writes, SpoolDrain& spool, HistoryQueries& history,
                     SerialJobs& jobs);
 
 }  // namespace rollcall

@@ -31,17 +31,17 @@ bool is_for_usage_alone(const Harness& harness) { return !harness.transcripts.sc
 
 }  // namespace
 
-LiveTranscriptObserver::LiveTranscriptObserver(Writer& writer, UsageRecorder& usage,
+LiveTranscriptObserver::LiveTranscriptObserver(WritePath& writes, UsageRecorder& usage,
                                                const Dependencies& dependencies,
                                                Measurements& measured)
-    : writer_(writer),
+    : writes_(writes),
       usage_(usage),
       clock_(dependencies.clock),
       measured_(measured),
       worker_("conversations", Worker::Priority::kLow, dependencies.post) {
-  writer.committer.listeners.emplace_back([this](const Event& event) { note(event); });
+  writes.committer.listeners.emplace_back([this](const Event& event) { note(event); });
   // The last daemon may have ended before it looked.
-  const State& state = writer.ledger.state();
+  const State& state = writes.ledger.state();
   const Timestamp lately = state.last_time - 2 * kUsageInALongTurn;
   const auto is_recent = [&](const InstanceSummary& one) { return one.last_progress > lately; };
   for (const Instance& instance : state.registry.unsettled_and(is_recent)) {
@@ -51,7 +51,7 @@ LiveTranscriptObserver::LiveTranscriptObserver(Writer& writer, UsageRecorder& us
 
 void LiveTranscriptObserver::note(const Event& event) {
   if (event.imported() || event.observed() || event.as<events::Finding>()) return;
-  const Instance* instance = writer_.ledger.state().registry.find(event.instance_id);
+  const Instance* instance = writes_.ledger.state().registry.find(event.instance_id);
   Watch* known = instance ? watch(*instance) : nullptr;
   if (!known || event.is<events::Heartbeat>()) return;
   known->look_until = clock_.steady() + kLookAfterNews;
@@ -70,7 +70,7 @@ LiveTranscriptObserver::Watch* LiveTranscriptObserver::watch(const Instance& ins
   }
   const Harness* harness = find_harness(facts.harness.name);
   // It may have been on the roll before its folder was excluded.
-  if (!harness || writer_.gate.excludes(facts.harness, facts.git.value_or(GitFacts())))
+  if (!harness || writes_.gate.excludes(facts.harness, facts.git.value_or(GitFacts())))
     return nullptr;
   const auto [entry, is_new] = watches_.try_emplace(source_of(instance));
   Watch& found = entry->second;
@@ -91,7 +91,7 @@ std::vector<const Instance*> LiveTranscriptObserver::observable(const Transcript
                                                                 const Watch& watch) const {
   std::vector<const Instance*> present;
   for (const InstanceId& id : watch.instances) {
-    const Instance* instance = writer_.committer.ahead().find(id);
+    const Instance* instance = writes_.committer.ahead().find(id);
     if (instance && is_present_agent(*instance) &&
         instance->profile->harness.session_id == source.session_id &&
         instance->profile->harness.transcript_path == source.file.native())
@@ -117,7 +117,7 @@ std::optional<LiveTranscriptObserver::Look> LiveTranscriptObserver::plan_look(
     const OpenCall* call = instance->present_call();
     if (!call || !call->asking) continue;
     const Instance* parent =
-        profile.agent_id.empty() ? nullptr : writer_.committer.ahead().find(profile.parent_id);
+        profile.agent_id.empty() ? nullptr : writes_.committer.ahead().find(profile.parent_id);
     next.asking.push_back({instance->id, call->command,
                            (parent ? parent : instance)->profile->process, instance->state_since});
   }
@@ -127,7 +127,7 @@ std::optional<LiveTranscriptObserver::Look> LiveTranscriptObserver::plan_look(
 void LiveTranscriptObserver::tick() {
   usage_.tick();
   // What it found now would be refused, and some of that is news only once.
-  if (is_looking_ || clock_.steady() < next_look_ || !writer_.committer.admits()) return;
+  if (is_looking_ || clock_.steady() < next_look_ || !writes_.committer.admits()) return;
   next_look_ = clock_.steady() + kPace;
   look();
 }
@@ -171,7 +171,7 @@ void LiveTranscriptObserver::look() {
       if (one.follower) record_usage(one, known);
     }
     usage_.tick();
-    if (is_behind && !writer_.ledger.is_closing()) look();
+    if (is_behind && !writes_.ledger.is_closing()) look();
   };
   is_looking_ = true;
   worker_.run(read, record);
@@ -194,21 +194,21 @@ void LiveTranscriptObserver::record_state(const Look& look, const Instance& inst
     noted.denied.clear();
     noted.stopped_agents.clear();
     noted.context_percent.reset();
-    seen.title = writer_.gate.pass_title(member->transcript().title);
+    seen.title = writes_.gate.pass_title(member->transcript().title);
     seen.named = member->transcript().named && !seen.title.empty();
     seen.model =
-        one_line(writer_.gate.pass_text(seen.model, limits::kLineChars), limits::kLineChars);
+        one_line(writes_.gate.pass_text(seen.model, limits::kLineChars), limits::kLineChars);
   }
   for (const Asking& asking : look.asking) {
     if (asking.instance == instance.id && asking.is_running) seen.running_command = asking.command;
   }
   Decision decision;
-  add_observation(decision, writer_.committer.ahead(), instance, seen);
-  if (!decision.drafts.empty()) writer_.append(std::move(decision.drafts));
+  add_observation(decision, writes_.committer.ahead(), instance, seen);
+  if (!decision.drafts.empty()) writes_.append(std::move(decision.drafts));
 }
 
 void LiveTranscriptObserver::record_usage(const Look& look, const Watch& watch) {
-  const Registry& registry = writer_.committer.ahead();
+  const Registry& registry = writes_.committer.ahead();
   for (const TranscriptFollower::Member& member : look.follower->members) {
     Transcript& transcript = member.transcript();
     if (transcript.requests.empty()) continue;

@@ -14,7 +14,7 @@ namespace rollcall {
 
 class LiveTranscriptObserver {
  public:
-  LiveTranscriptObserver(Writer& writer, UsageRecorder& usage, const Dependencies& dependencies,
+  LiveTranscriptObserver(WritePath& writes, UsageRecorder& usage, const Dependencies& dependencies,
                          Measurements& measured);
 
   void tick();
@@ -55,7 +55,7 @@ class LiveTranscriptObserver {
   void record_state(const Look& look, const Instance& instance, Watch& watch);
   void record_usage(const Look& look, const Watch& watch);
 
-  Writer& writer_;
+  WritePath& writes_;
   UsageRecorder& usage_;
   const Clock& clock_;
   Measurements& measured_;

@@ -93,7 +93,8 @@ std::map<InstanceId, TerminalCandidate> find_running(const Harness& harness, con
   for (const bool guess : {false, true}) {
     for (const auto& [pid, facts] : processes) {
       const Instance* instance = survey.claim(pid, facts, guess);
-      if (auto candidate = instance ? sight_process(harness, pid, redactor) : std::nullopt)
+      if (auto candidate =
+              instance ? read_terminal_candidate(harness, pid, redactor) : std::nullopt)
         running.emplace(instance->id, std::move(*candidate));
     }
   }

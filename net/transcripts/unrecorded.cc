@@ -49,13 +49,13 @@ void count_for_seal(const SurveyFindings& findings, events::LogSealed& seal) {
 
 }  // namespace
 
-UnrecordedFinder::UnrecordedFinder(const Home& home, Routes& routes, Writer& writer,
+UnrecordedFinder::UnrecordedFinder(const Home& home, Routes& routes, WritePath& writes,
                                    SpoolDrain& spool, const Dependencies& dependencies)
     : routes_(routes),
-      writer_(writer),
+      writes_(writes),
       spool_(spool),
       clock_(dependencies.clock),
-      stores_(home, writer.ledger, writer.config),
+      stores_(home, writes.ledger, writes.config),
       next_survey_(clock_.steady() + kFirstSurvey),
       jobs_("survey", dependencies.post) {
   routes.serve(api::check_harnesses(), [this](Call& call) {
@@ -96,10 +96,10 @@ void UnrecordedFinder::survey(bool logs_gaps, Then then) {
     log_gaps(findings.value(), [end, findings] { end(findings); });
   };
   jobs_.take([this, logs_gaps, end, record] {
-    const Timestamp now = writer_.committer.now();
+    const Timestamp now = writes_.committer.now();
     if (const Status taken = spool_.take_in(); !taken) return end(taken.error());
-    writer_.queue.after_sync([this, logs_gaps, now, record](const Result<Seq>&) {
-      const auto run = [this, logs_gaps, now, head = writer_.ledger.state().last] {
+    writes_.queue.after_sync([this, logs_gaps, now, record](const Result<Seq>&) {
+      const auto run = [this, logs_gaps, now, head = writes_.ledger.state().last] {
         Result<SurveyFindings> findings = stores_.run(head, now);
         if (logs_gaps) stores_.save();
         return findings;
@@ -124,7 +124,7 @@ void UnrecordedFinder::log_gaps(const SurveyFindings& findings, Task done) {
   std::vector<Draft> drafts;
   drafts.reserve(gaps.size());
   for (const auto& [harness, gap] : gaps) drafts.push_back({{}, gap});
-  writer_.append(std::move(drafts), [done = std::move(done)](const Result<Seq>&) { done(); });
+  writes_.append(std::move(drafts), [done = std::move(done)](const Result<Seq>&) { done(); });
 }
 
 }  // namespace rollcall

@@ -12,7 +12,7 @@ namespace rollcall {
 
 class UnrecordedFinder {
  public:
-  UnrecordedFinder(const Home& home, Routes& routes, Writer& writer, SpoolDrain& spool,
+  UnrecordedFinder(const Home& home, Routes& routes, WritePath& writes, SpoolDrain& spool,
                    const Dependencies& dependencies);
 
   // If the survey fails, the seal does not say how many there are.
@@ -27,7 +27,7 @@ class UnrecordedFinder {
   void log_gaps(const SurveyFindings& findings, Task done);
 
   const Routes& routes_;
-  Writer& writer_;
+  WritePath& writes_;
   SpoolDrain& spool_;
   const Clock& clock_;
   StoreSurvey stores_;

@@ -12,7 +12,7 @@ void UsageRecorder::record(const InstanceId& maker, std::vector<Transcript::Requ
 }
 
 void UsageRecorder::tick() {
-  if (is_recording_ || waiting_.empty() || !writer_.committer.admits()) return;
+  if (is_recording_ || waiting_.empty() || !writes_.committer.admits()) return;
   is_recording_ = true;
   const auto batches = std::make_shared<std::vector<Batch>>(std::exchange(waiting_, {}));
   const auto end = [this, batches](bool is_recorded) {
@@ -22,12 +22,12 @@ void UsageRecorder::tick() {
   };
   const auto commit = [this, end](Result<std::vector<Draft>> drafts) {
     if (!drafts) return end(false);
-    writer_.append(std::move(drafts).value(),
+    writes_.append(std::move(drafts).value(),
                    [end](const Result<Seq>& synced) { end(synced.has_value()); });
   };
   jobs.take([this, batches, commit] {
-    jobs.worker.run([this, batches, head = writer_.ledger.state().last,
-                     now = writer_.committer.now()] { return drafts_for(*batches, head, now); },
+    jobs.worker.run([this, batches, head = writes_.ledger.state().last,
+                     now = writes_.committer.now()] { return drafts_for(*batches, head, now); },
                     commit);
   });
 }
@@ -46,11 +46,11 @@ Result<std::vector<Draft>> UsageRecorder::drafts_for(const std::vector<Batch>& b
         if (counted.insert(digest).second && !index_reader.maker_of(digest))
           fresh.push_back(request);
       }
-      for (Draft& draft : usage_drafts(fresh, [](const auto&) { return 0; }, writer_.gate, now))
+      for (Draft& draft : usage_drafts(fresh, [](const auto&) { return 0; }, writes_.gate, now))
         drafts.emplace_back(std::move(draft)).instance_id = batch.maker;
     }
   };
-  TRY(writer_.ledger.index().read(head, deadline_in(kWaitForTheIndex), add_all));
+  TRY(writes_.ledger.index().read(head, deadline_in(kWaitForTheIndex), add_all));
   return drafts;
 }
 

@@ -3,15 +3,15 @@
 #pragma once
 
 #include "core/harness/transcript.h"
-#include "net/engine/writer.h"
+#include "net/engine/write_path.h"
 #include "net/transcripts/serial_jobs.h"
 
 namespace rollcall {
 
 class UsageRecorder {
  public:
-  UsageRecorder(Writer& writer, const Dependencies& dependencies)
-      : writer_(writer), jobs("transcripts", dependencies.post) {}
+  UsageRecorder(WritePath& writes, const Dependencies& dependencies)
+      : writes_(writes), jobs("transcripts", dependencies.post) {}
 
   void record(const InstanceId& maker, std::vector<Transcript::Request> requests);
   void tick();
@@ -25,7 +25,7 @@ class UsageRecorder {
   Result<std::vector<Draft>> drafts_for(const std::vector<Batch>& batches, Seq head,
                                         Timestamp now) const;
 
-  Writer& writer_;
+  WritePath& writes_;
   std::vector<Batch> waiting_;
   bool is_recording_ = false;
 

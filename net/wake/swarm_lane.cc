@@ -33,11 +33,11 @@ std::string unknown_target_error(const std::string& identity) {
 
 }  // namespace
 
-SwarmLane::SwarmLane(const Home& home, const Hosts& hosts, Writer& writer, Waker& waker,
+SwarmLane::SwarmLane(const Home& home, const Hosts& hosts, WritePath& writes, Waker& waker,
                      Probes& probes, int64_t bridge_pid)
     : home_(home),
       hosts_(hosts),
-      writer_(writer),
+      writes_(writes),
       probes_(probes),
       config_(hosts.config.swarm),
       waker_(waker),
@@ -62,7 +62,7 @@ health::Finding SwarmLane::health() {
 
 SwarmLane::Live SwarmLane::live_by_identity() const {
   Live live;
-  for (const Instance& instance : writer_.ledger.state().registry.unsettled()) {
+  for (const Instance& instance : writes_.ledger.state().registry.unsettled()) {
     const bool running = instance.status == InstanceStatus::kActive || instance.alive() == true;
     if (running && !instance.profile->identity.empty())
       live[instance.profile->identity].push_back(&instance);
@@ -79,7 +79,7 @@ SwarmTargets SwarmLane::resolve(const Live& live) {
     for (const Instance* instance : instances) {
       const bool routable = !instance->profile->unroutable &&
                             (instance->profile->address_type.empty() ||
-                             writer_.presence.find(*instance, hosts_.clock.steady()));
+                             writes_.presence.find(*instance, hosts_.clock.steady()));
       if (routable) facts.subscribers.push_back(identity);
       if (bridge_pid_ != 0 && bridge_identity_.empty() &&
           instance->profile->bridge.pid == bridge_pid_) {
@@ -96,7 +96,7 @@ bool SwarmLane::is_due_a_nudge(const Instance& instance, const Memory& memory) c
   // Time that the machine spent asleep is not idleness.
   const Duration awake = hosts_.clock.steady() - hosts_.awake_since;
   const Duration quiet =
-      writer_.committer.now() - std::max(instance.state_since, memory.last_nudge);
+      writes_.committer.now() - std::max(instance.state_since, memory.last_nudge);
   const bool would_pile_up = instance.profile->address_type.empty() && !instance.messages.empty();
   return std::min(awake, quiet) > config_.idle_after && memory.nudges < config_.max_nudges &&
          !instance.profile->unroutable && !would_pile_up;
@@ -104,7 +104,7 @@ bool SwarmLane::is_due_a_nudge(const Instance& instance, const Memory& memory) c
 
 SwarmLane::Finding SwarmLane::check(const std::string& identity, const Live& live) const {
   const SwarmConfig::Member* member = config_.member(identity);
-  if (!member && !writer_.ledger.state().registry.has_known(identity)) return {kUnknownTarget};
+  if (!member && !writes_.ledger.state().registry.has_known(identity)) return {kUnknownTarget};
   const auto remembered = memories_.find(identity);
   const Memory memory = remembered == memories_.end() ? Memory() : remembered->second;
   const auto found = live.find(identity);
@@ -126,10 +126,10 @@ SwarmLane::Finding SwarmLane::check(const std::string& identity, const Live& liv
 
 void SwarmLane::nudge(const Instance& instance, Memory& memory) {
   ++memory.nudges;
-  memory.last_nudge = writer_.committer.now();
+  memory.last_nudge = writes_.committer.now();
   const std::string message =
       fmt::format("You have been idle for {}. Carry on if you have work left; if not, do nothing.",
-                  format_age(writer_.committer.now() - instance.state_since));
+                  format_age(writes_.committer.now() - instance.state_since));
   waker_.wake({.instance_id = instance.id.text(), .message = message, .source = "swarm"});
 }
 
@@ -147,7 +147,7 @@ void SwarmLane::recover(const SwarmConfig::Member& member, Memory& memory) {
   const Duration back_off =
       config_.interval * (int64_t{1} << std::min<int64_t>(++memory.recoveries, 16));
   memory.next_recovery = hosts_.clock.steady() + std::min<Duration>(back_off, kLongestBackOff);
-  writer_.append(
+  writes_.append(
       {Draft{{}, events::WakeRecovery{member.identity, memory.recoveries, pid.has_value()}}});
 }
 
@@ -157,7 +157,7 @@ void SwarmLane::pulse() {
       memory.recover_pid = 0;
   }
   // While nobody can report, nobody can be judged.
-  if (writer_.committer.admits()) check_all(true);
+  if (writes_.committer.admits()) check_all(true);
 }
 
 void SwarmLane::check_all(bool acting) {

@@ -14,7 +14,7 @@ namespace rollcall {
 class SwarmLane {
  public:
   // `bridge_pid` is the process that started the daemon, or 0.
-  SwarmLane(const Home& home, const Hosts& hosts, Writer& writer, Waker& waker, Probes& probes,
+  SwarmLane(const Home& home, const Hosts& hosts, WritePath& writes, Waker& waker, Probes& probes,
             int64_t bridge_pid);
 
   Status describe(const api::SwarmRequest& request, const Call& call);
@@ -53,7 +53,7 @@ class SwarmLane {
 
   const Home& home_;
   const Hosts& hosts_;
-  Writer& writer_;
+  WritePath& writes_;
   const Probes& probes_;
   const SwarmConfig& config_;
   Waker& waker_;

@@ -29,8 +29,8 @@ std::string wake_reply(Seq seq, const std::string& reason, bool immediate) {
 
 }  // namespace
 
-Waker::Waker(Routes& routes, Writer& writer, Probes& probes, const Dependencies& dependencies)
-    : writer_(writer), probes_(probes), dependencies_(dependencies) {
+Waker::Waker(Routes& routes, WritePath& writes, Probes& probes, const Dependencies& dependencies)
+    : writes_(writes), probes_(probes), dependencies_(dependencies) {
   routes.provide(api::wake_instance(), &Waker::handle, *this);
   probes.of[health::Component::kWake] = [this] { return health(); };
 }
@@ -38,7 +38,7 @@ Waker::Waker(Routes& routes, Writer& writer, Probes& probes, const Dependencies&
 health::Finding Waker::health() const {
   const Monotonic now = dependencies_.clock.steady();
   bool in_use = false;
-  for (const Instance& instance : writer_.ledger.state().registry.unsettled()) {
+  for (const Instance& instance : writes_.ledger.state().registry.unsettled()) {
     if (instance.closed() || instance.profile->address_type.empty()) continue;
     in_use = true;
     const auto failed = failed_at_.find(instance.id);
@@ -50,14 +50,14 @@ health::Finding Waker::health() const {
 }
 
 Status Waker::handle(const WakeRequest& request, const Call& call) {
-  writer_.perform(request, call,
+  writes_.perform(request, call,
                   std::bind_front(&Waker::follow_up, this, request.policy, call.respond));
   return ok();
 }
 
 void Waker::wake(const WakeRequest& request) {
-  writer_.commit(
-      decide(writer_.committer.ahead(), request, writer_.queue.world()),
+  writes_.commit(
+      decide(writes_.committer.ahead(), request, writes_.queue.world()),
       std::bind_front(&Waker::follow_up, this, request.policy, [](const Result<std::string>&) {}));
 }
 
@@ -70,7 +70,7 @@ void Waker::follow_up(events::WakePolicy policy, const Respond& respond,
   if (policy == events::WakePolicy::kNextTurn) return respond(wake_reply(seq, {}, false));
 
   // The very latest news counts, such as a permission prompt that is still on its way to the disk.
-  const Instance* instance = writer_.committer.ahead().find(id);
+  const Instance* instance = writes_.committer.ahead().find(id);
   const Plan plan = instance ? plan_for(*instance, seq) : Plan{"no_presence"};
   if (!plan.obstacle.empty()) return respond(wake_reply(seq, plan.obstacle, false));
   under_way_.insert(id);
@@ -82,7 +82,7 @@ void Waker::follow_up(events::WakePolicy policy, const Respond& respond,
 }
 
 const WakeConfig::Adapter* Waker::command_for(const Address& address) const {
-  const std::vector<WakeConfig::Adapter>& adapters = writer_.config.wake.adapters;
+  const std::vector<WakeConfig::Adapter>& adapters = writes_.config.wake.adapters;
   const auto found = std::ranges::find(adapters, address.adapter, &WakeConfig::Adapter::name);
   return found == adapters.end() ? nullptr : &*found;
 }
@@ -91,12 +91,12 @@ Waker::Plan Waker::plan_for(const Instance& instance, Seq seq) const {
   const auto message = std::ranges::find(instance.messages, seq, &Message::seq);
   if (message == instance.messages.end()) return {"already_taken"};
   if (instance.profile->address_type.empty()) return {"default_route"};
-  const Presence::Route* route = writer_.presence.find(instance, dependencies_.clock.steady());
+  const Presence::Route* route = writes_.presence.find(instance, dependencies_.clock.steady());
   if (!route) return {"no_presence"};
   const WakeConfig::Adapter* command = command_for(route->address);
   const bool types = !command && route->address.adapter == "tmux";
   if ((types || (command && command->needs_idle)) &&
-      !takes_keys(writer_.committer.ahead(), instance))
+      !takes_keys(writes_.committer.ahead(), instance))
     return {"not_idle"};
   if (types && (!route->owner.observable() || route->owner.shared)) return {"no_process"};
   if (types && under_way_.contains(instance.id)) return {"wake_under_way"};
@@ -107,7 +107,7 @@ Waker::Plan Waker::plan_for(const Instance& instance, Seq seq) const {
 
 void Waker::deliver(const Instance& instance, const Plan& plan, Then then) {
   const Presence::Route route = plan.route;
-  const WakeConfig& config = writer_.config.wake;
+  const WakeConfig& config = writes_.config.wake;
   const WakeNotice notice{instance.id, plan.message.seq, instance.state};
   if (const WakeConfig::Adapter* command = command_for(route.address)) {
     in_background([=, &config] { return run_adapter(*command, route, notice, config.timeout); },
@@ -130,8 +130,8 @@ void Waker::type_into_pane(const InstanceId& id, const Presence::Route& route, T
   };
   in_background(type, [this, id, route, then = std::move(then)](const Status& typed) {
     if (!typed) return then(typed);
-    const Instance* instance = writer_.committer.ahead().find(id);
-    if (!instance || !takes_keys(writer_.committer.ahead(), *instance))
+    const Instance* instance = writes_.committer.ahead().find(id);
+    if (!instance || !takes_keys(writes_.committer.ahead(), *instance))
       return then(undelivered("not_idle"));
     in_background([route]() -> Status { return press_enter(TRY(find_pane(route))); }, then);
   });
@@ -148,7 +148,7 @@ void Waker::record(const InstanceId& id, Seq seq, const std::string& adapter, co
 
   const Draft draft = outcome ? Draft{id, events::WakeDelivered{seq, adapter}}
                               : Draft{id, events::WakeFailed{seq, adapter, reason}};
-  writer_.append({draft}, [reply = wake_reply(seq, reason, reason.empty()),
+  writes_.append({draft}, [reply = wake_reply(seq, reason, reason.empty()),
                            respond = std::move(respond)](const Result<Seq>&) { respond(reply); });
 }
 
@@ -156,7 +156,7 @@ void Waker::record(const InstanceId& id, Seq seq, const std::string& adapter, co
 std::string Waker::reply_to_retry(const InstanceId& id, Seq seq) const {
   std::string reply = wake_reply(seq, {}, false);
   int events_left = 200;
-  static_cast<void>(writer_.ledger.for_each(
+  static_cast<void>(writes_.ledger.for_each(
       {.first = seq.next(), .instance_id = id, .skip_heartbeats = true},
       [&](const EventLine& event) {
         if (event.type != events::WakeDelivered::kType && event.type != events::WakeFailed::kType)

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "net/engine/routes.h"
-#include "net/engine/writer.h"
+#include "net/engine/write_path.h"
 #include "net/handlers/probes.h"
 #include "net/wake/delivery.h"
 #include "projections/registry/writes/messages.h"
@@ -17,7 +17,7 @@ namespace rollcall {
 // heartbeat; delivery only tries to make that come sooner.
 class Waker {
  public:
-  Waker(Routes& routes, Writer& writer, Probes& probes, const Dependencies& dependencies);
+  Waker(Routes& routes, WritePath& writes, Probes& probes, const Dependencies& dependencies);
 
   // For rollcall's own wakes.
   void wake(const WakeRequest& request);
@@ -44,7 +44,7 @@ class Waker {
   std::string reply_to_retry(const InstanceId& id, Seq seq) const;
   void in_background(std::function<Status()> job, Then then);
 
-  Writer& writer_;
+  WritePath& writes_;
   const Probes& probes_;
   const Dependencies& dependencies_;
   std::multiset<InstanceId> under_way_;

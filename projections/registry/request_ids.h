@@ -11,7 +11,7 @@
 namespace rollcall {
 
 // Where the newest request ids were first used. Only a digest of each is kept: the event at that
-// seq has the id itself, and the hash of its request. Writer tells a retry by those.
+// seq has the id itself, and the hash of its request. WriteQueue tells a retry by those.
 class RequestIds {
  public:
   void apply(const EventLine& event);

@@ -13,9 +13,9 @@ using rocksdb::IOOptions;
 using rocksdb::IOStatus;
 
 // A sync is only noted, never done: the files need outlive no real power cut.
-class FaultyDisk::Writer : public rocksdb::FSWritableFileOwnerWrapper {
+class FaultyDisk::WritePath : public rocksdb::FSWritableFileOwnerWrapper {
  public:
-  Writer(FaultyDisk& disk, const Path& path, std::unique_ptr<FSWritableFile> file)
+  WritePath(FaultyDisk& disk, const Path& path, std::unique_ptr<FSWritableFile> file)
       : FSWritableFileOwnerWrapper(std::move(file)),
         disk_(disk),
         is_log_(path.extension() == ".log"),
@@ -103,7 +103,7 @@ class FaultyDisk::Files : public rocksdb::FileSystemWrapper {
     return disk_.attempt(Act::kChange, [&] {
       disk_.note_change(tidy(name));
       const IOStatus status = target()->NewWritableFile(name, options, file, debug);
-      if (status.ok()) *file = std::make_unique<Writer>(disk_, tidy(name), std::move(*file));
+      if (status.ok()) *file = std::make_unique<WritePath>(disk_, tidy(name), std::move(*file));
       return status;
     });
   }

@@ -39,7 +39,7 @@ class FaultyDisk {
 
  private:
   class Files;
-  class Writer;
+  class WritePath;
   class Reader;
   class Folder;
   class Sleepless;

@@ -33,7 +33,7 @@ class FindingsOnAFullDisk : public testing::Test {
   FaultyDisk disk;
   TestService service{{.host_name = "here"}, disk.medium()};
   const InstanceId id{service.enroll()};
-  FindingQueue queue{service.service().writer};
+  FindingQueue queue{service.service().writes};
 };
 
 TEST_F(FindingsOnAFullDisk, AreLoggedOnceThereIsRoom) {

@@ -83,7 +83,7 @@ void TestService::run_until(const std::function<bool()>& done) {
 
 void TestService::settle() {
   bool settled = false;
-  service().writer.queue.after_sync([&](const Result<Seq>&) { settled = true; });
+  service().writes.queue.after_sync([&](const Result<Seq>&) { settled = true; });
   run_until([&] { return settled; });
 }
 

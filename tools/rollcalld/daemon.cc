@@ -103,31 +103,31 @@ Status run_daemon(const Home& home, const Launch& launch) {
   if (!is_present(home.log())) TRY(write_file(home.replies_mark(), ""));
   const Clock clock;
   const Dependencies dependencies{clock, loop.poster(), [] { return random_bytes(16); },
-                                  liveness_of, sight_conversation};
+                                  liveness_of, find_terminal_candidates};
   const std::unique_ptr<Service> service = TRY(open_service(home, config, dependencies));
   service->metrics.measured.lock_seconds = lock_seconds;
   const std::string token = TRY(Home::token_in(home.token()));
   const std::string read_token = TRY(Home::token_in(home.read_token()));
-  UsageRecorder usage(service->writer, dependencies);
+  UsageRecorder usage(service->writes, dependencies);
   // These two also see the reports that waited in the spool.
-  WorktreeObserver worktrees(service->writer, dependencies);
-  LiveTranscriptObserver transcripts(service->writer, usage, dependencies,
+  WorktreeObserver worktrees(service->writes, dependencies);
+  LiveTranscriptObserver transcripts(service->writes, usage, dependencies,
                                      service->metrics.measured);
-  provide_import(service->routes, service->writer, service->spool, service->history_queries,
+  provide_import(service->routes, service->writes, service->spool, service->history_queries,
                  usage.jobs);
-  UnrecordedFinder unrecorded(home, service->routes, service->writer, service->spool, dependencies);
+  UnrecordedFinder unrecorded(home, service->routes, service->writes, service->spool, dependencies);
   service->count_unrecorded = std::bind_front(&UnrecordedFinder::count_for, &unrecorded);
   note_earlier_setups(home, clock);
-  Task tick = [&] { service->writer.tick(); };  // A spooled report may wait for its terminal.
+  Task tick = [&] { service->writes.tick(); };  // A spooled report may wait for its terminal.
   loop.every(service->tick_interval(), [&] { tick(); });
   TRY(start_service(loop, *service));
   malloc_trim(0);  // The snapshot's text, which can be larger than the state, is done with.
   bound_unusable_reports(Spool(home));
 
-  PaneObserver panes(service->writer, dependencies);
+  PaneObserver panes(service->writes, dependencies);
   Notifier notifier(home, service->hosts, dependencies.post);
-  Waker waker(service->routes, service->writer, service->probes, dependencies);
-  SwarmLane swarm(home, service->hosts, service->writer, waker, service->probes, launch.started_by);
+  Waker waker(service->routes, service->writes, service->probes, dependencies);
+  SwarmLane swarm(home, service->hosts, service->writes, waker, service->probes, launch.started_by);
   service->routes.provide(api::swarm(), &SwarmLane::describe, swarm);
   const auto follower =
       std::make_unique<Follower>(home, service->key, service->hosts, service->routes,

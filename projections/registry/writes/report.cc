@@ -93,7 +93,7 @@ class ReportDecider {
     }
     // A bridge stays in the starting folder, and a sub-agent may have a worktree of its own.
     if ((report_.from_bridge() || !report_.agent_id.empty()) && known.git) told.git.reset();
-    if (const TerminalCandidate* candidate = new_seat())
+    if (const TerminalCandidate* candidate = new_terminal())
       take_terminal(told, *candidate, known.terminal);
     overlay(next, told);
     return next;
@@ -114,7 +114,7 @@ class ReportDecider {
   }
 
   // Where the conversation is, at the moments when that can be news.
-  const TerminalCandidate* new_seat() const {
+  const TerminalCandidate* new_terminal() const {
     if (instance_ && !found_.returning) {
       const Profile& known = *instance_->profile;
       const bool wanted = report_.starts() || (report_.is_prompt() && !known.seat.front);
@@ -145,14 +145,14 @@ class ReportDecider {
   }
 
   void register_conversation(Facts facts) {
-    if (const TerminalCandidate* candidate = new_seat()) take_terminal(facts, *candidate, {});
+    if (const TerminalCandidate* candidate = new_terminal()) take_terminal(facts, *candidate, {});
     add_registration(decision_, registry_, std::move(facts), {other_news()}, world_);
     stamp();
   }
 
   // A terminal shows one conversation, so the one that it showed before has been left.
   void displace() {
-    const TerminalCandidate* candidate = new_seat();
+    const TerminalCandidate* candidate = new_terminal();
     const Instance* former =
         candidate && candidate->terminal ? shown_by(registry_, candidate->seat.front) : nullptr;
     if (found_.stand_in) add_replacement(decision_, registry_, *found_.stand_in);

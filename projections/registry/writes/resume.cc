@@ -47,7 +47,8 @@ Result<const Instance*> find_target(Instances all, const std::string& hint, cons
     });
     if (all.empty())
       return fail(Code::kNotFound,
-                  "No instance is lost or stale, so there is none to resume; name one by its id");
+                  "No instance is lost or stale, so there is none to resume; name one by its id")
+          .with("field", "instance_id_hint");
     return std::ranges::max(all, {}, [](const Instance* instance) {
       return std::tie(instance->last_heartbeat, instance->heard_seq);
     });

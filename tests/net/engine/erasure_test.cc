@@ -98,7 +98,7 @@ TEST_F(Erasing, IsNotUndoneByAnObserver) {
     const Registry& registry = service().committer.ahead();
     Decision decision;
     add_observation(decision, registry, *registry.find(id), {.title = kPlanted});
-    service().writer.append(decision.drafts);
+    service().writes.append(decision.drafts);
     settle();
   };
   observe();
@@ -273,7 +273,7 @@ class Folds : public testing::TestWithParam<int>, protected TestService {
 
 TEST_P(Folds, DifferOnlyInWords) {
   on_open = [](Service& service) {
-    service.routes.provide(api::wake_instance(), &Writer::handle<WakeRequest>, service.writer);
+    service.routes.provide(api::wake_instance(), &WritePath::handle<WakeRequest>, service.writes);
   };
   restart();
   for (int count = 0; count < 120; ++count) step();

@@ -95,7 +95,7 @@ TEST_F(Writes, AClashIsDrawnAgainEvenWithAnArchivedId) {
   EXPECT_NE(enroll(), taken);
   EXPECT_EQ(draws, 3);
 
-  service().writer.append({Draft{InstanceId(taken), events::Archived()}},
+  service().writes.append({Draft{InstanceId(taken), events::Archived()}},
                           [](const Result<Seq>&) {});
   settle();
   draws = 1;
@@ -153,7 +153,7 @@ TEST_F(Writes, NothingFollowsTheLastEventOfAStop) {
   bool stopped = false;
   service().stop([&] { stopped = true; });
   std::optional<Result<Seq>> late;
-  service().writer.append({Draft::given(InstanceId(id), "note", {})},
+  service().writes.append({Draft::given(InstanceId(id), "note", {})},
                           [&](Result<Seq> outcome) { late = std::move(outcome); });
   run_until([&] { return stopped && late; });
   EXPECT_FALSE(*late);
@@ -162,7 +162,7 @@ TEST_F(Writes, NothingFollowsTheLastEventOfAStop) {
 
 TEST_F(Writes, ALongFoldSeesEachEventOnceInEitherOrder) {
   const std::vector beats(45'000, Draft{InstanceId(id), events::Heartbeat()});
-  service().writer.append(beats, [](const Result<Seq>&) {});
+  service().writes.append(beats, [](const Result<Seq>&) {});
   settle();
   for (const bool descending : {false, true}) {
     uint64_t count = 0;

@@ -36,7 +36,7 @@ class UnrecordedConversations : public testing::Test {
   const Scratch store;
   TestService rollcall;
   Service& service = rollcall.service();
-  UnrecordedFinder finder{service.home, service.routes, service.writer, service.spool,
+  UnrecordedFinder finder{service.home, service.routes, service.writes, service.spool,
                           service.dependencies};
 };
 

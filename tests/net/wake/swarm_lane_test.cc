@@ -49,8 +49,8 @@ class Watched : public TestService {
     return {};
   }
 
-  Waker waker{service().routes, service().writer, service().probes, service().dependencies};
-  SwarmLane lane{home(), service().hosts, service().writer, waker, service().probes, 0};
+  Waker waker{service().routes, service().writes, service().probes, service().dependencies};
+  SwarmLane lane{home(), service().hosts, service().writes, waker, service().probes, 0};
 
  private:
   static Config config_with(SwarmConfig swarm) {

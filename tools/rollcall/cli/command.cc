@@ -22,12 +22,6 @@ BOOST_DESCRIBE_STRUCT(TypedTimes, (), (since, until, as_of, tz))
 
 }  // namespace
 
-Json Invocation::take(const std::string& key) {
-  Json value = at(args, key);
-  args.erase(key);
-  return value;
-}
-
 Command& Command::with(Option option) {
   options.push_back(std::move(option));
   return *this;

@@ -30,8 +30,6 @@ struct Invocation {
   Words rest;                  // What follows "--", for a command that runs another.
   DaemonLink daemon{home};
 
-  // Removes an argument that the command handles itself, and gives it.
-  Json take(const std::string& key);
   // The arguments that are named as the members of a described struct: a bool for a switch, a list
   // of texts for one that is repeated, and a text for any other.
   template <class Options>

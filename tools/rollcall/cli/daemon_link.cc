@@ -172,10 +172,6 @@ Result<std::string> DaemonLink::call(std::string_view name, Json args) {
   }
 }
 
-Result<Json> DaemonLink::call_for_json(std::string_view operation, Json args) {
-  return parse_stored(TRY(call(operation, std::move(args))));
-}
-
 Status DaemonLink::stream(Json args, const LineSink& sink) {
   return read_events(std::move(args), false, sink, Deadline::max());
 }

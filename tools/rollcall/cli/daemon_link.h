@@ -31,7 +31,6 @@ class DaemonLink {
 
   // The reply's body.
   Result<std::string> call(std::string_view operation, Json args = Json::object());
-  Result<Json> call_for_json(std::string_view operation, Json args = Json::object());
   template <class Request>
   Result<std::string> call(const Declared<Request>& operation,
                            const std::type_identity_t<Request>& request) {

@@ -39,7 +39,7 @@ std::string own_zone() {
 Result<Json> ask_history(DaemonLink& daemon, std::string_view operation, const Json& args) {
   std::optional<Progress> progress;
   while (true) {
-    Result<Json> reply = daemon.call_for_json(operation, args);
+    Result<Json> reply = daemon.ask<Json>(operation, args);
     if (reply || !has(reply.error().details, "indexed")) return reply;
     const Json& details = reply.error().details;
     if (!progress) progress.emplace("Indexing the log", integer_at(details, "total").value_or(0));

@@ -5,7 +5,7 @@
 
 namespace rollcall {
 
-// Like DaemonLink::call_for_json, but while the index is being built it waits, and shows how far
+// Like DaemonLink::ask, but while the index is being built it waits, and shows how far
 // that has come.
 Result<Json> ask_history(DaemonLink& daemon, std::string_view operation, const Json& args);
 

@@ -1,4 +1,4 @@
-#include "net/engine/writer.h"
+#include "net/engine/write_path.h"
 
 #include "core/base/crypto.h"
 #include "core/os/processes.h"
@@ -16,7 +16,7 @@ BOOST_DESCRIBE_STRUCT(ArchivedWriteReply, (), (instance_id, seq))
 
 }  // namespace
 
-Writer::Writer(Committer& committer, const Hosts& hosts, const Dependencies& dependencies)
+WritePath::WritePath(Committer& committer, const Hosts& hosts, const Dependencies& dependencies)
     : committer(committer),
       ledger(*hosts.own),
       config(hosts.config),
@@ -31,8 +31,8 @@ Writer::Writer(Committer& committer, const Hosts& hosts, const Dependencies& dep
 
 // The same for a request and its retry, whatever the order of their keys, and whether or not the
 // retry waited in the spool.
-std::string Writer::hash_request(const Operation& operation, void* request,
-                                 const GivenBlanks& blanks) {
+std::string WritePath::hash_request(const Operation& operation, void* request,
+                                    const GivenBlanks& blanks) {
   thread_local std::string text;
   text.clear();
   write_request(text, operation.arguments, request, blanks, KeyOrder::kSorted,
@@ -40,7 +40,7 @@ std::string Writer::hash_request(const Operation& operation, void* request,
   return to_hex(view(sha256({operation.name, text})).substr(0, 8));
 }
 
-void Writer::stamp(Process& process, const Caller& caller, const Process* present) {
+void WritePath::stamp(Process& process, const Caller& caller, const Process* present) {
   if (!process || caller.is_in_other_pid_namespace) return;
   const bool shared = process.shared;
   if (caller.process) {
@@ -55,7 +55,7 @@ void Writer::stamp(Process& process, const Caller& caller, const Process* presen
 
 // The process of a conversation that is going on needs no new look. The sweeper would have noticed
 // its end, and a new one with the same pid would begin with a start.
-void Writer::stamp_report(Report& report, const Caller& caller) const {
+void WritePath::stamp_report(Report& report, const Caller& caller) const {
   const HarnessFacts& harness = report.harness;
   const Instance* known = report.kind == Report::Kind::kEvent
                               ? committer.ahead().of_session(harness.name, harness.session_id)
@@ -67,27 +67,27 @@ void Writer::stamp_report(Report& report, const Caller& caller) const {
   stamp(report.bridge, caller);
 }
 
-Status Writer::can_deliver(const Address& address) const {
+Status WritePath::can_deliver(const Address& address) const {
   return Deliverers{config.wake.adapter_names(), config.wake.allowed_hosts}.can_deliver(address);
 }
 
-void Writer::append(std::vector<Draft> drafts, Committer::Synced synced) {
+void WritePath::append(std::vector<Draft> drafts, Committer::Synced synced) {
   committer.commit({gate.pass(std::move(drafts))}, std::move(synced));
 }
 
-void Writer::commit(Result<Decision> decided, Then then) {
+void WritePath::commit(Result<Decision> decided, Then then) {
   if (!decided) return queue.acknowledge({}, decided.error(), std::move(then));
   Decision& decision = decided.value();
   queue.acknowledge({gate.pass(std::move(decision.drafts)), decision.main},
                     Written{decision.subject, decision.reply}, std::move(then));
 }
 
-void Writer::tick() {
+void WritePath::tick() {
   terminals_.tick();
   presence.drop_expired(clock_.steady());
 }
 
-Writer::Then Writer::replying(Respond respond) const {
+WritePath::Then WritePath::replying(Respond respond) const {
   return [this, respond = std::move(respond)](Result<Written> written) {
     if (!written) return respond(written.error());
     Reply& reply = written.value().reply;
@@ -101,7 +101,7 @@ Writer::Then Writer::replying(Respond respond) const {
   };
 }
 
-Writer::Then Writer::noting_address(Address address, Then then) {
+WritePath::Then WritePath::noting_address(Address address, Then then) {
   return [this, address = std::move(address), then = std::move(then)](Result<Written> written) {
     const Instance* instance =
         written ? ledger.state().registry.find(written.value().subject) : nullptr;

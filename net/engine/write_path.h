@@ -9,11 +9,11 @@
 
 namespace rollcall {
 
-class Writer {
+class WritePath {
  public:
   using Then = PendingWrite::Then;
 
-  Writer(Committer& committer, const Hosts& hosts, const Dependencies& dependencies);
+  WritePath(Committer& committer, const Hosts& hosts, const Dependencies& dependencies);
 
   // A caller's write. `decide` is given the registry, the request and the world.
   template <class Request, class Decide>
@@ -68,8 +68,8 @@ class Writer {
 };
 
 template <class Request>
-PendingWrite Writer::prepare(Request& request, const Operation& operation,
-                             const GivenBlanks& blanks) const {
+PendingWrite WritePath::prepare(Request& request, const Operation& operation,
+                                const GivenBlanks& blanks) const {
   PendingWrite write{gate.pass_request(operation.arguments, request)};
   if constexpr (requires { request.request_id; }) {
     if (request.request_id.empty()) return write;
@@ -80,7 +80,7 @@ PendingWrite Writer::prepare(Request& request, const Operation& operation,
 }
 
 template <class Request, class Decide>
-void Writer::perform(Request request, const Call& call, Decide decide, Then then) {
+void WritePath::perform(Request request, const Call& call, Decide decide, Then then) {
   // A hook that is refused would spool its report, and a conversation must be recorded even if
   // nothing here can deliver to its address.
   constexpr bool kIsReport = std::same_as<Request, Report>;
