@@ -19,8 +19,13 @@ constexpr size_t kWorthPacking = 256;
 // A conversation's alias is a prefix of its sub-agents', so they sort next to it.
 std::string session_alias(std::string_view harness, std::string_view session_id,
                           std::string_view agent_id) {
-  return fmt::format("session {}:{}{}:{}{}", harness.size(), harness, session_id.size(), session_id,
-                     agent_id);
+  std::string alias;
+  alias.reserve(20 + harness.size() + session_id.size() + agent_id.size());
+  alias += "session ";
+  for (const std::string_view part : {harness, session_id})
+    alias.append(fmt::format_int(part.size()).c_str()).append(1, ':').append(part);
+  alias += agent_id;
+  return alias;
 }
 
 std::string process_alias(const Process& process) {

@@ -4,7 +4,8 @@
 #include <deque>
 #include <optional>
 #include <string>
-#include <unordered_map>
+
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "core/events/line.h"
 
@@ -24,7 +25,7 @@ class RequestIds {
  private:
   void remember(uint64_t digest, Seq seq);
 
-  std::unordered_map<uint64_t, Seq> first_use_;
+  boost::unordered_flat_map<uint64_t, Seq> first_use_;
   std::deque<uint64_t> oldest_first_;
 };
 
