@@ -134,13 +134,19 @@ void carry_initial_context(const Hosts& hosts, const Instance& instance, Draft& 
   if (adoption.data().size() > limits::kEventDataBytes) carried = {};
 }
 
-void resume_among(const Hosts& hosts, WritePath& writes, Worker& briefs,
-                  const ResumeRequest& request, const Call& call,
-                  const std::vector<Instance>& elsewhere) {
+// `archived` is the instance that the hint names, if that is archived.
+void resume(const Hosts& hosts, WritePath& writes, Worker& briefs, const ResumeRequest& request,
+            const Call& call, const std::optional<Instance>& archived) {
   const auto meant = std::make_shared<std::optional<Instance>>();  // Stays empty for a retry.
-  const auto decide = [&hosts, meant, elsewhere](const Registry& registry,
-                                                 const ResumeRequest& passed,
-                                                 const World& world) -> Result<Decision> {
+  const auto decide = [&hosts, meant, archived](const Registry& registry,
+                                                const ResumeRequest& passed,
+                                                const World& world) -> Result<Decision> {
+    std::vector<Instance> elsewhere;
+    if (!archived) {
+      elsewhere = on_other_hosts(hosts, registry, InstanceId::parse(passed.instance_id_hint));
+    } else if (!registry.find(archived->id)) {  // Another may have brought it back meanwhile.
+      elsewhere = {*archived};
+    }
     auto [decision, before] = TRY(decide_resume(registry, pointers_to(elsewhere), passed, world));
     if (std::ranges::count(elsewhere, before.id, &Instance::id) > 0 && !decision.drafts.empty())
       carry_initial_context(hosts, before, decision.drafts[decision.main]);
@@ -196,17 +202,14 @@ Status handle_resume(const Hosts& hosts, WritePath& writes, Workers& workers,
   const Registry& ahead = writes.committer.ahead();
   const std::optional<InstanceId> id = InstanceId::parse(request.instance_id_hint);
   if (!id || ahead.find(*id) || !hosts.own->log().mentions(*id)) {
-    resume_among(hosts, writes, workers.briefs, request, call, on_other_hosts(hosts, ahead, id));
+    resume(hosts, writes, workers.briefs, request, call, std::nullopt);
     return ok();
   }
   workers.briefs.answer(
       call.caller.left, [&hosts, id] { return hosts.own->recall(*id); },
       [&, request, call](const Result<Instance>& archived) {
         if (!archived) return call.respond(archived.error());
-        // Another resumer may have brought it back meanwhile.
-        resume_among(hosts, writes, workers.briefs, request, call,
-                     ahead.find(archived.value().id) ? std::vector<Instance>()
-                                                     : std::vector{archived.value()});
+        resume(hosts, writes, workers.briefs, request, call, archived.value());
       });
   return ok();
 }
