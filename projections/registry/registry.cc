@@ -64,9 +64,43 @@ bool is_settled(const Instance& instance) {
   return instance.closed() && !instance.lost() && !is_watched(instance);
 }
 
-// A type of rollcall's own changes nothing until it has a branch in `apply`.
-bool is_work(const Event& event) {
-  return !events::is_reserved(event.type) || event.is<events::Checkpoint>();
+enum class InstanceEffect { kNone, kHeartbeat, kResume, kStop, kWake, kLink, kWork };
+
+template <class Type, class... Types>
+constexpr bool kIsOneOf = (std::same_as<Type, Types> || ...);
+
+template <class Type>
+constexpr InstanceEffect effect_of() {
+  using namespace events;
+  if constexpr (kIsOneOf<Type, Heartbeat>) {
+    return InstanceEffect::kHeartbeat;
+  } else if constexpr (kIsOneOf<Type, Resumed>) {
+    return InstanceEffect::kResume;
+  } else if constexpr (kIsOneOf<Type, Stale, Closed>) {
+    return InstanceEffect::kStop;
+  } else if constexpr (kIsOneOf<Type, WakeRequested, WakeDelivered, WakeFailed>) {
+    return InstanceEffect::kWake;
+  } else if constexpr (kIsOneOf<Type, Linked>) {
+    return InstanceEffect::kLink;
+  } else if constexpr (kIsOneOf<Type, Own, Prompt, ToolStarted, ToolFinished, InputRequested,
+                                TurnEnded, Compacted, Checkpoint>) {
+    return InstanceEffect::kWork;
+  } else {
+    static_assert(kIsOneOf<Type, Registered, Archived, Usage, FilesChanged, Committed, WakeRecovery,
+                           LogStarted, LogStopped, LogSealed, LogRestored, LogGap, LogErased>,
+                  "Say here what a new type of event does to its instance");
+    return InstanceEffect::kNone;
+  }
+}
+
+InstanceEffect effect_of(const Event& event) {
+  // A later release's type is read as a caller's own, but is not one.
+  if (event.is<events::Own>() && events::is_reserved(event.type)) return InstanceEffect::kNone;
+  return std::visit([]<class Type>(const Type&) { return effect_of<Type>(); }, event.body);
+}
+
+void refresh_if_heard(Instance& instance, const Event& event) {
+  if (!is_orphaned(instance) && !event.occurred_at && !event.observed()) refresh(instance, event);
 }
 
 }  // namespace
@@ -104,23 +138,30 @@ void Registry::change(Instance& instance, const Event& event) {
   if (event.is<events::Own>() && !events::is_reserved(event.type)) instance.current_seq = event.seq;
   if (event.imported()) {
     if (event.as<events::News>()) link(instance, event);
-    apply_imported(instance, event);
-  } else if (const auto* heartbeat = event.as<events::Heartbeat>()) {
-    apply_heartbeat(instance, *heartbeat, event.time);
-    refresh(instance, event);
-  } else if (event.is<events::Resumed>()) {
-    instance.follow(event);
-    link(instance, event);
-    refresh(instance, event);
-  } else if (event.as<events::Stop>()) {
-    apply_stop(instance, event);
-  } else if (event.type.starts_with("wake_")) {
-    apply_wake(instance, event);
-  } else if (const auto* linked = event.as<events::Linked>(); linked && linked->observed) {
-    link(instance, event);
-  } else if (!instance.closed() && (linked || is_work(event))) {
-    linked ? link(instance, event) : apply_work(instance, event);
-    if (!is_orphaned(instance) && !event.occurred_at && !event.observed()) refresh(instance, event);
+    return apply_imported(instance, event);
+  }
+  switch (effect_of(event)) {
+    case InstanceEffect::kNone:
+      return;
+    case InstanceEffect::kHeartbeat:
+      apply_heartbeat(instance, *event.as<events::Heartbeat>(), event.time);
+      return refresh(instance, event);
+    case InstanceEffect::kResume:
+      instance.follow(event);
+      link(instance, event);
+      return refresh(instance, event);
+    case InstanceEffect::kStop:
+      return apply_stop(instance, event);
+    case InstanceEffect::kWake:
+      return apply_wake(instance, event);
+    case InstanceEffect::kLink:
+      if (instance.closed() && !event.observed()) return;
+      link(instance, event);
+      return refresh_if_heard(instance, event);
+    case InstanceEffect::kWork:
+      if (instance.closed()) return;
+      apply_work(instance, event);
+      return refresh_if_heard(instance, event);
   }
 }
 
@@ -135,7 +176,11 @@ void Registry::adopt(const Event& event) {
   instance.has_worked = event.is<events::Resumed>();  // Its history is elsewhere.
   instance.has_erased = event.erased.has_value();
   link(instance, event);
-  event.imported() ? apply_imported(instance, event) : refresh(instance, event);
+  if (event.imported()) {
+    apply_imported(instance, event);
+  } else {
+    refresh(instance, event);
+  }
   put(std::move(instance));
 }
 
