@@ -27,8 +27,11 @@ void append_escaped(std::string& out, std::string_view text) {
     out.append(text, start, i - start);
     start = i + 1;
     const size_t place = kShort.find(text[i]);
-    place == std::string_view::npos ? out += fmt::format("\\u{:04x}", int{text[i]})
-                                    : out += {'\\', "\"\\ntrbf"[place]};
+    if (place == std::string_view::npos) {
+      out += fmt::format("\\u{:04x}", int{text[i]});
+    } else {
+      out += {'\\', "\"\\ntrbf"[place]};
+    }
   }
   out.append(text, start);
 }
@@ -44,7 +47,11 @@ void append_json(std::string& out, std::string_view text) {
     return;
   }
   out += '"';
-  (sorts & kEscaped) != 0 ? append_escaped(out, text) : void(out += text);
+  if ((sorts & kEscaped) != 0) {
+    append_escaped(out, text);
+  } else {
+    out += text;
+  }
   out += '"';
 }
 

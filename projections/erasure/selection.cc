@@ -18,7 +18,11 @@ SoughtText::SoughtText(std::string_view typed) : folded_(comparable(skip_bom(typ
   std::string piece;
   std::string longest;
   for (const unsigned char c : folded_) {
-    c <= ' ' || c == '"' || c == '\\' ? piece.clear() : piece.push_back(static_cast<char>(c));
+    if (c <= ' ' || c == '"' || c == '\\') {
+      piece.clear();
+    } else {
+      piece.push_back(static_cast<char>(c));
+    }
     if (piece.size() > longest.size()) longest = piece;
   }
   clue_ = std::make_shared<RE2>("(?i)[\\x80-\\xff]|" + RE2::QuoteMeta(longest.substr(0, 32)),
