@@ -90,7 +90,13 @@ class WordRemover {
   WordRemover(std::string_view type, std::string_view data) : type_(type), rest_(data) {}
 
   Wordless run() && {
-    while (!rest_.empty()) rest_[0] == '"' ? pass_text() : pass_byte();
+    while (!rest_.empty()) {
+      if (rest_[0] == '"') {
+        pass_text();
+      } else {
+        pass_byte();
+      }
+    }
     return std::move(result_);
   }
 

@@ -76,7 +76,8 @@ std::vector<std::string> allowed_args(const Harness& harness, std::span<const st
       const std::optional<std::string> value = allowed_value(*setting, typed, locate);
       bytes += value ? value->size() : 0;
       if (!value || bytes > kLaunchBytes) continue;
-      if (!std::exchange(named, true)) kept.emplace_back(flag_in(word));
+      if (!named) kept.emplace_back(flag_in(word));
+      named = true;
       kept.push_back(*value);
     }
   }

@@ -125,7 +125,11 @@ bool drop_refused_field(Json& report, const Error& refusal) {
   if (!report.contains(name) || name == "agent_id" || name == "occurred_at" || name == "request_id")
     return false;
   const std::string inner = dot == std::string::npos ? "" : path.substr(dot + 1);
-  report[name].contains(inner) ? report[name].erase(inner) : report.erase(name);
+  if (report[name].contains(inner)) {
+    report[name].erase(inner);
+  } else {
+    report.erase(name);
+  }
   return true;
 }
 

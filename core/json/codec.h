@@ -149,9 +149,17 @@ void write_fields(ObjectWriter& writer, const T& object) {
 template <class T>
 void write(std::string& out, const T& value) {
   if constexpr (kIs<T, Change>) {
-    is_blank(value.value) ? void(out += "null") : write(out, value.value);
+    if (is_blank(value.value)) {
+      out += "null";
+    } else {
+      write(out, value.value);
+    }
   } else if constexpr (kIs<T, std::optional>) {
-    value ? write(out, *value) : void(out += "null");
+    if (value) {
+      write(out, *value);
+    } else {
+      out += "null";
+    }
   } else if constexpr (kIs<T, std::map>) {
     out += '{';
     for (const auto& [key, one] : value) {

@@ -150,7 +150,9 @@ void Redactor::redact_json(Json& value) const {
   } else if (value.is_array()) {
     bool after_flag = false;
     for (Json& item : value) {
-      if (std::exchange(after_flag, is_secret_flag(item))) blank_out(item, Secrecy::kSure);
+      const bool is_flag = is_secret_flag(item);
+      if (after_flag) blank_out(item, Secrecy::kSure);
+      after_flag = is_flag;
       redact_json(item);
     }
   } else if (value.is_object()) {

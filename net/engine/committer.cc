@@ -70,7 +70,8 @@ void Committer::commit(Commit commit, Synced synced) {
   if (open_.waiters.empty()) open_.waiting = {};
   open_.waiters.push_back({open_.lines.size(), std::min(main, last_queued_), std::move(synced)});
   // Posted, so that requests that have arrived already join this batch.
-  if (!std::exchange(busy_, true)) post_([this] { write_next(); });
+  if (!busy_) post_([this] { write_next(); });
+  busy_ = true;
 }
 
 // Erasing leaves a line's leaf hash, and drops this, so that guesses at the words cannot be tested.
@@ -184,7 +185,8 @@ void Committer::note_pace(const Batch& batch) {
   if (!batch.events[0].imported()) counted_ += batch.events.size();
   if (counted_ < kRush) return;
   const Monotonic now = clock_.steady();
-  if (now - std::exchange(counted_since_, now) < kWithin) rushed_until_ = now + kWithin;
+  if (now - counted_since_ < kWithin) rushed_until_ = now + kWithin;
+  counted_since_ = now;
   counted_ = 0;
 }
 
@@ -226,7 +228,8 @@ void Committer::rewind() {
 void Committer::check_disk() {
   bytes_since_disk_check_ = 0;
   const bool full = home_.free_bytes().value_or(UINTMAX_MAX) < limits::kDiskReserveBytes;
-  if (std::exchange(disk_full_, full) == full) return;
+  if (disk_full_ == full) return;
+  disk_full_ = full;
   spdlog::warn(full ? "The disk is full: writes are refused" : "The disk has room again");
 }
 

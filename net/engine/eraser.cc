@@ -107,7 +107,11 @@ Eraser::Eraser(const Home& home, Hosts& hosts, WritePath& writes, Post post)
 template <class Work, class Then>
 void Eraser::step(Work work, Then then) {
   worker_.run(std::move(work), [this, then = std::move(then)](auto result) {
-    result ? then(std::move(result).value()) : end(result.error());
+    if (result) {
+      then(std::move(result).value());
+    } else {
+      end(result.error());
+    }
   });
 }
 
@@ -162,7 +166,10 @@ void Eraser::forget() {
   remove_quietly(home_.erasing());
   has_plan_ = false;
   if (!ledger_.log().has_replaced_lines()) return end(ok());
-  ledger_.forget(worker_, [this](const Status& status) { status ? forget() : end(status); });
+  ledger_.forget(worker_, [this](const Status& status) {
+    if (!status) return end(status);
+    forget();
+  });
 }
 
 void Eraser::end(const Status& status) {

@@ -51,7 +51,8 @@ Status Ledger::for_each(const Range& range,
   Range rest = range;
   rest.last = std::min(range.last, log_->last());
   Status stopped = ok();
-  for (bool more = true; std::exchange(more, false);) {
+  for (bool more = true; more;) {
+    more = false;
     size_t count = 0;
     TRY(log_->scan(Range(rest), [&](Seq seq, std::string_view line) {
       const std::optional<EventLine> event = EventLine::parse(line);

@@ -62,7 +62,8 @@ Status Follower::step() {
   // One stream without a leader must not keep the others waiting.
   Status outcome = has_passed(next_discovery_) ? discover(nats) : ok();
   for (auto& [name, host] : hosts_) {
-    if (!std::exchange(host.due, false) || !host.copy) continue;
+    if (!host.copy) host.due = false;
+    if (!host.due) continue;
     const Result<bool> more = host.copy->pull(nats);
     host.due = more && more.value();
     host.trouble =
@@ -210,10 +211,11 @@ void Follower::publish(Host& host) {
   if (worst)
     std::tie(news.problem, news.problem_detail) =
         std::pair(text_at(worst->details, "problem"), worst->message);
-  if (std::exchange(host.last_reported, news.problem) != news.problem && worst) {
+  if (host.last_reported != news.problem && worst) {
     spdlog::warn("A followed host's stream was refused ({}); `rollcall hosts` says whose",
                  news.problem);
   }
+  host.last_reported = news.problem;
   post_([&hosts = known_, &chores = chores_, news = std::move(news)]() mutable {
     hosts.update(std::move(news), chores);
   });

@@ -101,7 +101,11 @@ void export_project(const Proofs& proofs, const LogSealed& bounds, const Respond
           return find_other_projects(*ledger, bounds, ended.value());
         },
         [&proofs, respond](const Result<PlannedSeal>& found) {
-          found ? seal_and_prove(proofs, found.value(), respond) : respond(found.error());
+          if (found) {
+            seal_and_prove(proofs, found.value(), respond);
+          } else {
+            respond(found.error());
+          }
         });
   };
   const Draft end{{}, LogSealed{bounds.since, bounds.until}};

@@ -56,7 +56,11 @@ void HistoryQueries::tick() {
                          const Monotonic then = hosts_.clock.steady();
                          rested_ = then + Committer::kRestInRush * (then - now);
                          if (allowed == 0) next_catch_up_ = then + kLongestLag;
-                         stepped ? tick() : void(next_step_ = then + kLongestLag);
+                         if (stepped) {
+                           tick();
+                         } else {
+                           next_step_ = then + kLongestLag;
+                         }
                        });
   }
 }
@@ -67,7 +71,11 @@ Result<HistoryQueries::Sources> HistoryQueries::sources(const std::string& host)
     all.push_back({name, ledger, ledger->state().last});
   };
   const FollowedHost* named = names_all_hosts(host) ? nullptr : TRY(hosts_.followed_named(host));
-  named ? add(named->name, named->ledger) : add(hosts_.config.host_name, hosts_.own);
+  if (named) {
+    add(named->name, named->ledger);
+  } else {
+    add(hosts_.config.host_name, hosts_.own);
+  }
   for (const auto& [key, other] : hosts_.followed) {
     if (names_all_hosts(host) && other.ledger && !other.head.empty()) add(other.name, other.ledger);
   }

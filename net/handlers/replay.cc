@@ -53,7 +53,8 @@ Result<std::shared_ptr<Replay>> Replay::open(const Hosts& hosts, EventQuery quer
 }
 
 Status Replay::seek() {
-  if (std::exchange(sought_, true)) return ok();
+  if (sought_) return ok();
+  sought_ = true;
   const Log& log = ledger_->log();
   if (filter_.since()) range_.first = std::max(range_.first, TRY(log.seek(*filter_.since())));
   if (filter_.until() && !live_)

@@ -505,7 +505,8 @@ class Server::Impl {
   void wake_tails_soon(bool again = true) {
     if (shared_->tails == 0) return;
     wake_again_ = again;
-    if (std::exchange(pacing_, true)) return;
+    if (pacing_) return;
+    pacing_ = true;
     pace_.expires_after(kTailPace);
     pace_.async_wait([this](Failure cancelled) {
       if (cancelled) return;

@@ -66,7 +66,11 @@ void Notifier::tick() {
     for (const auto& [time, instance] : changes) {
       if ((together ? changes.begin()->first : time) > due) break;
       told_[reason] = time;
-      together ? instances.push_back(instance) : tell(reason, {instance});
+      if (together) {
+        instances.push_back(instance);
+      } else {
+        tell(reason, {instance});
+      }
     }
     if (!instances.empty()) tell(reason, instances);
   }

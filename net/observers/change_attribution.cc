@@ -120,8 +120,11 @@ std::vector<Draft> ChangeAttribution::attribute(const WorktreeLook& look) {
     if (runs.empty() || !is_news(file.path, time)) continue;
     for (const Run* run : runs) {
       events::FilesChanged& change = change_of(*run, is_uncertain(runs), time);
-      change.files.size() < kFilesOfACommand ? change.files.push_back(file)
-                                             : void(change.partial = true);
+      if (change.files.size() < kFilesOfACommand) {
+        change.files.push_back(file);
+      } else {
+        change.partial = true;
+      }
     }
   }
   for (const Run& run : runs_) {

@@ -41,8 +41,10 @@ void WorktreeObserver::note(const Event& event) {
   worktree.runs.note(event);
   worktree.wants_look |= event.is<events::Prompt>();
   // At once, since the next command may change the same file.
-  if (may_look() && worktree.used >= worktree.next_look && !std::exchange(tick_posted_, true))
+  if (may_look() && worktree.used >= worktree.next_look && !tick_posted_) {
+    tick_posted_ = true;
     post_([this] { tick(); });
+  }
 }
 
 bool WorktreeObserver::may_look() const {

@@ -95,9 +95,10 @@ class Import : public std::enable_shared_from_this<Import> {
     bool begun = false;
     return writes_.ledger.index().read(
         head_, deadline_in(kIndexPatience), [&](const history::IndexReader& index_reader) {
-          if (std::exchange(begun, true))
+          if (begun)
             or_give_up(fail(Code::kUnavailable, "The history index was damaged; try again")
                            .with("transient", true));
+          begun = true;
           for (size_t events = 0; events < kPlannedAtOnce && next_source_ < sources_.size();
                ++next_source_) {
             pending_.push_back(
@@ -147,7 +148,11 @@ class Import : public std::enable_shared_from_this<Import> {
   void go_on() {
     if (failure_) return end(*failure_);
     history_.tick();
-    drafts_.empty() && pending_.empty() ? read_next() : commit_next();
+    if (drafts_.empty() && pending_.empty()) {
+      read_next();
+    } else {
+      commit_next();
+    }
   }
 
   void look_for_running() {

@@ -163,10 +163,10 @@ void SwarmLane::pulse() {
 void SwarmLane::check_all(bool acting) {
   const Live live = live_by_identity();
   const SwarmTargets targets = resolve(live);
-  if (std::exchange(last_off_reason_, targets.off_reason) != targets.off_reason &&
-      !targets.off_reason.empty()) {
+  if (last_off_reason_ != targets.off_reason && !targets.off_reason.empty()) {
     spdlog::info("The swarm lane is off. {}", targets.off_reason);
   }
+  last_off_reason_ = targets.off_reason;
   std::erase_if(memories_, [&](const auto& entry) {
     return entry.second.recover_pid == 0 &&
            std::ranges::count(targets.identities, entry.first) == 0;

@@ -77,7 +77,11 @@ void Counters::apply(const Event& event) {
   } else if (const auto* turn = event.as<events::TurnEnded>()) {
     count_turn(*this, event, *turn);
   } else if (const auto* stop = event.as<events::Stop>()) {
-    event.is<events::Stale>() ? lapses.add(stop->reason) : closes.add(close_label(stop->reason));
+    if (event.is<events::Stale>()) {
+      lapses.add(stop->reason);
+    } else {
+      closes.add(close_label(stop->reason));
+    }
   } else if (event.is<events::Resumed>()) {
     ++resumes;
   } else if (event.is<events::WakeRecovery>()) {

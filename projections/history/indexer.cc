@@ -143,7 +143,10 @@ void Indexer::add(const Event& event) {
   Held& subject = known ? *known : enrol(event);
   subject.changed = true;
   subject.has_erased |= event.erased.has_value();
-  if (heartbeat && std::exchange(subject.epic, *heartbeat->current_epic) == subject.epic) return;
+  if (heartbeat) {
+    if (subject.epic == *heartbeat->current_epic) return;
+    subject.epic = *heartbeat->current_epic;
+  }
   if (const auto* news = event.as<events::News>()) note_facts(subject, *news);
   if (const auto* usage = event.as<events::Usage>()) note_usage(subject, event, *usage);
   if (subject.hooked && is_from_a_hook(event))
@@ -280,7 +283,8 @@ void Indexer::note_usage(const Subject& subject, const Event& event, const event
 
 void Indexer::commit() {
   for (auto& [number, subject] : subjects_) {
-    if (!std::exchange(subject.changed, false)) continue;
+    if (!subject.changed) continue;
+    subject.changed = false;
     database_.run("UPDATE instances SET worked_at = ?, facts = ? WHERE number = ?",
                   subject.worked ? subject.last : Timestamp::min(), encode<Subject>(subject),
                   number);

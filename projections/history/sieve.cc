@@ -122,7 +122,11 @@ std::vector<SeqRange> sift(sql::Database& database, const EventFilter& filter, S
     last = std::min(last, whole.last);
     if (first > last) return;
     const bool adjoins = !seq_ranges.empty() && seq_ranges.back().last.next() == first;
-    adjoins ? void(seq_ranges.back().last = last) : seq_ranges.push_back({first, last});
+    if (adjoins) {
+      seq_ranges.back().last = last;
+    } else {
+      seq_ranges.push_back({first, last});
+    }
   };
   const std::vector<Clues> choices = clues_for(filter);
   for (uint64_t segment = (whole.first.value - 1) / kSegmentEvents;

@@ -10,7 +10,9 @@ Profile::Profile(Facts facts) : Facts(std::move(facts)), project_key(fold_case(p
 
 // Without an ending, the one that it has stays: a goodbye may come after the loss was noticed.
 void Instance::end_as(Ending known, Timestamp time) {
-  if (known != Ending::kUnknown && std::exchange(ending, known) != known) ended_at = time;
+  if (known == Ending::kUnknown || known == ending) return;
+  ending = known;
+  ended_at = time;
 }
 
 ShownAs Instance::shown_as() const {

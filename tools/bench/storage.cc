@@ -107,7 +107,10 @@ class Lane {
 
  private:
   Draft next(Timestamp time) {
-    if (std::exchange(turn_ended_, false)) return {open_.back(), usage(), time};
+    if (turn_ended_) {
+      turn_ended_ = false;
+      return {open_.back(), usage(), time};
+    }
     const Json report = traffic_.next();
     if (has(report, "event_type")) {
       turn_ended_ = text_at(report, "event_type") == events::TurnEnded::kType;

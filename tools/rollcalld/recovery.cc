@@ -247,7 +247,11 @@ Status repair(const Home& home, std::string_view host) {
 
   if (!before.complaint.empty()) tell(before.complaint);
   tell(fmt::format("Kept {} events. The damaged original is in {}.", kept.value, attic.string()));
-  whole ? tell("No event was lost.") : tell_loss(kept, known, stragglers, attic);
+  if (whole) {
+    tell("No event was lost.");
+  } else {
+    tell_loss(kept, known, stragglers, attic);
+  }
   return ok();
 }
 

@@ -127,7 +127,8 @@ class CodexReader : public TranscriptReader {
 
   void read_record(JsonView record) {
     if (record["thread_id"].text().value_or(thread_) != thread_) return;
-    if (!std::exchange(turn_has_records_, true)) {
+    if (!turn_has_records_) {
+      turn_has_records_ = true;
       std::erase_if(transcript.requests, [&](const Transcript::Request& request) {
         return request.time >= turn_begun_ && request.id.starts_with(thread_);
       });
@@ -142,7 +143,9 @@ class CodexReader : public TranscriptReader {
     seen.note_context(info["last_token_usage"]["total_tokens"].or_zero(),
                       info["model_context_window"].or_zero());
     const std::optional<int64_t> total = info["total_token_usage"]["total_tokens"].integer();
-    if (!total || std::exchange(total_, total) == total || turn_has_records_ || replaying_) return;
+    if (!total || total_ == total) return;
+    total_ = total;
+    if (turn_has_records_ || replaying_) return;
     add_request({.id = fmt::format("{} {}", thread_, *total),
                  .rate = rate_,
                  .tokens = codex_tokens(info["last_token_usage"])});

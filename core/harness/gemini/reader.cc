@@ -31,8 +31,14 @@ std::string gemini_text(JsonView content) {
 
 class GeminiReader : public TranscriptReader {
   bool read_row(JsonView row) override {
-    if (const auto id = row["sessionId"].text(); id && !std::exchange(begun_, true))
-      (row["kind"].or_empty() == "subagent" ? transcript.agent_id : transcript.session_id) = *id;
+    if (const auto id = row["sessionId"].text(); id && !begun_) {
+      begun_ = true;
+      if (row["kind"].or_empty() == "subagent") {
+        transcript.agent_id = *id;
+      } else {
+        transcript.session_id = *id;
+      }
+    }
     if (const auto hash = row["projectHash"].text()) hash_of_folder_ = *hash;
     note_time(row["startTime"]);
     bool is_understood = true;

@@ -71,7 +71,11 @@ void add_observation(Decision& decision, const Registry& registry, const Instanc
   for (const Instance* child : registry.open_subagents(instance)) {
     const bool stopped = std::ranges::count(seen.stopped_agents, child->profile->agent_id) > 0 ||
                          seen.quiet_at > std::max(child->state_since, child->last_begun);
-    stopped ? decision.add({child->id, events::Closed{{"stopped"}}}) : running.push_back(child);
+    if (stopped) {
+      decision.add({child->id, events::Closed{{"stopped"}}});
+    } else {
+      running.push_back(child);
+    }
   }
   add_states(decision, instance, std::move(running), seen);
 }

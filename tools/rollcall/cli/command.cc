@@ -80,7 +80,11 @@ Result<int> call_and_show(Invocation& invocation, std::string_view operation,
                           const std::function<void(const Json&)>& show) {
   TRY(resolve_times(invocation.args));
   const std::string body = TRY(invocation.daemon.call(operation, invocation.args));
-  invocation.json ? print_json(body) : show(parse_stored(body));
+  if (invocation.json) {
+    print_json(body);
+  } else {
+    show(parse_stored(body));
+  }
   return 0;
 }
 

@@ -185,8 +185,9 @@ std::string cut_table(std::string_view text, bool subtables) {
     }
     if (bare.empty() || bare.starts_with('#')) {
       comments += line;
-    } else if (const std::string before = std::exchange(comments, {}); !inside) {
-      kept += before + std::string(line);
+    } else {
+      if (!inside) kept += comments + std::string(line);
+      comments.clear();
     }
   }
   return kept + comments;

@@ -47,7 +47,11 @@ void EventPrinter::print(std::string_view line) {
       format_ == Format::kCsv ? EventLine::parse(line) : std::nullopt;
   if (event) return print_csv(*event);
   // A program may hash the line, so it gets the very bytes.
-  stdout_is_terminal() ? print_json(line) : print_raw(std::string(line) + '\n');
+  if (stdout_is_terminal()) {
+    print_json(line);
+  } else {
+    print_raw(std::string(line) + '\n');
+  }
 }
 
 void EventPrinter::print_timeline(std::string_view line) {

@@ -54,7 +54,11 @@ Result<int> ask_and_show(Invocation& invocation, std::string_view operation,
     if (const std::string zone = own_zone(); !zone.empty()) invocation.set(ZoneOption{zone});
   }
   const Json reply = TRY(ask_history(invocation.daemon, operation, invocation.args));
-  invocation.json ? print_json(dump(reply)) : show(reply);
+  if (invocation.json) {
+    print_json(dump(reply));
+  } else {
+    show(reply);
+  }
   return 0;
 }
 

@@ -165,7 +165,11 @@ Result<int> import_all(Invocation& invocation) {
     TRY(run->import(*harness, listing, account_of(*harness, user_home)));
   const ImportTotals totals = run->totals;
   run.reset();
-  invocation.json ? print_json(encode(totals)) : show_totals(totals, count, options.dry_run);
+  if (invocation.json) {
+    print_json(encode(totals));
+  } else {
+    show_totals(totals, count, options.dry_run);
+  }
   return 0;
 }
 

@@ -44,7 +44,11 @@ Result<int> print_counts(Invocation& invocation) {
     const std::string word(name_of(shown_as(one)));
     counts[word] = counts.value(word, 0) + 1;
   }
-  invocation.json ? print_json(dump(counts)) : say(instance_counts(instances));
+  if (invocation.json) {
+    print_json(dump(counts));
+  } else {
+    say(instance_counts(instances));
+  }
   return 0;
 }
 
