@@ -40,6 +40,7 @@ class Slot {
 
  private:
   struct Type {
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): those that override it move from it.
     virtual void set(void*, FieldValue) const {}
     virtual void begin(void*, Json::value_t) const {}
     virtual Slot member(void*, std::string_view) const { return {}; }

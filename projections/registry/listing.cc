@@ -77,8 +77,9 @@ void keep_latest_conversations(Summaries& closed, int64_t count, Unlisted& unlis
         std::ranges::any_of(first, closed.end(), &InstanceSummary::is_imported);
     closed.erase(first, closed.end());
   };
-  omit(std::partition(closed.begin(), closed.end(),
-                      [](const InstanceSummary& one) { return one.agent_id.empty(); }));
+  omit(std::ranges::partition(closed, [](const InstanceSummary& one) {
+         return one.agent_id.empty();
+       }).begin());
   const auto rest =
       split_after(closed, count, [](const InstanceSummary& a, const InstanceSummary& b) {
         return std::tie(b.closed_at, a.id) < std::tie(a.closed_at, b.id);

@@ -86,7 +86,7 @@ void PackedInstances::pack(const std::vector<const Instance*>& more) {
   const auto by_id = [](const Entry& a, const Entry& b) { return a.summary.id < b.summary.id; };
   const auto first_new = entries.end() - std::ssize(more);
   std::sort(first_new, entries.end(), by_id);
-  std::inplace_merge(entries.begin(), first_new, entries.end(), by_id);
+  std::ranges::inplace_merge(entries, first_new, by_id);
 
   std::vector<std::string_view*> texts;
   for (auto& [summary, bytes] : entries)

@@ -7,7 +7,7 @@
 namespace rollcall {
 namespace {
 
-Result<Json> check_sample(Json object) {
+Result<Json> check_sample(const Json& object) {
   const Field fields[] = {
       {.name = "text", .max_chars = 3},
       {.name = "kept", .kind = Kind::kVerbatim},
@@ -20,7 +20,7 @@ Result<Json> check_sample(Json object) {
       {.name = "tags", .kind = Kind::kTexts},
       {.name = "data", .kind = Kind::kData},
       {.name = "record", .kind = Kind::kRecord, .fields = {{.name = "name", .required = true}}}};
-  return check_fields(fields, std::move(object), {});
+  return check_fields(fields, object, {});
 }
 
 TEST(Schema, GivesValuesInTheirNormalForm) {

@@ -18,9 +18,9 @@ static_assert(std::same_as<decltype(Commit::drafts), PassedDrafts>);
 template <class T>
 void fill(T& value, const std::string& name) {
   if constexpr (std::same_as<T, std::string>) {
-    value = name + ":" + kSecret;
+    value = fmt::format("{}:{}", name, kSecret);
   } else if constexpr (std::same_as<T, Json>) {
-    value = {{"inner", {name + ":" + kSecret}}};
+    value = {{"inner", {fmt::format("{}:{}", name, kSecret)}}};
   } else if constexpr (codec::kIs<T, Change>) {
     value.made = true;
     fill(value.value, name);

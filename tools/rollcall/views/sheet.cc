@@ -34,7 +34,7 @@ std::string launch_of(const InstanceReply& instance) {
 
 std::string process_of(const InstanceReply& instance) {
   if (!instance.process) return "";
-  const std::string pid = std::to_string(instance.process.pid);
+  std::string pid = std::to_string(instance.process.pid);
   if (!instance.alive.has_value()) return pid;
   return pid + (*instance.alive ? " (alive)" : " (gone)");
 }
