@@ -56,6 +56,20 @@ rocksdb::DBOptions database_options(const LogOptions& log, LogOptions::Mode mode
   return options;
 }
 
+// After an erasure, a new table holds old seqs and new ones, and so spans all the tables between.
+// Merging it with those would rewrite them all. So level 1 is kept empty, and serves only to cut
+// such a table where it skips many others. Each piece is then merged with its own few in level 2.
+rocksdb::ColumnFamilyOptions with_narrow_merges(rocksdb::ColumnFamilyOptions options) {
+  options.level_compaction_dynamic_level_bytes = false;
+  options.max_bytes_for_level_base = 1;
+  options.max_bytes_for_level_multiplier = 1e15;
+  options.max_compaction_bytes = 12 * kMiB;
+  options.target_file_size_base = 6 * kMiB;
+  // RocksDB would count all of level 2 as due for a merge, and hold up writes to a long log.
+  options.soft_pending_compaction_bytes_limit = options.hard_pending_compaction_bytes_limit = 0;
+  return options;
+}
+
 std::vector<rocksdb::ColumnFamilyDescriptor> family_options() {
   // One cache for the log and every followed copy.
   static const auto cache = rocksdb::NewLRUCache(16 * kMiB, 2);
@@ -80,7 +94,7 @@ std::vector<rocksdb::ColumnFamilyDescriptor> family_options() {
   instances.compaction_style = rocksdb::kCompactionStyleUniversal;
   instances.level0_file_num_compaction_trigger = 8;
   instances.target_file_size_base = 16 * kMiB;
-  return {{rocksdb::kDefaultColumnFamilyName, family(32 * kKiB, 16 * kMiB)},
+  return {{rocksdb::kDefaultColumnFamilyName, with_narrow_merges(family(32 * kKiB, 16 * kMiB))},
           {"nodes", family(4 * kKiB, kMiB)},
           {"instances", instances}};
 }
@@ -107,7 +121,9 @@ Status to_status(const rocksdb::Status& status, std::string_view action) {
   if (status.IsCorruption() || status.IsNotFound() || status.IsPathNotFound()) {
     return damage(status.ToString());
   }
-  return fail(Code::kUnavailable, "Cannot {}: {}", action, status.ToString());
+  Error error = fail(Code::kUnavailable, "Cannot {}: {}", action, status.ToString());
+  if (status.IsNoSpace()) return std::move(error).with("needs_room", true);
+  return error;
 }
 
 Status sync_folder(rocksdb::Env* env, const std::filesystem::path& folder) {
@@ -174,6 +190,17 @@ std::unique_ptr<rocksdb::Iterator> Database::iterate(rocksdb::ColumnFamilyHandle
 
 rocksdb::Status Database::flush() const { return db_->Flush({}, families_); }
 void Database::freeze() const { rocksdb::CancelAllBackgroundWork(db_.get(), true); }
+
+// It looks for them when deletions are allowed again. That must not be forced: after a failed write
+// to its MANIFEST, RocksDB forbids them itself, since it cannot tell which files that now names.
+void Database::delete_unused_files() const {
+  db_->DisableFileDeletions().PermitUncheckedError();
+#if ROCKSDB_MAJOR >= 9
+  db_->EnableFileDeletions().PermitUncheckedError();
+#else
+  db_->EnableFileDeletions(/*force=*/false).PermitUncheckedError();
+#endif
+}
 
 Status Database::release_compaction() const {
   return to_status(db_->EnableAutoCompaction(families_), "open the log");

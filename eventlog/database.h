@@ -44,6 +44,8 @@ class Database {
 
   // Moves what is in memory into tables, so that the next open has nothing to replay.
   rocksdb::Status flush() const;
+  // RocksDB does that by itself, but does not try again if it fails.
+  void delete_unused_files() const;
   Status release_compaction() const;
   // Ends its flushes and compactions for good. It can still be read.
   void freeze() const;

@@ -5,8 +5,10 @@
 
 #include "core/audit/erasure.h"
 #include "core/base/deadline.h"
+#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/events/words.h"
+#include "eventlog/room.h"
 
 namespace rollcall {
 namespace {
@@ -55,8 +57,7 @@ Status await_deletion(const Database& database, const LogOptions& options, FileN
                       const std::atomic<bool>& giving_up) {
   for (const Deadline end = deadline_in(std::chrono::minutes(1)); !giving_up && !has_passed(end);
        std::this_thread::sleep_for(Duration(10))) {
-    database->DisableFileDeletions().PermitUncheckedError();
-    database->EnableFileDeletions().PermitUncheckedError();  // It looks for what it has missed.
+    database.delete_unused_files();
     std::vector<rocksdb::LiveFileMetaData> tables;
     database->GetLiveFilesMetaData(&tables);
     for (const auto& table : tables) suspects.erase(std::filesystem::path(table.name).filename());
@@ -66,6 +67,85 @@ Status await_deletion(const Database& database, const LogOptions& options, FileN
     if (suspects.empty()) return ok();
   }
   return fail(Code::kUnavailable, "The log's old files have not been deleted yet");
+}
+
+// A file of events.
+struct EventTable {
+  Seq first;
+  Seq last;
+  int level = 0;
+  uint64_t bytes = 0;
+};
+
+// By their first seqs.
+std::vector<EventTable> event_tables(const Database& database) {
+  std::vector<rocksdb::LiveFileMetaData> files;
+  database->GetLiveFilesMetaData(&files);
+  std::vector<EventTable> tables;
+  for (const auto& file : files) {
+    if (file.column_family_name == database.events()->GetName())
+      tables.push_back({seq_in(file.smallestkey), seq_in(file.largestkey), file.level, file.size});
+  }
+  std::ranges::sort(tables, {}, &EventTable::first);
+  return tables;
+}
+
+// Of the tables that overlap another, one of the highest. Seqs are appended in order, so only a
+// replaced line makes two overlap.
+std::optional<EventTable> highest_overlapping(std::span<const EventTable> tables) {
+  std::optional<EventTable> highest;
+  const EventTable* furthest = nullptr;
+  for (const EventTable& table : tables) {
+    if (furthest && table.first <= furthest->last) {
+      const EventTable& higher = table.level < furthest->level ? table : *furthest;
+      if (!highest || higher.level < highest->level) highest = higher;
+    }
+    if (!furthest || table.last > furthest->last) furthest = &table;
+  }
+  return highest;
+}
+
+struct TableMerge {
+  Seq first;
+  Seq last;
+  uint64_t bytes = 0;
+
+  friend bool operator==(const TableMerge&, const TableMerge&) = default;
+};
+
+std::optional<TableMerge> next_merge(const Database& database) {
+  const std::vector<EventTable> tables = event_tables(database);
+  const std::optional<EventTable> upper = highest_overlapping(tables);
+  if (!upper) return std::nullopt;
+  // One in level 0 may span the whole log. Any of its seqs is enough to have it cut up.
+  TableMerge merge{upper->first, upper->level == 0 ? upper->first : upper->last};
+  for (const EventTable& table : tables) {
+    if (table.level == 0 || (table.first <= merge.last && table.last >= merge.first))
+      merge.bytes += table.bytes;
+  }
+  return merge;
+}
+
+// A merge keeps only the newest line of each seq. RocksDB merges by itself meanwhile, so this goes
+// by what the tables are after each step.
+Status merge_overlapping_tables(const Database& database, const LogOptions& options) {
+  constexpr int kMostTriesInVain = 10;
+  int tries_in_vain = 0;
+  for (std::optional<TableMerge> merge = next_merge(database); merge;) {
+    TRY(check_room_to_purge(database, options));
+    rocksdb::CompactRangeOptions compaction;
+    compaction.exclusive_manual_compaction = false;
+    const std::array keys = {event_key(merge->first), event_key(merge->last)};
+    const std::array<rocksdb::Slice, 2> ends = {keys[0], keys[1]};
+    TRY(to_status(database->CompactRange(compaction, database.events(), ends.data(), &ends[1]),
+                  "rewrite the log's files"));
+    const std::optional<TableMerge> next = next_merge(database);
+    tries_in_vain = next == merge ? tries_in_vain + 1 : 0;
+    if (tries_in_vain == kMostTriesInVain)
+      return fail(Code::kUnavailable, "RocksDB has not merged the log's files");
+    merge = next;
+  }
+  return ok();
 }
 
 }  // namespace
@@ -145,24 +225,26 @@ Status ReplacedLinesMark::clear(const Log::ReplacedLines& purged) {
   return ok();
 }
 
-Status check_room(const Database& database, const LogOptions& options, Seq first) {
-  std::vector<rocksdb::LiveFileMetaData> tables;
-  database->GetLiveFilesMetaData(&tables);
-  uint64_t needed = limits::kDiskReserveBytes;
-  for (const auto& table : tables) {
-    if (table.column_family_name == database.events()->GetName() &&
-        seq_in(table.largestkey) >= first) {
-      needed += table.size;
-    }
+uint64_t bytes_to_erase_in(const Database& database, std::span<const Seq> seqs) {
+  // A new line, with its place in a log_erased: in a table, and first in the write-ahead log.
+  constexpr uint64_t kPackedLineBytes = 200;
+  constexpr uint64_t kLineBytes = 600;
+  constexpr uint64_t kWriteAheadBytes = 32 * limits::kMiB;
+  uint64_t bytes =
+      seqs.size() * kPackedLineBytes + std::min(seqs.size() * kLineBytes, kWriteAheadBytes);
+  for (const EventTable& table : event_tables(database)) {
+    const auto next = std::ranges::lower_bound(seqs, table.first);
+    if (table.level == 0 || (next != seqs.end() && *next <= table.last)) bytes += table.bytes;
   }
-  uint64_t free = UINT64_MAX;
-  env_of(options)->GetFreeSpace(options.folder, &free).PermitUncheckedError();
-  if (free >= needed) return ok();
-  return fail(Code::kUnavailable, "Rewriting the log's files needs {} MB of free disk",
-              needed / 1'000'000 + 1);
+  return bytes;
 }
 
-Status purge_files(const Database& database, const LogOptions& options, Seq first,
+Status check_room_to_purge(const Database& database, const LogOptions& options) {
+  return check_room_at(options, "Rewriting the log's files",
+                       next_merge(database).value_or(TableMerge()).bytes);
+}
+
+Status purge_files(const Database& database, const LogOptions& options,
                    const std::atomic<bool>& giving_up) {
   FileNames suspects = TRY(files_of_kind(options, ".log"));
   // After a reopening, RocksDB may keep old write-ahead logs until it has something to flush.
@@ -171,12 +253,7 @@ Status purge_files(const Database& database, const LogOptions& options, Seq firs
   TRY(to_status(database->Put(in_memory, database.instances(), kPurgeKey, {}),
                 "rewrite the log's files"));
   TRY(to_status(database.flush(), "rewrite the log's files"));
-  rocksdb::CompactRangeOptions compaction;
-  compaction.exclusive_manual_compaction = false;
-  const std::string key = event_key(first);
-  const rocksdb::Slice from(key);
-  TRY(to_status(database->CompactRange(compaction, database.events(), &from, nullptr),
-                "rewrite the log's files"));
+  TRY(merge_overlapping_tables(database, options));
   suspects.merge(TRY(files_of_kind(options, ".sst")));
   return await_deletion(database, options, std::move(suspects), giving_up);
 }

@@ -43,11 +43,12 @@ class ReplacedLinesMark {
   std::set<InstanceId> instances_;
 };
 
-// A purge that ran out of room half-way would stop writes too.
-Status check_room(const Database& database, const LogOptions& options, Seq first);
-// Leaves no old line from `first` on in the database's folder. It waits for the reads that hold
-// such files open.
-Status purge_files(const Database& database, const LogOptions& options, Seq first,
+uint64_t bytes_to_erase_in(const Database& database, std::span<const Seq> seqs);
+// For its next step. A purge that ran out of room would stop writes too.
+Status check_room_to_purge(const Database& database, const LogOptions& options);
+// Leaves no replaced line in the database's folder. It waits for the reads that hold such files
+// open.
+Status purge_files(const Database& database, const LogOptions& options,
                    const std::atomic<bool>& giving_up);
 
 }  // namespace rollcall

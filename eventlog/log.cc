@@ -12,6 +12,7 @@
 #include "eventlog/format.h"
 #include "eventlog/head_mark.h"
 #include "eventlog/instance_index.h"
+#include "eventlog/room.h"
 
 namespace rollcall {
 namespace {
@@ -138,6 +139,7 @@ class Log::Impl {
     return ok();
   }
 
+  const LogOptions& options() const { return options_; }
   Seq last() const { return last_; }
   const InstanceIndex& index() const { return index_; }
   Seq marked() const { return marked_; }
@@ -153,11 +155,9 @@ class Log::Impl {
   }
 
   Status purge(const ReplacedLines& found) {
-    TRY(reading(
-        [&](const Database& database) { return check_room(database, options_, found.first); }));
-    Status purged = reading([&](const Database& database) {
-      return purge_files(database, options_, found.first, giving_up_);
-    });
+    TRY(reading([&](const Database& database) { return check_room_to_purge(database, options_); }));
+    Status purged = reading(
+        [&](const Database& database) { return purge_files(database, options_, giving_up_); });
     if (purged) return replaced_lines.clear(found);
     // RocksDB refuses all work after an error, and no append may come to find that out. If one has
     // failed already, the reopening is its caller's.
@@ -279,6 +279,20 @@ Log::ReplacedLines Log::replaced_lines() const { return impl_->replaced_lines.re
 Status Log::purge(const ReplacedLines& replaced_lines) { return impl_->purge(replaced_lines); }
 void Log::stop_purging() { impl_->stop_purging(); }
 bool Log::has_met_damage() const { return impl_->met_damage; }
+
+std::optional<uint64_t> Log::free_bytes() const { return free_bytes_at(impl_->options()); }
+uint64_t Log::spare_bytes() const { return spare_bytes_at(impl_->options()); }
+uint64_t Log::stored_bytes() const { return stored_bytes_at(impl_->options()); }
+
+Status Log::check_room(std::string_view work, uint64_t bytes) const {
+  return check_room_at(impl_->options(), work, bytes);
+}
+
+Result<uint64_t> Log::bytes_to_erase(std::span<const Seq> seqs) const {
+  return impl_->reading([&](const Database& database) -> Result<uint64_t> {
+    return bytes_to_erase_in(database, seqs);
+  });
+}
 
 Result<std::string> Log::read(Seq seq) const {
   if (seq == Seq{} || seq > last())

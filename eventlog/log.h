@@ -13,6 +13,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -54,6 +55,9 @@ struct Range {
 Error damage(std::string_view what);
 Error unreadable(Seq seq);
 
+// Whether the cause of an error is a lack of disk space.
+bool is_lack_of_room(const Error& error);
+
 class Log {
  public:
   // The old lines that the files may still hold.
@@ -87,6 +91,17 @@ class Log {
   Status purge(const ReplacedLines& replaced_lines);
   // Makes this purge and all later ones give up.
   void stop_purging();
+
+  // On the log's disk. Nothing if that cannot be found out.
+  std::optional<uint64_t> free_bytes() const;
+  // What of that can be taken by work that can wait.
+  uint64_t spare_bytes() const;
+  // Refuses work that would leave too little room for appends. `work` begins the message.
+  Status check_room(std::string_view work, uint64_t bytes) const;
+  // About what it takes to replace these lines, which are in order, and to purge them.
+  Result<uint64_t> bytes_to_erase(std::span<const Seq> seqs) const;
+  // Of its files.
+  uint64_t stored_bytes() const;
 
   Seq last() const;
   // How far the head mark reaches. Only these events may be signed for.

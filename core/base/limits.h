@@ -20,5 +20,7 @@ inline constexpr size_t kToolReplyChars = 10'000;
 
 // Reopening a database flushes its memory to disk, so writes stop while there is room for that.
 inline constexpr size_t kDiskReserveBytes = 16 * kMiB;
+// Work that can wait, such as an import, stops this much earlier.
+inline constexpr size_t kDiskForWritesBytes = 4 * kMiB;
 
 }  // namespace rollcall::limits
