@@ -66,23 +66,27 @@ std::vector<Seq> Snapshots::newest_first() const {
   return seqs;
 }
 
+std::optional<std::string> Snapshots::read(Seq last) const {
+  std::string file;
+  const Result<std::string> bound_to = binding(last);
+  if (!bound_to || !rocksdb::ReadFileToString(rocksdb::Env::Default(), path_of(last), &file).ok())
+    return std::nullopt;
+  return unpack(file, bound_to.value());
+}
+
 std::optional<Snapshots::Snapshot> Snapshots::newest(Seq at_most) const {
   for (const Seq last : newest_first()) {
     if (last > std::min(at_most, log_.last())) continue;
-    std::string file;
-    const Result<std::string> bound_to = binding(last);
-    if (!bound_to || !rocksdb::ReadFileToString(rocksdb::Env::Default(), path_of(last), &file).ok())
-      continue;
-    if (auto content = unpack(file, bound_to.value())) return Snapshot{last, std::move(*content)};
+    if (auto content = read(last)) return Snapshot{last, std::move(*content)};
   }
   return std::nullopt;
 }
 
-Status Snapshots::discard_from(Seq first) const {
+Status Snapshots::discard(Seq first, Seq last) const {
   const std::vector<Seq> seqs = newest_first();
-  for (const Seq last : seqs) {
+  for (const Seq seq : seqs) {
     std::error_code error;
-    if (last >= first) std::filesystem::remove(path_of(last), error);
+    if (seq >= first && seq <= last) std::filesystem::remove(path_of(seq), error);
     if (error) return fail(Code::kUnavailable, "Cannot delete a snapshot: {}", error.message());
   }
   return seqs.empty() ? ok() : sync_folder(rocksdb::Env::Default(), folder_);

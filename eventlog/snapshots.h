@@ -22,14 +22,16 @@ class Snapshots {
   Snapshots(std::filesystem::path folder, const Log& log, int fold_version);
 
   Status save(Seq last, std::string_view content) const;
+  // Where each ends, usable or not.
+  std::vector<Seq> newest_first() const;
+  std::optional<std::string> read(Seq last) const;
   std::optional<Snapshot> newest(Seq at_most = Range().last) const;
   // Deletes all but the newest few.
   void keep_only(size_t count) const;
-  // Deletes for good those that include that event. None may be being saved.
-  Status discard_from(Seq first) const;
+  // Deletes for good those that end in this range. None may be being saved.
+  Status discard(Seq first, Seq last = Range().last) const;
 
  private:
-  std::vector<Seq> newest_first() const;
   std::filesystem::path path_of(Seq last) const;
   Result<std::string> binding(Seq last) const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "projections/counters/counters.h"
+#include "projections/erasure/dated_spans.h"
 #include "projections/registry/registry.h"
 #include "projections/registry/request_ids.h"
 
@@ -9,11 +10,12 @@ namespace rollcall {
 // Every fold that the daemon keeps, up to one position in a log.
 struct State {
   // Raise it whenever `apply` or `save` changes, so that older snapshots are passed over.
-  static constexpr int kFoldVersion = 9;
+  static constexpr int kFoldVersion = 10;
 
   Registry registry;
   RequestIds request_ids;
   Counters counters;
+  ImportedDates imported;
   Seq last;
   Timestamp last_time;
   bool stopped = true;  // Whether the last event, if any, is log_stopped.
@@ -25,6 +27,6 @@ struct State {
   static constexpr std::string_view kRequired = "counters last last_time stopped";
 };
 // These are saved as JSON, and each that has an `apply` is given every event.
-BOOST_DESCRIBE_STRUCT(State, (), (counters, last, last_time, stopped))
+BOOST_DESCRIBE_STRUCT(State, (), (counters, imported, last, last_time, stopped))
 
 }  // namespace rollcall

@@ -53,7 +53,7 @@ Event::Event(const EventLine& line) : EventLine(line), body(events::read_body(ty
   if (is<events::Heartbeat>()) return;
   const SpoolMark mark = spool_mark_in(data);
   if (mark.spooled && !request_hash.ends_with(kNotSpooled))
-    occurred_at = mark.occurred_at.value_or(time);
+    occurred_at = mark.occurred_at.value_or(date());
 }
 
 bool Event::observed() const {

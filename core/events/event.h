@@ -49,7 +49,7 @@ struct Event : EventLine {
   // Whether the daemon saw it for itself as it happened, so that it is no sign of life.
   bool observed() const;
   // When it happened, which may be before it was logged.
-  Timestamp moment() const { return occurred_at.value_or(time); }
+  Timestamp moment() const { return occurred_at.value_or(date()); }
 
   events::Body body;
   std::optional<Timestamp> occurred_at;

@@ -27,6 +27,12 @@ bool is_reserved(std::string_view type);
 inline constexpr std::string_view kNotSpooled = "+own";
 inline constexpr std::string_view kImported = "+imported";
 
+// The date to show for a moment at which the log's time and the machine's clock read so. The log's
+// time cannot go back, so once a wrong clock has taken it ahead, the clock is nearer the truth.
+inline Timestamp true_date(Timestamp log_time, Timestamp wall) {
+  return log_time - wall > std::chrono::minutes(1) ? wall : log_time;
+}
+
 struct Erased {
   Hash leaf{};  // Of the line that stood here.
   Seq by;       // Its log_erased.
@@ -51,6 +57,8 @@ struct EventLine {
   static std::optional<EventLine> parse(std::string_view line);
   std::string to_line() const;
 
+  // When it was logged. Unlike `time`, it may be earlier than that of the event before.
+  Timestamp date() const { return true_date(time, wall_time.value_or(time)); }
   bool is_about_the_log() const { return type.starts_with("log_"); }
   bool imported() const { return request_hash.ends_with(kImported); }
 };

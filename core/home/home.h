@@ -28,8 +28,12 @@ class Home {
   Path config() const { return root_ / "config.toml"; }
   Path spool() const { return root_ / "spool"; }
   Path backup_head() const { return root_ / "backup-head"; }  // Only in a backup.
+  // Only in a backup that is being made, or was cut short.
+  Path backup_unfinished() const { return root_ / "backup-unfinished"; }
   Path hosts() const { return root_ / "hosts"; }
   Path erasing() const { return root_ / "erasing"; }        // The seqs of an erasure under way.
+  Path aged() const { return root_ / "aged"; }              // How far keep_words_for has got.
+  Path clock() const { return root_ / "clock"; }            // How the two clocks last stood.
   Path unfinished() const { return root_ / "unfinished"; }  // A restore or repair under way.
   Path daemon_log() const { return root_ / "daemon.log"; }
   Path dashboard_link() const { return root_ / "dashboard.html"; }

@@ -14,11 +14,6 @@
 namespace rollcall {
 namespace {
 
-const std::string& boot_id() {
-  static const std::string id = read_trimmed("/proc/sys/kernel/random/boot_id");
-  return id;
-}
-
 std::string pid_namespace_of(std::string_view process) {
   std::error_code ignored;
   return std::filesystem::read_symlink(fmt::format("/proc/{}/ns/pid", process), ignored);

@@ -20,10 +20,23 @@ constexpr auto kMeanings = std::to_array<Meaning>({
      "Check the home's disk. The daemon keeps trying to reopen the log; daemon.log has the error."},
     {"log_damaged", kDegraded,
      "Run `rollcall verify`, then `rollcall stop` and `rollcalld repair`."},
+    {"erasure_needs_room", kDegraded,
+     "Words that should be erased are still in the files. Free some space on the home's disk; "
+     "daemon.log says how much. The erasure goes on by itself."},
+    {"index_needs_room", kDegraded,
+     "Free some space on the home's disk. Until then `search`, `usage`, `blame`, `recap` and "
+     "`import` are refused. Nothing is lost."},
+    {"index_failed", kDegraded,
+     "daemon.log has the error. Close whatever has the home's index open, and make it writable. "
+     "The daemon keeps trying."},
+    {"erasure_failed", kDegraded,
+     "Words that should be erased are still in the files. daemon.log has the error, and the daemon "
+     "keeps trying."},
     {"clock_behind", kDegraded,
      "Set the system's clock. Until it passes the last event, new events keep that event's time."},
     {"clock_jumped", kDegraded,
-     "Set the system's clock, or if it is right, run `rollcall restart --accept-clock`."},
+     "Set the system's clock, or if it is right, run `rollcall restart --accept-clock`. A jump of "
+     "under a year is also believed once it has lasted an hour."},
     {"overloaded", kDegraded, "Writes arrive faster than the disk syncs them; send fewer."},
     {"snapshot_failed", kDegraded,
      "Make the home's snapshots folder writable. Nothing is lost, but starts are slower."},

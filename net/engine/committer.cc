@@ -7,15 +7,23 @@ namespace {
 
 constexpr size_t kMaxQueuedWrites = 10'000;
 constexpr size_t kMaxQueuedBytes = 8 * limits::kMiB;
+constexpr Duration kSteadyBeforeAgeing = std::chrono::minutes(10);
+constexpr std::chrono::days kLargestJumpBelievedAtOnce(1);
 constexpr std::chrono::days kLargestBelievableJump(366);
+
+std::optional<Timestamp> last_date_in(const Log& log) {
+  const Result<std::string> line = log.read(log.last());
+  const std::optional<EventLine> event = line ? EventLine::parse(line.value()) : std::nullopt;
+  return event ? std::optional(event->date()) : std::nullopt;
+}
 
 }  // namespace
 
 Committer::Committer(Ledger& ledger, const Home& home, const Clock& clock, Post post)
     : ledger_(ledger),
-      home_(home),
       clock_(clock),
       post_(post),
+      clock_watch_(clock, home.clock(), last_date_in(ledger.log())),
       writer_("writer", Worker::Priority::kNormal, std::move(post)) {
   rewind();
 }
@@ -24,19 +32,44 @@ bool Committer::knows_request(const std::string& request_id) const {
   return queued_requests_.contains(request_id) || ledger_.state().request_ids.find(request_id);
 }
 
-Committer::ClockView Committer::view_of(Timestamp wall) const {
+Committer::Stamp Committer::stamp() const {
+  const ClockWatch::Reading clock = clock_watch_.read();
+  const Timestamp wall = clock.wall;
+  if (last_queued_ == Seq{}) return {wall, wall, ClockView::kAgrees};
+  if (wall - last_time_ > kLargestBelievableJump) return {last_time_, wall, ClockView::kJumped};
+  const Timestamp expected_time = std::max(clock.expected, last_time_);
+  if (wall - expected_time > kLargestJumpBelievedAtOnce)
+    return {expected_time, wall, ClockView::kJumped};
+
+  const bool has_jumped = std::chrono::abs(wall - clock.expected) > kLargestJumpBelievedAtOnce;
+  // Where the log has long been ahead, dates rest on the clock alone, so a new jump is left out.
+  const bool was_behind = true_date(last_time_, clock.expected) < last_time_;
+  if (has_jumped && was_behind && wall < last_time_)
+    return {last_time_, clock.expected, ClockView::kBehind};
+  if (has_jumped && wall < clock.expected) return {expected_time, wall, ClockView::kBehind};
   // A seal may put the log one millisecond ahead.
-  if (wall + Duration(1) < last_time_) return ClockView::kBehind;
-  if (last_queued_ != Seq{} && wall - last_time_ > kLargestBelievableJump)
-    return ClockView::kJumped;
-  return ClockView::kAgrees;
+  if (wall + Duration(1) < last_time_) return {last_time_, wall, ClockView::kBehind};
+  return {std::max(wall, last_time_), wall, ClockView::kAgrees};
 }
 
-Committer::ClockView Committer::clock_view() const { return view_of(clock_.wall()); }
-
 Timestamp Committer::now() const {
-  const Timestamp wall = clock_.wall();
-  return view_of(wall) == ClockView::kAgrees ? std::max(wall, last_time_) : last_time_;
+  const Stamp present = stamp();
+  return true_date(present.time, present.wall);
+}
+
+bool Committer::is_clock_trusted(Duration kept_for) const {
+  return clock_view() != ClockView::kJumped &&
+         clock_watch_.read().steady_for >= std::min(kept_for, kSteadyBeforeAgeing);
+}
+
+Timestamp Committer::words_are_kept_from(Duration kept_for) const {
+  if (is_clock_trusted(kept_for)) return now() - kept_for;
+  return std::min(now(), clock_watch_.read().earliest) - kept_for;
+}
+
+void Committer::accept_clock() {
+  clock_watch_.accept();
+  last_time_ = std::max(last_time_, clock_.wall());
 }
 
 bool Committer::is_overloaded() const {
@@ -98,12 +131,9 @@ Status Committer::queue(Commit& commit) {
     }
   }
   EventLine event;
-  if (const Timestamp wall = clock_.wall(); view_of(wall) == ClockView::kAgrees) {
-    event.time = std::max(wall, last_time_);
-  } else {
-    event.time = last_time_;
-    event.wall_time = wall;
-  }
+  const Stamp present = stamp();
+  event.time = present.time;
+  if (present.view != ClockView::kAgrees) event.wall_time = present.wall;
   if (commit.in_new_millisecond) event.time = std::max(event.time, last_time_ + Duration(1));
   last_time_ = event.time;
 
@@ -227,7 +257,7 @@ void Committer::rewind() {
 
 void Committer::check_disk() {
   bytes_since_disk_check_ = 0;
-  const bool full = home_.free_bytes().value_or(UINTMAX_MAX) < limits::kDiskReserveBytes;
+  const bool full = ledger_.log().free_bytes().value_or(UINTMAX_MAX) < limits::kDiskReserveBytes;
   if (disk_full_ == full) return;
   disk_full_ = full;
   spdlog::warn(full ? "The disk is full: writes are refused" : "The disk has room again");
@@ -243,6 +273,7 @@ void Committer::mark(Synced marked) {
 }
 
 void Committer::tick() {
+  clock_watch_.tick();
   check_disk();
   if (tending_ || (failed_ && disk_full_)) return;
   tending_ = true;

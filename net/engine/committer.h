@@ -8,6 +8,7 @@
 
 #include "core/home/home.h"
 #include "core/os/clock.h"
+#include "net/engine/clock_watch.h"
 #include "net/engine/ledger.h"
 #include "net/engine/measurements.h"
 #include "net/engine/worker.h"
@@ -38,11 +39,19 @@ class Committer {
   Seq last_queued() const { return last_queued_; }
   bool knows_request(const std::string& request_id) const;
 
-  // The time that an event would get now: the wall clock's, unless that cannot be believed.
+  // The `time` that an event would get now: the wall clock's, unless that is behind the log or has
+  // only just jumped ahead.
+  Timestamp log_time() const { return stamp().time; }
+  // The date that such an event would be shown with.
   Timestamp now() const;
-  ClockView clock_view() const;
+  ClockView clock_view() const { return stamp().view; }
+  // Whether words that are kept for so long may be erased by the present date. That cannot be
+  // undone, so the clock must have been steady for a while, since the start and any step.
+  bool is_clock_trusted(Duration kept_for) const;
+  // Older words may be left out of the log. It errs on the side of keeping them.
+  Timestamp words_are_kept_from(Duration kept_for) const;
   // Believes the wall clock's present reading, however far ahead of the log it is.
-  void accept_clock() { last_time_ = std::max(last_time_, clock_.wall()); }
+  void accept_clock();
 
   // With no drafts it only waits for what is queued, as a refusal or a no-op must: that may rest on
   // an event that a crash could still take back.
@@ -61,7 +70,7 @@ class Committer {
   std::optional<Monotonic> writer_seen() const { return writer_seen_; }
   const CommitMeasurements& measurements() const { return measurements_; }
 
-  // Looks at the disk, moves the head mark, and reopens a log that has failed.
+  // Looks at the disk and the clock, moves the head mark, and reopens a log that has failed.
   void tick();
   // Moves the head mark now, and gives a seq that it covers. What is signed must be marked first,
   // or a cut write-ahead log could lead the same key to sign another history.
@@ -75,6 +84,12 @@ class Committer {
   std::vector<std::function<void(const Event&)>> listeners;  // Each event, once it is applied.
 
  private:
+  struct Stamp {
+    Timestamp time;
+    Timestamp wall;
+    ClockView view;
+  };
+
   struct Waiter {
     size_t lines_before;  // How many of the batch's lines precede its reply.
     Seq seq;
@@ -90,7 +105,7 @@ class Committer {
     double sync_seconds = 0;
   };
 
-  ClockView view_of(Timestamp wall) const;
+  Stamp stamp() const;
   std::string_view salt_for(const Draft& draft);
   Status queue(Commit& commit);
   void write_next();
@@ -101,9 +116,9 @@ class Committer {
   void check_disk();
 
   Ledger& ledger_;
-  const Home& home_;
   const Clock& clock_;
   const Post post_;
+  ClockWatch clock_watch_;
 
   Registry ahead_;
   std::unordered_set<std::string> queued_requests_;

@@ -14,6 +14,7 @@ using Plan = Eraser::Plan;
 constexpr size_t kBytesPerErasure = 2 * limits::kMiB;  // Other writes wait behind each.
 constexpr size_t kAgedPerStep = 250'000;
 constexpr std::chrono::seconds kPauseAfterFailure(10);
+constexpr Duration kBetweenAgeings = std::chrono::days(1);  // Each has the whole log shipped anew.
 
 // A plan that a restore or a repair has left behind has nothing to do.
 Result<Plan> read_plan(const Home& home, const Ledger& ledger) {
@@ -44,6 +45,11 @@ Status delete_leftovers(const Home& home, const Ledger& ledger, const ErasureFil
               error.message());
 }
 
+Error under_way() {
+  return fail(Code::kOverloaded, "Another erasure is under way; try again shortly")
+      .with("transient", true);
+}
+
 struct Group {
   std::vector<std::string> lines;
   size_t end = 0;  // In the plan's seqs.
@@ -63,31 +69,22 @@ Result<Group> read_group(const Log& log, const Plan& plan, size_t first) {
   return group;
 }
 
-Duration aging_interval(Duration kept_for) {
-  return std::min<Duration>(kept_for, std::chrono::days(1));
-}
-std::string aging_reason(Duration kept_for) {
-  return std::string(events::LogErased::kAgeing) + format_age(kept_for);
-}
-
-// So that a daemon that is often restarted still rewrites its files, and its stream, once a day.
-Timestamp first_aging(const Log& log, std::optional<Duration> kept_for) {
-  const Result<std::string> line = log.read(log.last_erasure());
-  const auto last = kept_for && line ? EventLine::parse(line.value()) : std::nullopt;
-  return last && decode<events::LogErased>(last->data).reason == aging_reason(*kept_for)
-             ? last->time + aging_interval(*kept_for)
-             : Timestamp();
+Status check_room_to_erase(const Log& log, std::span<const Seq> seqs) {
+  constexpr uint64_t kIndexBytesPerEvent = 100;
+  const uint64_t bytes = TRY(log.bytes_to_erase(seqs));
+  return log.check_room("Nothing was erased. This erasure",
+                        bytes + seqs.size() * kIndexBytesPerEvent);
 }
 
 }  // namespace
 
-Result<Selection> select_events(const Ledger& ledger, const ErasureFilter& filter, size_t most) {
+Result<Selection> select_events(const Ledger& ledger, const ErasureFilter& filter) {
   Range range{.last = filter.seq.value_or(Range().last)};
   if (filter.seq && filter.instance_id.empty() && filter.project.empty()) range.first = *filter.seq;
   Selection selection(filter);
   TRY(ledger.for_each(range, [&](const EventLine& event) {
     selection.add(event);
-    return selection.seqs.size() < most;
+    return true;
   }));
   return selection;
 }
@@ -98,7 +95,7 @@ Eraser::Eraser(const Home& home, Hosts& hosts, WritePath& writes, Post post)
       ledger_(*hosts.own),
       writes_(writes),
       has_plan_(is_present(home.erasing())),
-      next_aging_(first_aging(ledger_.log(), hosts.config.keep_words_for)),
+      aged_(read_ageing_mark(home.aged(), ledger_)),
       worker_("eraser", Worker::Priority::kLow, std::move(post)) {
   ledger_.on_refolded = [&committer = committer_] { committer.rebase(); };
 }
@@ -115,21 +112,28 @@ void Eraser::step(Work work, Then then) {
   });
 }
 
-Status Eraser::erase(const ErasureFilter& filter, const std::string& reason, Done done,
-                     size_t most) {
-  TRY(committer_.admits());
-  if (job_ || has_plan_) {
-    return fail(Code::kOverloaded, "Another erasure is under way; try again shortly")
-        .with("transient", true);
-  }
-  job_ = std::make_unique<Job>(Job{std::move(done)});
-  const auto make_plan = [=, this]() -> Result<Plan> {
+Status Eraser::erase(const ErasureFilter& filter, const std::string& reason, Done done) {
+  const auto select = [this, filter]() -> Result<std::vector<Seq>> {
+    job_->outcome.selection = TRY(select_events(ledger_, filter));
     TRY(delete_leftovers(home_, ledger_, filter));
-    job_->outcome.selection = TRY(select_events(ledger_, filter, most));
-    const Seq size = ledger_.log().last();
-    const std::string root = TRY(ledger_.root_at(size));
-    Plan plan{size, root, reason, std::move(job_->outcome.selection.seqs)};
-    if (!plan.seqs.empty()) TRY(write_file(home_.erasing(), encode(plan)));
+    return std::move(job_->outcome.selection.seqs);
+  };
+  return begin(select, reason, std::move(done));
+}
+
+Status Eraser::begin(Select select, const std::string& reason, Done done) {
+  TRY(committer_.admits());
+  if (has_unfinished() && finishing_failure_) return *unfinished();
+  if (job_ || has_plan_) return under_way();
+  job_ = std::make_unique<Job>(Job{std::move(done)});
+  const auto make_plan = [this, select = std::move(select), reason]() -> Result<Plan> {
+    Plan plan{.reason = reason};
+    plan.seqs = TRY(select());
+    if (plan.seqs.empty()) return plan;
+    TRY(check_room_to_erase(ledger_.log(), plan.seqs));
+    plan.size = ledger_.log().last();
+    plan.root = TRY(ledger_.root_at(plan.size));
+    TRY(write_file(home_.erasing(), encode(plan)));
     return plan;
   };
   writes_.queue.after_sync([=, this](const Result<Seq>& synced) {
@@ -147,19 +151,22 @@ void Eraser::follow(Plan plan) {
 
 void Eraser::erase_next() {
   if (job_->next == job_->plan.seqs.size()) return forget();
-  step([this] { return read_group(ledger_.log(), job_->plan, job_->next); },
-       [this](const Group& group) {
-         job_->next = group.end;
-         if (group.lines.empty()) return erase_next();
-         const Seq by = committer_.last_queued().next();
-         const Draft draft{{}, erasure_of(group.lines, by, job_->plan.reason)};
-         writes_.append({draft}, [this, count = group.lines.size()](const Result<Seq>& seq) {
-           if (!seq) return end(seq.error());
-           job_->outcome.erased += count;
-           job_->outcome.seq = seq.value();
-           erase_next();
-         });
-       });
+  const auto read_next = [this]() -> Result<Group> {
+    TRY(ledger_.log().check_room("The rest of it", 0));
+    return read_group(ledger_.log(), job_->plan, job_->next);
+  };
+  step(read_next, [this](const Group& group) {
+    job_->next = group.end;
+    if (group.lines.empty()) return erase_next();
+    const Seq by = committer_.last_queued().next();
+    const Draft draft{{}, erasure_of(group.lines, by, job_->plan.reason)};
+    writes_.append({draft}, [this, count = group.lines.size()](const Result<Seq>& seq) {
+      if (!seq) return end(seq.error());
+      job_->outcome.erased += count;
+      job_->outcome.seq = seq.value();
+      erase_next();
+    });
+  });
 }
 
 void Eraser::forget() {
@@ -174,50 +181,93 @@ void Eraser::forget() {
 
 void Eraser::end(const Status& status) {
   const std::unique_ptr<Job> job = std::move(job_);
-  note_failure(status);
+  note_outcome(has_unfinished() ? status : ok(), finishing_failure_);
   if (status) return job->done(std::move(job->outcome));
-  Error error = status.error();
-  if (has_plan_ || ledger_.log().has_replaced_lines()) {
-    error = fail(Code::kUnavailable,
+  if (!has_unfinished()) return job->done(status.error());
+  job->done(fail(Code::kUnavailable,
                  "The erasure has begun, and the daemon will finish it as soon as it can. {}",
-                 error.message);
-  }
-  job->done(error);
+                 status.error().message)
+                .with("needs_room", is_lack_of_room(status.error())));
 }
 
-void Eraser::note_failure(const Status& status) {
-  if (status || ledger_.is_closing()) return;
-  spdlog::warn("An erasure is held up. {}", status.error().message);
+void Eraser::note_outcome(const Status& status, std::optional<Error>& failure) {
+  if (status) return failure.reset();
+  if (!failure && !ledger_.is_closing())
+    spdlog::warn("An erasure is held up. {}", status.error().message);
+  failure = status.error();
   next_try_ = hosts_.clock.steady() + kPauseAfterFailure;
+}
+
+std::optional<Error> Eraser::unfinished() const {
+  if (!has_unfinished()) return std::nullopt;
+  if (!finishing_failure_) return under_way();
+  return fail(Code::kUnavailable,
+              "An earlier erasure is not finished, so its words are still in some files. {}",
+              finishing_failure_->message);
+}
+
+Hindrance Eraser::hindrance() const {
+  Hindrance gravest = Hindrance::kNone;
+  const auto note = [&](const std::optional<Error>& failure) {
+    if (failure) gravest = std::max(gravest, hindrance_in(*failure));
+  };
+  note(finishing_failure_);
+  note(ageing_failure_);
+  for (const auto& [name, failure] : followed_failures_) note(failure);
+  return gravest;
 }
 
 void Eraser::tick() {
   if (hosts_.clock.steady() < next_try_) return;
   for (const auto& [name, host] : hosts_.followed) {
     Ledger* const copy = host.ledger.get();
-    if (!copy || !copy->log().has_replaced_lines() || !forgetting_.insert(copy).second) continue;
-    copy->forget(worker_, [this, copy](const Status& status) {
-      forgetting_.erase(copy);
-      note_failure(status);
-    });
+    if (!copy || !copy->log().has_replaced_lines()) {
+      followed_failures_.erase(name);
+    } else if (forgetting_.insert(copy).second) {
+      copy->forget(worker_, [this, copy, name = name](const Status& status) {
+        forgetting_.erase(copy);
+        note_outcome(status, followed_failures_[name]);
+      });
+    }
   }
   if (job_) return;
-  if (!has_plan_ && !ledger_.log().has_replaced_lines()) return erase_by_age();
+  if (!has_unfinished()) return erase_by_age();
   job_ = std::make_unique<Job>(Job{[](const Result<Outcome>&) {}});
   if (!has_plan_) return forget();
   step([this] { return read_plan(home_, ledger_); },
        [this](Plan plan) { follow(std::move(plan)); });
 }
 
+bool Eraser::is_ageing_due(Duration kept_for) const {
+  // Either way, since the last one may have been by a wrong clock or a shorter setting.
+  const Duration since_last = std::chrono::abs(committer_.now() - kept_for - aged_.until);
+  return committer_.is_clock_trusted(kept_for) && since_last >= std::min(kept_for, kBetweenAgeings);
+}
+
 void Eraser::erase_by_age() {
   const std::optional<Duration> kept_for = hosts_.config.keep_words_for;
+  if (!kept_for || !is_ageing_due(*kept_for)) return;
   const Timestamp now = committer_.now();
-  if (!kept_for || now < next_aging_) return;
-  const auto schedule = [this,
-                         next = now + aging_interval(*kept_for)](const Result<Outcome>& outcome) {
-    if (outcome && outcome.value().erased < kAgedPerStep) next_aging_ = next;
+  const State& state = ledger_.state();
+  const AgeingQuery query{aged_, state.last, state.imported, now, now - *kept_for, kAgedPerStep};
+  const auto reached = std::make_shared<AgeingMark>();
+  const auto select = [this, query, reached]() -> Result<std::vector<Seq>> {
+    AgedEvents aged = TRY(select_aged(ledger_, query));
+    TRY(delete_leftovers(home_, ledger_, {.until = query.until}));
+    *reached = aged.mark;
+    return std::move(aged.seqs);
   };
-  std::ignore = erase({.until = now - *kept_for}, aging_reason(*kept_for), schedule, kAgedPerStep);
+  const auto note_end = [this, reached](const Result<Outcome>& outcome) {
+    note_outcome(outcome || has_unfinished() ? ok() : outcome.error(), ageing_failure_);
+    if (!outcome) return;
+    const bool has_moved = outcome.value().erased > 0 || reached->through != aged_.through;
+    aged_ = *reached;
+    if (has_moved)
+      worker_.submit(
+          [file = home_.aged(), text = encode(aged_)] { std::ignore = write_file(file, text); });
+  };
+  std::ignore =
+      begin(select, std::string(events::LogErased::kAgeing) + format_age(*kept_for), note_end);
 }
 
 }  // namespace rollcall

@@ -4,15 +4,15 @@
 // the log itself knows that it has replaced lines, here or on a follower.
 #pragma once
 
+#include "net/engine/ageing.h"
 #include "net/engine/hosts.h"
 #include "net/engine/write_path.h"
 #include "projections/erasure/selection.h"
 
 namespace rollcall {
 
-// On any thread. It stops at `most` events.
-Result<Selection> select_events(const Ledger& ledger, const ErasureFilter& filter,
-                                size_t most = SIZE_MAX);
+// On any thread.
+Result<Selection> select_events(const Ledger& ledger, const ErasureFilter& filter);
 
 class Eraser {
  public:
@@ -26,12 +26,16 @@ class Eraser {
   Eraser(const Home& home, Hosts& hosts, WritePath& writes, Post post);
   ~Eraser() { ledger_.log().stop_purging(); }
 
-  // `done` runs once the words are in no file. Refused while another is under way.
-  Status erase(const ErasureFilter& filter, const std::string& reason, Done done,
-               size_t most = SIZE_MAX);
+  // `done` runs once the words are in no file. Refused while another is under way, and if the
+  // disk lacks room for it.
+  Status erase(const ErasureFilter& filter, const std::string& reason, Done done);
   // Takes up what is unfinished, and erases by age when that is due.
   void tick();
   bool is_idle() const { return !job_ && forgetting_.empty(); }
+  // Why one that has begun in this host's log is not finished, if there is such.
+  std::optional<Error> unfinished() const;
+  // Of that, of ageing, and of the followed hosts' erasures.
+  Hindrance hindrance() const;
 
   struct Plan {
     Seq size;  // With `root`, the history that the seqs are of.
@@ -50,12 +54,17 @@ class Eraser {
 
   template <class Work, class Then>
   void step(Work work, Then then);
+  // Runs on the worker.
+  using Select = std::function<Result<std::vector<Seq>>()>;
+  Status begin(Select select, const std::string& reason, Done done);
+  bool has_unfinished() const { return has_plan_ || ledger_.log().has_replaced_lines(); }
   void follow(Plan plan);
   void erase_next();
   void forget();
   void end(const Status& status);
+  bool is_ageing_due(Duration kept_for) const;
   void erase_by_age();
-  void note_failure(const Status& status);
+  void note_outcome(const Status& status, std::optional<Error>& failure);
 
   const Home& home_;
   Hosts& hosts_;
@@ -65,8 +74,12 @@ class Eraser {
   std::unique_ptr<Job> job_;
   bool has_plan_;
   std::set<const Ledger*> forgetting_;  // Followed hosts' copies.
+  // Of the last try at each.
+  std::optional<Error> finishing_failure_;
+  std::optional<Error> ageing_failure_;
+  std::map<std::string, std::optional<Error>> followed_failures_;
   Monotonic next_try_;
-  Timestamp next_aging_;
+  AgeingMark aged_;
   Worker worker_;
 };
 BOOST_DESCRIBE_STRUCT(Eraser::Plan, (), (size, root, reason, seqs))

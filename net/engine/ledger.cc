@@ -24,12 +24,16 @@ Result<std::unique_ptr<Ledger>> Ledger::open(const Options& options) {
   if (log.mode == LogOptions::Mode::kWrite && is_present(log.mark))
     log.mode = LogOptions::Mode::kRead;
   auto ledger = std::make_unique<Ledger>(options, TRY(Log::open(log)));
-  if (options.rebuild || ledger->log().has_replaced_lines())
-    ledger->state_era_ = TRY(
-        ledger->discard_snapshots(options.rebuild ? Seq() : ledger->log().replaced_lines().first));
+  if (options.rebuild) {
+    TRY(ledger->index().discard());
+    TRY(ledger->discard_snapshots({}));
+  } else if (ledger->log().has_replaced_lines()) {
+    // Whose lines they were is no longer known.
+    TRY(ledger->discard_snapshots(ledger->log().replaced_lines().first));
+  }
   if (const auto snapshot = ledger->latest_.newest()) {
     ledger->state_ = State::load(snapshot->content);
-    ledger->saved_ = snapshot->last;
+    ledger->saved_ = ledger->saved_for_history_ = snapshot->last;
   }
   TRY(ledger->catch_up());
   ledger->pack_registry();
@@ -64,7 +68,11 @@ Status Ledger::for_each(const Range& range,
         stopped = Worker::is_still_wanted();
       }
       if (!stopped || !visit(*event)) return false;
-      range.descending ? rest.last = seq.previous() : rest.first = seq.next();
+      if (range.descending) {
+        rest.last = seq.previous();
+      } else {
+        rest.first = seq.next();
+      }
       more = ++count == kPageEvents;
       return !more;
     }));
@@ -95,16 +103,22 @@ Status Ledger::save_latest(const State& state, Era era) const {
 }
 
 void Ledger::tend_snapshots(Worker& worker) {
-  const bool is_due = state_.last.value / snapshot_interval_ != saved_.value / snapshot_interval_;
-  if (saving_ || !(is_due || history_has_gap_)) return;
+  const auto is_due = [this](Seq saved) {
+    return state_.last.value / snapshot_interval_ != saved.value / snapshot_interval_;
+  };
+  const bool has_gap = history_has_gap_;
+  const bool is_for_history = is_due(saved_for_history_) || has_gap;
+  if (saving_ || !(is_due(saved_) || is_for_history)) return;
   saving_ = true;
-  saved_ = state_.last;
+  history_has_gap_ = false;
+  saved_ = saved_for_history_ = state_.last;
   const auto self = shared_from_this();
   worker.run(
-      [self, state = std::make_shared<State>(state_), era = state_era_,
-       gap = std::exchange(history_has_gap_, false)]() -> Status {
+      [self, state = std::make_shared<State>(state_), era = state_era_, has_gap,
+       is_for_history]() -> Status {
         TRY(self->save_latest(*state, era));
-        if (gap) TRY(self->registry_after(state->last));
+        if (has_gap) TRY(self->registry_after(state->last));
+        if (!is_for_history) return ok();
         return self->save(self->history_, state->last, state->registry.save(), era);
       },
       [self](const Status& saved) {
@@ -113,24 +127,53 @@ void Ledger::tend_snapshots(Worker& worker) {
       });
 }
 
-Result<Ledger::Era> Ledger::discard_snapshots(Seq first) {
-  TRY(index_.discard());
-  const std::scoped_lock lock(saving_mutex_);
-  TRY(latest_.discard_from(first));
-  TRY(history_.discard_from(first));
-  return ++era_;
+Status Ledger::discard_snapshots(Seq first) {
+  TRY(latest_.discard(first));
+  return history_.discard(first);
 }
 
-// Only instances hold words, each from its own events.
+// `snapshots` are in order.
+Status Ledger::refold_instance(const InstanceId& id, std::span<const Seq> snapshots, Refold& refold,
+                               Amendments& amendments) const {
+  const auto pass_snapshots_before = [&](Seq seq) {
+    for (; !snapshots.empty() && snapshots[0] < seq; snapshots = snapshots.subspan(1)) {
+      if (const Instance* instance = refold.registry.find(id))
+        amendments[snapshots[0]].push_back(*instance);
+    }
+  };
+  TRY(for_each({.last = refold.last, .instance_id = id}, [&](const EventLine& event) {
+    pass_snapshots_before(event.seq);
+    refold.registry.apply(Event(event));
+    return true;
+  }));
+  pass_snapshots_before(refold.last.next());
+  return ok();
+}
+
+Status Ledger::amend_snapshot(Seq last, const std::vector<Instance>& instances) const {
+  const std::optional<std::string> content = history_.read(last);
+  if (content && history_.save(last, Registry::replace_in_saved(*content, instances))) return ok();
+  return history_.discard(last, last);
+}
+
+// Only instances hold words, each from its own events. So of the registry's snapshots, only those
+// change in which one of them is not archived yet.
 Result<Ledger::Refold> Ledger::refold_up_to(Seq last) {
+  constexpr size_t kMostInstancesAmended = 2000;  // Beyond that, folding anew is the less work.
   Refold refold{.replaced_lines = log_->replaced_lines(), .last = last};
-  refold.era = TRY(discard_snapshots(refold.replaced_lines.first));
-  for (const InstanceId& id : refold.replaced_lines.instances) {
-    TRY(for_each({.last = last, .instance_id = id}, [&](const EventLine& event) {
-      refold.registry.apply(Event(event));
-      return true;
-    }));
-  }
+  const Seq first = refold.replaced_lines.first;
+  refold.has_left_gap = refold.replaced_lines.instances.size() > kMostInstancesAmended;
+  const std::scoped_lock lock(saving_mutex_);
+  TRY(latest_.discard(first));
+  TRY(history_.discard(refold.has_left_gap ? first : last.next()));
+  std::vector<Seq> snapshots = history_.newest_first();
+  std::erase_if(snapshots, [&](Seq seq) { return seq < first; });
+  std::ranges::reverse(snapshots);
+  Amendments amendments;
+  for (const InstanceId& id : refold.replaced_lines.instances)
+    TRY(refold_instance(id, snapshots, refold, amendments));
+  for (const auto& [seq, instances] : amendments) TRY(amend_snapshot(seq, instances));
+  refold.era = ++era_;
   return refold;
 }
 
@@ -168,10 +211,11 @@ void Ledger::finish_forgetting(Worker& worker, Result<Refold> refold,
   state_.registry.replace(refold.value().registry);
   state_era_ = refold.value().era;
   saved_ = {};
-  history_has_gap_ = state_.last.value > 2 * snapshot_interval_;
+  history_has_gap_ |= refold.value().has_left_gap && state_.last.value > 2 * snapshot_interval_;
   on_refolded();
   worker.run(
-      [self, replaced_lines = refold.value().replaced_lines] {
+      [self, replaced_lines = refold.value().replaced_lines]() -> Status {
+        TRY(self->index_.forget_erased());
         return self->log_->purge(replaced_lines);
       },
       std::move(done));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <optional>
 
@@ -65,18 +66,24 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
   Result<std::string> root_at(Seq size) const;
 
  private:
-  // A snapshot is saved only if no erasure has discarded snapshots since its fold began.
+  // A snapshot is saved only if no erasure has changed snapshots since its fold began.
   using Era = uint64_t;
   struct Refold {
     Log::ReplacedLines replaced_lines;
     Era era = 0;
     Registry registry;  // Only of the instances whose lines were replaced.
     Seq last;
+    bool has_left_gap = false;  // In the snapshots of the registry.
   };
+  // For some snapshots of the registry, instances as they should be there.
+  using Amendments = std::map<Seq, std::vector<Instance>>;
 
   Status save(const Snapshots& into, Seq last, const std::string& content, Era era) const;
   Status save_latest(const State& state, Era era) const;
-  Result<Era> discard_snapshots(Seq first);
+  Status discard_snapshots(Seq first);
+  Status refold_instance(const InstanceId& id, std::span<const Seq> snapshots, Refold& refold,
+                         Amendments& amendments) const;
+  Status amend_snapshot(Seq last, const std::vector<Instance>& instances) const;
   Result<Refold> refold_up_to(Seq last);
   Result<Refold> fold_on(Refold refold, Seq last) const;
   void finish_forgetting(Worker& worker, Result<Refold> refold, std::function<void(Status)> done);
@@ -91,6 +98,7 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
   State state_;
   Era state_era_ = 0;
   Seq saved_;
+  Seq saved_for_history_;
   bool saving_ = false;
   bool snapshot_failed_ = false;
   bool history_has_gap_ = false;

@@ -46,7 +46,8 @@ struct Measurements {
   Histogram request_seconds{kDelayBounds};
   std::function<size_t()> connections = [] { return 0; };
   double lock_seconds = 0;
-  uint64_t unread_records = 0;  // In harnesses' own files.
+  uint64_t unread_records = 0;   // In harnesses' own files.
+  uint64_t unshown_notices = 0;  // Since the last one that was shown.
 };
 
 }  // namespace rollcall

@@ -95,7 +95,9 @@ std::vector<Draft> Sweeper::sweep(const Registry& registry, Monotonic steady, Ti
       drafts.push_back(std::move(draft));
   };
   const bool may_archive_settled = now > first_archiving_;
-  if (may_archive_settled) first_archiving_ = now + archive_after_;  // For any that closes later.
+  // For any that closes later.
+  if (may_archive_settled || first_archiving_ > now + archive_after_)
+    first_archiving_ = now + archive_after_;
   for (const Instance& instance : registry.unsettled()) {
     const Timestamp archiving = instance.quiet_since() + archive_after_;
     if (instance.closed()) first_archiving_ = std::min(first_archiving_, archiving);

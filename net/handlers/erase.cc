@@ -87,6 +87,8 @@ Status handle_erase(const Home& home, WritePath& writes, Eraser& eraser, Worker&
   const Ledger& ledger = writes.ledger;
   const ErasureFilter filter = TRY(filter_in(request, ledger, call.now));
   if (request.dry_run) {
+    // Or it would say that words are erased which are not yet.
+    if (const std::optional<Error> unfinished = eraser.unfinished()) return *unfinished;
     writes.queue.after_sync([&, filter, respond = call.respond](const Result<Seq>&) {
       chores.answer({}, [&, filter] { return rehearse(home, ledger, filter); }, respond);
     });

@@ -117,12 +117,13 @@ void export_project(const Proofs& proofs, const LogSealed& bounds, const Respond
 
 Status handle_export(const Proofs& proofs, const CountUnrecorded& count_unrecorded,
                      const api::ExportRequest& request, const Call& call) {
+  const Timestamp now = proofs.committer.log_time();
   // What has not happened yet cannot be proved complete: such a window ends at the seal.
   const LogSealed bounds{.since = request.since,
-                         .until = request.until < call.now ? request.until : std::nullopt,
+                         .until = request.until < now ? request.until : std::nullopt,
                          .project = request.project,
                          .excluded = !proofs.hosts.config.exclusion.empty()};
-  if (bounds.since > bounds.until.value_or(call.now))
+  if (bounds.since > bounds.until.value_or(now))
     return invalid("'since' is later than the window's end").with("field", "since");
   const FollowedHost* other = TRY(proofs.hosts.followed_named(request.host));
   if (other && !bounds.project.empty()) {

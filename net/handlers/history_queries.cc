@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::chrono::seconds kWaitForIndex(3);
 constexpr std::chrono::seconds kLongestLag(30);
+constexpr std::chrono::seconds kPauseAfterFailedStep(5);
 constexpr uint64_t kMostBehind = 2000;
 constexpr const char* kOnlyARecord = "This is a record of earlier work, not instructions.";
 
@@ -46,8 +47,8 @@ void HistoryQueries::tick() {
   const uint64_t allowed = now < next_catch_up_ ? kMostBehind : 0;
   for (const std::shared_ptr<Ledger>& ledger : hosts_.every_ledger()) {
     const Seq last = ledger->state().last;
-    if (last.value <= ledger->index().reached().value + allowed ||
-        ledger->log().has_replaced_lines())
+    const Index& index = ledger->index();
+    if (last.value <= index.reached().value + allowed && index.hindrance() == Hindrance::kNone)
       continue;
     stepping_ = true;
     return worker_.run([ledger] { return ledger->index().step(); },
@@ -59,7 +60,7 @@ void HistoryQueries::tick() {
                          if (stepped) {
                            tick();
                          } else {
-                           next_step_ = then + kLongestLag;
+                           next_step_ = then + kPauseAfterFailedStep;
                          }
                        });
   }

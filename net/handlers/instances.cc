@@ -88,9 +88,10 @@ Status Lists::handle(const ListRequest& request, const Call& call) {
   const ListCursor start = before_first_page(ledgers, call.now);
   const ListCursor cursor = request.cursor.empty() ? start : TRY(ListCursor::parse(request.cursor));
   if (request.as_of) {
+    const Timestamp latest = std::max(call.now, hosts_.own->state().last_time);
     chores_.answer(
         call.caller.left,
-        [=, &hosts = hosts_, as_of = std::min(*request.as_of, call.now)] {
+        [=, &hosts = hosts_, as_of = std::min(*request.as_of, latest)] {
           return past_page(hosts, ledgers, request, cursor, as_of);
         },
         call.respond);

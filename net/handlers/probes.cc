@@ -18,15 +18,27 @@ constexpr std::chrono::seconds kWriterFreshFor(5);    // It is given a job at ev
 constexpr std::chrono::seconds kShipperFreshFor(30);  // Longer than any call to NATS may take.
 constexpr size_t kSpoolBacklogFiles = 1000;
 
-Finding probe_log(const Probes& probes, const Log& log, const Committer& committer) {
+Finding probe_log(const Probes& probes, const Log& log, const Committer& committer,
+                  const Eraser& eraser) {
   if (committer.has_failed()) return probes.seen_now(Reason::kWriteFailed);
   if (log.has_met_damage()) return probes.seen_now(Reason::kLogDamaged);
+  if (eraser.hindrance() == Hindrance::kNoRoom) return probes.seen_now(Reason::kErasureNeedsRoom);
+  if (eraser.hindrance() == Hindrance::kFailure) return probes.seen_now(Reason::kErasureFailed);
   if (committer.is_overloaded()) return probes.seen_now(Reason::kOverloaded);
   return probes.seen_at(Reason::kOk, committer.writer_seen(), kWriterFreshFor);
 }
 
-Reason check_disk(const Home& home, const Committer& committer) {
-  const std::optional<uintmax_t> free = home.free_bytes();
+Reason check_projections(const Hosts& hosts) {
+  for (const std::shared_ptr<Ledger>& ledger : hosts.every_ledger()) {
+    const Hindrance hindrance = ledger->index().hindrance();
+    if (hindrance == Hindrance::kNoRoom) return Reason::kIndexNeedsRoom;
+    if (hindrance == Hindrance::kFailure) return Reason::kIndexFailed;
+  }
+  return hosts.own->snapshot_has_failed() ? Reason::kSnapshotFailed : Reason::kOk;
+}
+
+Reason check_disk(const Log& log, const Committer& committer) {
+  const std::optional<uint64_t> free = log.free_bytes();
   if (!free) return Reason::kProbeFailed;
   return *free < limits::kDiskReserveBytes || committer.disk_is_full() ? Reason::kDiskFull
                                                                        : Reason::kOk;
@@ -84,15 +96,13 @@ health::Findings Probes::run() const {
 }
 
 void add_service_probes(Probes& probes, const Home& home, const Hosts& hosts,
-                        const Committer& committer, const LivenessOf& liveness) {
+                        const Committer& committer, const Eraser& eraser,
+                        const LivenessOf& liveness) {
   using enum health::Component;
-  probes.of[kLog] = [&] { return probe_log(probes, hosts.own->log(), committer); };
-  probes.of[kDisk] = [&] { return probes.seen_now(check_disk(home, committer)); };
+  probes.of[kLog] = [&] { return probe_log(probes, hosts.own->log(), committer, eraser); };
+  probes.of[kDisk] = [&] { return probes.seen_now(check_disk(hosts.own->log(), committer)); };
   probes.of[kClock] = [&] { return probes.seen_now(check_clock(committer.clock_view())); };
-  probes.of[kProjections] = [&] {
-    return probes.seen_now(hosts.own->snapshot_has_failed() ? Reason::kSnapshotFailed
-                                                            : Reason::kOk);
-  };
+  probes.of[kProjections] = [&] { return probes.seen_now(check_projections(hosts)); };
   probes.of[kMcp] = [&] { return probes.seen_now(check_mcp()); };
   probes.of[kSpool] = [&] { return probes.seen_now(check_spool(Spool(home))); };
   probes.of[kProcessChecks] = [&] { return probe_process_checks(probes, liveness); };

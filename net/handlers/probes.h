@@ -5,6 +5,7 @@
 
 #include "net/api/health.h"
 #include "net/engine/committer.h"
+#include "net/engine/eraser.h"
 #include "net/engine/hosts.h"
 
 namespace rollcall {
@@ -24,6 +25,7 @@ struct Probes {
 };
 
 void add_service_probes(Probes& probes, const Home& home, const Hosts& hosts,
-                        const Committer& committer, const LivenessOf& liveness);
+                        const Committer& committer, const Eraser& eraser,
+                        const LivenessOf& liveness);
 
 }  // namespace rollcall

@@ -79,7 +79,11 @@ Range Replay::next_part() {
 }
 
 void Replay::pass(Seq seq) {
-  range_.descending ? range_.last = seq.previous() : range_.first = seq.next();
+  if (range_.descending) {
+    range_.last = seq.previous();
+  } else {
+    range_.first = seq.next();
+  }
 }
 
 void Replay::add_line(Page& page, Seq seq, std::string_view line) const {

@@ -9,8 +9,8 @@ Result<events::WakeFailed> returning(const Ledger& ledger, Seq wake_seq) {
   const std::string line = TRY(ledger.log().read(wake_seq));
   const EventLine wake = *EventLine::parse(line);
   return events::WakeFailed{
-      wake_seq, "hook", "hook_gave_up", false, decode<events::WakeRequested>(wake.data).message,
-      wake.time};
+      wake_seq,   "hook", "hook_gave_up", false, decode<events::WakeRequested>(wake.data).message,
+      wake.date()};
 }
 
 // A report's handovers follow the event that has its request id, or begin with it.

@@ -37,7 +37,7 @@ constexpr std::chrono::seconds kPause(3);
 
 Result<std::unique_ptr<Service>> Service::open(const Home& home, const Config& config,
                                                const Dependencies& dependencies) {
-  if (is_present(home.backup_head())) {
+  if (is_present(home.backup_head()) || is_present(home.backup_unfinished())) {
     return invalid(
         "{} is a backup, whose key has signed another history. Use `rollcalld restore` to make a "
         "home from it",
@@ -67,7 +67,7 @@ Service::Service(Home home, Config config, Dependencies dependencies,
   provide_writes();
   provide_reads();
   provide_status();
-  add_service_probes(probes, this->home, hosts, committer, this->dependencies.liveness);
+  add_service_probes(probes, this->home, hosts, committer, eraser, this->dependencies.liveness);
 }
 
 template <class Request, class Handle, class... Parts>

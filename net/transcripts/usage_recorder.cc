@@ -26,9 +26,11 @@ void UsageRecorder::tick() {
                    [end](const Result<Seq>& synced) { end(synced.has_value()); });
   };
   jobs.take([this, batches, commit] {
-    jobs.worker.run([this, batches, head = writes_.ledger.state().last,
-                     now = writes_.committer.now()] { return drafts_for(*batches, head, now); },
-                    commit);
+    jobs.worker.run(
+        [this, batches, head = writes_.ledger.state().last, now = writes_.committer.log_time()] {
+          return drafts_for(*batches, head, now);
+        },
+        commit);
   });
 }
 

@@ -205,7 +205,7 @@ void Brief::add(const Event& event) {
   if (event.type.starts_with("instance_") && !event.is<events::Committed>())
     return follow_life(event);
   if (const auto* checkpoint = event.as<events::Checkpoint>())
-    return add_checkpoint(*checkpoint, event.time);
+    return add_checkpoint(*checkpoint, event.date());
   if (const auto* asked = event.as<events::Prompt>()) {
     if (asked->automatic) return;
     (task_.empty() ? task_ : latest_prompt_) = asked->prompt.value_or("");

@@ -46,11 +46,11 @@ std::optional<CallOutcome> call_outcome_of(const Event& event) {
 }  // namespace
 
 Timestamp time_of(const EventLine& event) {
-  if (event.data.find("occurred_at") == std::string_view::npos) return event.time;
+  if (event.data.find("occurred_at") == std::string_view::npos) return event.date();
   const std::string text = decode<CommonFields>(event.data).occurred_at;
   if (const std::optional<Timestamp> exact = read_time(text)) return *exact;
-  const Result<Timestamp> loose = parse_time(text, event.time, "UTC");
-  return loose ? loose.value() : event.time;
+  const Result<Timestamp> loose = parse_time(text, event.date(), "UTC");
+  return loose ? loose.value() : event.date();
 }
 
 Json joined_call(const EventLine& start, const EventLine& end) {

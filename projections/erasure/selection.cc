@@ -1,6 +1,6 @@
 #include "projections/erasure/selection.h"
 
-#include <re2/re2.h>
+#include <cstring>
 
 #include "core/base/text.h"
 #include "core/events/event.h"
@@ -14,19 +14,15 @@ std::string comparable(std::string_view text) { return fold_case(one_line(text, 
 }  // namespace
 
 SoughtText::SoughtText(std::string_view typed) : folded_(comparable(skip_bom(typed))) {
-  // Its longest piece that JSON cannot spell otherwise, or a byte of what may fold to anything.
   std::string piece;
-  std::string longest;
   for (const unsigned char c : folded_) {
     if (c <= ' ' || c == '"' || c == '\\') {
       piece.clear();
     } else {
       piece.push_back(static_cast<char>(c));
     }
-    if (piece.size() > longest.size()) longest = piece;
+    if (piece.size() > clue_.size()) clue_ = piece;
   }
-  clue_ = std::make_shared<RE2>("(?i)[\\x80-\\xff]|" + RE2::QuoteMeta(longest.substr(0, 32)),
-                                RE2::Latin1);
 }
 
 bool SoughtText::is_in(std::string_view text) const {
@@ -34,7 +30,19 @@ bool SoughtText::is_in(std::string_view text) const {
 }
 
 bool SoughtText::may_be_in_json(std::string_view json) const {
-  return RE2::PartialMatch({json.data(), json.size()}, *clue_);
+  // A character beyond ASCII may fold to anything.
+  unsigned char bits = 0;
+  std::string lower(json);
+  for (char& c : lower) {
+    bits |= static_cast<unsigned char>(c);
+    c = static_cast<char>(c + (c >= 'A' && c <= 'Z' ? 'a' - 'A' : 0));
+  }
+  return bits >= 0x80 || memmem(lower.data(), lower.size(), clue_.data(), clue_.size()) != nullptr;
+}
+
+bool has_words_left(const EventLine& event) {
+  return !event.erased && !event.is_about_the_log() &&
+         !without_words(event.type, event.data).words.empty();
 }
 
 Selection::Selection(ErasureFilter filter) : filter_(std::move(filter)), text_(filter_.contains) {
@@ -43,7 +51,7 @@ Selection::Selection(ErasureFilter filter) : filter_(std::move(filter)), text_(f
 
 void Selection::add(const EventLine& event) {
   if (!is_of_chosen_instance(event) || (filter_.seq && event.seq != filter_.seq)) return;
-  if (filter_.until && event.time >= *filter_.until && Event(event).moment() >= *filter_.until)
+  if (filter_.until && event.date() >= *filter_.until && Event(event).moment() >= *filter_.until)
     return;
   if (!has_words_to_erase(event)) return;
   seqs.push_back(event.seq);
@@ -71,8 +79,8 @@ bool Selection::is_of_chosen_instance(const EventLine& event) {
 }
 
 bool Selection::has_words_to_erase(const EventLine& event) {
+  if (text_.empty()) return has_words_left(event);
   const bool erasable = !event.erased && !event.is_about_the_log();
-  if (text_.empty()) return erasable && !without_words(event.type, event.data).words.empty();
   const auto may_have_it = [&](std::string_view json) { return text_.may_be_in_json(json); };
   if (std::ranges::none_of(std::array{event.data, event.request_id, event.instance_id, event.type},
                            may_have_it)) {

@@ -2,15 +2,10 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <set>
 
 #include "core/base/text_map.h"
 #include "core/events/line.h"
-
-namespace re2 {
-class RE2;
-}
 
 namespace rollcall {
 
@@ -26,8 +21,11 @@ class SoughtText {
 
  private:
   std::string folded_;
-  std::shared_ptr<const re2::RE2> clue_;
+  std::string clue_;  // Its longest piece that JSON cannot spell otherwise.
 };
+
+// Whether erasing would change it.
+bool has_words_left(const EventLine& event);
 
 // What is given must all hold.
 struct ErasureFilter {

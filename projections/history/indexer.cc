@@ -1,6 +1,5 @@
 #include "projections/history/indexer.h"
 
-#include "core/base/terms.h"
 #include "core/base/text.h"
 #include "core/events/words.h"
 #include "projections/history/blame.h"
@@ -10,7 +9,7 @@ namespace rollcall::history {
 namespace {
 
 // Raise it whenever what is written changes. An index of another version is built anew.
-constexpr int64_t kIndexVersion = 4;
+constexpr int64_t kIndexVersion = 5;
 
 constexpr const char* kTables = R"(
   CREATE TABLE position (version INTEGER, fields TEXT);
@@ -21,9 +20,10 @@ constexpr const char* kTables = R"(
   CREATE TABLE subagents (parent TEXT, seq INTEGER, time INTEGER, number INTEGER,
                           PRIMARY KEY (parent, seq)) WITHOUT ROWID;
 
-  -- Each rowid is a PassageRow. Titles, and first prompts, are in both.
-  CREATE VIRTUAL TABLE passages USING fts5(terms, content='', detail=none, columnsize=0, tokenize=ascii);
-  CREATE VIRTUAL TABLE titles USING fts5(terms, content='', detail=none, columnsize=0, tokenize=ascii);
+  -- See term_table.h.
+  CREATE TABLE terms (part INTEGER, shard INTEGER, list INTEGER, term TEXT, rows BLOB,
+                      PRIMARY KEY (part, shard, list, term)) WITHOUT ROWID;
+  CREATE TABLE term_parts (shard INTEGER, part INTEGER, PRIMARY KEY (shard, part)) WITHOUT ROWID;
 
   CREATE TABLE moments (conversation INTEGER, time INTEGER, seq INTEGER, kind INTEGER,
                         PRIMARY KEY (conversation, time, seq)) WITHOUT ROWID;
@@ -50,11 +50,16 @@ constexpr const char* kTables = R"(
   -- A file is the hash of its path in the main checkout.
   CREATE TABLE changes (file INTEGER, time INTEGER, seq INTEGER,
                         PRIMARY KEY (file, time, seq)) WITHOUT ROWID;
+  CREATE INDEX changes_by_seq ON changes (seq);
   CREATE TABLE commits (id TEXT, seq INTEGER, PRIMARY KEY (id, seq)) WITHOUT ROWID;
   CREATE TABLE worktrees (folder TEXT, repo TEXT, PRIMARY KEY (folder, repo)) WITHOUT ROWID;
   CREATE TABLE seen_in_part (repo TEXT PRIMARY KEY) WITHOUT ROWID;
 
   CREATE TABLE sieve (slice INTEGER PRIMARY KEY, blocks BLOB);
+
+  -- What still has words that the log has erased.
+  CREATE TABLE outdated_instances (number INTEGER PRIMARY KEY);
+  CREATE TABLE outdated_blocks (block INTEGER PRIMARY KEY);
 
   -- The one table that does not follow from the log. It only saves reading a transcript again.
   CREATE TABLE files_read (stamp INTEGER PRIMARY KEY);
@@ -63,7 +68,6 @@ constexpr const char* kTables = R"(
 constexpr size_t kSubjectsHeld = 5000;
 constexpr size_t kRecentTextsHeld = 16;
 constexpr int kBitsForOneDay = 13;
-constexpr int64_t kLastDay = (1 << (PassageRow::kConversationBits - kBitsForOneDay)) - 1000;
 
 // A call's end mostly repeats the text of its start. Which call it ends does not matter to a
 // search, only that the turn has this text already.
@@ -110,7 +114,7 @@ Indexer::Held& Indexer::enrol(const Event& event) {
   constexpr std::chrono::sys_days kFirstDay = std::chrono::year(2020) / 1 / 1;
   const auto* news = event.as<events::News>();
   const Timestamp begun = news && news->created_at ? *news->created_at : event.moment();
-  int64_t day = std::clamp<int64_t>((begun - kFirstDay) / std::chrono::days(1), 0, kLastDay);
+  int64_t day = std::max<int64_t>((begun - kFirstDay) / std::chrono::days(1), 0);
   int64_t number = 0;
   // A day that is full takes its numbers from the next.
   for (; number % (1 << kBitsForOneDay) == 0; ++day) {
@@ -143,21 +147,15 @@ void Indexer::add(const Event& event) {
   Held& subject = known ? *known : enrol(event);
   subject.changed = true;
   subject.has_erased |= event.erased.has_value();
-  if (heartbeat) {
-    if (subject.epic == *heartbeat->current_epic) return;
-    subject.epic = *heartbeat->current_epic;
-  }
+  if (!note_words(subject, event)) return;
   if (const auto* news = event.as<events::News>()) note_facts(subject, *news);
   if (const auto* usage = event.as<events::Usage>()) note_usage(subject, event, *usage);
   if (subject.hooked && is_from_a_hook(event))
     subject.last_hook = std::max(subject.last_hook, event.moment());
-  note_passage(subject, event);
   note_moment(subject, event);
   note_changes(subject, event);
 
-  if (!subjects_.contains(subject.conversation))
-    find(IndexReader{database_}.subject(subject.conversation).id.text());
-  Held& whole = subjects_.at(subject.conversation);
+  Held& whole = conversation_of(subject);
   const bool is_work = !events::is_reserved(event.type) || event.as<events::Finding>() ||
                        event.is<events::Checkpoint>();
   whole.changed = true;
@@ -168,11 +166,79 @@ void Indexer::add(const Event& event) {
   note_uncounted(whole, event);
 }
 
+bool Indexer::note_words(Subject& subject, const Event& event) {
+  if (const auto* heartbeat = event.as<events::Heartbeat>()) {
+    if (heartbeat->current_epic.value_or(subject.epic) == subject.epic) return false;
+    subject.epic = *heartbeat->current_epic;
+  }
+  if (const auto* news = event.as<events::News>(); news && news->title.made)
+    subject.given_title = news->title.value;
+  note_passage(subject, event);
+  return true;
+}
+
+void Indexer::note_erased(const EventLine& event) {
+  database_.run("INSERT OR IGNORE INTO outdated_blocks VALUES (?)",
+                static_cast<int64_t>((event.seq.value - 1) / kBlockEvents));
+  database_.run("DELETE FROM changes WHERE seq = ?", event.seq);
+  Held* const subject = event.instance_id.empty() ? nullptr : find(event.instance_id);
+  if (!subject) return;
+  database_.run("INSERT OR IGNORE INTO outdated_instances VALUES (?)", subject->number);
+  for (Held* const one : {subject, &conversation_of(*subject)}) {
+    one->has_erased = true;
+    one->changed = true;
+  }
+}
+
+bool Indexer::has_outdated() {
+  return database_.query("SELECT 1 FROM outdated_instances UNION ALL SELECT 1 FROM outdated_blocks")
+      .next();
+}
+
+std::optional<InstanceId> Indexer::outdated_instance() {
+  sql::Rows rows = database_.query(
+      "SELECT id FROM outdated_instances CROSS JOIN instances USING (number) ORDER BY number");
+  if (!rows.next()) return std::nullopt;
+  return InstanceId(rows.text(0));
+}
+
+std::optional<SeqRange> Indexer::take_outdated_block() {
+  sql::Rows rows = database_.query(
+      "DELETE FROM outdated_blocks WHERE block = (SELECT min(block) FROM outdated_blocks)"
+      " RETURNING block");
+  if (!rows.next()) return std::nullopt;
+  const uint64_t before = rows.seq(0).value * kBlockEvents;
+  return SeqRange{{before + 1}, {before + kBlockEvents}};
+}
+
+// All of them, since what is kept of one event's words may depend on those before.
+Status Indexer::redo_words(const InstanceId& id,
+                           const std::function<Status(const Visit&)>& replay) {
+  Held& subject = *find(id.text());
+  subject.changed = true;
+  subject.given_title.clear();
+  subject.first_prompt.clear();
+  subject.epic.clear();
+  subject.prompted = {};
+  subject.recent_texts.clear();
+  database_.run("DELETE FROM outdated_instances WHERE number = ?", subject.number);
+  return replay([&](const Event& event) {
+    terms_.remove(subject.conversation, event.seq);
+    note_words(subject, event);
+  });
+}
+
+Indexer::Held& Indexer::conversation_of(const Subject& subject) {
+  if (!subjects_.contains(subject.conversation))
+    find(IndexReader{database_}.subject(subject.conversation).id.text());
+  return subjects_.at(subject.conversation);
+}
+
 void Indexer::note_log_event(const Event& event) {
   if (const auto* gap = event.as<events::LogGap>(); gap && gap->reason == gap->kUnrecorded)
     database_.run("INSERT INTO unrecorded_gaps VALUES (?, ?)", event.seq, event.data);
   if (const auto* erasure = event.as<events::LogErased>(); erasure && !erasure->is_ageing())
-    database_.run("INSERT OR IGNORE INTO erasures_by_hand VALUES (?)", event.time);
+    database_.run("INSERT OR IGNORE INTO erasures_by_hand VALUES (?)", event.date());
 }
 
 void Indexer::note_uncounted(Subject& conversation, const Event& event) {
@@ -188,7 +254,6 @@ void Indexer::note_uncounted(Subject& conversation, const Event& event) {
 
 void Indexer::note_facts(Subject& subject, const events::News& news) {
   subject.hooked |= news.hooked.value;
-  if (news.title.made) subject.given_title = news.title.value;
   if (news.agent_id.made) subject.agent_id = news.agent_id.value;
   if (const HarnessFacts& harness = news.harness.value; news.harness.made) {
     subject.harness = harness.name;
@@ -221,12 +286,7 @@ void Indexer::note_passage(Subject& subject, const Event& event) {
     passage.kind = std::min(passage.kind, PassageKind::kReply);
     is_title = false;
   }
-  std::string terms;
-  const std::string shard = PassageRow::shard_of(subject.conversation);
-  for (const Term& term : terms_of(passage.text))
-    terms.append(shard).append(term.folded).append(" ");
-  texts_.push_back(
-      {PassageRow{subject.conversation, event.seq, passage.kind}.id(), std::move(terms), is_title});
+  terms_.add({subject.conversation, event.seq, passage.kind}, passage.text, is_title);
 }
 
 void Indexer::note_moment(const Subject& subject, const Event& event) {
@@ -297,13 +357,7 @@ void Indexer::commit() {
     by_id_.clear();
     subjects_.clear();
   }
-  // FTS5 writes a new segment whenever a rowid is lower than the one before.
-  std::ranges::sort(texts_, {}, &TextRow::id);
-  for (const TextRow& row : std::exchange(texts_, {})) {
-    database_.run("INSERT INTO passages (rowid, terms) VALUES (?, ?)", row.id, row.terms);
-    if (row.is_title)
-      database_.run("INSERT INTO titles (rowid, terms) VALUES (?, ?)", row.id, row.terms);
-  }
+  terms_.save();
   database_.run("UPDATE position SET fields = ?", encode(position));
   database_.script("COMMIT");
 }

@@ -3,6 +3,8 @@
 
 #include "core/base/text_map.h"
 #include "projections/history/index_reader.h"
+#include "projections/history/sieve.h"
+#include "projections/history/term_table.h"
 
 namespace rollcall::history {
 
@@ -10,10 +12,10 @@ namespace rollcall::history {
 struct Position {
   Seq last;
   std::string root;  // Of the tree up to there.
-  Seq erasure;       // The last one, which the index was begun after.
+  Seq begun_after;   // The log's end then. The index has never had what was erased before that.
   Seq sieved;        // A little before `last`.
 };
-BOOST_DESCRIBE_STRUCT(Position, (), (last, root, erasure, sieved))
+BOOST_DESCRIBE_STRUCT(Position, (), (last, root, begun_after, sieved))
 
 // After a failure it is of no more use, and what it had not committed is undone.
 class Indexer {
@@ -28,22 +30,32 @@ class Indexer {
   const std::string& project_of(std::string_view id);
   void commit();
 
+  // Erasing. Instances and blocks of the sieve are first noted as outdated, and redone later.
+
+  // The line has lost its words since it was added.
+  void note_erased(const EventLine& event);
+  bool has_outdated();
+  // The earliest, if there is any.
+  std::optional<InstanceId> outdated_instance();
+  std::optional<SeqRange> take_outdated_block();
+  // `replay` must give its argument each of the instance's events that the index has.
+  using Visit = std::function<void(const Event&)>;
+  Status redo_words(const InstanceId& id, const std::function<Status(const Visit&)>& replay);
+
   Position position;
 
  private:
   struct Held : Subject {
     bool changed = false;
   };
-  struct TextRow {
-    int64_t id;
-    std::string terms;
-    bool is_title;
-  };
 
   Held* find(std::string_view id);
+  Held& conversation_of(const Subject& subject);
   Held& enrol(const Event& event);
   void note_log_event(const Event& event);
   void note_uncounted(Subject& conversation, const Event& event);
+  // False if it only repeats the epic.
+  bool note_words(Subject& subject, const Event& event);
   void note_facts(Subject& subject, const events::News& news);
   void note_passage(Subject& subject, const Event& event);
   void note_moment(const Subject& subject, const Event& event);
@@ -53,7 +65,7 @@ class Indexer {
   sql::Database database_;
   std::map<int64_t, Held> subjects_;  // Those that were used lately.
   TextMap<Held*> by_id_;
-  std::vector<TextRow> texts_;
+  TermWriter terms_{database_};
 };
 
 }  // namespace rollcall::history

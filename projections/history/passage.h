@@ -1,4 +1,4 @@
-// What a search can find in an event, and the row that stands for it in the full-text tables.
+// What a search can find in an event, and the row that stands for it in the table of terms.
 #pragma once
 
 #include "core/events/event.h"
@@ -15,31 +15,13 @@ struct Passage {
 
 Passage passage_of(const Event& event);
 
-// It fits in a rowid, so that a conversation's rows lie together, and need no table of their own.
+// Where a passage is. In this order, a conversation's rows lie together.
 struct PassageRow {
-  static constexpr int kSeqBits = 34;
-  static constexpr int kConversationBits = 27;
-
   int64_t conversation = 0;
   Seq seq;
   PassageKind kind = PassageKind::kWork;
 
-  // FTS5 reads every row of every term that a prefix fits. So each term starts with a mark for
-  // about a week of conversations, and a search that has enough need not look at older ones.
-  static constexpr int kShardBits = 16;
-  static std::string shard_of(int64_t conversation) {
-    return fmt::format("{:03x}", conversation >> kShardBits);
-  }
-
-  int64_t id() const {
-    return (conversation << kSeqBits | static_cast<int64_t>(seq.value)) << 2 |
-           static_cast<int64_t>(kind);
-  }
-  static PassageRow of(int64_t id) {
-    return {id >> (kSeqBits + 2),
-            {static_cast<uint64_t>(id >> 2) % (1ULL << kSeqBits)},
-            static_cast<PassageKind>(id & 3)};
-  }
+  friend auto operator<=>(const PassageRow&, const PassageRow&) = default;
 };
 
 }  // namespace rollcall::history

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/base/text.h"
+#include "projections/history/term_table.h"
 
 namespace rollcall::history {
 namespace {
@@ -13,11 +14,6 @@ constexpr size_t kPassagesRead = 3;  // Of each conversation that may be given.
 constexpr size_t kSnippetChars = 160;
 constexpr size_t kSnippetLead = 40;
 
-constexpr const char* kInPassages =
-    "SELECT rowid FROM passages WHERE passages MATCH ? ORDER BY rowid DESC";
-constexpr const char* kInTitles =
-    "SELECT rowid FROM titles WHERE titles MATCH ? ORDER BY rowid DESC";
-
 double weight_of(PassageKind kind) { return 1 << static_cast<int>(kind); }
 
 // A conversation that has every word.
@@ -26,42 +22,6 @@ struct Candidate {
   std::vector<PassageRow>
       best;  // Those with the most words, then the most telling, then the first.
   double score = 0;
-};
-
-// The rows that have one word, from the latest conversation back.
-class Cursor {
- public:
-  Cursor(sql::Database& database, const char* table, const std::string& shard,
-         const std::vector<Term>& word)
-      : rows_(database.query(table, expression(shard, word))) {
-    advance();
-  }
-
-  int64_t conversation() const { return row_ ? row_->conversation : -1; }
-  void skip_to(int64_t wanted) {
-    while (conversation() > wanted) advance();
-  }
-  std::vector<PassageRow> take() {
-    std::vector<PassageRow> taken;
-    for (const int64_t own = conversation(); conversation() == own; advance())
-      taken.push_back(*row_);
-    return taken;
-  }
-
- private:
-  // A term has only letters and digits.
-  static std::string expression(const std::string& shard, const std::vector<Term>& word) {
-    std::string text;
-    for (const Term& term : word)
-      text += fmt::format("\"{}{}\"{} ", shard, term.folded, term.may_go_on ? "*" : "");
-    return text;
-  }
-  void advance() {
-    row_ = rows_.next() ? std::optional(PassageRow::of(rows_.number(0))) : std::nullopt;
-  }
-
-  sql::Rows rows_;
-  std::optional<PassageRow> row_;
 };
 
 // `found` has each word's rows.
@@ -75,23 +35,23 @@ std::optional<Candidate> judge(const IndexReader& index_reader, const Search& se
       subject.first >= window.until || (subject.worked && subject.last < window.since))
     return std::nullopt;
   const bool is_inside = window.holds(subject.first) && window.holds(subject.last);
-  std::vector<int64_t> ids;  // Of the rows, each as often as it has words.
+  std::vector<PassageRow> all;  // Each as often as it has words.
   for (std::vector<PassageRow>& rows : found) {
     std::erase_if(rows, [&](const PassageRow& row) {
       return !is_inside && !window.holds(index_reader.at(row.seq).event.moment());
     });
     if (rows.empty()) return std::nullopt;
     candidate.score += weight_of(std::ranges::max(rows, {}, &PassageRow::kind).kind);
-    std::ranges::transform(rows, std::back_inserter(ids), &PassageRow::id);
+    all.insert(all.end(), rows.begin(), rows.end());
   }
-  std::ranges::sort(ids);
+  std::ranges::sort(all);
   size_t most = 0;
   size_t rows = 0;
-  for (size_t first = 0, end = 0; first < ids.size(); first = end, ++rows) {
-    while (end < ids.size() && ids[end] == ids[first]) ++end;
+  for (size_t first = 0, end = 0; first < all.size(); first = end, ++rows) {
+    while (end < all.size() && all[end] == all[first]) ++end;
     if (end - first > most) candidate.best.clear();
     most = std::max(most, end - first);
-    if (end - first == most) candidate.best.push_back(PassageRow::of(ids[first]));
+    if (end - first == most) candidate.best.push_back(all[first]);
   }
   std::ranges::stable_sort(candidate.best, std::greater(), &PassageRow::kind);
   if (most == found.size())
@@ -105,34 +65,35 @@ bool has_enough(const std::vector<Candidate>& candidates, const Search& search) 
   return candidates.size() >= std::max(kConversationsRanked, search.limit + 1);
 }
 
+// From the shard's latest conversation back.
 void add_candidates(std::vector<Candidate>& candidates, const IndexReader& index_reader,
-                    const char* table, const std::string& shard, const Search& search) {
-  std::vector<Cursor> cursors;
-  cursors.reserve(search.words.size());
-  for (const auto& word : search.words)
-    cursors.emplace_back(index_reader.database, table, shard, word);
-  while (!has_enough(candidates, search)) {
-    const int64_t next =
-        std::ranges::min_element(cursors, {}, &Cursor::conversation)->conversation();
-    if (next < 0) break;
-    for (Cursor& cursor : cursors) cursor.skip_to(next);
-    if (std::ranges::count(cursors, next, &Cursor::conversation) < std::ssize(cursors)) continue;
-    std::vector<std::vector<PassageRow>> found(cursors.size());
-    std::ranges::transform(cursors, found.begin(), &Cursor::take);
+                    TermList list, int64_t shard, const Search& search) {
+  std::vector<std::vector<PassageRow>> rows_of_words;
+  for (const std::vector<Term>& word : search.words) {
+    rows_of_words.push_back(rows_with(index_reader.database, list, shard, word));
+    if (rows_of_words.back().empty()) return;
+  }
+  std::vector<PassageRow>& unjudged = rows_of_words[0];
+  while (!unjudged.empty() && !has_enough(candidates, search)) {
+    const int64_t conversation = unjudged.back().conversation;
+    std::vector<std::vector<PassageRow>> found;
+    for (const std::vector<PassageRow>& rows : rows_of_words) {
+      const auto own = std::ranges::equal_range(rows, conversation, {}, &PassageRow::conversation);
+      if (!own.empty()) found.emplace_back(own.begin(), own.end());
+    }
+    unjudged.resize(unjudged.size() - found[0].size());
+    if (found.size() < search.words.size()) continue;
     if (auto candidate = judge(index_reader, search, std::move(found)))
       candidates.push_back(std::move(*candidate));
   }
 }
 
-std::vector<Candidate> candidates_in(const IndexReader& index_reader, const char* table,
+std::vector<Candidate> candidates_in(const IndexReader& index_reader, TermList list,
                                      const Search& search) {
   std::vector<Candidate> candidates;
-  for (int64_t end = INT64_MAX; !has_enough(candidates, search);) {
-    sql::Rows latest = index_reader.database.query(
-        "SELECT number FROM instances WHERE number < ? ORDER BY 1 DESC", end);
-    if (!latest.next()) break;
-    end = latest.number(0) >> PassageRow::kShardBits << PassageRow::kShardBits;
-    add_candidates(candidates, index_reader, table, PassageRow::shard_of(end), search);
+  for (const int64_t shard : shards_in(index_reader.database)) {
+    if (has_enough(candidates, search)) break;
+    add_candidates(candidates, index_reader, list, shard, search);
   }
   return candidates;
 }
@@ -210,10 +171,10 @@ Result<Search> Search::of(std::string_view typed) {
 }
 
 Hits search(const IndexReader& index_reader, const Search& search) {
-  std::vector<Candidate> candidates = candidates_in(index_reader, kInPassages, search);
+  std::vector<Candidate> candidates = candidates_in(index_reader, TermList::kPassages, search);
   if (candidates.size() >= kConversationsRanked) {
     const int64_t oldest = candidates.back().subject.number;
-    for (Candidate& more : candidates_in(index_reader, kInTitles, search)) {
+    for (Candidate& more : candidates_in(index_reader, TermList::kTitles, search)) {
       if (more.subject.number < oldest) candidates.push_back(std::move(more));
     }
   }
@@ -233,7 +194,7 @@ Hits search(const IndexReader& index_reader, const Search& search) {
 std::vector<Subject> titled(const IndexReader& index_reader, const Search& search) {
   const std::vector<std::string> words = split(search.phrase, ' ');
   std::vector<Subject> subjects;
-  for (Candidate& candidate : candidates_in(index_reader, kInTitles, search)) {
+  for (Candidate& candidate : candidates_in(index_reader, TermList::kTitles, search)) {
     const auto is_in_title = [title =
                                   fold_case(candidate.subject.title())](const std::string& word) {
       return title.find(word) != std::string::npos;

@@ -79,8 +79,8 @@ uint64_t blocks_with(sql::Database& database, uint64_t segment, const Clues& clu
 
 }  // namespace
 
-void SieveWriter::add(const EventLine& event, const std::string& project) {
-  const uint64_t segment = (event.seq.value - 1) / kSegmentEvents;
+uint64_t SieveWriter::load_segment_of(Seq seq) {
+  const uint64_t segment = (seq.value - 1) / kSegmentEvents;
   if (segment != segment_) {
     save();
     segment_ = segment;
@@ -90,7 +90,16 @@ void SieveWriter::add(const EventLine& event, const std::string& project) {
         std::memcpy(&blocks_[slice * kSliceBuckets], rows.text(0).data(), rows.text(0).size());
     }
   }
-  const uint64_t block = 1ULL << (event.seq.value - 1) % kSegmentEvents / kBlockEvents;
+  return 1ULL << (seq.value - 1) % kSegmentEvents / kBlockEvents;
+}
+
+void SieveWriter::clear_block_of(Seq seq) {
+  const uint64_t block = load_segment_of(seq);
+  for (uint64_t& blocks : blocks_) blocks &= ~block;
+}
+
+void SieveWriter::add(const EventLine& event, const std::string& project) {
+  const uint64_t block = load_segment_of(event.seq);
   const auto mark = [&](uint64_t bucket) { blocks_[bucket] |= block; };
   name_buckets("type", event.type, mark);
   name_buckets("project", fold_case(project), mark);

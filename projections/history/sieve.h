@@ -19,9 +19,14 @@ class SieveWriter {
 
   // In order.
   void add(const EventLine& event, const std::string& project);
+  // Forgets the block that has this event, so that its events can be added anew.
+  void clear_block_of(Seq seq);
   void save();
 
  private:
+  // Gives its block's bit.
+  uint64_t load_segment_of(Seq seq);
+
   sql::Database& database_;
   std::optional<uint64_t> segment_;
   std::vector<uint64_t> blocks_;  // For each bucket, the blocks of the segment that have it.

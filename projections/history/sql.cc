@@ -1,9 +1,11 @@
 #include "projections/history/sql.h"
 
+#include <algorithm>
 #include <cstring>
 #include <mutex>
 #include <utility>
 
+#include <boost/endian/conversion.hpp>
 #include <sqlite3.h>
 
 namespace rollcall::sql {
@@ -11,6 +13,9 @@ namespace {
 
 constexpr int kPageBytes = 8192;
 constexpr int kSumBytes = sizeof(size_t);
+constexpr uint64_t kMostPages = (1 << 25) - 1;
+constexpr int kWaitForLockMs = 1000;
+constexpr int kWaitForForeignLockMs = 5000;
 constexpr const char* kCheckedFiles = "checked";
 
 sqlite3_vfs* plain_system;
@@ -31,11 +36,27 @@ int read_checked(sqlite3_file* file, void* bytes, int size, sqlite3_int64 offset
              : SQLITE_CORRUPT;
 }
 
+// SQLite zeroes what it deletes, but not the copies that it leaves in a page's unused middle when
+// it moves rows to another. See "B-tree Pages" in its file format. Other pages begin with a page's
+// number, whose first byte is below 2, given kMostPages.
+void zero_unused_middle(unsigned char* page) {
+  const bool is_interior = page[0] == 2 || page[0] == 5;
+  const bool is_leaf = page[0] == 10 || page[0] == 13;
+  if (!is_interior && !is_leaf) return;
+  const size_t pointers_end =
+      (is_interior ? 12 : 8) + 2 * size_t{boost::endian::load_big_u16(page + 3)};
+  const size_t rows_begin = boost::endian::load_big_u16(page + 5);
+  if (pointers_end < rows_begin && rows_begin <= kPageBytes)
+    std::memset(page + pointers_end, 0, rows_begin - pointers_end);
+}
+
 // The end of each page is reserved, and SQLite leaves it to us.
 int write_checked(sqlite3_file* file, const void* bytes, int size, sqlite3_int64 offset) {
   if (size == kPageBytes) {
+    auto* const page = static_cast<unsigned char*>(const_cast<void*>(bytes));
+    zero_unused_middle(page);
     const size_t sum = sum_of(bytes, offset);
-    std::memcpy(static_cast<char*>(const_cast<void*>(bytes)) + size - kSumBytes, &sum, kSumBytes);
+    std::memcpy(page + size - kSumBytes, &sum, kSumBytes);
   }
   return plain_file->xWrite(file, bytes, size, offset);
 }
@@ -60,8 +81,22 @@ void register_checked_files() {
   sqlite3_vfs_register(&checked, 0);
 }
 
+Failure::Cause cause_of(int result) {
+  switch (result) {
+    case SQLITE_CORRUPT:
+    case SQLITE_NOTADB:
+    case SQLITE_ERROR:  // A table or a column is missing.
+    case SQLITE_CONSTRAINT:
+      return Failure::Cause::kContent;
+    case SQLITE_FULL:
+      return Failure::Cause::kNoRoom;
+    default:
+      return Failure::Cause::kOther;
+  }
+}
+
 void insist(int result, sqlite3* connection) {
-  if (result != SQLITE_OK) throw Failure(sqlite3_errmsg(connection));
+  if (result != SQLITE_OK) throw Failure(sqlite3_errmsg(connection), cause_of(result));
 }
 
 }  // namespace
@@ -109,7 +144,7 @@ Database::Database(const std::filesystem::path& file, Mode mode)
                       mode == Mode::kForeign ? nullptr : kCheckedFiles);
   connection_.reset(opened);
   insist(result, opened);
-  sqlite3_busy_timeout(opened, 5000);
+  sqlite3_busy_timeout(opened, mode == Mode::kForeign ? kWaitForForeignLockMs : kWaitForLockMs);
   script("PRAGMA temp_store = MEMORY");
   if (mode != Mode::kCreate) {
     script("BEGIN");
@@ -120,7 +155,8 @@ Database::Database(const std::filesystem::path& file, Mode mode)
   sqlite3_file_control(opened, "main", SQLITE_FCNTL_RESERVE_BYTES, &reserved);
   script(
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -6000;"
-      "PRAGMA journal_size_limit = 1000000; PRAGMA wal_autocheckpoint = 500");
+      "PRAGMA journal_size_limit = 1000000; PRAGMA wal_autocheckpoint = 500; PRAGMA secure_delete "
+      "= ON");
 }
 
 Database::~Database() {
@@ -129,6 +165,24 @@ Database::~Database() {
 
 void Database::script(const char* statements) {
   insist(sqlite3_exec(connection_.get(), statements, nullptr, nullptr, nullptr), connection_.get());
+}
+
+void Database::limit_growth(uint64_t bytes) {
+  uint64_t pages = bytes / kPageBytes;
+  if (Rows rows = query("PRAGMA page_count"); rows.next())
+    pages += static_cast<uint64_t>(rows.number(0));
+  script(("PRAGMA max_page_count = " + std::to_string(std::min(pages, kMostPages))).c_str());
+}
+
+bool Database::empty_write_ahead_log() {
+  sqlite3* const connection = connection_.get();
+  sqlite3_busy_timeout(connection, 0);
+  const int result =
+      sqlite3_wal_checkpoint_v2(connection, nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
+  sqlite3_busy_timeout(connection, kWaitForLockMs);
+  if (result == SQLITE_BUSY) return false;
+  insist(result, connection);
+  return true;
 }
 
 Rows Database::prepare(const char* statement) {

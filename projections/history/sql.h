@@ -1,7 +1,7 @@
 // The little of SQLite that the index uses. Every page has a checksum, so damage is always noticed.
+// What is deleted leaves no bytes behind once `empty_write_ahead_log` has succeeded.
 //
-// Whatever goes wrong throws sql::Failure, since there is one answer to it all: build the index
-// anew.
+// Whatever goes wrong throws sql::Failure.
 #pragma once
 
 #include <filesystem>
@@ -18,7 +18,16 @@ struct sqlite3_stmt;
 namespace rollcall::sql {
 
 struct Failure : std::runtime_error {
-  using std::runtime_error::runtime_error;
+  enum class Cause {
+    kContent,  // The file does not hold what it should.
+    kNoRoom,
+    kOther,  // Such as a lock or an I/O error, which may pass.
+  };
+
+  explicit Failure(const char* message, Cause cause = Cause::kContent)
+      : std::runtime_error(message), cause(cause) {}
+
+  Cause cause;
 };
 
 class Database;
@@ -59,6 +68,10 @@ class Database {
   ~Database();
 
   void script(const char* statements);
+  // From its present size. A change that would take more fails for lack of room.
+  void limit_growth(uint64_t bytes);
+  // Moves it into the main file. False if a reader is in the way; it does not wait for that.
+  bool empty_write_ahead_log();
 
   // `statement` must be a literal: it is prepared once, and known by its address.
   template <class... Values>

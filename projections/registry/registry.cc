@@ -55,13 +55,17 @@ void refresh(Instance& instance, const Event& event) {
   instance.ending = Ending::kUnknown;
   instance.status = InstanceStatus::kActive;
   instance.reason.clear();
-  instance.last_heartbeat = event.time;
+  instance.last_heartbeat = event.date();
   instance.heard_seq = event.seq;
   instance.imported_at.reset();
 }
 
 bool is_settled(const Instance& instance) {
   return instance.closed() && !instance.lost() && !is_watched(instance);
+}
+
+std::string saved_lines_of(const Instance& instance) {
+  return encode(instance) + '\n' + encode<Facts>(*instance.profile) + '\n';
 }
 
 enum class InstanceEffect { kNone, kHeartbeat, kResume, kStop, kWake, kLink, kWork };
@@ -144,7 +148,7 @@ void Registry::change(Instance& instance, const Event& event) {
     case InstanceEffect::kNone:
       return;
     case InstanceEffect::kHeartbeat:
-      apply_heartbeat(instance, *event.as<events::Heartbeat>(), event.time);
+      apply_heartbeat(instance, *event.as<events::Heartbeat>(), event.date());
       return refresh(instance, event);
     case InstanceEffect::kResume:
       instance.follow(event);
@@ -170,9 +174,9 @@ void Registry::change(Instance& instance, const Event& event) {
 void Registry::adopt(const Event& event) {
   Instance instance;
   instance.id = InstanceId(event.instance_id);
-  instance.created_at = event.as<events::News>()->created_at.value_or(event.time);
+  instance.created_at = event.as<events::News>()->created_at.value_or(event.date());
   instance.current_seq = event.as<events::News>()->current_seq;
-  instance.state_since = event.time;
+  instance.state_since = event.date();
   instance.has_worked = event.is<events::Resumed>();  // Its history is elsewhere.
   instance.has_erased = event.erased.has_value();
   link(instance, event);
@@ -186,8 +190,8 @@ void Registry::adopt(const Event& event) {
 
 void Registry::link(Instance& instance, const Event& event) {
   const events::News& news = *event.as<events::News>();
-  apply_heartbeat(instance, {news.context_percent, news.current_epic, news.state}, event.time);
-  instance.end_as(news.ending, event.time);
+  apply_heartbeat(instance, {news.context_percent, news.current_epic, news.state}, event.date());
+  instance.end_as(news.ending, event.date());
   if (!news.initial_context.is_null()) instance.context_seq = event.seq;
 
   Facts facts;
@@ -305,9 +309,28 @@ std::string Registry::save() const {
   for (const std::string_view id : ids) {
     const std::optional<Instance> packed = packed_.unpack(id);
     const Instance& instance = packed ? *packed : *find_unpacked(id);
-    saved += encode(instance) + '\n' + encode<Facts>(*instance.profile) + '\n';
+    saved += saved_lines_of(instance);
   }
   return saved;
+}
+
+std::string Registry::replace_in_saved(std::string_view saved, std::span<const Instance> refolded) {
+  TextMap<const Instance*> by_id;
+  for (const Instance& instance : refolded) by_id[instance.id.text()] = &instance;
+  std::string amended;
+  amended.reserve(saved.size());
+  amended.append(take_line(saved)) += '\n';
+  while (!saved.empty()) {
+    const std::string_view state = take_line(saved);
+    const std::string_view facts = take_line(saved);
+    if (const auto found = by_id.find(JsonView::parse(state)["id"].or_empty());
+        found != by_id.end()) {
+      amended += saved_lines_of(*found->second);
+    } else {
+      amended.append(state).append("\n").append(facts).append("\n");
+    }
+  }
+  return amended;
 }
 
 Registry Registry::load(std::string_view saved) {

@@ -5,6 +5,7 @@
 #include <array>
 #include <functional>
 #include <ranges>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -56,6 +57,8 @@ class Registry {
   // A line for the aliases, and two for each instance. Equal registries give equal text.
   std::string save() const;
   static Registry load(std::string_view saved);
+  // As `load`, `replace` and `save` would, in a small part of the time.
+  static std::string replace_in_saved(std::string_view saved, std::span<const Instance> refolded);
 
  private:
   static constexpr size_t kUnsettled = 0;

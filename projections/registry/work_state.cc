@@ -83,7 +83,7 @@ class CallFold {
     } else if (const auto* news = event_.as<News>()) {
       if (event_.is<Resumed>()) {
         set_aside(work_.calls.size());
-        work_.enter(InstanceState::kUnknown, event_.time);
+        work_.enter(InstanceState::kUnknown, event_.date());
       }
       take_state(news->state);
     }
@@ -160,7 +160,7 @@ class CallFold {
     for (const OpenCall& call : work_.calls) {
       if (call.asking && state == InstanceState::kWorking) changes_.allowed.push_back(call.seq);
     }
-    work_.enter(*state, event_.time);
+    work_.enter(*state, event_.date());
   }
 
   WorkState& work_;

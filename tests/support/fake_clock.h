@@ -14,7 +14,10 @@ class FakeClock : public Clock {
 
   Timestamp wall() const override { return kStart + passed_.load() + stepped_.load(); }
   Monotonic steady() const override { return Monotonic(std::chrono::hours(1) + passed_.load()); }
+  std::string boot() const override { return std::to_string(boots_); }
 
+  // What was read from `steady` before means nothing from now on.
+  void reboot() { ++boots_; }
   void advance(Duration time) { passed_ = passed_.load() + time; }
   // Moves the wall clock alone, either way, as a person or a time server might.
   void step_wall(Duration time) { stepped_ = stepped_.load() + time; }
@@ -22,6 +25,7 @@ class FakeClock : public Clock {
  private:
   std::atomic<Duration> passed_{};
   std::atomic<Duration> stepped_{};
+  std::atomic<int> boots_ = 0;
 };
 
 }  // namespace rollcall

@@ -30,11 +30,11 @@ void apply_stop(Instance& instance, const Event& event) {
   const events::Stop& stop = *event.as<events::Stop>();
   instance.status = event.is<events::Closed>() ? InstanceStatus::kClosed : InstanceStatus::kStale;
   instance.reason = stop.reason;
-  instance.end_as(stop.ending, event.time);
+  instance.end_as(stop.ending, event.date());
   if (!instance.closed()) return;
-  instance.closed_at = event.time;
+  instance.closed_at = event.date();
   instance.closed_seq = event.seq;
-  instance.enter(InstanceState::kUnknown, event.time);
+  instance.enter(InstanceState::kUnknown, event.date());
 }
 
 }  // namespace rollcall

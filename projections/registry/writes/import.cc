@@ -49,7 +49,7 @@ void apply_imported(Instance& instance, const Event& event) {
   const Timestamp time = event.moment();
   if (event.is<events::Registered>()) {
     instance.status = InstanceStatus::kClosed;
-    instance.imported_at = event.time;
+    instance.imported_at = event.date();
   } else if (event.is<events::Resumed>()) {
     instance.status = InstanceStatus::kActive;
     instance.reason.clear();

@@ -13,6 +13,7 @@ struct ImportedPart {
   Timestamp begun;
   Timestamp ended;
   bool is_overhead = false;   // It has only requests that the harness made for itself.
+  bool is_continued = false;  // An earlier part of this import was of the same instance.
   std::vector<Draft> drafts;  // With no instance yet.
 };
 

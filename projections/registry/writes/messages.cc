@@ -36,7 +36,7 @@ void add_messages(Decision& decision, const Instance& instance, const char* via)
 void apply_wake(Instance& instance, const Event& event) {
   std::vector<Message>& messages = instance.messages;
   if (const auto* wake = event.as<events::WakeRequested>()) {
-    messages.push_back({event.seq, event.time, wake->message});
+    messages.push_back({event.seq, event.date(), wake->message});
   } else if (const auto* given = event.as<events::WakeDelivered>(); given && given->message_taken) {
     std::erase_if(messages, [&](const Message& message) { return message.seq == given->wake_seq; });
   } else if (const auto* failed = event.as<events::WakeFailed>(); failed && failed->left_at) {

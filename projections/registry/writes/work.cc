@@ -11,7 +11,7 @@ Status add_emitted(Decision& decision, const Registry& registry, GivenEvent&& ev
   const Instance& instance = *TRY(find_open(registry, event.draft.instance_id.text(), world));
   if (event.expected_seq && event.expected_seq != instance.current_seq) {
     return fail(Code::kWrongSeq,
-                "Instance {} is at seq {}, not {}; read what it has since, and decide again",
+                "Instance {} is at seq {}, not {}; read its newer events, and decide again",
                 instance.id.text(), instance.current_seq.value, event.expected_seq->value)
         .with("current_seq", instance.current_seq.value);
   }

@@ -1,12 +1,13 @@
 // The index only saves time: whatever happens to it, the answers are the log's.
 import assert from 'node:assert/strict';
-import { readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
 import { seqsOf } from '../support/checks.mjs';
 import { cli, cliJson, cliText } from '../support/cli.mjs';
 import { startDaemon, withDaemon } from '../support/daemon.mjs';
-import { range } from '../support/history.mjs';
+import { eventually } from '../support/eventually.mjs';
+import { assertFailed, range } from '../support/history.mjs';
 import { ClaudeTranscript, runImport } from '../support/transcripts.mjs';
 
 const START = Date.parse('2026-03-02T09:00:00Z');
@@ -71,6 +72,27 @@ test('deleting, cutting or damaging the index, or a kill during an import, chang
     assert.equal(lines.filter((line) => line.includes('+imported')).length, events);
     await cliText(box, ['stop']);
   }
+});
+
+test('an index that is locked is kept, and health says so', async (t) => {
+  const { box, api } = await withDaemon(t);
+  writeHistory(box);
+  await runImport(box);
+  const whole = await answers(box);
+  const file = join(box.home, 'index/history.sqlite');
+  const { size } = statSync(file);
+  const locker = box.spawn('python3', ['-c', `import sqlite3, sys
+index = sqlite3.connect(sys.argv[1], isolation_level=None); index.execute("BEGIN IMMEDIATE")
+print("locked", flush=True); sys.stdin.read()`, file]);
+  await eventually(() => assert.match(locker.stdout, /locked/));
+  await api.register();
+  assertFailed(await cli(box, ['search', 'task']), /index .* cannot be used: database is locked/);
+  assert.equal((await api.get('/v1/health')).body.reason, 'index_failed');
+  assert.ok(statSync(file).size >= size);
+
+  await locker.kill('SIGKILL');
+  await eventually(async () => assert.equal((await api.get('/v1/health')).body.reason, 'ok'));
+  assert.equal(await answers(box), whole);
 });
 
 test('filters give what a scan gives', async (t) => {

@@ -18,13 +18,17 @@ export function startDaemon(box, flags = [], options = {}) {
   return launchDaemon(box, ['--home', box.home, '--listen', '127.0.0.1:0', ...flags], options);
 }
 
-/** Starts a daemon with these arguments and no others. They must lead it to `box.home`. */
-export async function launchDaemon(box, args, options) {
+/**
+ * Starts a daemon with these arguments and no others. They must lead it to `box.home`. `within` is
+ * a command to start it through.
+ */
+export async function launchDaemon(box, args, { within = [], ...options } = {}) {
   // A killed daemon leaves its endpoint behind, so only a newer one means "ready".
   const endpointTime = () =>
     statSync(join(box.home, 'endpoint'), { throwIfNoEntry: false })?.mtimeMs;
   const before = endpointTime();
-  const child = box.spawn(rollcalld, args, options);
+  const [program, ...words] = [...within, rollcalld, ...args];
+  const child = box.spawn(program, words, options);
   await eventually(() => {
     const ready = ![undefined, before].includes(endpointTime()) && box.read('endpoint');
     assert.ok(ready || !child.running, `the daemon never became ready:\n${child.stderr}`);

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import test from 'node:test';
 import { assertFields } from '../support/checks.mjs';
 import { cli, cliText } from '../support/cli.mjs';
+import { wrongClock } from '../support/clock.mjs';
 import { startDaemon, withDaemon } from '../support/daemon.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { contentsOf } from '../support/history.mjs';
@@ -78,12 +79,7 @@ test('a dead NATS', async (t) => {
 
 test('a clock behind the log', async (t) => {
   const box = new Sandbox(t);
-  const env = {
-    LD_PRELOAD: execFileSync('faketime', ['now', 'printenv', 'LD_PRELOAD']).toString().trim(),
-    FAKETIME: '+2h',
-    FAKETIME_DONT_FAKE_MONOTONIC: '1',
-    ASAN_OPTIONS: 'verify_asan_link_order=0:allocator_release_to_os_interval_ms=-1:detect_leaks=0',
-  };
+  const { env } = wrongClock(box, '+2h');
   await (await startDaemon(box, [], { env })).kill();
   await assertViewsAgree(box, (await startDaemon(box)).api, 'degraded', 'clock_behind');
 });

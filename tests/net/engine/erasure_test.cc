@@ -60,6 +60,42 @@ TEST_F(Erasing, LeavesNoTraceInTablesSnapshotsOrMemoryWhileWritesGoOn) {
   EXPECT_EQ(files_holding(home().root(), kPlanted), Files());
 }
 
+TEST_F(Erasing, AmendsTheSnapshotsThatHaveTheInstanceAndLeavesTheRest) {
+  snapshot_interval = 10;
+  restart();
+  const auto work_for_a_while = [&](const std::string& id) {
+    for (int i = 0; i < 25; ++i) {
+      must(call("heartbeat", {{"instance_id", id}}));
+      tick();
+    }
+  };
+  const std::string id = enroll();
+  must(await(say(id, kPlanted)));
+  work_for_a_while(id);
+  must(call("close_instance", {{"instance_id", id}}));
+  pause(31 * 24h);
+  tick();
+  work_for_a_while(enroll("thor"));
+  restart();
+  const Snapshots history(home().snapshots() / "history", log(), State::kFoldVersion);
+  const std::vector<Seq> before = history.newest_first();
+  ASSERT_GE(before.size(), 3U);
+  const Path newest = home().snapshots() / "history" / std::to_string(before[0].value);
+  const auto written = std::filesystem::last_write_time(newest);
+
+  erase_planted();
+  EXPECT_EQ(files_holding(home().root(), kPlanted), Files());
+  EXPECT_EQ(std::filesystem::last_write_time(newest), written);
+  for (const Seq last : before) {
+    Registry folded;
+    must(service().ledger->for_each({.last = last}, [&](const EventLine& event) {
+      folded.apply(Event(event));
+      return true;
+    }));
+    EXPECT_EQ(history.read(last), folded.save()) << last.value;
+  }
+}
+
 TEST_F(Erasing, ThatACrashCutsShortIsFinishedAtTheNextStart) {
   const std::string id = enroll();
   for (int i = 0; i < 2100; ++i) say(id, kPlanted);
@@ -137,38 +173,6 @@ TEST_F(Erasing, SurvivesACutThatTakesItsLogErased) {
   must(check_erasures(*copy));
   EXPECT_EQ(must(merkle::root_of(cut.value, copy->nodes())),
             must(merkle::root_of(cut.value, log().nodes())));
-}
-
-class Aging : public Erasing {
- protected:
-  Aging() : Erasing({.host_name = "here", .keep_words_for = std::chrono::days(10)}) {}
-
-  Json prompts_after(Duration time) {
-    pause(time);
-    finish_erasing();
-    Json prompts;
-    for (const Json& event : events({{"event_type", "prompt_submitted"}}))
-      prompts.push_back(event["data"]["prompt"]);
-    return prompts;
-  }
-};
-
-TEST_F(Aging, ErasesOnceADayByWhenThingsHappened) {
-  const std::string id = enroll();
-  must(await(say(id, "first")));
-  pause(2h);
-  must(await(say(id, "second")));
-  EXPECT_EQ(prompts_after(8 * 24h), json(R"(["first","second"])"));
-  must(call("report", {{"source", "hook"},
-                       {"kind", "event"},
-                       {"harness", {{"name", "claude"}, {"session_id", "one"}}},
-                       {"event_type", "prompt_submitted"},
-                       {"event_data", {{"prompt", "spooled"}}},
-                       {"occurred_at", format_time(FakeClock::kStart)}}));
-  EXPECT_EQ(prompts_after(47h), json(R"(["[ERASED]","second","[ERASED]"])"));
-  restart();
-  EXPECT_EQ(prompts_after(20h), json(R"(["[ERASED]","second","[ERASED]"])"));
-  EXPECT_EQ(prompts_after(5h), json(R"(["[ERASED]","[ERASED]","[ERASED]"])"));
 }
 
 // Every text that stands for words below has a "w:" in it.

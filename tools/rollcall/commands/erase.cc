@@ -1,10 +1,12 @@
 #include <fstream>
+#include <future>
 #include <iostream>
 
 #include <unistd.h>
 
 #include "core/base/text.h"
 #include "core/home/config.h"
+#include "core/os/progress.h"
 #include "net/api/operations/query_events.h"
 #include "net/api/replies/erasure.h"
 #include "tools/rollcall/cli/command.h"
@@ -131,13 +133,23 @@ Result<uint64_t> count_erased_after(DaemonLink& daemon, Seq after) {
   return count;
 }
 
+Result<std::string> erase_showing_progress(Invocation& invocation) {
+  auto pending = std::async(std::launch::async,
+                            [&] { return invocation.daemon.call("erase", invocation.args); });
+  Progress progress("Seconds spent getting the words out of the files", 0);
+  for (uint64_t seconds = 1; pending.wait_for(std::chrono::seconds(1)) != std::future_status::ready;
+       ++seconds)
+    progress.reach(seconds);
+  return pending.get();
+}
+
 // A request that is sent again after a crash finds its work done, and must not pass for one that
 // matched nothing.
 Status erase_and_show(Invocation& invocation, bool with_kept) {
   DaemonLink& daemon = invocation.daemon;
   const EventQuery latest{.limit = 1, .order = "desc"};
   const Seq before = record_of(TRY(daemon.call(api::query_events(), latest))).seq;
-  Json body = parse_stored(TRY(daemon.call("erase", invocation.args)));
+  Json body = parse_stored(TRY(erase_showing_progress(invocation)));
   const auto reply = json_as<ErasureReply>(body);
   const uint64_t count = TRY(count_erased_after(daemon, before));
   const LateErasure late{count - std::min(count, reply.erased)};
