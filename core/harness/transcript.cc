@@ -13,6 +13,16 @@ namespace {
 constexpr size_t kLooseChars = 32 * limits::kKiB;
 constexpr size_t kFoldersKept = 1000;
 constexpr size_t kRequestsLookedBack = 50;
+constexpr size_t kEntriesLeft = 20;
+constexpr size_t kMostRequestsLeft = 10'000;
+
+template <class Item>
+std::vector<Item> split_off(std::vector<Item>& items, size_t kept) {
+  const auto first = items.begin() + static_cast<ptrdiff_t>(kept);
+  std::vector<Item> rest(std::make_move_iterator(first), std::make_move_iterator(items.end()));
+  items.erase(first, items.end());
+  return rest;
+}
 
 void cut_loosely(std::string& text) {
   if (text.size() > kLooseChars) text = shorten(text, kLooseChars);
@@ -31,6 +41,56 @@ Timestamp Transcript::last_time() const {
   for (const Entry& entry : entries) last = std::max(last, entry.time);
   for (const Request& request : requests) last = std::max(last, request.time);
   return last;
+}
+
+size_t Transcript::held_bytes() const {
+  size_t bytes = entries.size() * sizeof(Entry) + requests.size() * sizeof(Request);
+  for (const Entry& entry : entries) {
+    if (const auto* work = events::as<events::Work>(entry.event)) bytes += work->command.size();
+    if (const auto* end = events::as<events::TurnEnded>(entry.event)) bytes += end->reply.size();
+    if (const auto* asked = events::as<events::Prompt>(entry.event); asked && asked->prompt)
+      bytes += asked->prompt->size();
+  }
+  return bytes;
+}
+
+Transcript TranscriptReader::take_first(size_t entries, size_t requests) {
+  std::vector<Transcript::Entry> later_entries = split_off(transcript.entries, entries);
+  std::vector<Transcript::Request> later_requests = split_off(transcript.requests, requests);
+  std::vector<Transcript::Entry> first_entries = std::exchange(transcript.entries, {});
+  std::vector<Transcript::Request> first_requests = std::exchange(transcript.requests, {});
+  Transcript taken = transcript;
+  taken.entries = std::move(first_entries);
+  taken.requests = std::move(first_requests);
+  transcript.entries = std::move(later_entries);
+  transcript.requests = std::move(later_requests);
+  for (Transcript::Request& request : transcript.requests)
+    request.entries_before -= std::min(request.entries_before, entries);
+  entries_taken_ += entries;
+  return taken;
+}
+
+Transcript TranscriptReader::take_beginning() {
+  const std::vector<Transcript::Entry>& entries = transcript.entries;
+  const size_t most = entries.size() - std::min(entries.size(), kEntriesLeft);
+  size_t count = most;
+  while (count > most / 2 && !events::as<events::TurnEnded>(entries[count - 1].event)) --count;
+  if (count == most / 2) count = most;
+
+  const std::vector<Transcript::Request>& requests = transcript.requests;
+  size_t made = 0;
+  while (made < requests.size() && requests[made].entries_before < count) ++made;
+  // Requests that come with no entries must not pile up either.
+  if (requests.size() - made > kMostRequestsLeft) made = requests.size() - kMostRequestsLeft;
+  Transcript taken = take_first(count, made);
+  taken.presumed_end.reset();
+  return taken;
+}
+
+Transcript TranscriptReader::take_rest() {
+  Transcript taken = take_first(transcript.entries.size(), transcript.requests.size());
+  transcript.presumed_end.reset();
+  return taken;
 }
 
 bool TranscriptReader::read(std::string_view record) {
@@ -162,6 +222,8 @@ void TranscriptReader::add_request(Transcript::Request request) {
                                            std::max<int64_t>(request.calls, 1));
   request.entries_before = transcript.entries.size();
   std::vector<Transcript::Request>& all = transcript.requests;
+  if (keeps == Keeps::kTurns && !all.empty() && all.back().entries_before == request.entries_before)
+    return;
   for (size_t i = all.size(); i > 0 && i + kRequestsLookedBack > all.size(); --i) {
     if (all[i - 1].id != request.id) continue;
     if (request.tokens.total() <= all[i - 1].tokens.total()) return;

@@ -36,6 +36,8 @@ struct Transcript {
   };
 
   Timestamp last_time() const;
+  // Roughly, of the memory that its entries and requests take.
+  size_t held_bytes() const;
   // Whether its count may still grow, since its answer is being written.
   bool is_unfinished(const Request& request) const {
     return !unfinished_request.empty() && request.id.starts_with(unfinished_request);
@@ -64,10 +66,11 @@ struct Transcript {
 // Takes a file's records in order. Each harness derives its own, which is its only parser.
 class TranscriptReader {
  public:
-  // Which entries are kept. All else is noted whichever it is.
+  // What is kept of the entries. All else is noted whichever it is.
   enum class Keeps {
     kNone,
-    kTurns,  // The prompts that begin them, and their ends, without words.
+    kTurns,  // The prompts that begin them, and their ends, without words; and their first
+             // requests.
     kAll,
   };
 
@@ -82,6 +85,11 @@ class TranscriptReader {
   virtual bool wants_shared_records() const { return false; }
   // Completes `entries`. All else is good at any time.
   virtual void finish() {}
+
+  // These two move entries and requests out of `transcript`, with a copy of all else. The first
+  // leaves those that later records may change, and ends with a turn if it can.
+  Transcript take_beginning();
+  Transcript take_rest();
 
   Transcript transcript;
   Observation seen;
@@ -111,12 +119,17 @@ class TranscriptReader {
   // One that is given again keeps its place, and takes the larger count.
   void add_request(Transcript::Request request);
 
+  // With those that were taken.
+  size_t entries_so_far() const { return entries_taken_ + transcript.entries.size(); }
+
   Timestamp time_;
 
  private:
+  Transcript take_first(size_t entries, size_t requests);
   void add_commits(const events::Work& call, std::string_view output);
 
   size_t folder_ = 0;
+  size_t entries_taken_ = 0;
   std::map<std::string, events::ToolFinished, std::less<>> open_calls_;
 };
 

@@ -43,6 +43,12 @@ std::vector<std::string> shared_records_in(const TranscriptFormat& format, const
   return records;
 }
 
+// Whether what was read of it is no longer its beginning.
+bool is_replaced(const TranscriptFollower::Member& member, const FileStamp& now) {
+  return member.offset > 0 && (now.inode != member.stamp.inode || now.size < member.offset ||
+                               (is_read_whole(member.name) && now != member.stamp));
+}
+
 void note_trouble(const Path& file, const Result<uint64_t>& skipped, const Transcript& transcript,
                   TranscriptFollower::Trouble& trouble) {
   trouble.skipped += skipped ? skipped.value() : 1;
@@ -93,56 +99,106 @@ TranscriptFollower::Member* TranscriptFollower::member_of(std::string_view agent
 }
 
 TranscriptFollower::Trouble TranscriptFollower::read_on(int64_t pid) {
-  Trouble trouble = read(kBytesPerLook);
+  Trouble trouble;
+  is_behind_ = false;
+  drop_inner_members();
+  if (format_.schemas.empty()) {
+    read_file(members[0], kBytesPerLook, trouble);
+    for (const Path& helper : helper_files(trouble))
+      read_file(member_named(helper), kBytesPerLook, trouble);
+  } else {
+    read_database(trouble);
+  }
   read_process_file(pid);
   complete_helpers();
   return trouble;
 }
 
-TranscriptFollower::Trouble TranscriptFollower::read_to_end(SharedRecords& shared) {
-  Trouble trouble = read(kToTheEnd);
-  if (TranscriptReader& reader = *members[0].reader;
-      keeps_ == Keeps::kAll && reader.wants_shared_records()) {
-    const Path folder = source_.file.parent_path();
-    if (!shared.contains(folder)) shared[folder] = shared_records_in(format_, folder);
-    for (const std::string& record : shared[folder]) reader.read(record);
+TranscriptFollower::Piece TranscriptFollower::read_piece(SharedRecords& shared,
+                                                         size_t most_held_bytes) {
+  Piece piece;
+  drop_inner_members();
+  if (format_.schemas.empty()) {
+    read_files_once(shared, most_held_bytes, piece.trouble);
+  } else {
+    read_database(piece.trouble);
+    for (const Member& member : members) member.reader->finish();
+    members_ended_ = members.size();
   }
-  for (const Member& member : members) member.reader->finish();
+  piece.is_last = members_ended_ == members.size();
   complete_helpers();
-  return trouble;
+  for (size_t i = 0; i < members.size(); ++i) {
+    TranscriptReader& reader = *members[i].reader;
+    if (i > 0 && reader.transcript.held_bytes() == 0) continue;
+    const bool has_ended = members[i].name.empty() ? members_ended_ > 0 : i < members_ended_;
+    piece.parts.push_back({has_ended ? reader.take_rest() : reader.take_beginning(), has_ended});
+  }
+  has_given_piece_ = true;
+  return piece;
 }
 
-TranscriptFollower::Trouble TranscriptFollower::read(int64_t most) {
-  Trouble trouble;
-  is_behind_ = false;
+// Each to its end before the next.
+void TranscriptFollower::read_files_once(SharedRecords& shared, size_t most_held_bytes,
+                                         Trouble& trouble) {
+  do {
+    Member& member = members[members_ended_];
+    const FileStamp stamp = stamp_of(member.name).value_or(member.stamp);
+    if (has_given_piece_ && is_replaced(member, stamp)) {
+      note_trouble(member.name, invalid("It was replaced while it was read"), own(), trouble);
+      members_ended_ = members.size();
+      return;
+    }
+    if (stamp.size - member.offset > kBytesPerLook && !is_read_whole(member.name)) {
+      const int64_t start = member.offset;
+      read_file(member, kBytesPerLook, trouble);
+      if (member.offset > start) continue;
+    }
+    // Only this takes a last line that has no newline.
+    read_file(member, kToTheEnd, trouble);
+    if (members_ended_ == 0) read_shared_records(shared);
+    member.reader->finish();
+    ++members_ended_;
+    if (members_ended_ > 1) continue;
+    for (const Path& helper : helper_files(trouble)) members.push_back(new_member(helper));
+  } while (members_ended_ < members.size() && held_bytes() < most_held_bytes);
+}
+
+void TranscriptFollower::read_shared_records(SharedRecords& shared) {
+  TranscriptReader& reader = *members[0].reader;
+  if (keeps_ != Keeps::kAll || !reader.wants_shared_records()) return;
+  const Path folder = source_.file.parent_path();
+  if (!shared.contains(folder)) shared[folder] = shared_records_in(format_, folder);
+  for (const std::string& record : shared[folder]) reader.read(record);
+}
+
+size_t TranscriptFollower::held_bytes() const {
+  size_t bytes = 0;
+  for (const Member& member : members) bytes += member.transcript().held_bytes();
+  for (const auto& inner : members[0].reader->inner) bytes += inner->transcript.held_bytes();
+  return bytes;
+}
+
+// `complete_helpers` puts them back, with any new ones.
+void TranscriptFollower::drop_inner_members() {
   std::erase_if(members, [&](const Member& member) {
     return member.name.empty() && &member != members.data();
   });
-  if (format_.schemas.empty()) {
-    read_files(most, trouble);
-  } else {
-    read_database(trouble);
-  }
-  return trouble;
 }
 
-void TranscriptFollower::read_files(int64_t most, Trouble& trouble) {
-  read_file(members[0], most, trouble);
-  if (!format_.helpers || own().session_id.empty() || keeps_ == Keeps::kTurns) return;
+std::set<Path> TranscriptFollower::helper_files(Trouble& trouble) const {
+  if (!format_.helpers || own().session_id.empty() || keeps_ == Keeps::kTurns) return {};
   const Path folder = format_.helpers(source_.file, own().session_id);
   std::error_code error;
-  for (const Path& helper : helpers_in(folder, error))
-    read_file(member_named(helper), most, trouble);
+  std::set<Path> files = helpers_in(folder, error);
   if (error == std::errc::permission_denied)
     note_trouble(folder, invalid("Cannot list it: {}", error.message()), own(), trouble);
+  return files;
 }
 
 void TranscriptFollower::read_file(Member& member, int64_t most, Trouble& trouble) {
   const Path file = member.name;
   if (const std::optional<FileStamp> stamp = stamp_of(file)) {
-    const bool is_replaced = stamp->inode != member.stamp.inode || stamp->size < member.offset ||
-                             (is_read_whole(file) && stamp != member.stamp);
-    if (is_replaced && member.offset > 0) member = new_member(file);
+    if (is_replaced(member, *stamp)) member = new_member(file);
     member.stamp = *stamp;
   }
   if (member.offset < member.stamp.size) {

@@ -2,6 +2,8 @@
 // way from a harness's files to its reader: an import follows from the start to the end.
 #pragma once
 
+#include <set>
+
 #include "core/home/exclusion.h"
 #include "core/home/transcript_files.h"
 #include "net/transcripts/database.h"
@@ -37,14 +39,26 @@ class TranscriptFollower {
     std::vector<Unreadable> in_part;     // Those with the records that were skipped.
   };
 
+  // As much as is worth holding in memory at once. Nearly every conversation is one piece.
+  struct Piece {
+    struct Part {
+      Transcript transcript;
+      bool is_its_end = false;
+    };
+
+    std::vector<Part> parts;  // Its own comes first, even if that has nothing more.
+    Trouble trouble;
+    bool is_last = false;
+  };
+
   TranscriptFollower(const Harness& harness, TranscriptSource source, Keeps keeps);
 
   // What has been added since the last time, or the next part of that if `is_behind` afterwards.
   // `pid` is the harness's, if that is known.
   Trouble read_on(int64_t pid);
   bool is_behind() const { return is_behind_; }
-  // The rest of it. Nothing can be read after that.
-  Trouble read_to_end(SharedRecords& shared);
+  // Instead of that, to read it once. The members keep nothing of what they give.
+  Piece read_piece(SharedRecords& shared, size_t most_held_bytes = SIZE_MAX);
 
   const TranscriptSource& source() const { return source_; }
   Transcript& own() const { return members[0].transcript(); }
@@ -53,8 +67,11 @@ class TranscriptFollower {
   std::vector<Member> members;  // Its own comes first.
 
  private:
-  Trouble read(int64_t most);
-  void read_files(int64_t most, Trouble& trouble);
+  void drop_inner_members();
+  std::set<Path> helper_files(Trouble& trouble) const;
+  void read_files_once(SharedRecords& shared, size_t most_held_bytes, Trouble& trouble);
+  void read_shared_records(SharedRecords& shared);
+  size_t held_bytes() const;
   void read_file(Member& member, int64_t most, Trouble& trouble);
   void read_database(Trouble& trouble);
   Result<std::vector<StoredSession>> find_in_database();
@@ -67,6 +84,8 @@ class TranscriptFollower {
   TranscriptSource source_;
   const Keeps keeps_;
   bool is_behind_ = false;
+  size_t members_ended_ = 0;  // By `read_piece`, in order.
+  bool has_given_piece_ = false;
   FileStamp process_stamp_;
   std::map<Timestamp, std::string> models_;  // When its own changed.
 };

@@ -34,9 +34,12 @@ class Import : public std::enable_shared_from_this<Import> {
 
   void start() {
     head_ = writes_.committer.last_queued();
-    planner_.emplace(ImportPlanner::Setting{harness_, writes_.ledger, writes_.config, writes_.gate,
-                                            request_, writes_.committer.now(),
-                                            hooked_sessions(writes_.committer.ahead())});
+    const std::optional<Duration> kept_for = writes_.config.keep_words_for;
+    const Timestamp wordless_until =
+        kept_for ? writes_.committer.words_are_kept_from(*kept_for) : Timestamp::min();
+    planner_.emplace(ImportPlanner::Setting{
+        harness_, writes_.ledger, writes_.config, writes_.gate, request_, writes_.committer.now(),
+        writes_.committer.log_time(), wordless_until, hooked_sessions(writes_.committer.ahead())});
     after_sync({}, &Import::list_sources);
   }
 
@@ -48,13 +51,15 @@ class Import : public std::enable_shared_from_this<Import> {
 
   void after_sync(std::vector<Draft> drafts, void (Import::*next)()) {
     writes_.append(std::move(drafts), [self = shared_from_this(), next](const Result<Seq>& synced) {
-      synced ? (*self.*next)() : self->end(synced.error());
+      if (!synced) return self->end(synced.error());
+      (*self.*next)();
     });
   }
 
   void on_worker(std::function<Status()> job, void (Import::*next)()) {
     jobs_.worker.run(std::move(job), [self = shared_from_this(), next](const Status& done) {
-      done ? (*self.*next)() : self->end(done.error());
+      if (!done) return self->end(done.error());
+      (*self.*next)();
     });
   }
 
@@ -75,9 +80,13 @@ class Import : public std::enable_shared_from_this<Import> {
   }
 
   void note_outcome(const TranscriptSource& source, const ImportPlan& plan) {
+    if (plan.put_off && plan.has_more) {
+      planner_->leave_source();
+      ++next_source_;
+    }
     if (plan.put_off) return reply_.put_off.push_back(source.file);
     reply_.skipped += plan.skipped;
-    reply_.held_back += plan.holds_words_back ? 1 : 0;
+    if (plan.holds_words_back) held_back_.insert(pending_.front().source);
     if (plan.stamp) stamps_.push_back(*plan.stamp);
     for (const Unreadable& one : plan.unreadable) {
       if (reply_.unreadable.empty() || reply_.unreadable.back() != one)
@@ -87,6 +96,7 @@ class Import : public std::enable_shared_from_this<Import> {
 
   void read_next() {
     if (next_source_ == sources_.size()) return look_for_running();
+    if (planner_->is_amid_source()) head_ = writes_.committer.last_queued();
     on_worker([this] { return plan_some(); }, &Import::commit_next);
   }
 
@@ -105,6 +115,7 @@ class Import : public std::enable_shared_from_this<Import> {
                 {next_source_, planner_->plan(index_reader, sources_[next_source_])});
             for (const ImportedPart& part : pending_.back().plan.parts)
               events += part.drafts.size();
+            if (planner_->is_amid_source()) break;
           }
         });
   }
@@ -120,12 +131,24 @@ class Import : public std::enable_shared_from_this<Import> {
     ImportedPart& part = plan.parts[next_part_++];
     if (!part.is_overhead && counted_.insert(part.facts.harness.session_id).second)
       ++reply_.conversations;
+    // A dry run has not registered it, and must not count that twice.
+    if (request_.dry_run && part.is_continued) {
+      reply_.events += part.drafts.size();
+      return;
+    }
     Result<Decision> decision =
         decide_import(writes_.committer.ahead(), std::move(part), writes_.queue.world());
     plan.put_off = !decision;
     if (!decision) return;
     reply_.events += decision.value().drafts.size();
     if (!request_.dry_run) std::ranges::move(decision.value().drafts, std::back_inserter(drafts_));
+  }
+
+  Status check_room() const {
+    constexpr uint64_t kBytesPerEvent = 2000;
+    return writes_.ledger.log().check_room(
+        "The import has stopped, and can be run again. It",
+        std::min(drafts_.size(), kImportedAtOnce) * kBytesPerEvent);
   }
 
   // Each part is queued before the next is decided, and each sync takes a bounded number.
@@ -135,6 +158,10 @@ class Import : public std::enable_shared_from_this<Import> {
       if (drafts_.empty()) decide_next();
       const auto end = drafts_.begin() + std::min<ptrdiff_t>(std::ssize(drafts_), kImportedAtOnce);
       if (end == drafts_.begin()) continue;
+      if (const Status room = check_room(); !room) {
+        failure_ = room.error();
+        break;
+      }
       queued += static_cast<size_t>(end - drafts_.begin());
       writes_.append({std::make_move_iterator(drafts_.begin()), std::make_move_iterator(end)},
                      [self = shared_from_this()](const Result<Seq>& synced) {
@@ -192,7 +219,10 @@ class Import : public std::enable_shared_from_this<Import> {
     after_sync(std::move(drafts), &Import::answer);
   }
 
-  void answer() { end(encode(reply_)); }
+  void answer() {
+    reply_.held_back = held_back_.size();
+    end(encode(reply_));
+  }
 
   void end(Result<std::string> outcome) {
     respond_(std::move(outcome));
@@ -215,6 +245,7 @@ class Import : public std::enable_shared_from_this<Import> {
   std::optional<Error> failure_;
   std::vector<int64_t> stamps_;
   std::set<std::string> counted_;
+  std::set<size_t> held_back_;  // Sources.
   std::map<InstanceId, TerminalCandidate> running_;
   api::ImportReply reply_;
 };

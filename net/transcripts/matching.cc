@@ -55,14 +55,14 @@ const Transcript::Entry* Matcher::take_nearest(const std::string& likeness, Time
   return nullptr;
 }
 
-void Matcher::claim(const Event& recorded) {
+bool Matcher::claim(const Event& recorded) {
   const std::string type(recorded.type);
-  if (!open_.contains(type)) return;
+  if (!open_.contains(type)) return false;
   const Timestamp time = recorded.moment();
   const auto* call_end = recorded.as<events::ToolFinished>();
   if (call_end && call_end->amends != Seq{}) {
     amended_.insert(call_end->amends);
-    return;
+    return false;
   }
   const Entry* taken = nullptr;
   if (recorded.is<events::TurnEnded>()) {
@@ -81,6 +81,7 @@ void Matcher::claim(const Event& recorded) {
   if (taken && !recorded.as<events::Finding>()) last_taken_ = taken;
   if (taken && call_end && call_end->command.empty() && call_end->files.empty())
     bare_[taken] = recorded.seq;
+  return taken != nullptr;
 }
 
 std::optional<Seq> Matcher::recorded_bare(const Transcript::Entry& entry) const {

@@ -15,8 +15,8 @@ class Matcher {
  public:
   // Each transcript's entries, in order. They must outlast this.
   void add(std::span<const Transcript::Entry> entries);
-  // An instance's events, in the log's order.
-  void claim(const Event& recorded);
+  // An instance's events, in the log's order. True if it has found its entry.
+  bool claim(const Event& recorded);
   bool is_recorded(const Transcript::Entry& entry) const { return taken_.contains(&entry); }
   // For the end of a call that was recorded with neither command nor files: that event.
   std::optional<Seq> recorded_bare(const Transcript::Entry& entry) const;

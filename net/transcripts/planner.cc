@@ -15,6 +15,8 @@ using Request = Transcript::Request;
 // After this long, a turn that nothing ends is taken to be over.
 constexpr std::chrono::minutes kTurnGoesOn(10);
 constexpr std::chrono::seconds kHookOnItsWay(5);
+// Matching and drafting a piece takes a few times as much.
+constexpr size_t kBytesInPiece = 8 * limits::kMiB;
 
 bool ends_turn(const Entry& entry) {
   return std::holds_alternative<events::TurnEnded>(entry.event);
@@ -44,33 +46,38 @@ Result<FileStamp> stamp_of_source(const TranscriptFormat& format, const Transcri
 class ImportPlanner::ConversationPlanner {
  public:
   ConversationPlanner(ImportPlanner& planner, const history::IndexReader& index_reader,
-                      TranscriptFollower& follower, ImportPlan& plan)
-      : planner_(planner), index_reader_(index_reader), follower_(follower), plan_(plan) {}
+                      TranscriptFollower::Piece& piece, ImportPlan& plan)
+      : planner_(planner), index_reader_(index_reader), piece_(piece), plan_(plan) {}
 
-  // False if it held back what may still change.
-  bool run() {
-    const Exclusion& exclusion = setting_.config.exclusion;
-    if (own_.folders.empty() && !exclusion.empty()) {
-      if (own_.last_time() == Timestamp()) return true;
+  // False if the conversation is not to be imported, or not now.
+  bool may_begin() {
+    if (own_.folders.empty() && !setting_.config.exclusion.empty()) {
+      if (own_.last_time() == Timestamp()) return false;
       ++plan_.skipped;
       plan_.unreadable.push_back(
-          {follower_.source().file, "It does not name its folder, which may be an excluded one"});
+          {file(), "It does not name its folder, which may be an excluded one"});
+      reading_.is_settled = false;
       return false;
     }
-    if (is_excluded(place_of(own_, 0).cwd)) return true;
+    if (is_excluded(place_of(own_, 0).cwd)) return false;
     if (must_wait()) {
       plan_.put_off = true;
+      reading_.is_settled = false;
       return false;
     }
-    for (const TranscriptFollower::Member& member : follower_.members) {
-      settle(member.transcript());
-      drop_inherited(member.transcript());
-      matcher_.add(member.transcript().entries);
+    reading_.was_known = !subjects_.empty();
+    return true;
+  }
+
+  void run() {
+    for (auto& [transcript, is_its_end] : piece_.parts) {
+      if (is_its_end) settle(transcript);
+      for (Entry& entry : transcript.entries) entry.time = std::min(entry.time, setting_.log_time);
+      drop_inherited(transcript);
+      matcher_.add(transcript.entries);
     }
     read_recorded();
-    for (const TranscriptFollower::Member& member : follower_.members)
-      add_part(member.transcript());
-    return is_settled_;
+    for (TranscriptFollower::Piece::Part& part : piece_.parts) add_part(part.transcript);
   }
 
  private:
@@ -79,11 +86,7 @@ class ImportPlanner::ConversationPlanner {
     Workplace workplace;
   };
 
-  // Where an instance's present title came from.
-  struct StoredTitle {
-    bool is_imported = false;  // By a harness's word, and not a person's.
-    std::optional<bool> first_prompt_has_attachment;
-  };
+  const Path& file() const { return reading_.follower.source().file; }
 
   const Place& place_of(const Transcript& transcript, size_t folder) {
     const std::string cwd = transcript.folders.empty() ? "" : transcript.folders[folder];
@@ -120,18 +123,17 @@ class ImportPlanner::ConversationPlanner {
     const bool is_hooked = setting_.hooked.contains(own_.session_id);
     if (is_quiet && !is_hooked && transcript.presumed_end)
       entries.push_back(*transcript.presumed_end);
-    if (is_open && !is_quiet) is_settled_ = false;
+    if (is_open && !is_quiet) reading_.is_settled = false;
     const size_t size = entries.size();
     while (is_hooked && !entries.empty() &&
            (!ends_turn(entries.back()) ||
             std::chrono::abs(setting_.now - entries.back().time) < kHookOnItsWay))
       entries.pop_back();
-    if (entries.size() < size) is_settled_ = false;
+    if (entries.size() < size) reading_.is_settled = false;
     std::erase_if(transcript.requests, [&](const Request& request) {
       return is_open && transcript.is_unfinished(request) &&
              std::chrono::abs(setting_.now - request.time) < std::chrono::minutes(1);
     });
-    for (Entry& entry : entries) entry.time = std::min(entry.time, setting_.now);
   }
 
   // A copy begins with its origin's turns. If that is nowhere to be had, they are its own.
@@ -165,21 +167,28 @@ class ImportPlanner::ConversationPlanner {
     for (const history::Subject& one : subjects_of(own_.forked_from)) {
       if (one.agent_id.empty()) origin_ = one;
     }
+    Timestamp earliest = Timestamp::max();
+    Timestamp latest;
+    std::set<std::string> agents;
+    for (const TranscriptFollower::Piece::Part& part : piece_.parts) {
+      agents.insert(part.transcript.agent_id);
+      for (const Entry& entry : part.transcript.entries) earliest = std::min(earliest, entry.time);
+      latest = std::max(latest, part.transcript.last_time());
+    }
+    reading_.recorded.begin_piece(earliest, latest, piece_.is_last);
     for (const history::Subject& subject : subjects_) {
-      if (!follower_.member_of(subject.agent_id)) continue;
-      or_give_up(setting_.ledger.for_each({.instance_id = subject.id}, [&](const EventLine& line) {
-        const Event event(line);
-        matcher_.claim(event);
-        note_title(event, titles_[subject.id]);
-        if (const auto* usage = event.as<events::Usage>()) add_shortfall(*usage, event.moment());
-        return true;
-      }));
+      if (!agents.contains(subject.agent_id)) continue;
+      or_give_up(reading_.recorded.offer(
+          subject.id, [&](const Event& event) { note_title(event, reading_.titles[subject.id]); },
+          [&](const Event& event) {
+            if (const auto* usage = event.as<events::Usage>())
+              add_shortfall(*usage, event.moment());
+            return matcher_.claim(event);
+          }));
     }
     // The log does not keep what an erasure sought, and that may be in what it lacks.
-    if (!subjects_.empty() && !setting_.request.words_again)
+    if (reading_.was_known && !setting_.request.words_again)
       held_back_until_ = index_reader_.last_erasure_by_hand().value_or(held_back_until_);
-    if (const auto kept_for = setting_.config.keep_words_for)
-      wordless_until_ = setting_.now - *kept_for;
   }
 
   void note_title(const Event& event, StoredTitle& stored) const {
@@ -225,7 +234,7 @@ class ImportPlanner::ConversationPlanner {
         .project = shorten(fit(place_of(own_, 0).workplace.project, 200), limits::kProjectChars),
         .type = "PS",
         .harness = {std::string(setting_.harness.name), own_.session_id, fit(place.cwd, 4096),
-                    fit(follower_.source().file, 4096)},
+                    fit(file(), 4096)},
         .agent_id = transcript.agent_id};
     // The repository is as it is today, and the branch as it was then.
     const GitFacts& now = place.workplace.git;
@@ -255,7 +264,7 @@ class ImportPlanner::ConversationPlanner {
       if (one.agent_id == transcript.agent_id) known = &one;
     }
     ImportedPart part{known ? known->id : InstanceId()};
-    part.ended = std::min(transcript.last_time(), setting_.now);
+    part.ended = std::min(transcript.last_time(), setting_.log_time);
     part.begun = entries.empty() ? part.ended : entries[0].time;
     if (entries.empty() && transcript.requests.empty()) return;
     part.is_overhead = own_.is_overhead;
@@ -271,7 +280,7 @@ class ImportPlanner::ConversationPlanner {
         [&](const Request& request) {
           return turns[std::min(request.entries_before, entries.size())];
         },
-        setting_.gate, setting_.now);
+        setting_.gate, setting_.log_time);
     const Path root = known ? Path(known->root())
                       : part.facts.git && !part.facts.git->worktree.empty()
                           ? Path(part.facts.git->worktree)
@@ -299,7 +308,8 @@ class ImportPlanner::ConversationPlanner {
       return std::pair(draft.occurred_at, std::holds_alternative<events::Usage>(draft.body));
     });
     if (new_title) part.drafts.push_back(*new_title);
-    planner_.planned_.emplace(own_.session_id, transcript.agent_id);
+    const bool is_new = planner_.planned_.emplace(own_.session_id, transcript.agent_id).second;
+    part.is_continued = !is_new && !reading_.is_at_first_piece;
     // The harness's own requests are its conversation's.
     const auto whole =
         std::ranges::find(plan_.parts, transcript.agent_id,
@@ -315,7 +325,7 @@ class ImportPlanner::ConversationPlanner {
   // to go by its first prompt.
   std::optional<std::string> better_title(const Transcript& transcript,
                                           const history::Subject& known) {
-    const StoredTitle& stored = titles_[known.id];
+    const StoredTitle& stored = reading_.titles[known.id];
     if (!known.given_title.empty() && !stored.is_imported && !transcript.named) return std::nullopt;
     if (std::string title = fit_title(transcript.title); !title.empty()) return title;
     if (stored.first_prompt_has_attachment == true) {
@@ -348,50 +358,76 @@ class ImportPlanner::ConversationPlanner {
   ImportPlanner& planner_;
   const Setting& setting_ = planner_.setting_;
   const history::IndexReader& index_reader_;
-  TranscriptFollower& follower_;
+  Reading& reading_ = *planner_.reading_;
+  TranscriptFollower::Piece& piece_;
   ImportPlan& plan_;
-  Transcript& own_ = follower_.own();
+  Transcript& own_ = piece_.parts[0].transcript;
   const std::vector<history::Subject> subjects_ = subjects_of(own_.session_id);
   std::optional<history::Subject> origin_;
   std::map<std::string, Place> places_;
   Matcher matcher_;
   std::map<int64_t, std::pair<Transcript*, events::Tokens>> counted_;  // Requests in the log.
-  std::map<InstanceId, StoredTitle> titles_;
-  Timestamp wordless_until_ = Timestamp::min();
+  const Timestamp wordless_until_ = setting_.wordless_until;
   Timestamp held_back_until_ = Timestamp::min();
-  bool is_settled_ = true;
 };
 
 ImportPlan ImportPlanner::plan(const history::IndexReader& index_reader,
                                const TranscriptSource& source) {
-  const Result<FileStamp> known = stamp_of_source(setting_.harness.transcripts, source);
-  if (!known) return {.skipped = 1, .unreadable = {{source.file, known.error().message}}};
-  const Timestamp since = setting_.request.since.value_or(Timestamp::min());
-  const int64_t stamp = stamp_of_reading(source, known.value(), setting_.config.exclusion,
-                                         setting_.request.words_again ? 1 : 0);
-  if (known.value().modified < since || index_reader.has_read(stamp)) return {};
-  TranscriptFollower follower(setting_.harness, source, TranscriptReader::Keeps::kAll);
-  const TranscriptFollower::Trouble trouble = follower.read_to_end(shared_records_);
-  ImportPlan plan{.skipped = trouble.skipped, .unreadable = trouble.unreadable};
-  const Transcript& own = follower.own();
-  if (own.last_time() < since) return plan;
-  std::ranges::copy(trouble.in_part, std::back_inserter(plan.unreadable));
+  if (reading_) {
+    makers_.clear();  // The index has them by now.
+  } else {
+    const Result<FileStamp> known = stamp_of_source(setting_.harness.transcripts, source);
+    if (!known) return {.skipped = 1, .unreadable = {{source.file, known.error().message}}};
+    const int64_t stamp = stamp_of_reading(source, known.value(), setting_.config.exclusion,
+                                           setting_.request.words_again ? 1 : 0);
+    if (known.value().modified < setting_.request.since || index_reader.has_read(stamp)) return {};
+    reading_.emplace(Reading{{setting_.harness, source, TranscriptReader::Keeps::kAll},
+                             RecordedEvents(setting_.ledger),
+                             stamp});
+  }
+  ImportPlan plan = plan_piece(index_reader);
+  reading_->is_at_first_piece = false;
+  if (plan.has_more) return plan;
+  if (reading_->is_settled) plan.stamp = reading_->stamp;
+  reading_.reset();
+  return plan;
+}
+
+bool ImportPlanner::has_storable_ids(const TranscriptFollower::Piece& piece) const {
   const auto is_name = [&](const std::string& id) {
     return id.size() <= 200 && setting_.gate.redactor().redact(id) == id;
   };
-  const auto is_unfit = [&](const TranscriptFollower::Member& member) {
-    return !is_name(member.transcript().agent_id);
-  };
-  const bool is_conversation = !own.session_id.empty() && is_name(own.session_id) &&
-                               std::ranges::none_of(follower.members, is_unfit);
-  if (!is_conversation && own.last_time() != Timestamp()) {
-    ++plan.skipped;
-    plan.unreadable.push_back({source.file, "It has no session id that can be stored"});
+  const std::string& session_id = piece.parts[0].transcript.session_id;
+  return !session_id.empty() && is_name(session_id) &&
+         std::ranges::all_of(piece.parts, [&](const TranscriptFollower::Piece::Part& part) {
+           return is_name(part.transcript.agent_id);
+         });
+}
+
+ImportPlan ImportPlanner::plan_piece(const history::IndexReader& index_reader) {
+  TranscriptFollower::Piece piece = reading_->follower.read_piece(shared_records_, kBytesInPiece);
+  ImportPlan plan{.skipped = piece.trouble.skipped, .unreadable = piece.trouble.unreadable};
+  reading_->is_settled &= plan.unreadable.empty();
+  const bool is_first = reading_->is_at_first_piece;
+  const Timestamp last_time = piece.parts[0].transcript.last_time();
+  // A long one goes by its file's time alone, since its end has not been read yet.
+  if (is_first && piece.is_last && last_time < setting_.request.since) {
+    reading_->is_settled = false;
     return plan;
   }
-  const bool is_settled =
-      !is_conversation || ConversationPlanner(*this, index_reader, follower, plan).run();
-  if (is_settled && trouble.unreadable.empty()) plan.stamp = stamp;
+  std::ranges::copy(piece.trouble.in_part, std::back_inserter(plan.unreadable));
+  if (!has_storable_ids(piece)) {
+    if (is_first && last_time == Timestamp()) return plan;
+    ++plan.skipped;
+    plan.unreadable.push_back(
+        {reading_->follower.source().file, "It has no session id that can be stored"});
+    reading_->is_settled = false;
+    return plan;
+  }
+  ConversationPlanner conversation(*this, index_reader, piece, plan);
+  if (is_first && !conversation.may_begin()) return plan;
+  conversation.run();
+  plan.has_more = !piece.is_last;
   return plan;
 }
 

@@ -109,8 +109,9 @@ Result<TranscriptVerdict> StoreSurvey::verdict_on(const Harness& harness, const 
   if (ledger_.is_closing()) return stopping();
   TranscriptFollower follower(harness, candidate.source, TranscriptReader::Keeps::kTurns);
   SharedRecords none;
-  const TranscriptFollower::Trouble trouble = follower.read_to_end(none);
-  const Transcript& transcript = follower.own();
+  const TranscriptFollower::Piece whole = follower.read_piece(none);
+  const TranscriptFollower::Trouble& trouble = whole.trouble;
+  const Transcript& transcript = whole.parts[0].transcript;
   std::ranges::copy(trouble.unreadable, std::back_inserter(check.unreadable));
   TranscriptVerdict verdict{.stamp = stamp, .version = shorten(transcript.version, 50)};
   if (transcript.last_time() > setup.since) {

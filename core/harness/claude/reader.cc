@@ -203,7 +203,7 @@ class ClaudeReader : public TranscriptReader {
     }
     // What a built-in command prints. That shows that the command was no prompt.
     if (text.starts_with("<local-command-")) {
-      if (transcript.entries.size() == after_command_) transcript.entries.pop_back();
+      if (entries_so_far() == after_command_) transcript.entries.pop_back();
       after_command_.reset();
       return;
     }
@@ -212,7 +212,7 @@ class ClaudeReader : public TranscriptReader {
     const std::string_view name = trim(inside_tag(text, "command-name"));
     if (name.empty() || keeps == Keeps::kNone) return;
     add_prompt(trim(fmt::format("{} {}", name, inside_tag(text, "command-args"))));
-    after_command_ = transcript.entries.size();
+    after_command_ = entries_so_far();
   }
 
   void read_attachment(JsonView attachment) {
