@@ -1,5 +1,6 @@
 // Backup, restore, and what becomes of a damaged log.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { truncateSync, writeFileSync } from 'node:fs';
@@ -76,6 +77,27 @@ test('a backup taken under writes restores as a new history', async (t) => {
   assertRefused(await api.post('/v1/log/backup', { dir: `${dir}2` }), 'forbidden', 'socket');
   await daemon.stop();
   assertFailed(await box.run(rollcalld, ['restore', dir]), /has a log already/);
+});
+
+test('a backup that a kill has cut short can be made again in its folder', async (t) => {
+  const { box, daemon, api } = await withDaemon(t);
+  const { instance_id: id } = await api.register();
+  // The settings are copied last, and reading a pipe that nobody writes blocks.
+  const config = join(box.home, 'config.toml');
+  execFileSync('mkfifo', [config]);
+  const dir = join(box.root, 'backup');
+  const doomed = box.spawn(rollcall, ['backup', dir]);
+  await eventually(() => assert.ok(existsSync(join(dir, 'signing-key'))));
+  await Promise.all([doomed.kill('SIGKILL'), daemon.kill()]);
+  rmSync(config);
+  assert.ok(existsSync(join(dir, 'backup-unfinished')));
+
+  await (await startDaemon(box)).api.emit(id, 'note', { text: 'later' });
+  await cliText(box, ['backup', dir]);
+  assertFailed(await cli(box, ['backup', dir]), /not empty/);
+  const fresh = new Sandbox(t);
+  assert.equal((await fresh.run(rollcalld, ['restore', dir])).code, 0);
+  assert.equal((await (await startDaemon(fresh)).api.events({ event_type: 'note' })).length, 1);
 });
 
 test('a backup is not a home, and a damaged one is not restored', async (t) => {
