@@ -136,6 +136,8 @@ void add_process_metrics(Catalogue& all, const Metrics& from) {
       .series(measured.lock_seconds);
   all.metric("unread_records_total", "Records in harnesses' own files that could not be read.")
       .series(measured.unread_records);
+  all.metric("unshown_notices", "Notices that found no desktop or tmux, since one last did.")
+      .series(measured.unshown_notices);
   all.metric("disk_free_bytes", "Room on the home's disk.")
       .series(from.home.free_bytes().value_or(0));
 }

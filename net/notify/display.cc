@@ -26,8 +26,14 @@ Status show_in_tmux(const std::string& socket, const Notice& notice) {
   const std::string line =
       boost::replace_all_copy(tmux_literal(notice.heading + ": " + notice.text), "%", "%%");
   const std::string clients = TRY(run_tmux(socket, {"list-clients", "-F", "#{client_name}"}));
-  for (const std::string& client : split(clients, '\n'))
-    TRY(run_tmux(socket, {"display-message", "-d", "5000", "-c", client, "--", line}));
+  if (trim(clients).empty()) return fail(Code::kUnavailable, "Nobody is attached to tmux");
+  for (const std::string& client : split(clients, '\n')) {
+    if (run_tmux(socket, {"display-message", "-d", "5000", "-c", client, "--", line})) continue;
+    // tmux 3.2 refuses -c, and earlier ones -d. Without them, the client used last shows it.
+    if (!run_tmux(socket, {"display-message", "-d", "5000", "--", line}))
+      TRY(run_tmux(socket, {"display-message", "--", line}));
+    break;
+  }
   return ok();
 }
 
@@ -60,9 +66,11 @@ Notice notice_of(std::string_view reason, const Instances& instances, const Regi
 
 Status display(const Notice& notice) {
   if (show_on_desktop(notice)) return ok();
+  bool is_shown = false;
   for (const std::string& socket : notice.tmux_sockets)
-    static_cast<void>(show_in_tmux(socket, notice));
-  return ok();
+    is_shown |= show_in_tmux(socket, notice).has_value();
+  if (is_shown) return ok();
+  return fail(Code::kUnavailable, "Neither notify-send nor tmux could show it");
 }
 
 }  // namespace rollcall

@@ -15,7 +15,7 @@ struct Notice {
 };
 
 Notice notice_of(std::string_view reason, const Instances& instances, const Registry& registry);
-// It blocks for a few seconds at most.
+// Fails if nobody can have seen it. It blocks for a few seconds at most.
 Status display(const Notice& notice);
 
 }  // namespace rollcall

@@ -39,9 +39,10 @@ std::optional<Timestamp> change_of(const Instance& instance, std::string_view re
 
 }  // namespace
 
-Notifier::Notifier(const Home& home, const Hosts& hosts, Post post)
+Notifier::Notifier(const Home& home, const Hosts& hosts, Measurements& measured, Post post)
     : file_(home.notified()),
       hosts_(hosts),
+      measured_(measured),
       told_(decode<Told>(read_trimmed(file_))),
       worker_("notices", Worker::Priority::kLow, std::move(post)) {
   // What was so before notices were asked for is no news.
@@ -54,6 +55,8 @@ void Notifier::tick() {
   const NotifyConfig& config = hosts_.config.notify;
   const Told before = told_;
   for (const std::string& reason : config.on) {
+    // Or a clock that was once ahead would silence all until that date.
+    told_[reason] = true_date(told_[reason], hosts_.clock.wall());
     std::multimap<Timestamp, const Instance*> changes;
     for (const Instance& instance : hosts_.own->state().registry.unsettled()) {
       if (const auto time = change_of(instance, reason); time > told_[reason])
@@ -88,15 +91,18 @@ void Notifier::tell(const std::string& reason, const std::vector<const Instance*
     const Registry& registry = hosts_.own->state().registry;
     return worker_.run(
         [notice = notice_of(reason, instances, registry)] { return display(notice); },
-        [this](const Status&) { --showing_; });
+        [this](const Status& shown) {
+          --showing_;
+          measured_.unshown_notices = shown ? 0 : measured_.unshown_notices + 1;
+        });
   }
   CommandNotice notice{reason};
   for (const Instance* instance : instances)
     notice.instances.push_back(reply_of(*instance, hosts_.clock.wall()));
   notice.instance = notice.instances[0];
   const Result<int> pid = spawn_with_input(command, encode(notice) + '\n');
-  pid ? running_.push_back({pid.value(), hosts_.clock.steady()})
-      : spdlog::warn("The notify command did not start. {}", pid.error().message);
+  if (!pid) return spdlog::warn("The notify command did not start. {}", pid.error().message);
+  running_.push_back({pid.value(), hosts_.clock.steady()});
 }
 
 void Notifier::reap() {

@@ -2,6 +2,7 @@
 
 #include "core/home/home.h"
 #include "net/engine/hosts.h"
+#include "net/engine/measurements.h"
 
 namespace rollcall {
 
@@ -9,7 +10,7 @@ namespace rollcall {
 // change happened and how far it has told, which it keeps in the home, so no change is told twice.
 class Notifier {
  public:
-  Notifier(const Home& home, const Hosts& hosts, Post post);
+  Notifier(const Home& home, const Hosts& hosts, Measurements& measured, Post post);
 
   void tick();
 
@@ -27,6 +28,7 @@ class Notifier {
 
   const Path file_;
   const Hosts& hosts_;
+  Measurements& measured_;
   Told told_;
   std::vector<Running> running_;
   int showing_ = 0;

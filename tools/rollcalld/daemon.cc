@@ -34,8 +34,8 @@ Result<std::unique_ptr<Service>> open_service(const Home& home, const Config& co
   }
   if (service && service.value()->committer.clock_view() == Committer::ClockView::kJumped) {
     spdlog::warn(
-        "The clock is over a year ahead of the log, so time holds. If the clock is right: rollcall "
-        "restart --accept-clock");
+        "The clock has jumped ahead, and is not believed yet. If it is right: rollcall restart "
+        "--accept-clock");
   }
   return service;
 }
@@ -125,7 +125,7 @@ Status run_daemon(const Home& home, const Launch& launch) {
   bound_unusable_reports(Spool(home));
 
   PaneObserver panes(service->writes, dependencies);
-  Notifier notifier(home, service->hosts, dependencies.post);
+  Notifier notifier(home, service->hosts, service->metrics.measured, dependencies.post);
   Waker waker(service->routes, service->writes, service->probes, dependencies);
   SwarmLane swarm(home, service->hosts, service->writes, waker, service->probes, launch.started_by);
   service->routes.provide(api::swarm(), &SwarmLane::describe, swarm);

@@ -1,5 +1,6 @@
 // Notices when an agent waits, is lost or finishes.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
@@ -85,13 +86,35 @@ test("on the desktop, users' text stays text", async (t) => {
   await eventually(() => assert.equal(readFileSync(shown, 'utf8'), expected));
 });
 
-test("with no desktop it is on tmux's message line, as text", async (t) => {
-  const { box, api, openAgent } = await withTerminals(t);
-  const { id } = await openAgent(newSession('work'), 'claude');
-  const outer = privateTmux(box, ['-L', 'outer']);
-  await outer('new-session', '-d', '-x', '150', '-y', '10', 'env -u TMUX tmux attach');
-  const command = '#(touch ran) #{pid} 50%d';
-  await api.emit(id, 'input_requested', { command });
-  await eventually(async () => assert.ok((await outer('capture-pane', '-p')).includes(`${id} waits for you: ${command}`)));
-  assert.ok(!existsSync(join(box.cwd, 'ran')));
+/** tmux 3.2a declares display-message's -c without its value, and so refuses the command. */
+function imitateOldTmux(box) {
+  const real = execFileSync('sh', ['-c', 'command -v tmux']).toString().trim();
+  const script = `#!/bin/sh\ncase "$*" in *display-message*" -c "*) exit 1 ;; esac\nexec ${real} "$@"\n`;
+  writeFileSync(join(box.folder('old'), 'tmux'), script, { mode: 0o755 });
+  return { PATH: `${box.folder('old')}:${box.env.PATH}` };
+}
+
+for (const version of ['', ' 3.2a']) {
+  test(`with no desktop it is on the message line of tmux${version}, as text`, async (t) => {
+    const { box, daemon, openAgent } = await withTerminals(t);
+    const { id } = await openAgent(newSession('work'), 'claude');
+    await daemon.stop();
+    const { api } = await startDaemon(box, [], { env: version ? imitateOldTmux(box) : {} });
+    const outer = privateTmux(box, ['-L', 'outer']);
+    await outer('new-session', '-d', '-x', '150', '-y', '10', 'env -u TMUX tmux attach');
+    const command = '#(touch ran) #{pid} 50%d';
+    await api.emit(id, 'input_requested', { command });
+    await eventually(async () => assert.ok((await outer('capture-pane', '-p')).includes(`${id} waits for you: ${command}`)));
+    assert.ok(!existsSync(join(box.cwd, 'ran')));
+  });
+}
+
+test('doctor says when notices cannot be shown, and when some were not', async (t) => {
+  const box = new Sandbox(t);
+  box.writeConfig('[notify]\nafter = "0s"');
+  const env = { PATH: box.folder('empty') };
+  const { api } = await startDaemon(box, [], { env });
+  assert.match((await cli(box, ['doctor'], { env })).stdout, /Neither notify-send nor tmux is on PATH/);
+  await waitingOne(api);
+  await eventually(async () => assert.match((await cli(box, ['doctor'])).stdout, /nobody in tmux: 1/));
 });

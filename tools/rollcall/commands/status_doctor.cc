@@ -50,10 +50,7 @@ class Examination {
       add("replies", Severity::kAdvice,
           "Replies are not recorded, as this log was begun without them",
           std::string(kHowToRecordReplies));
-    if (const Words command = config ? config.value().notify.command : Words();
-        !command.empty() && !is_on_path(command[0]))
-      fault("notify", command[0] + " is not on PATH, so no notice is given",
-            "Correct notify.command in config.toml.");
+    if (config) check_notices(config.value().notify);
     for (const std::string& folder : config ? config.value().exclusion.folders() : Words()) {
       if (!is_present(folder + '/'))
         add("exclude", Severity::kAdvice, folder + " is excluded, but there is no such folder",
@@ -96,11 +93,17 @@ class Examination {
     const auto reply = daemon.ask<api::MetricsReply>("metrics");
     if (!reply) return;
     for (const api::Metric& metric : reply.value().metrics) {
-      if (metric.name != "rollcall_unread_records_total") continue;
-      if (const double count = metric.series.at(0).value.value_or(Number()).value; count > 0) {
+      const double count =
+          metric.series.empty() ? 0 : metric.series[0].value.value_or(Number()).value;
+      if (metric.name == "rollcall_unread_records_total" && count > 0) {
         add("transcripts", Severity::kAdvice,
             fmt::format("Records in harnesses' own files that could not be read: {:.0f}", count),
             "States and titles may lag behind the screen. A newer rollcall may read them.");
+      }
+      if (metric.name == "rollcall_unshown_notices" && count > 0) {
+        add("notify", Severity::kAdvice,
+            fmt::format("Notices that found no desktop, and nobody in tmux: {:.0f}", count),
+            std::string(kHowToGetNotices));
       }
     }
   }
@@ -112,6 +115,22 @@ class Examination {
   std::vector<DoctorFinding> findings;
 
  private:
+  static constexpr std::string_view kHowToGetNotices =
+      "Work in tmux, install notify-send on a desktop, or set notify.command in config.toml.";
+
+  void check_notices(const NotifyConfig& notify) {
+    if (!notify.command.empty() && !is_on_path(notify.command[0])) {
+      fault("notify", notify.command[0] + " is not on PATH, so no notice is given",
+            "Correct notify.command in config.toml.");
+    }
+    if (notify.command.empty() && !notify.on.empty() && !is_on_path("notify-send") &&
+        !is_on_path("tmux")) {
+      add("notify", Severity::kAdvice,
+          "Neither notify-send nor tmux is on PATH, so no notice can be shown",
+          std::string(kHowToGetNotices));
+    }
+  }
+
   void add(std::string check, Severity severity, std::string message, std::string fix) {
     findings.push_back({std::move(check), severity, std::move(message), std::move(fix)});
   }
