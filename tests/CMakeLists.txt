@@ -8,7 +8,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS
 file(GLOB support CONFIGURE_DEPENDS support/*.cc faults/faulty_disk.cc)
 add_executable(rollcall_tests ${sources} ${support})
 target_link_libraries(rollcall_tests PRIVATE commands http transcripts wake RocksDB::rocksdb-shared
-  PkgConfig::libzstd GTest::gtest_main)
+  PkgConfig::libzstd PkgConfig::sqlite3 GTest::gtest_main)
 target_compile_options(rollcall_tests PRIVATE -O0)
 rollcall_warnings(rollcall_tests)
 target_precompile_headers(rollcall_tests PRIVATE

@@ -7,6 +7,7 @@
 #include "core/os/files.h"
 #include "eventlog/copy.h"
 #include "tests/faults/faulty_disk.h"
+#include "tests/faults/promise.h"
 #include "tests/faults/sample_lines.h"
 #include "tests/support/test_service.h"
 #include "tests/support/traces.h"
@@ -15,12 +16,6 @@ namespace rollcall {
 namespace {
 
 using Fault = FaultyDisk::Fault;
-
-// Throws at the first broken promise, so that a test can also show that one is noticed.
-template <class... Args>
-void promise(bool kept, fmt::format_string<Args...> broken, Args&&... args) {
-  if (!kept) throw std::runtime_error(fmt::format(broken, std::forward<Args>(args)...));
-}
 
 std::string words_of(size_t number) { return fmt::format("Quixwold {}.", number); }
 

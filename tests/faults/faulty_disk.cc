@@ -3,6 +3,9 @@
 #include <fstream>
 #include <thread>
 
+#include <sqlite3.h>
+#include <unistd.h>
+
 #include "tests/support/results.h"
 
 namespace rollcall {
@@ -155,6 +158,15 @@ class FaultyDisk::Files : public rocksdb::FileSystemWrapper {
     });
   }
 
+  IOStatus GetFreeSpace(const std::string&, const IOOptions&, uint64_t* free,
+                        IODebugContext*) override {
+    const auto look = [&] {
+      *free = disk_.free_bytes;
+      return IOStatus::OK();
+    };
+    return covering_ == &disk_ ? disk_.attempt(Act::kRead, look) : look();
+  }
+
   IOStatus LockFile(const std::string& name, const IOOptions& options, rocksdb::FileLock** lock,
                     IODebugContext* debug) override {
     disk_.on_writable_open();
@@ -184,8 +196,31 @@ FaultyDisk::FaultyDisk(uint64_t seed)
       env_(std::make_unique<Sleepless>(std::make_shared<Files>(*this))),
       medium_{env_.get()} {}
 
-void FaultyDisk::plan(Fault fault, uint64_t operations) {
+FaultyDisk::~FaultyDisk() {
+  if (covering_ != this) return;
+  sqlite3_vfs* const system = sqlite3_vfs_find(nullptr);
+  system->xSetSystemCall(system, nullptr, nullptr);
+  covering_ = nullptr;
+}
+
+ssize_t FaultyDisk::write_for_sqlite(int file, const void* bytes, size_t size, off_t offset) {
+  const IOStatus status = covering_->attempt(Act::kChange, [] { return IOStatus::OK(); });
+  if (status.ok()) return pwrite(file, bytes, size, offset);
+  errno = status.IsNoSpace() ? ENOSPC : EIO;
+  return -1;
+}
+
+void FaultyDisk::cover_sqlite_and_free_space() {
+  covering_ = this;
+  sqlite3_vfs* const system = sqlite3_vfs_find(nullptr);
+  // A build of SQLite uses one of the two.
+  const char* const name = system->xGetSystemCall(system, "pwrite64") ? "pwrite64" : "pwrite";
+  system->xSetSystemCall(system, name, reinterpret_cast<sqlite3_syscall_ptr>(write_for_sqlite));
+}
+
+void FaultyDisk::plan(Fault fault, uint64_t operations, std::function<void()> on_strike) {
   const std::scoped_lock lock(mutex_);
+  on_strike_ = std::move(on_strike);
   fault_ = fault;
   countdown_ = operations;
   struck_ = false;
@@ -193,6 +228,12 @@ void FaultyDisk::plan(Fault fault, uint64_t operations) {
 
 bool FaultyDisk::has_struck() const {
   const std::scoped_lock lock(mutex_);
+  return struck_;
+}
+
+bool FaultyDisk::call_off_unless_struck() {
+  const std::scoped_lock lock(mutex_);
+  if (!struck_) fault_.reset();
   return struck_;
 }
 
@@ -220,7 +261,9 @@ bool FaultyDisk::strikes(Act act) {
     return false;
   }
   if (struck_) return fault_ == Fault::kNoSpace || fault_ == Fault::kPowerCut;
-  return struck_ = countdown_-- == 0;
+  struck_ = countdown_-- == 0;
+  if (struck_) on_strike_();
+  return struck_ && fault_ != Fault::kHarmless;
 }
 
 void FaultyDisk::note_change(const Path& path, const Path& renamed_from) {
