@@ -6,9 +6,10 @@ import { writeResults } from './output.mjs';
 import { bridge, hook } from './parts/clients.mjs';
 import { costs } from './parts/costs.mjs';
 import { crowd } from './parts/crowd.mjs';
+import { erasing } from './parts/erasing.mjs';
 import { fleet, following } from './parts/fleet.mjs';
 import { idle, memory } from './parts/footprint.mjs';
-import { questions, transcripts } from './parts/history.mjs';
+import { longTranscript, questions, transcripts } from './parts/history.mjs';
 import { imported, missed } from './parts/store.mjs';
 import { disk, reading } from './parts/reading.mjs';
 import { listing, scale } from './parts/scale.mjs';
@@ -22,7 +23,8 @@ import { killChildren } from './processes.mjs';
  */
 const PARTS = {
   reports, heartbeats, batches, health, single, costs, hook, bridge, idle, crowd, fleet, following,
-  transcripts, missed, imported, questions, disk, reading, listing, scale, contention, memory,
+  transcripts, long: longTranscript, missed, imported, questions, erasing, disk, reading, listing,
+  scale, contention, memory,
 };
 
 const USAGE = `usage: tools/bench/run [--only NAME,...] [--rounds N] [--quick] [--scratch DIR]

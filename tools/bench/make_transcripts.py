@@ -1,10 +1,14 @@
-"""make_transcripts.py DIR MB: makes up a Claude Code history, and prints its true totals."""
+"""make_transcripts.py DIR MB [one]: makes up a Claude Code history, and prints its true totals.
+
+With "one", it is all one conversation.
+"""
 
 import json
 import random
 import sys
 import uuid
 from collections import Counter
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -30,12 +34,12 @@ def new_id() -> str:
     return str(uuid.UUID(int=rng.getrandbits(128), version=4))
 
 
-def write_conversation(account: Path, total: Counter[str]) -> None:
-    session, project, day = new_id(), f"p{rng.randrange(20)}", rng.randint(1, 25)
+def write_sitting(account: Path, session: str, project: str, begun: datetime,
+                  total: Counter[str]) -> None:
     rows: list[Row] = []
 
     def add(base: Row, **more: Any) -> None:
-        time = f"2026-12-{day:02}T10:{len(rows) // 60:02}:{len(rows) % 60:02}.000Z"
+        time = f"{begun + timedelta(seconds=len(rows)):%Y-%m-%dT%H:%M:%S}.000Z"
         rows.append({**base, "parentUuid": rows[-1]["uuid"] if rows else None, "uuid": new_id(),
                      "sessionId": session, "cwd": f"/home/dev/{project}", "timestamp": time, **more})
 
@@ -62,11 +66,17 @@ def write_conversation(account: Path, total: Counter[str]) -> None:
     folder = account / f"projects/-home-dev-{project}"
     folder.mkdir(parents=True, exist_ok=True)
     lines = "".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows)
-    total.update(files=1, bytes=(folder / f"{session}.jsonl").write_text(lines))
+    with (folder / f"{session}.jsonl").open("a") as file:
+        total.update(sittings=1, bytes=file.write(lines))
 
 
 if __name__ == "__main__":
     totals: Counter[str] = Counter()
     while totals["bytes"] < int(sys.argv[2]) * 10**6:
-        write_conversation(Path(sys.argv[1]), totals)
+        if sys.argv[3:] == ["one"]:
+            start = datetime(2026, 9, 1) + timedelta(hours=totals["sittings"])
+            write_sitting(Path(sys.argv[1]), str(uuid.UUID(int=1)), "p0", start, totals)
+        else:
+            write_sitting(Path(sys.argv[1]), new_id(), f"p{rng.randrange(20)}",
+                          datetime(2026, 12, rng.randint(1, 25), 10), totals)
     print(json.dumps(totals))

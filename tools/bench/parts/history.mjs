@@ -11,7 +11,7 @@ const CCUSAGE = '20.0.24';
 const MAKER = fileURLToPath(new URL('../make_transcripts.py', import.meta.url));
 
 /** @param {() => Promise<string>} command */
-async function timed(command) {
+export async function timed(command) {
   const began = performance.now();
   const text = await command();
   return { ms: performance.now() - began, text };
@@ -63,12 +63,36 @@ export async function transcripts(bench) {
   report.bounded('Daemon memory in an import', 'MB', pluck(ours, 'megabytes'), { atMost: 200 });
 }
 
+/**
+ * One conversation that went on for months.
+ * @param {import('../bench.mjs').Bench} bench
+ */
+export async function longTranscript(bench) {
+  const { report, sizes } = bench;
+  const env = { CLAUDE_CONFIG_DIR: bench.folder('claude'), HOME: bench.folder('user') };
+  const megabytes = 2 * sizes.transcriptMegabytes;
+  const { tokens } = JSON.parse(await run('python3', [MAKER, env.CLAUDE_CONFIG_DIR, megabytes, 'one']));
+  const daemon = await Daemon.start(bench.emptyHome());
+  const ask = (command) => timed(() => daemon.client([command, '--json'], env).output());
+  const first = await ask('import');
+  expect('Tokens', JSON.parse((await ask('usage')).text).total.total, tokens);
+  const [file] = fs.readdirSync(env.CLAUDE_CONFIG_DIR, { recursive: true }).filter((name) => name.endsWith('.jsonl'));
+  fs.appendFileSync(path.join(env.CLAUDE_CONFIG_DIR, file), '\n');
+  const again = await ask('import');
+  expect('Events imported again', JSON.parse(again.text).events, 0);
+  report.figure(`Importing one transcript of ${format(megabytes)} MB`, 's', [first.ms / 1000]);
+  report.figure('Holding it against the log once it has changed', 's', [again.ms / 1000]);
+  report.bounded('Daemon memory in those', 'MB', [daemon.child.megabytes('VmHWM')], { atMost: 200 });
+  await daemon.stop();
+  fs.rmSync(env.CLAUDE_CONFIG_DIR, { recursive: true });
+}
+
 const bytesIn = (folder) => sum(fs.readdirSync(folder).map((name) => fs.statSync(path.join(folder, name)).size));
 
-/** Ninety days of work, indexed, with what is old archived. */
-async function workedHome(bench, events) {
+/** Some days of work, indexed, with what is old archived. */
+export async function workedHome(bench, events, days = 90) {
   const home = bench.emptyHome();
-  await tool('work', { home: home.folder, events, days: 90 });
+  await tool('work', { home: home.folder, events, days });
   const daemon = await Daemon.start(home);
   const { ms } = await timed(() => daemon.client(['usage']).output());
   for (let size = 0; size !== (size = await daemon.size()); ) await daemon.child.settle();
