@@ -6,17 +6,15 @@
 namespace rollcall {
 namespace {
 
-// A line has two times if the clocks disagreed, and one of them is wrong. To erase late is the
-// lesser harm, so it goes by the later, unless that has not even come yet. Nothing if neither can
-// be relied on.
+// A line has two times if the clocks disagreed, and either may be wrong. To erase late is the
+// lesser harm, so it goes by the later. Nothing if that cannot be relied on.
 std::optional<Timestamp> latest_possible_date(const EventLine& event, Timestamp now) {
   const Timestamp wall = event.wall_time.value_or(event.time);
-  const auto [earlier, later] = std::minmax(event.time, wall);
-  if (earlier > now) return std::nullopt;
-  if (later > now) return earlier;
+  if (wall > now) return std::nullopt;
+  if (event.time > now) return wall;  // The log's time is ahead.
   // Under a clock that was far behind, `time` may have stood still since before a reboot.
   if (event.time - wall > std::chrono::days(1)) return std::nullopt;
-  return later;
+  return std::max(event.time, wall);
 }
 
 // Events are logged in order, so all that come before an old one are old too, whatever a wrong

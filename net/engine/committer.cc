@@ -57,6 +57,12 @@ Timestamp Committer::now() const {
   return true_date(present.time, present.wall);
 }
 
+Timestamp Committer::latest_believable_date() const {
+  const Stamp present = stamp();
+  if (present.view == ClockView::kBehind) return Timestamp::max();
+  return std::max(present.time, present.wall);
+}
+
 bool Committer::is_clock_trusted(Duration kept_for) const {
   return clock_view() != ClockView::kJumped &&
          clock_watch_.read().steady_for >= std::min(kept_for, kSteadyBeforeAgeing);

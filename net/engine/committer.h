@@ -44,6 +44,8 @@ class Committer {
   Timestamp log_time() const { return stamp().time; }
   // The date that such an event would be shown with.
   Timestamp now() const;
+  // What a file dates later than this is misdated. With a clock that is behind, nothing is.
+  Timestamp latest_believable_date() const;
   ClockView clock_view() const { return stamp().view; }
   // Whether words that are kept for so long may be erased by the present date. That cannot be
   // undone, so the clock must have been steady for a while, since the start and any step.

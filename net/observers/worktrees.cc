@@ -102,7 +102,7 @@ void WorktreeObserver::record(const std::string& folder, const Worktree& worktre
                               std::vector<Draft> drafts) {
   const EventOrigin origin{folder, folder, GitFacts{worktree.repo, {}, folder}};
   for (Draft& draft : drafts) {
-    draft.occurred_at = std::min(*draft.occurred_at, writes_.committer.log_time());
+    draft.occurred_at = std::min(*draft.occurred_at, writes_.committer.latest_believable_date());
     writes_.gate.pass_found(draft, origin);
   }
   std::erase_if(drafts, [](const Draft& draft) {

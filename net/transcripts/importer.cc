@@ -37,9 +37,10 @@ class Import : public std::enable_shared_from_this<Import> {
     const std::optional<Duration> kept_for = writes_.config.keep_words_for;
     const Timestamp wordless_until =
         kept_for ? writes_.committer.words_are_kept_from(*kept_for) : Timestamp::min();
-    planner_.emplace(ImportPlanner::Setting{
-        harness_, writes_.ledger, writes_.config, writes_.gate, request_, writes_.committer.now(),
-        writes_.committer.log_time(), wordless_until, hooked_sessions(writes_.committer.ahead())});
+    planner_.emplace(
+        ImportPlanner::Setting{harness_, writes_.ledger, writes_.config, writes_.gate, request_,
+                               writes_.committer.now(), writes_.committer.latest_believable_date(),
+                               wordless_until, hooked_sessions(writes_.committer.ahead())});
     after_sync({}, &Import::list_sources);
   }
 

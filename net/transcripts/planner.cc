@@ -72,7 +72,8 @@ class ImportPlanner::ConversationPlanner {
   void run() {
     for (auto& [transcript, is_its_end] : piece_.parts) {
       if (is_its_end) settle(transcript);
-      for (Entry& entry : transcript.entries) entry.time = std::min(entry.time, setting_.log_time);
+      for (Entry& entry : transcript.entries)
+        entry.time = std::min(entry.time, setting_.latest_date);
       drop_inherited(transcript);
       matcher_.add(transcript.entries);
     }
@@ -264,7 +265,7 @@ class ImportPlanner::ConversationPlanner {
       if (one.agent_id == transcript.agent_id) known = &one;
     }
     ImportedPart part{known ? known->id : InstanceId()};
-    part.ended = std::min(transcript.last_time(), setting_.log_time);
+    part.ended = std::min(transcript.last_time(), setting_.latest_date);
     part.begun = entries.empty() ? part.ended : entries[0].time;
     if (entries.empty() && transcript.requests.empty()) return;
     part.is_overhead = own_.is_overhead;
@@ -280,7 +281,7 @@ class ImportPlanner::ConversationPlanner {
         [&](const Request& request) {
           return turns[std::min(request.entries_before, entries.size())];
         },
-        setting_.gate, setting_.log_time);
+        setting_.gate, setting_.latest_date);
     const Path root = known ? Path(known->root())
                       : part.facts.git && !part.facts.git->worktree.empty()
                           ? Path(part.facts.git->worktree)

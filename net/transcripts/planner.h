@@ -33,7 +33,7 @@ class ImportPlanner {
     const PrivacyGate& gate;
     api::ImportRequest request;
     Timestamp now;
-    Timestamp log_time;            // Nothing is dated later.
+    Timestamp latest_date;         // Nothing is dated later.
     Timestamp wordless_until;      // By keep_words_for.
     std::set<std::string> hooked;  // Sessions whose hooks may have more on the way.
   };

@@ -27,7 +27,8 @@ void UsageRecorder::tick() {
   };
   jobs.take([this, batches, commit] {
     jobs.worker.run(
-        [this, batches, head = writes_.ledger.state().last, now = writes_.committer.log_time()] {
+        [this, batches, head = writes_.ledger.state().last,
+         now = writes_.committer.latest_believable_date()] {
           return drafts_for(*batches, head, now);
         },
         commit);

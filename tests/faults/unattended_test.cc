@@ -162,11 +162,15 @@ class UnattendedOrdeal {
   // For under ten minutes, after which it would be believed.
   void live_with_the_wrong_clock() {
     const size_t choice = below(12);
-    // After a reboot only the log can show that the clock is wrong, so its time must be right.
-    if (choice == 0 && !is_log_ahead_) {
+    // After a reboot only the log can show that the clock is behind. So its time must be right, and
+    // the jump longer than its silence.
+    const bool is_shown_by_log = std::chrono::abs(jump_.load()) > std::chrono::days(9);
+    if (choice == 0 && !is_log_ahead_ && is_shown_by_log) {
       service_.clock.reboot();
       is_log_ahead_ = jump_.load() > Duration();
     }
+    clock_jumps_ += fmt::format("a jump of {} days before words {}, in way {}\n",
+                                jump_.load() / std::chrono::days(1), words_.size(), choice);
     if (choice < 3) restart();
     promise(say_something(), "a wrong clock stopped a write");
     if (below(3) == 0) {
@@ -242,7 +246,8 @@ class UnattendedOrdeal {
               stored.count(number));
       const bool has_words = stored.find(number)->second;
       promise(has_words || words.is_asked_to_be_erased || age_of(words) >= kKeptFor,
-              "words {} went at the age of {}", number, format_age(age_of(words)));
+              "words {} went at the age of {}, after:\n{}", number, format_age(age_of(words)),
+              clock_jumps_);
     }
   }
 
@@ -253,6 +258,7 @@ class UnattendedOrdeal {
   const std::string id_ = service_.enroll();
   std::atomic<Duration> jump_{};  // How wrong the clock is.
   bool is_log_ahead_ = false;
+  std::string clock_jumps_;
   Timestamp import_date_ = true_time();
   std::vector<Saying> words_;
 };

@@ -119,11 +119,12 @@ TEST_F(Ageing, IsNotMisledByAClockThatIsBehindAfterALongTimeOff) {
   clock.advance(20 * kDay);
   reboot_with_the_clock_off_by(-120 * kDay);
   say("during");
+  import("imported", FakeClock::kStart + 20 * kDay);
   clock.step_wall(120 * kDay);
   tick();
   pause(1h);
   say("after");
-  EXPECT_EQ(prompts_after(2 * kDay), json(R"(["[ERASED]","during","after"])"));
+  EXPECT_EQ(prompts_after(2 * kDay), json(R"(["[ERASED]","during","imported","after"])"));
 }
 
 TEST_F(Ageing, IsNotMisledByAClockThatIsBehindForAMoment) {
