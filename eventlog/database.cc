@@ -202,6 +202,11 @@ void Database::delete_unused_files() const {
 #endif
 }
 
+bool Database::has_failed_in_background() const {
+  uint64_t errors = 0;
+  return db_->GetIntProperty(rocksdb::DB::Properties::kBackgroundErrors, &errors) && errors > 0;
+}
+
 Status Database::release_compaction() const {
   return to_status(db_->EnableAutoCompaction(families_), "open the log");
 }

@@ -46,6 +46,8 @@ class Database {
   rocksdb::Status flush() const;
   // RocksDB does that by itself, but does not try again if it fails.
   void delete_unused_files() const;
+  // Whether a flush or a merge has failed, after which it refuses all writes.
+  bool has_failed_in_background() const;
   Status release_compaction() const;
   // Ends its flushes and compactions for good. It can still be read.
   void freeze() const;

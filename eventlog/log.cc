@@ -7,6 +7,7 @@
 
 #include "core/audit/erasure.h"
 #include "core/base/lent.h"
+#include "core/base/limits.h"
 #include "core/events/line.h"
 #include "eventlog/erasing.h"
 #include "eventlog/format.h"
@@ -107,7 +108,7 @@ class Log::Impl {
     replaced_lines.doubt();
     last_ = found;
     writable_ = true;
-    closed_by_purge_ = false;
+    closed_in_background_ = false;
     return ok();
   }
 
@@ -129,6 +130,15 @@ class Log::Impl {
     index_.add(events);
     last_ = {frontier_.size()};
     return ok();
+  }
+
+  // Or the next append would be the one to find that out, and be refused.
+  void reopen_if_failed_in_background() {
+    const bool has_failed =
+        closed_in_background_ || (writable_ && database_->has_failed_in_background());
+    if (!has_failed || giving_up_) return;
+    if (free_bytes_at(options_).value_or(UINT64_MAX) < limits::kDiskReserveBytes) return;
+    closed_in_background_ = !reopen();
   }
 
   Status write_mark() {
@@ -162,7 +172,7 @@ class Log::Impl {
     // RocksDB refuses all work after an error, and no append may come to find that out. If one has
     // failed already, the reopening is its caller's.
     const std::scoped_lock lock(writing);
-    if (!giving_up_ && (writable_ || closed_by_purge_)) closed_by_purge_ = !reopen();
+    if (!giving_up_ && (writable_ || closed_in_background_)) closed_in_background_ = !reopen();
     return purged;
   }
 
@@ -240,7 +250,7 @@ class Log::Impl {
   // The writer's alone.
   Serving serving_ = Serving::kFirstLook;
   bool writable_ = false;
-  bool closed_by_purge_ = false;
+  bool closed_in_background_ = false;
   bool has_mark_ = false;
   merkle::Frontier frontier_;
   rocksdb::WriteBatch batch_;
@@ -267,6 +277,7 @@ Status Log::reopen() {
 
 Status Log::write_mark() {
   const std::scoped_lock lock(impl_->writing);
+  impl_->reopen_if_failed_in_background();
   return impl_->write_mark();
 }
 
