@@ -6,10 +6,12 @@ import test from 'node:test';
 import { cliJson } from '../support/cli.mjs';
 import { withDaemon } from '../support/daemon.mjs';
 import { range } from '../support/history.mjs';
-import { ClaudeTranscript, hoursAgo, titlesFound, totalTokens } from '../support/transcripts.mjs';
+import { ClaudeTranscript, titlesFound, totalTokens } from '../support/transcripts.mjs';
 
+// No turn then spans two quarters of an hour, which would give it a second count of tokens.
+const START = Date.parse('2026-03-02T08:59:59Z');
 const PADDING = ' '.repeat(30_000);
-const TURNS = 320; // Of 90 KB of texts each, so three pieces.
+const TURNS = 320; // Of 90 KB of texts each, so several pieces.
 
 function writeTurns(transcript, first, last) {
   for (const n of range(first, last)) {
@@ -22,10 +24,10 @@ const runImport = (box, ...args) => cliJson(box, ['import', ...args], { patience
 
 test('every entry comes in once and in order, also beside what the log has', async (t) => {
   const { box, api } = await withDaemon(t);
-  const transcript = new ClaudeTranscript(box, { time: hoursAgo(5) });
+  const transcript = new ClaudeTranscript(box, { time: START });
   writeTurns(transcript, 1, TURNS);
   transcript.raw('{"type":"custom-title","customTitle":"Named at the end"}\n');
-  const helper = new ClaudeTranscript(box, { time: hoursAgo(5) });
+  const helper = new ClaudeTranscript(box, { time: START });
   helper.session = transcript.session;
   helper.prompt('Look around', { agentId: 'a1', isSidechain: true }).reply('Seen.');
   const helpers = join(dirname(transcript.file), transcript.session, 'subagents');
