@@ -56,7 +56,11 @@ Error Index::handle(const sql::Failure& failure) {
     // So that it is not tried again in vain.
     bytes_wanted_ = std::min(2 * ledger_.log().spare_bytes() + limits::kMiB, kMostBytesWanted);
     const Status room = ledger_.log().check_room(kName, bytes_wanted_);
-    error = room ? std::move(error).with("needs_room", true) : room.error();
+    if (room) {
+      error = std::move(error).with("needs_room", true);
+    } else {
+      error = room.error();
+    }
   }
   note_hindrance(hindrance_in(error), error.message);
   return error;

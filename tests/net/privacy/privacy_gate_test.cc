@@ -93,7 +93,7 @@ Json arguments_full_of_secrets(std::span<const Field> fields) {
   Json args = Json::object();
   for (const Field& field : fields) {
     const std::string name(field.name);
-    const Json words = name + ":" + kSecret;
+    const Json words = fmt::format("{}:{}", name, kSecret);
     if (name == "address" || name == "parent_id" || name == "instance_id_hint") continue;
     if (field.kind == Kind::kText || field.kind == Kind::kVerbatim) args[name] = words;
     if (field.kind == Kind::kChoice) args[name] = field.choices[0];
@@ -115,7 +115,7 @@ TEST(ThePrivacyGate, KeepsASecretInAnyFieldOfAnyWriteOutOfTheLog) {
     Json& event = name == "emit_events" ? args["events"][0] : args;
     if (has(event, "instance_id")) event["instance_id"] = rollcall.enroll();
     if (has(event, "event_type")) event["event_type"] = "note";
-    if (has(args, "request_id")) args["request_id"] = name + ":" + kSecret;
+    if (has(args, "request_id")) args["request_id"] = fmt::format("{}:{}", name, kSecret);
     if (has(args, "kind")) args["kind"] = "event";
     const Seq before = rollcall.last();
     must(rollcall.call(name, args));
