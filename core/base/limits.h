@@ -12,6 +12,7 @@ inline constexpr size_t kBodyBytes = kMiB;
 inline constexpr size_t kNesting = 64;
 inline constexpr size_t kEventDataBytes = 64 * kKiB;
 inline constexpr size_t kLineChars = 200;  // Of a title, and of the other texts of an instance.
+inline constexpr size_t kFailureChars = 500;
 inline constexpr size_t kProjectChars = 64;
 inline constexpr size_t kEpicChars = 256;
 inline constexpr size_t kRequestIdChars = 128;

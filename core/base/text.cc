@@ -119,6 +119,14 @@ std::string shorten(std::string_view text, size_t max_chars) {
   return std::string(text);
 }
 
+std::string_view last_chars(std::string_view text, size_t count) {
+  size_t start = text.size();
+  while (start > 0 && count > 0) {
+    if (starts_character(text[--start])) --count;
+  }
+  return text.substr(start);
+}
+
 std::string one_line(std::string_view text, size_t max_chars) {
   text = trim(text);
   std::string line(std::min(text.size(), 4 * max_chars + 1), ' ');

@@ -35,6 +35,12 @@ std::string fold_case(std::string_view text);
 // At most `max_chars` characters, the last of them "…" if anything was cut.
 std::string shorten(std::string_view text, size_t max_chars);
 
+// The last `count` characters, or all if there are fewer.
+std::string_view last_chars(std::string_view text, size_t count);
+
+// A reader that keeps only the start of a text ends it with this noncharacter.
+inline constexpr std::string_view kRestUnread = "\uFFFF";
+
 // Shortened, with one space for each run of spaces and line breaks.
 std::string one_line(std::string_view text, size_t max_chars);
 

@@ -186,14 +186,57 @@ struct TurnEnded {
   std::string outcome;
   std::string reply;
   bool observed = false;
+  std::string failure;
+
+  static constexpr auto kNotes =
+      std::to_array<FieldNote>({{"failure", "The harness's words for a turn that failed."}});
 };
-BOOST_DESCRIBE_STRUCT(TurnEnded, (), (outcome, reply, observed))
+BOOST_DESCRIBE_STRUCT(TurnEnded, (), (outcome, reply, observed, failure))
 
 struct Compacted {
   static constexpr std::string_view kType = "context_compacted";
   std::string trigger;
 };
 BOOST_DESCRIBE_STRUCT(Compacted, (), (trigger))
+
+// What a person has yet to look at, and how much of their plan is left. Neither is the agent's
+// work.
+
+struct Unseen {
+  static constexpr std::string_view kType = "instance_unseen";
+  static constexpr bool observed = true;
+
+  static constexpr auto kNotes = std::to_array<FieldNote>(
+      {{"", "It failed, finished or came back cut off, while nobody was looking."}});
+};
+BOOST_DESCRIBE_STRUCT(Unseen, (), ())
+
+struct Seen {
+  static constexpr std::string_view kType = "instance_seen";
+  static constexpr bool observed = true;
+};
+BOOST_DESCRIBE_STRUCT(Seen, (), ())
+
+struct LimitWindow {
+  int64_t window_minutes = 0;
+  double used_percent = 0;
+  int64_t resets_at = 0;
+
+  static constexpr std::string_view kNeverBlank = "window_minutes used_percent resets_at";
+  static constexpr auto kNotes =
+      std::to_array<FieldNote>({{"resets_at", "In Unix seconds, since erasing keeps numbers."}});
+};
+BOOST_DESCRIBE_STRUCT(LimitWindow, (), (window_minutes, used_percent, resets_at))
+
+struct Limits {
+  static constexpr std::string_view kType = "instance_limits";
+  static constexpr bool observed = true;
+  std::vector<LimitWindow> windows;
+
+  static constexpr auto kNotes = std::to_array<FieldNote>(
+      {{"", "News of the plan of the account in whose folder its transcript is."}});
+};
+BOOST_DESCRIBE_STRUCT(Limits, (), (windows))
 
 // What the daemon finds for itself, in a transcript or a worktree. It is no sign of life.
 
@@ -429,11 +472,11 @@ struct LogGap {
 BOOST_DESCRIBE_STRUCT(LogGap, (), (reason, lost_events, harness, count, since, until))
 
 // The commonest come first, since a line's type is looked for in this order.
-using Body =
-    std::variant<Own, Heartbeat, ToolStarted, ToolFinished, Prompt, TurnEnded, InputRequested,
-                 Compacted, Usage, FilesChanged, Committed, Registered, Linked, Resumed, Stale,
-                 Closed, Archived, Checkpoint, WakeRequested, WakeDelivered, WakeFailed,
-                 WakeRecovery, LogStarted, LogStopped, LogSealed, LogRestored, LogGap, LogErased>;
+using Body = std::variant<Own, Heartbeat, ToolStarted, ToolFinished, Prompt, TurnEnded,
+                          InputRequested, Compacted, Usage, FilesChanged, Committed, Unseen, Seen,
+                          Limits, Registered, Linked, Resumed, Stale, Closed, Archived, Checkpoint,
+                          WakeRequested, WakeDelivered, WakeFailed, WakeRecovery, LogStarted,
+                          LogStopped, LogSealed, LogRestored, LogGap, LogErased>;
 
 // Null unless it is a T, or of a type that is derived from T.
 template <class T>

@@ -46,6 +46,7 @@ struct PluginFile {
 struct StatusLine {
   HarnessFacts conversation;
   std::optional<int> context_percent;
+  events::Limits limits;
 };
 
 struct Harness {
@@ -96,6 +97,8 @@ struct Harness {
   // What it writes for itself.
   bool hooks_lack_reply = false;  // The hook then takes it from the last records.
   TranscriptFormat transcripts;
+  // For a dialog about an error, of which nothing but its screen tells. Empty if there is none.
+  std::string (*failure_on_screen)(std::string_view screen) = nullptr;
 
   // Its settings.
   HarnessFiles (*files)(const std::filesystem::path& user_home, Variables variable) = nullptr;

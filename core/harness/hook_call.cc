@@ -58,6 +58,10 @@ HookCall turn_ended(std::string outcome, std::string reply) {
   return {.event = events::TurnEnded{std::move(outcome), std::move(reply)}};
 }
 
+HookCall turn_failed(std::string failure) {
+  return {.event = events::TurnEnded{.outcome = "failed", .failure = std::move(failure)}};
+}
+
 HookCall tool_started(const Json& payload) {
   if (!question_in(payload).empty()) return input_requested("question", payload);
   events::ToolStarted started{work_in(payload)};

@@ -42,6 +42,7 @@ HookCall start(const std::string& cause);
 HookCall end(const std::string& reason);
 HookCall prompt(std::string_view text);
 HookCall turn_ended(std::string outcome, std::string reply = {});
+HookCall turn_failed(std::string failure);
 // A tool that asks the person a question is input_requested instead.
 HookCall tool_started(const Json& payload);
 HookCall tool_finished(const Json& payload, std::optional<bool> ok);

@@ -10,8 +10,13 @@ struct Observation {
   void note_state(InstanceState next, Timestamp at, const std::string& how = {}) {
     if (at < state_at) return;
     if (!how.empty() || at - state_at > std::chrono::seconds(1)) outcome = how;
+    if (outcome != "failed") failure.clear();
     state = next;
     state_at = at;
+  }
+  void note_failure(Timestamp at, std::string_view words) {
+    note_state(InstanceState::kIdle, at, "failed");
+    if (outcome == "failed") failure = words;
   }
   void note_context(int64_t used, int64_t window) {
     if (used > 0 && window > 0)
@@ -28,10 +33,12 @@ struct Observation {
   InstanceState state = InstanceState::kUnknown;  // Of the whole terminal, with its sub-agents.
   Timestamp state_at;
   std::string outcome;  // Of the turn, if it is idle and that is known.
-  Timestamp quiet_at;   // When no sub-agent was running.
+  std::string failure;
+  Timestamp quiet_at;  // When no sub-agent was running.
 
   // These are news only once.
   std::optional<int> context_percent;
+  events::Limits limits;
   std::vector<events::Work> denied;
   std::vector<std::string> stopped_agents;
   std::string running_command;  // The one that it had asked leave for.

@@ -11,6 +11,8 @@ namespace {
 
 // Well past where a text is cut in the end, so that a secret across that cut is still found.
 constexpr size_t kLooseChars = 32 * limits::kKiB;
+// Prompts and replies keep both of their ends, so they are read whole up to here.
+constexpr size_t kLongestProseChars = limits::kMiB;
 constexpr size_t kFoldersKept = 1000;
 constexpr size_t kRequestsLookedBack = 50;
 constexpr size_t kEntriesLeft = 20;
@@ -26,6 +28,11 @@ std::vector<Item> split_off(std::vector<Item>& items, size_t kept) {
 
 void cut_loosely(std::string& text) {
   if (text.size() > kLooseChars) text = shorten(text, kLooseChars);
+}
+
+std::string prose_of(std::string_view text) {
+  if (text.size() <= kLongestProseChars) return std::string(text);
+  return shorten(text, kLongestProseChars).append(kRestUnread);
 }
 
 }  // namespace
@@ -145,8 +152,7 @@ void TranscriptReader::add_prompt(std::string_view text, bool mid_turn) {
   }
   events::Body prompt = hooks::prompt(text).event;
   std::optional<std::string>& words = std::get<events::Prompt>(prompt).prompt;
-  cut_loosely(*words);
-  if (keeps != Keeps::kAll) words = std::nullopt;
+  words = keeps == Keeps::kAll ? std::optional(prose_of(text)) : std::nullopt;
   add(std::move(prompt));
 }
 
@@ -155,7 +161,7 @@ void TranscriptReader::note_reply(std::string_view text) {
   if (!end) end = {time_, events::TurnEnded(), folder_};
   end->time = time_;
   if (keeps != Keeps::kAll || trim(text).empty()) return;
-  cut_loosely(std::get<events::TurnEnded>(end->event).reply = text);
+  std::get<events::TurnEnded>(end->event).reply = prose_of(text);
 }
 
 void TranscriptReader::start_call(std::string_view id, std::string_view tool, Json input) {
@@ -202,15 +208,17 @@ void TranscriptReader::add_commits(const events::Work& call, std::string_view ou
   }
 }
 
-void TranscriptReader::end_turn(std::string outcome) {
+void TranscriptReader::end_turn(std::string outcome, std::string_view failure) {
   std::vector<Transcript::Entry>& entries = transcript.entries;
   // One answer may be several records, each of which says that it is the end.
   auto* ended = entries.empty() ? nullptr : std::get_if<events::TurnEnded>(&entries.back().event);
   note_reply({});
   auto end = std::get<events::TurnEnded>(std::exchange(transcript.presumed_end, {})->event);
   end.outcome = std::move(outcome);
+  end.failure = shorten(failure, kLooseChars);
   if (!ended) return add(std::move(end));
-  if (end.reply.empty()) return;
+  if (end.reply.empty() && end.failure.empty()) return;
+  if (end.reply.empty()) end.reply = ended->reply;
   *ended = std::move(end);
   entries.back().time = time_;
 }

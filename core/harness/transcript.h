@@ -115,7 +115,7 @@ class TranscriptReader {
   events::ToolFinished* finish_call(std::string_view id, std::optional<bool> ok,
                                     std::string_view output);
   void deny_call(std::string_view id);
-  void end_turn(std::string outcome);
+  void end_turn(std::string outcome, std::string_view failure = {});
   // One that is given again keeps its place, and takes the larger count.
   void add_request(Transcript::Request request);
 
@@ -164,6 +164,8 @@ struct TranscriptFormat {
   Path (*side_file)(const Path& file) = nullptr;
   // How the records begin that stand at the top of a file, and may be about one beside it.
   std::string_view shared_records;
+  // The harness's own folder, which stands for an account, from one of its transcripts.
+  Path (*account_of)(const Path& file) = nullptr;
   // Where it says what a process is doing, with its conversation as "sessionId", if it does.
   Path (*process_file)(const Path& own, int64_t pid) = nullptr;
   // For one whose hooks do not name it.

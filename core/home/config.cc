@@ -99,11 +99,14 @@ FleetConfig fleet_in(const Settings& settings, const Home& home) {
   return fleet;
 }
 
+constexpr auto kNotifyReasons =
+    std::to_array<std::string_view>({"waiting", "lost", "failed", "limit", "turn_ended"});
+
 Result<NotifyConfig> check_notify(NotifyConfig config, const Home& home) {
   for (std::string& reason : config.on) {
     reason = ascii_lower(trim(reason));
-    if (reason != "waiting" && reason != "lost" && reason != "turn_ended")
-      return invalid("{}: 'notify.on' may hold waiting, lost and turn_ended",
+    if (std::ranges::count(kNotifyReasons, reason) == 0)
+      return invalid("{}: 'notify.on' may hold waiting, lost, failed, limit and turn_ended",
                      home.config().string());
   }
   return config;

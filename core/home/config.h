@@ -27,7 +27,7 @@ BOOST_DESCRIBE_STRUCT(FleetConfig, (),
                       (replicas, ship_only, credentials_file, ca_file, cert_file, key_file))
 
 struct NotifyConfig {
-  std::vector<std::string> on = {"waiting", "lost"};
+  std::vector<std::string> on = {"waiting", "lost", "failed", "limit"};
   Duration after = std::chrono::seconds(5);
   std::vector<std::string> command;  // Empty for the desktop's notices, or tmux's.
 };

@@ -38,6 +38,8 @@ class Home {
   Path daemon_log() const { return root_ / "daemon.log"; }
   Path dashboard_link() const { return root_ / "dashboard.html"; }
   Path notified() const { return root_ / "notified"; }  // How far notices have been given.
+  Path looked() const { return root_ / "looked"; }  // How far unseen turns have been looked for.
+  Path jumps() const { return root_ / "jumps"; }    // Where `jump` has been in this round.
   // Marks a log that was begun with replies recorded by default.
   Path replies_mark() const { return root_ / "records-replies"; }
   Path setups() const { return root_ / "setups"; }

@@ -47,11 +47,14 @@ Json read_value(ondemand::value value) {
 void JsonSkimmer::feed_quoted(char c) {
   const bool was_escaped = std::exchange(escaped_, !escaped_ && c == '\\');
   in_string_ = was_escaped || c != '"';
-  if (++string_bytes_ > kStringBytesKept && !cutting_ && !was_escaped && depth_ <= deepest_) {
+  if (++string_bytes_ > kStringBytesKept && in_string_ && !cutting_ && !was_escaped &&
+      depth_ <= deepest_) {
     cutting_ = c == '\\' || std::string_view(kept_).substr(kept_.size() - 5).find('\\') ==
                                 std::string_view::npos;  // Not inside \uXXXX.
   }
-  if (depth_ <= deepest_ && (!cutting_ || !in_string_)) kept_ += c;
+  if (depth_ > deepest_ || (cutting_ && in_string_)) return;
+  if (cutting_) kept_ += kRestUnread;
+  kept_ += c;
 }
 
 void JsonSkimmer::feed(std::string_view bytes) {

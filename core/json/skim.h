@@ -9,7 +9,8 @@
 namespace rollcall {
 
 // Reads the top few levels of JSON that rollcall may not refuse, such as a hook's payload, in
-// bounded memory. What is deeper, longer or unreadable is passed over.
+// bounded memory. What is deeper, longer or unreadable is passed over. A text that is cut ends with
+// kRestUnread.
 class JsonSkimmer {
  public:
   void feed(std::string_view bytes);

@@ -103,6 +103,19 @@ std::optional<TerminalFacts> terminal_of(int64_t pid, const ProcessFacts& facts)
   return std::nullopt;
 }
 
+std::optional<Timestamp> last_input_at(const std::string& terminal) {
+  struct stat device{};
+  if (stat(terminal.c_str(), &device) != 0) return std::nullopt;
+  return time_of(device.st_atim);
+}
+
+bool is_its_terminals_command(int64_t pid) {
+  const std::optional<ProcessFacts> facts = inspect_process(pid);
+  if (!facts || !terminal_of(pid, *facts)) return false;
+  const std::optional<ProcessFacts> leader = inspect_process(facts->session);
+  return leader && !is_shell(*leader);
+}
+
 std::vector<int64_t> own_processes() {
   std::vector<int64_t> pids;
   std::error_code error;

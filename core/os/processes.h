@@ -42,6 +42,10 @@ Timestamp start_of(const ProcessFacts& facts);
 // Nothing unless it reads from its terminal or writes to it. A program that an agent runs as a tool
 // does neither.
 std::optional<TerminalFacts> terminal_of(int64_t pid, const ProcessFacts& facts);
+// When the terminal of this name was last typed at, as for TerminalFacts.
+std::optional<Timestamp> last_input_at(const std::string& terminal);
+// Whether it has a terminal that is still open, and in which no shell would outlive it.
+bool is_its_terminals_command(int64_t pid);
 // Those of this user.
 std::vector<int64_t> own_processes();
 // Its children, theirs, and so on, up to a thousand.

@@ -22,6 +22,7 @@
 #include "projections/brief/activity_reply.h"
 #include "projections/history/replies.h"
 #include "projections/registry/list_reply.h"
+#include "projections/registry/plan_limits.h"
 
 namespace rollcall {
 namespace {
@@ -46,11 +47,13 @@ ReplySchemas reply_schemas(SchemaSet& schemas) {
       {"get_brief", schemas.of<api::BriefReply>()},
       {"resume_instance", schemas.of<api::BriefReply>()},
       {"wake_instance", schemas.of<api::WakeReply>()},
+      {"mark_seen", schemas.of<api::SeenReply>()},
       {"report", schemas.of<api::ReportReply>()},
       {"query_events", schemas.of<EventRecord>()},
       {"get_activity", schemas.of<ActivityReply>()},
       {"search_history", schemas.of<history::SearchReply>()},
       {"get_usage", schemas.of<history::UsageReply>()},
+      {"get_limits", schemas.of<LimitList>()},
       {"blame", schemas.of<history::BlameReply>()},
       {"get_recap", schemas.of<history::RecapReply>()},
       {"import_transcripts", schemas.of<api::ImportReply>()},

@@ -11,12 +11,14 @@
 #include "net/api/operations/get_brief.h"
 #include "net/api/operations/get_conversation.h"
 #include "net/api/operations/get_instance_details.h"
+#include "net/api/operations/get_limits.h"
 #include "net/api/operations/get_timeline.h"
 #include "net/api/operations/heartbeat.h"
 #include "net/api/operations/history.h"
 #include "net/api/operations/hosts.h"
 #include "net/api/operations/import_transcripts.h"
 #include "net/api/operations/list_instances.h"
+#include "net/api/operations/mark_seen.h"
 #include "net/api/operations/proofs.h"
 #include "net/api/operations/query_events.h"
 #include "net/api/operations/register_instance.h"
@@ -41,6 +43,7 @@ std::span<const Operation> operations() {
                                              get_brief(),
                                              resume_instance(),
                                              wake_instance(),
+                                             mark_seen(),
                                              report(),
                                              query_events(),
                                              get_activity(),
@@ -48,6 +51,7 @@ std::span<const Operation> operations() {
                                              get_conversation(),
                                              search_history(),
                                              get_usage(),
+                                             get_limits(),
                                              blame(),
                                              get_recap(),
                                              import_transcripts(),

@@ -94,10 +94,11 @@ WritePath::Then WritePath::replying(Respond respond) const {
     const Seq seq = reply.seq.value_or(Seq());
     const Instance* instance = ledger.state().registry.find(written.value().subject);
     if (!instance) return respond(encode(ArchivedWriteReply{written.value().subject, seq}));
-    if (!reply.stale)
-      return respond(encode(api::WriteReply{reply_of(*instance, committer.now()), seq}));
-    respond(encode(api::HeartbeatReply{
-        {reply_of(*instance, committer.now()), seq}, *reply.stale, std::move(reply.messages)}));
+    InstanceReply shown = reply_of(*instance, committer.now(), config.prices);
+    if (!reply.seq) return respond(encode(shown));
+    if (!reply.stale) return respond(encode(api::WriteReply{std::move(shown), seq}));
+    respond(encode(
+        api::HeartbeatReply{{std::move(shown), seq}, *reply.stale, std::move(reply.messages)}));
   };
 }
 

@@ -5,6 +5,10 @@
 namespace rollcall {
 namespace {
 
+uint64_t erased_seq_of(const Ledger& ledger) {
+  return ledger.log().has_replaced_lines() ? 0 : ledger.log().last_erasure().value;
+}
+
 api::HostReply describe_self(const Hosts& hosts, const SigningKey& key, Timestamp now) {
   const Shipping& shipping = hosts.shipping;
   const uint64_t size = hosts.own->log().last().value;
@@ -14,7 +18,8 @@ api::HostReply describe_self(const Hosts& hosts, const SigningKey& key, Timestam
                       .size = size,
                       .verified_size = size,
                       .last_seen = now,
-                      .key = key.verifier().text()};
+                      .key = key.verifier().text(),
+                      .erased_seq = erased_seq_of(*hosts.own)};
   if (hosts.config.fleet.urls.empty()) return self;
   self.status = shipping.observed && shipping.complaint.empty() ? "shipping" : "not_shipping";
   self.shipped_size = shipping.shipped.value;
@@ -43,7 +48,8 @@ api::HostReply describe_followed(const Hosts& hosts, const FollowedHost& host, T
                        .problem = host.problem,
                        .problem_detail = host.problem_detail,
                        .offered_key = host.offered_key,
-                       .erasing = host.ledger && host.ledger->log().has_replaced_lines()};
+                       .erasing = host.ledger && host.ledger->log().has_replaced_lines(),
+                       .erased_seq = host.ledger ? erased_seq_of(*host.ledger) : 0};
   // Until it is heard from here, the best that is known is when it last wrote.
   if (!host.last_seen && verified > 0)
     entry.last_seen = std::min(host.ledger->state().last_time, now);

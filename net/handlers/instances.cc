@@ -8,10 +8,8 @@ namespace {
 
 using api::DetailsRequest;
 
-Result<std::string> details_reply(const Ledger& ledger, const Instance& instance, bool archived,
-                                  Timestamp now) {
-  InstanceReply details = reply_of(instance, now);
-  details.archived = archived;
+Result<std::string> details_reply(const Ledger& ledger, const Instance& instance,
+                                  InstanceReply details) {
   details.initial_context = TRY(ledger.initial_context_of(instance));
   return encode(api::InstanceDetails{std::move(details)});
 }
@@ -24,7 +22,9 @@ Result<std::string> archived_details(const Ledger& ledger, const DetailsRequest&
   if (!request.project.empty() && fold_case(request.project) != instance.profile->project_key) {
     return instance_not_found(typed);
   }
-  return details_reply(ledger, instance, true, now);
+  InstanceReply details = reply_of(instance, now);
+  details.archived = true;
+  return details_reply(ledger, instance, std::move(details));
 }
 
 bool may_be_archived(const Ledger& ledger, const Registry& registry, std::string_view typed) {
@@ -39,11 +39,12 @@ Result<const Instance*> find_in(const Registry& registry, const DetailsRequest& 
 }
 
 Result<std::string> past_details(const Ledger& ledger, const DetailsRequest& request,
-                                 Timestamp as_of) {
+                                 Timestamp as_of, const OwnPrices& prices) {
   const Registry past = TRY(ledger.registry_at(as_of));
   if (may_be_archived(ledger, past, request.instance_id))
     return archived_details(ledger, request, as_of);
-  return details_reply(ledger, *TRY(find_in(past, request, as_of)), false, as_of);
+  const Instance& found = *TRY(find_in(past, request, as_of));
+  return details_reply(ledger, found, reply_of(found, as_of, prices));
 }
 
 Result<std::string> past_page(const Hosts& hosts, const Ledgers& ledgers,
@@ -55,7 +56,7 @@ Result<std::string> past_page(const Hosts& hosts, const Ledgers& ledgers,
       roll.add_copy(std::move(instance));
   }
   merge_takeovers(roll);
-  return list_reply(roll.all, request, cursor, {}, as_of);
+  return list_reply(roll.all, request, cursor, {}, as_of, hosts.config.prices);
 }
 
 ListCursor before_first_page(const Ledgers& ledgers, Timestamp now) {
@@ -129,7 +130,7 @@ std::string Lists::present_page(const Ledgers& ledgers, const ListRequest& reque
     hosts_.add_instances(roll, *ledger, settled_to_list(registry, request, shared, unlisted));
   }
   if (ledgers.size() > 1) merge_takeovers(roll);
-  return list_reply(roll.all, request, cursor, order, now, unlisted);
+  return list_reply(roll.all, request, cursor, order, now, hosts_.config.prices, unlisted);
 }
 
 Status handle_details(const Hosts& hosts, Worker& chores, const DetailsRequest& request,
@@ -140,14 +141,16 @@ Status handle_details(const Hosts& hosts, Worker& chores, const DetailsRequest& 
   if (request.as_of) {
     chores.answer(
         call.caller.left,
-        [=] { return past_details(*ledger, request, std::min(*request.as_of, now)); },
+        [=, &prices = hosts.config.prices] {
+          return past_details(*ledger, request, std::min(*request.as_of, now), prices);
+        },
         call.respond);
   } else if (may_be_archived(*ledger, live, request.instance_id)) {
     chores.answer(
         call.caller.left, [=] { return archived_details(*ledger, request, now); }, call.respond);
   } else {
-    const Instance& found = *TRY(find_in(live, request, now));
-    call.respond(details_reply(*ledger, hosts.seen_from_here(*ledger, found), false, now));
+    const Instance found = hosts.seen_from_here(*ledger, *TRY(find_in(live, request, now)));
+    call.respond(details_reply(*ledger, found, reply_of(found, now, hosts.config.prices)));
   }
   return ok();
 }

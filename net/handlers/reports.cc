@@ -51,7 +51,18 @@ std::optional<Seq> first_try(const Result<Written>& written) {
   return json_as<Seq>(at(written.error().details, "seq"));
 }
 
-std::string report_reply(const WritePath& writes, Written written, bool is_minimal) {
+void add_for_status_line(api::ReportReply& reply, const Registry& registry,
+                         const Instance& instance, Timestamp now) {
+  reply.limits = registry.plan_limits().current(now, &instance.profile->harness);
+  for (const Instance& other : registry.unsettled()) {
+    const bool is_subagent = !other.profile->agent_id.empty();
+    const InstanceId& shown_in = is_subagent ? other.profile->parent_id : other.id;
+    if (shown_in != instance.id && other.needs_you() != Need::kNone) ++reply.others_need_you;
+  }
+}
+
+std::string report_reply(const WritePath& writes, Written written, Report::Source source,
+                         bool is_minimal) {
   api::ReportReply reply{.seq = written.reply.seq.value_or(Seq()),
                          .messages = std::move(written.reply.messages),
                          .owed_brief = written.reply.owed_brief,
@@ -63,9 +74,12 @@ std::string report_reply(const WritePath& writes, Written written, bool is_minim
     reply.unroutable = instance && instance->profile->unroutable;
     return encode(reply);
   }
+  const Timestamp now = writes.committer.now();
+  if (source == Report::Source::kStatusline)
+    add_for_status_line(reply, writes.ledger.state().registry, *instance, now);
   std::string text;
   ObjectWriter object(text);
-  codec::write_fields(object, reply_of(*instance, writes.committer.now()));
+  codec::write_fields(object, reply_of(*instance, now, writes.config.prices));
   codec::write_fields(object, reply);
   object.close();
   return text;
@@ -85,10 +99,10 @@ void perform_report(WritePath& writes, Report report, const Call& call, WritePat
 }
 
 Status handle_report(WritePath& writes, Report report, Call& call) {
-  auto reply = [&writes, is_minimal = call.caller.wants_minimal_reply,
+  auto reply = [&writes, source = report.source, is_minimal = call.caller.wants_minimal_reply,
                 respond = std::move(call.respond)](Result<Written> written) {
     if (!written) return respond(written.error());
-    respond(report_reply(writes, std::move(written).value(), is_minimal));
+    respond(report_reply(writes, std::move(written).value(), source, is_minimal));
   };
   perform_report(writes, std::move(report), call, std::move(reply));
   return ok();

@@ -10,6 +10,7 @@
 #include "net/api/operations/heartbeat.h"
 #include "net/api/operations/hosts.h"
 #include "net/api/operations/list_instances.h"
+#include "net/api/operations/mark_seen.h"
 #include "net/api/operations/query_events.h"
 #include "net/api/operations/register_instance.h"
 #include "net/api/operations/report.h"
@@ -23,6 +24,7 @@
 #include "net/handlers/conversation.h"
 #include "net/handlers/erase.h"
 #include "net/handlers/hosts.h"
+#include "net/handlers/limits.h"
 #include "net/handlers/reports.h"
 #include "net/handlers/resume.h"
 #include "net/handlers/timeline.h"
@@ -104,6 +106,7 @@ void Service::provide_writes() {
   routes.provide(api::heartbeat(), &WritePath::handle<HeartbeatRequest>, writes);
   routes.provide(api::register_instance(), &WritePath::handle<Registration>, writes);
   routes.provide(api::close_instance(), &WritePath::handle<CloseRequest>, writes);
+  routes.provide(api::mark_seen(), &WritePath::handle<SeenRequest>, writes);
   routes.provide(api::emit_event(), &WritePath::handle<EmitRequest>, writes);
   routes.provide(api::create_checkpoint(), &WritePath::handle<CheckpointRequest>, writes);
   routes.provide(api::report(), [this](Report&& report, Call& call) -> Status {
@@ -133,6 +136,7 @@ void Service::provide_reads() {
   routes.provide(api::get_conversation(), handle_conversation, hosts, workers.chores);
   routes.provide(api::search_history(), &HistoryQueries::search, history_queries);
   routes.provide(api::get_usage(), &HistoryQueries::usage, history_queries);
+  routes.provide(api::get_limits(), handle_limits, hosts);
   routes.provide(api::blame(), &HistoryQueries::blame, history_queries);
   routes.provide(api::get_recap(), &HistoryQueries::recap, history_queries);
   routes.provide(api::log_head(), &Proofs::handle_head, proofs_);

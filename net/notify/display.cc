@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/os/tmux.h"
+#include "projections/registry/instance_reply.h"
 
 namespace rollcall {
 namespace {
@@ -37,23 +38,30 @@ Status show_in_tmux(const std::string& socket, const Notice& notice) {
   return ok();
 }
 
+Notice words_for(const Occasion& occasion, Timestamp now) {
+  const InstanceReply first = reply_of(*occasion.instances[0], now);
+  const auto about_first = [&](const char* what, const std::string& why) {
+    const bool has_both = !first.title.empty() && !why.empty();
+    return Notice{first.instance_id.text() + what,
+                  has_both ? shorten(first.title, 60) + " · " + why : first.title + why};
+  };
+  const std::string way_back = "`rollcall resume --all --tmux`";
+  if (occasion.limit)
+    return {"A plan's limit is near",
+            occasion.limit->harness + " has used " + limit_in_words(*occasion.limit, now)};
+  if (occasion.instances.size() > 1)
+    return {fmt::format("{} agents were lost", occasion.instances.size()), way_back};
+  if (occasion.reason == "lost") return about_first(" was lost", way_back);
+  if (occasion.reason == "waiting") return about_first(" waits for you", first.doing);
+  if (first.needs_you == Need::kFailed) return about_first(" has failed", first.failure);
+  return about_first(" has finished", first.reply_end);
+}
+
 }  // namespace
 
-Notice notice_of(std::string_view reason, const Instances& instances, const Registry& registry) {
-  const Instance& first = *instances[0];
-  Notice notice{first.id.text() + (reason == "waiting" ? " waits for you"
-                                   : reason == "lost"  ? " was lost"
-                                                       : " has finished"),
-                first.title()};
-  const OpenCall* call = first.present_call();
-  const std::string more = reason == "lost"      ? "`rollcall resume --all --tmux`"
-                           : call                ? call->doing
-                           : reason == "waiting" ? ""
-                                                 : first.last_reply;
-  if (instances.size() > 1) notice = {fmt::format("{} agents were lost", instances.size())};
-  notice.text =
-      printable(notice.text.empty() || more.empty() ? notice.text + more
-                                                    : shorten(notice.text, 60) + " · " + more);
+Notice notice_of(const Occasion& occasion, const Registry& registry, Timestamp now) {
+  Notice notice = words_for(occasion, now);
+  notice.text = printable(notice.text);
   for (const Instance& instance : registry.unsettled()) {
     const std::optional<Terminal>& terminal = instance.profile->terminal;
     if (terminal && terminal->tmux && instance.alive() == true &&

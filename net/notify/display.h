@@ -14,7 +14,14 @@ struct Notice {
   std::set<std::string> tmux_sockets;  // Of the servers at which the person may be sitting.
 };
 
-Notice notice_of(std::string_view reason, const Instances& instances, const Registry& registry);
+// Something that a person is to be told of.
+struct Occasion {
+  std::string reason;
+  Instances instances;  // Several only if they were lost together.
+  std::optional<PlanLimit> limit;
+};
+
+Notice notice_of(const Occasion& occasion, const Registry& registry, Timestamp now);
 // Fails if nobody can have seen it. It blocks for a few seconds at most.
 Status display(const Notice& notice);
 

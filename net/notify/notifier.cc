@@ -5,7 +5,6 @@
 #include <spdlog/spdlog.h>
 #include <sys/wait.h>
 
-#include "net/notify/display.h"
 #include "projections/registry/instance_reply.h"
 
 namespace rollcall {
@@ -21,20 +20,47 @@ struct CommandNotice {
   std::string reason;
   InstanceReply instance;  // The first of them.
   std::vector<InstanceReply> instances;
+  std::optional<PlanLimit> limit;
 };
-BOOST_DESCRIBE_STRUCT(CommandNotice, (), (reason, instance, instances))
+BOOST_DESCRIBE_STRUCT(CommandNotice, (), (reason, instance, instances, limit))
 
-// When it came to be so, if it still is.
-std::optional<Timestamp> change_of(const Instance& instance, std::string_view reason) {
-  const ShownAs shown = instance.shown_as();
-  if (reason == "lost")
-    return shown == ShownAs::kLost ? std::optional(instance.ended_at) : std::nullopt;
-  const bool is_so = reason == "waiting"
-                         ? shown == ShownAs::kWaiting
-                         : shown == ShownAs::kIdle && instance.turn_over && !instance.interrupted &&
-                               instance.profile->agent_id.empty() &&
-                               instance.state_since <= instance.last_progress;
-  return is_so ? std::optional(instance.state_since) : std::nullopt;
+// Empty if it gives no notice.
+std::string_view reason_for(const Instance& instance, const NotifyConfig& config) {
+  if (instance.lost()) return instance.profile->seat.one_shot ? "" : "lost";
+  switch (instance.needs_you()) {
+    case Need::kPermission:
+    case Need::kQuestion:
+      return "waiting";
+    case Need::kFailed:
+      return std::ranges::count(config.on, "failed") > 0 ? "failed" : "turn_ended";
+    case Need::kDone:
+      return "turn_ended";
+    case Need::kCutOff:  // The person has only just brought it back.
+    case Need::kNone:
+      break;
+  }
+  return {};
+}
+
+// Those that still hold, by when each came about.
+using Occasions = std::multimap<Timestamp, Occasion>;
+
+Occasions occasions_after(Timestamp told, const std::string& reason, const Registry& registry,
+                          const NotifyConfig& config) {
+  Occasions found;
+  if (reason == "limit") {
+    for (const PlanLimits::Entry& limit : registry.plan_limits().entries) {
+      const Instance* teller = limit.near_at > told ? registry.find(limit.near_seen_by) : nullptr;
+      if (teller) found.emplace(*limit.near_at, Occasion{reason, {teller}, limit});
+    }
+    return found;
+  }
+  for (const Instance& instance : registry.unsettled()) {
+    const Timestamp time = instance.lost() ? instance.ended_at : instance.state_since;
+    if (time > told && reason_for(instance, config) == reason)
+      found.emplace(time, Occasion{reason, {&instance}});
+  }
+  return found;
 }
 
 }  // namespace
@@ -52,37 +78,36 @@ Notifier::Notifier(const Home& home, const Hosts& hosts, Measurements& measured,
 
 void Notifier::tick() {
   reap();
-  const NotifyConfig& config = hosts_.config.notify;
   const Told before = told_;
-  for (const std::string& reason : config.on) {
-    // Or a clock that was once ahead would silence all until that date.
-    told_[reason] = true_date(told_[reason], hosts_.clock.wall());
-    std::multimap<Timestamp, const Instance*> changes;
-    for (const Instance& instance : hosts_.own->state().registry.unsettled()) {
-      if (const auto time = change_of(instance, reason); time > told_[reason])
-        changes.emplace(*time, &instance);
-    }
-    const bool together = reason == "lost";
-    const Timestamp due =
-        hosts_.clock.wall() - std::max(config.after, together ? kLossesSettle : Duration(1));
-    std::vector<const Instance*> instances;
-    for (const auto& [time, instance] : changes) {
-      if ((together ? changes.begin()->first : time) > due) break;
-      told_[reason] = time;
-      if (together) {
-        instances.push_back(instance);
-      } else {
-        tell(reason, {instance});
-      }
-    }
-    if (!instances.empty()) tell(reason, instances);
-  }
+  for (const std::string& reason : hosts_.config.notify.on) tell_of(reason);
   if (told_ != before)
     worker_.submit(
         [file = file_, text = encode(told_)] { static_cast<void>(write_file(file, text)); });
 }
 
-void Notifier::tell(const std::string& reason, const std::vector<const Instance*>& instances) {
+void Notifier::tell_of(const std::string& reason) {
+  const NotifyConfig& config = hosts_.config.notify;
+  Timestamp& told = told_[reason];
+  // Or a clock that was once ahead would silence all until that date.
+  told = true_date(told, hosts_.clock.wall());
+  const Occasions occasions = occasions_after(told, reason, hosts_.own->state().registry, config);
+  const bool together = reason == "lost";
+  const Timestamp due =
+      hosts_.clock.wall() - std::max(config.after, together ? kLossesSettle : Duration(1));
+  Occasion all{reason};
+  for (const auto& [time, occasion] : occasions) {
+    if ((together ? occasions.begin()->first : time) > due) break;
+    told = time;
+    if (together) {
+      all.instances.push_back(occasion.instances[0]);
+    } else {
+      tell(occasion);
+    }
+  }
+  if (!all.instances.empty()) tell(all);
+}
+
+void Notifier::tell(const Occasion& occasion) {
   const Words& command = hosts_.config.notify.command;
   if (running_.size() + showing_ >= kMostAtOnce)
     return spdlog::warn("A notice was dropped: too many are under way");
@@ -90,15 +115,15 @@ void Notifier::tell(const std::string& reason, const std::vector<const Instance*
     ++showing_;
     const Registry& registry = hosts_.own->state().registry;
     return worker_.run(
-        [notice = notice_of(reason, instances, registry)] { return display(notice); },
+        [notice = notice_of(occasion, registry, hosts_.clock.wall())] { return display(notice); },
         [this](const Status& shown) {
           --showing_;
           measured_.unshown_notices = shown ? 0 : measured_.unshown_notices + 1;
         });
   }
-  CommandNotice notice{reason};
-  for (const Instance* instance : instances)
-    notice.instances.push_back(reply_of(*instance, hosts_.clock.wall()));
+  CommandNotice notice{.reason = occasion.reason, .limit = occasion.limit};
+  for (const Instance* instance : occasion.instances)
+    notice.instances.push_back(reply_of(*instance, hosts_.clock.wall(), hosts_.config.prices));
   notice.instance = notice.instances[0];
   const Result<int> pid = spawn_with_input(command, encode(notice) + '\n');
   if (!pid) return spdlog::warn("The notify command did not start. {}", pid.error().message);

@@ -3,11 +3,13 @@
 #include "core/home/home.h"
 #include "net/engine/hosts.h"
 #include "net/engine/measurements.h"
+#include "net/notify/display.h"
 
 namespace rollcall {
 
-// Tells a person that an agent waits, is lost, or has finished its turn. It goes by when each
-// change happened and how far it has told, which it keeps in the home, so no change is told twice.
+// Tells a person that an agent needs them or is lost, or that a plan's limit is near. It goes by
+// when each change happened and how far it has told, which it keeps in the home, so no change is
+// told twice.
 class Notifier {
  public:
   Notifier(const Home& home, const Hosts& hosts, Measurements& measured, Post post);
@@ -23,7 +25,8 @@ class Notifier {
     Monotonic started;
   };
 
-  void tell(const std::string& reason, const std::vector<const Instance*>& instances);
+  void tell_of(const std::string& reason);
+  void tell(const Occasion& occasion);
   void reap();
 
   const Path file_;

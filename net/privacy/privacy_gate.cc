@@ -4,6 +4,7 @@
 
 #include "core/base/crypto.h"
 #include "net/privacy/erase_requests.h"
+#include "net/privacy/long_texts.h"
 
 namespace rollcall {
 namespace {
@@ -19,15 +20,15 @@ constexpr auto kUntouched = std::to_array<std::string_view>(
 constexpr auto kIdentifiers =
     std::to_array<std::string_view>({"request_id", "session_id", "agent_id"});
 constexpr auto kOfPrompts = std::to_array<std::string_view>({"prompt", "title", "question"});
-constexpr auto kOfReplies = std::to_array<std::string_view>({"reply", "plan"});
+constexpr auto kOfReplies = std::to_array<std::string_view>({"reply", "failure", "plan"});
 constexpr auto kOfCommands = std::to_array<std::string_view>({"command", "subject", "branch"});
 
+constexpr auto kProse = std::to_array<std::string_view>({"prompt", "reply"});
 constexpr auto kMostChars = std::to_array<std::pair<std::string_view, size_t>>({
-    {"prompt", 4000},
-    {"reply", 4000},
     {"command", 4000},
     {"question", 1000},
     {"path", 1000},
+    {"failure", limits::kFailureChars},
     {"tool", 200},
     {"call_id", 200},
     {"subject", 200},
@@ -133,6 +134,7 @@ class PrivacyGate::EventPass {
   }
 
   void pass_string(std::string_view name, std::string& text) const {
+    if (origin_ && is_among(kProse, name)) return gate_.pass_prose(text);
     const auto* const limit =
         std::ranges::find(kMostChars, name, &std::pair<std::string_view, size_t>::first);
     if (!origin_ || limit == kMostChars.end()) return gate_.pass_named(name, text);
@@ -197,6 +199,16 @@ std::string PrivacyGate::pass_text(std::string text, size_t max_chars) const {
 std::string PrivacyGate::pass_title(std::string text) const {
   if (withholds("title")) return {};
   return one_line(pass_text(std::move(text), 2 * limits::kLineChars), limits::kLineChars);
+}
+
+void PrivacyGate::pass_prose(std::string& text) const {
+  if (text.ends_with(kRestUnread)) {
+    text.replace(text.size() - kRestUnread.size(), kRestUnread.size(), "…");
+    text = keep_start(pass_text(std::move(text), kProseChars));
+    return;
+  }
+  pass_named({}, text);
+  text = keep_both_ends(std::move(text));
 }
 
 void PrivacyGate::pass_command(std::string& command) const {

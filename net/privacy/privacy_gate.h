@@ -86,6 +86,7 @@ class PrivacyGate {
 
   bool withholds(std::string_view name) const;
   void pass_named(std::string_view name, std::string& text) const;
+  void pass_prose(std::string& text) const;
   void pass_command(std::string& command) const;
   void pass_tree(Json& tree) const;
   void pass_field(const Field& field, Slot slot) const;

@@ -213,10 +213,9 @@ void TranscriptFollower::read_file(Member& member, int64_t most, Trouble& troubl
     member.reader->read_side_file(side);
 }
 
-// A transcript is OWN/projects/FOLDER/NAME.
 void TranscriptFollower::read_process_file(int64_t pid) {
   if (!format_.process_file) return;
-  const Path own_folder = source_.file.parent_path().parent_path().parent_path();
+  const Path own_folder = format_.account_of(source_.file);
   const std::string text = text_if_changed(format_.process_file(own_folder, pid), process_stamp_);
   if (!text.empty()) members[0].reader->read_process_file(text);
 }

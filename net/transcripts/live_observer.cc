@@ -1,6 +1,7 @@
 #include "net/transcripts/live_observer.h"
 
 #include "core/base/text.h"
+#include "core/os/tmux.h"
 #include "net/observers/approved_command.h"
 #include "projections/registry/writes/observation.h"
 
@@ -12,7 +13,8 @@ constexpr Duration kPace(900);
 constexpr std::chrono::seconds kLookAfterNews(5);
 // A hook for the same thing may be on its way, and says more.
 constexpr Duration kHookLead(700);
-constexpr std::chrono::minutes kUsageInALongTurn(5);
+constexpr std::chrono::seconds kUsageInALongTurn(5);
+constexpr std::chrono::minutes kLookBackAtStart(10);
 
 TranscriptSource source_of(const Instance& instance) {
   return {instance.profile->harness.transcript_path, instance.profile->harness.session_id};
@@ -29,6 +31,17 @@ bool is_present_agent(const Instance& instance) {
 // A database is too costly to look at each second, and its harness's plugin tells all but tokens.
 bool is_for_usage_alone(const Harness& harness) { return !harness.transcripts.schemas.empty(); }
 
+// Whether it has waited for its model for a while, which is when an error may be on its screen.
+bool waits_for_its_model(const Instance& instance, Timestamp now) {
+  return instance.state == InstanceState::kWorking && !instance.present_call() &&
+         instance.last_progress < now - kHookLead;
+}
+
+std::string failure_in_pane(const Harness& harness, const TmuxPane& pane) {
+  const Result<std::string> screen = run_tmux(pane.socket, {"capture-pane", "-p", "-t", pane.pane});
+  return screen ? harness.failure_on_screen(mend_utf8(screen.value())) : "";
+}
+
 }  // namespace
 
 LiveTranscriptObserver::LiveTranscriptObserver(WritePath& writes, UsageRecorder& usage,
@@ -42,7 +55,7 @@ LiveTranscriptObserver::LiveTranscriptObserver(WritePath& writes, UsageRecorder&
   writes.committer.listeners.emplace_back([this](const Event& event) { note(event); });
   // The last daemon may have ended before it looked.
   const State& state = writes.ledger.state();
-  const Timestamp lately = state.last_time - 2 * kUsageInALongTurn;
+  const Timestamp lately = state.last_time - kLookBackAtStart;
   const auto is_recent = [&](const InstanceSummary& one) { return one.last_progress > lately; };
   for (const Instance& instance : state.registry.unsettled_and(is_recent)) {
     if (is_present_agent(instance) || instance.last_progress > lately) watch(instance);
@@ -107,13 +120,19 @@ std::optional<LiveTranscriptObserver::Look> LiveTranscriptObserver::plan_look(
   const bool is_at_work = std::ranges::any_of(present, is_busy);
   if (!is_at_work && !watch.is_wanted && now > watch.look_until) return std::nullopt;
   watch.is_wanted = false;
-  Look next{source, watch.follower};
+  Look next{.source = source,
+            .follower = watch.follower,
+            .harness = watch.harness,
+            .begun = clock_.wall()};
   next.takes_usage = now >= watch.usage_due;
   if (next.takes_usage || !is_at_work) watch.usage_due = now + kUsageInALongTurn;
   if (is_for_usage_alone(*watch.harness) && is_at_work && !next.takes_usage) next.follower.reset();
   for (const Instance* instance : present) {
     const Profile& profile = *instance->profile;
     if (profile.agent_id.empty()) next.pid = profile.process.pid;
+    if (watch.harness->failure_on_screen && profile.agent_id.empty() && profile.terminal &&
+        waits_for_its_model(*instance, next.begun))
+      next.pane = profile.terminal->tmux;
     const OpenCall* call = instance->present_call();
     if (!call || !call->asking) continue;
     const Instance* parent =
@@ -148,6 +167,7 @@ void LiveTranscriptObserver::look() {
     for (Look& one : looks) {
       for (Asking& asking : one.asking)
         asking.is_running = is_command_running(asking.command, asking.runner, asking.since);
+      if (one.pane) one.failure_on_screen = failure_in_pane(*one.harness, *one.pane);
       if (!one.follower) continue;
       const TranscriptFollower::Trouble trouble = one.follower->read_on(one.pid);
       one.skipped = trouble.skipped - trouble.unreadable.size();  // `doctor` names those itself.
@@ -168,7 +188,9 @@ void LiveTranscriptObserver::look() {
       }
       for (const Instance* instance : observable(one.source, known))
         record_state(one, *instance, known);
-      if (one.follower) record_usage(one, known);
+      if (!one.follower) continue;
+      record_usage(one, known);
+      record_limits(one, known);
     }
     usage_.tick();
     if (is_behind && !writes_.ledger.is_closing()) look();
@@ -199,11 +221,25 @@ void LiveTranscriptObserver::record_state(const Look& look, const Instance& inst
     seen.model =
         one_line(writes_.gate.pass_text(seen.model, limits::kLineChars), limits::kLineChars);
   }
+  if (!look.failure_on_screen.empty() && instance.profile->agent_id.empty())
+    seen.note_failure(look.begun, look.failure_on_screen);
+  seen.failure = writes_.gate.pass_text(seen.failure, limits::kFailureChars);
   for (const Asking& asking : look.asking) {
     if (asking.instance == instance.id && asking.is_running) seen.running_command = asking.command;
   }
   Decision decision;
   add_observation(decision, writes_.committer.ahead(), instance, seen);
+  if (!decision.drafts.empty()) writes_.append(std::move(decision.drafts));
+}
+
+void LiveTranscriptObserver::record_limits(const Look& look, const Watch& watch) {
+  const Registry& registry = writes_.committer.ahead();
+  const Instance* teller = registry.find(*watch.instances.begin());
+  events::Limits told = std::exchange(look.follower->members[0].reader->seen.limits, {});
+  if (!teller) return;
+  Decision decision;
+  add_limits(decision, registry, teller->id, teller->profile->harness, std::move(told),
+             writes_.committer.now());
   if (!decision.drafts.empty()) writes_.append(std::move(decision.drafts));
 }
 

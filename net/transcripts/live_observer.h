@@ -1,6 +1,6 @@
 // Follows the transcripts of conversations that hooks report on, for what the hooks do not tell: an
-// approval, an interruption, a title, the tokens. It looks once a second while an agent is busy,
-// and otherwise only when the agent has just been heard from.
+// approval, an interruption, a title, the tokens, the limits. It looks once a second while an agent
+// is busy, and otherwise only when the agent has just been heard from.
 #pragma once
 
 #include <set>
@@ -45,6 +45,10 @@ class LiveTranscriptObserver {
     std::vector<Asking> asking;
     bool takes_usage = false;  // Of those that are at work too.
     uint64_t skipped = 0;
+    const Harness* harness = nullptr;
+    Timestamp begun;
+    std::optional<TmuxPane> pane;  // If its screen is to be read.
+    std::string failure_on_screen;
   };
 
   void note(const Event& event);
@@ -53,6 +57,7 @@ class LiveTranscriptObserver {
   std::optional<Look> plan_look(const TranscriptSource& source, Watch& watch);
   void look();
   void record_state(const Look& look, const Instance& instance, Watch& watch);
+  void record_limits(const Look& look, const Watch& watch);
   void record_usage(const Look& look, const Watch& watch);
 
   WritePath& writes_;

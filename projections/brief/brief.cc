@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "projections/brief/narration.h"
+#include "projections/registry/plain_words.h"
 
 namespace rollcall {
 namespace {
@@ -89,7 +90,7 @@ std::vector<Warning> warnings_about(const Instance& instance, Timestamp now) {
   const std::string silence = format_age(now - instance.last_heartbeat);
   if (instance.status == InstanceStatus::kStale) {
     warnings.push_back({"stale", fmt::format("It went stale ({}), and was last heard from {} ago.",
-                                             instance.reason, silence)});
+                                             in_plain_words(instance.reason), silence)});
   }
   if (instance.status != InstanceStatus::kActive &&
       now - instance.last_heartbeat > std::chrono::hours(2)) {
@@ -176,7 +177,7 @@ std::string Brief::opening(const Instance& instance) const {
   if (stopped_at_ && (instance.closed() || instance.process_ended())) {
     const bool explained = instance.ending != Ending::kUnknown || instance.reason.empty();
     return fmt::format("{}{} at {} UTC.", ending_in_words(instance.ending),
-                       explained ? "" : " (" + clip(instance.reason, 40) + ")",
+                       explained ? "" : " (" + clip(in_plain_words(instance.reason), 40) + ")",
                        second_of(*stopped_at_));
   }
   return fmt::format("{}. It was last heard from at {} UTC.",
@@ -251,9 +252,11 @@ std::string Brief::render(const Instance& instance, const std::vector<Warning>& 
                   : "Started, and not seen to finish",
               bullets(running, 450, 400));
   if (form == BriefForm::kShort) {
+    if (!running.empty()) brief += "\nThat may be done, half done or still running.\n";
+    // An operator's is not in the transcript.
+    add_section(brief, "Last checkpoint", checkpoint_);
     return brief +
-           fmt::format("\n{}The conversation so far has the rest, as does `rollcall brief {}`.\n",
-                       running.empty() ? "" : "That may be done, half done or still running. ",
+           fmt::format("\nThe conversation so far has the rest, as does `rollcall brief {}`.\n",
                        instance.id.text());
   }
   add_section(brief, "Warnings", bullets(cautions, 400));

@@ -1,6 +1,7 @@
 #include "projections/brief/narration.h"
 
 #include "core/base/text.h"
+#include "projections/registry/plain_words.h"
 
 namespace rollcall {
 namespace {
@@ -39,7 +40,8 @@ std::string narrate_news(const events::News& news) {
   show("identity", facts.identity);
   show("address_type", facts.address_type);
   show("taken_from", facts.taken_from);
-  show("ending", news.ending);
+  if (news.ending != Ending::kUnknown)
+    show("ending", std::string(in_plain_words(name_of(news.ending))));
   show("owed_brief", facts.owed_brief);
   show("title", facts.title);
   show("model", facts.model);
@@ -70,6 +72,8 @@ std::string narrate(const Event& event, bool with_outcome) {
   if (const auto* checkpoint = event.as<events::Checkpoint>()) return checkpoint->summary;
   if (const auto* ended = event.as<events::TurnEnded>(); ended && !ended->reply.empty())
     return ended->reply;
+  if (const auto* ended = event.as<events::TurnEnded>(); ended && !ended->failure.empty())
+    return "FAILED " + ended->failure;
   if (const auto* usage = event.as<events::Usage>())
     return fmt::format("{}: {}", usage->model, counted(usage->total(), "token"));
   if (const auto* commit = event.as<events::Committed>())
@@ -81,8 +85,10 @@ std::string narrate(const Event& event, bool with_outcome) {
                        erasure->reason.empty() ? "" : ": ", erasure->reason);
   }
   if (const auto* stop = event.as<events::Stop>()) {
-    if (stop->ending == Ending::kUnknown) return stop->reason;
-    return fmt::format("{} ({})", stop->reason, name_of(stop->ending));
+    const std::string_view reason = in_plain_words(stop->reason);
+    const std::string_view ending = in_plain_words(name_of(stop->ending));
+    if (stop->ending == Ending::kUnknown || ending == reason) return std::string(reason);
+    return fmt::format("{} ({})", reason, ending);
   }
   Json data = parse_stored(event.data);
   if (event.occurred_at) data.erase("spooled");

@@ -19,7 +19,8 @@ BOOST_DESCRIBE_STRUCT(CommonFields, (), (occurred_at, question, summary))
 // Nothing, for an event that is no part of what is read.
 std::optional<PassageKind> passage_kind_of(const Event& event) {
   using namespace events;
-  if (event.is<Heartbeat, Registered, Linked, Archived>()) return std::nullopt;
+  if (event.is<Heartbeat, Registered, Linked, Archived, Unseen, Seen, Limits>())
+    return std::nullopt;
   if (event.is<Prompt>()) return PassageKind::kPrompt;
   if (const auto* ended = event.as<TurnEnded>()) {
     if (!ended->reply.empty()) return PassageKind::kReply;

@@ -5,6 +5,16 @@
 #include "core/base/text.h"
 
 namespace rollcall {
+namespace {
+
+std::string last_line_of(std::string_view text) {
+  text = trim(text);
+  const std::string_view line = text.substr(text.rfind('\n') + 1);
+  const std::string_view end = last_chars(line, limits::kLineChars - 1);
+  return (end.size() < line.size() ? "…" : "") + one_line(end, limits::kLineChars);
+}
+
+}  // namespace
 
 Profile::Profile(Facts facts) : Facts(std::move(facts)), project_key(fold_case(project)) {}
 
@@ -15,6 +25,38 @@ void Instance::end_as(Ending known, Timestamp time) {
   ended_at = time;
 }
 
+void Instance::note_turn_end(const events::TurnEnded& end) {
+  last_reply = one_line(end.reply, limits::kLineChars);
+  reply_end = last_line_of(end.reply);
+  if (reply_end == last_reply) reply_end.clear();
+  failure = one_line(end.failure, limits::kFailureChars);
+}
+
+InstanceState Instance::state_with_subagents() const {
+  const bool waits_for_them = state == InstanceState::kIdle && turn_over && subagents.at_work &&
+                              !interrupted && turn_left.need != Need::kFailed;
+  return waits_for_them ? InstanceState::kWorking : state;
+}
+
+Need Instance::needs_you() const {
+  if (profile->seat.one_shot) return Need::kNone;
+  const ShownAs shown = shown_as();
+  if (shown == ShownAs::kWaiting) {
+    const OpenCall* call = present_call();
+    return call && call->asking && call->is_question ? Need::kQuestion : Need::kPermission;
+  }
+  // With no process to be seen, an idle one goes stale for being silent.
+  const bool is_at_rest =
+      shown == ShownAs::kIdle || shown == ShownAs::kActive || shown == ShownAs::kStale;
+  return is_at_rest && turn_left.unseen ? turn_left.need : Need::kNone;
+}
+
+bool Instance::cut_short() const {
+  const bool has_ended = closed() || process_ended();
+  return profile->seat.one_shot && profile->agent_id.empty() && has_ended &&
+         (turn_left.stopped_in_turn || interrupted);
+}
+
 ShownAs Instance::shown_as() const {
   if (lost()) return ShownAs::kLost;
   if (closed()) return ShownAs::kClosed;
@@ -22,7 +64,7 @@ ShownAs Instance::shown_as() const {
   if (status == InstanceStatus::kStale && !alive()) return ShownAs::kStale;
   constexpr std::array kByState = {ShownAs::kActive, ShownAs::kWorking, ShownAs::kWaiting,
                                    ShownAs::kIdle};
-  return kByState[static_cast<size_t>(state)];
+  return kByState[static_cast<size_t>(state_with_subagents())];
 }
 
 Timestamp Instance::quiet_since() const {

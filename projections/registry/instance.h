@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "projections/registry/rated_tokens.h"
 #include "projections/registry/work_state.h"
 
 namespace rollcall {
@@ -14,6 +15,26 @@ BOOST_DEFINE_ENUM_CLASS(InstanceStatus, kActive, kStale, kClosed)
 
 // What is true of it, in one word, with the most urgent first. Tables and notices go by this.
 BOOST_DEFINE_ENUM_CLASS(ShownAs, kWaiting, kLost, kGone, kWorking, kIdle, kActive, kStale, kClosed)
+
+// Why it needs a person, with the most urgent first.
+BOOST_DEFINE_ENUM_CLASS(Need, kNone, kPermission, kQuestion, kFailed, kCutOff, kDone)
+
+// How its last turn was left, until it goes on.
+struct TurnLeft {
+  Need need = Need::kNone;  // Failed, cut off or done. It ends with the conversation too.
+  Seq need_seq;             // The event that brought that about, until a person has looked.
+  bool unseen = false;
+  bool stopped_in_turn = false;
+  std::string was_doing;  // When it stopped.
+};
+BOOST_DESCRIBE_STRUCT(TurnLeft, (), (need, need_seq, unseen, stopped_in_turn, was_doing))
+
+// All else of an instance comes from its own events. This comes from theirs, and has no words.
+struct FromSubagents {
+  bool at_work = false;
+  std::vector<RatedTokens> usage;
+};
+BOOST_DESCRIBE_STRUCT(FromSubagents, (), (at_work, usage))
 
 // What registration and later links said. It seldom changes, so copies of an instance share it.
 struct Profile : Facts {
@@ -51,6 +72,12 @@ struct Instance : WorkState {
   std::string first_prompt;  // These three are cut to a line.
   std::string last_prompt;
   std::string last_reply;
+  std::string reply_end;  // The reply's last line, unless that is last_reply.
+  std::string failure;
+  TurnLeft turn_left;
+  std::vector<RatedTokens> usage;
+  bool has_usage_elsewhere = false;  // It was archived, or on another host.
+  FromSubagents subagents;
   std::optional<Timestamp> last_progress;
   Timestamp last_begun;      // Its last prompt, or the start of its last call.
   Timestamp ended_at;        // When its ending became known.
@@ -66,21 +93,30 @@ struct Instance : WorkState {
   bool lost() const { return is_loss(ending); }
   bool process_ended() const;
   std::optional<bool> alive() const;
+  // Its state, but that it is working for as long as it only waits for a sub-agent.
+  InstanceState state_with_subagents() const;
   ShownAs shown_as() const;
+  // Whether a person may be expected to look at how its turns end.
+  bool is_attended() const { return !profile->seat.one_shot && profile->agent_id.empty(); }
+  Need needs_you() const;
+  // Whether it is a one-shot run that was ended in its turn.
+  bool cut_short() const;
   // From when its time until archiving counts.
   Timestamp quiet_since() const;
   const std::string& title() const {
     return profile->title.empty() ? first_prompt : profile->title;
   }
+  void note_turn_end(const events::TurnEnded& end);
   void end_as(Ending known, Timestamp time);
 };
 // For snapshots.
 BOOST_DESCRIBE_STRUCT(Instance, (WorkState),
                       (id, status, ending, reason, created_at, last_heartbeat, closed_at, heard_seq,
                        current_seq, closed_seq, context_seq, context_percent, current_epic,
-                       context_reported, first_prompt, last_prompt, last_reply, last_progress,
-                       last_begun, ended_at, interrupted, messages, compacted, has_worked,
-                       has_erased, imported_at))
+                       context_reported, first_prompt, last_prompt, last_reply, reply_end, failure,
+                       turn_left, usage, has_usage_elsewhere, subagents, last_progress, last_begun,
+                       ended_at, interrupted, messages, compacted, has_worked, has_erased,
+                       imported_at))
 
 namespace reasons {
 

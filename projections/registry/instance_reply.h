@@ -33,7 +33,14 @@ struct InstanceReply {
   std::string title;
   std::string last_prompt;
   std::string last_reply;
+  std::string reply_end;
+  std::string failure;
   std::string doing;
+  std::string was_doing;
+  Need needs_you = Need::kNone;
+  bool one_shot = false;
+  bool cut_short = false;
+  std::optional<UsageSoFar> usage;
   InstanceId parent_id;
   InstanceId previous_id;
   std::string agent_id;
@@ -67,7 +74,13 @@ struct InstanceReply {
       {"context_reported", "context_percent means something."},
       {"shown_as", "What is true of it in one word, from status, state, alive and ending."},
       {"title", "Its name, or else its first prompt."},
-      {"doing", "What runs or, while it waits, what it asks."},
+      {"reply_end", "The last line of its latest reply, which is where a question is."},
+      {"failure", "The harness's words, if its latest turn failed."},
+      {"doing", "What runs, what it asks, or what it was cut off in."},
+      {"was_doing", "The call or prompt that it was at, if it was lost or cut short in a turn."},
+      {"needs_you", "Why it needs a person. The last three hold until one has looked."},
+      {"one_shot", "A run that no person attends."},
+      {"cut_short", "Such a run, ended in its turn."},
       {"agent_id", "The harness's id for it, if it is a sub-agent."},
       {"unroutable", "Its boot envelope was unusable, so no wake may reach it."},
       {"imported", "It is known only from its transcript."},
@@ -77,12 +90,15 @@ BOOST_DESCRIBE_STRUCT(InstanceReply, (),
                       (instance_id, project, type, status, stale_reason, state, ending, created_at,
                        last_heartbeat, age_seconds, closed_at, close_reason, current_seq,
                        context_percent, current_epic, context_reported, shown_as, state_since,
-                       last_progress, title, last_prompt, last_reply, doing, parent_id, previous_id,
+                       last_progress, title, last_prompt, last_reply, reply_end, failure, doing,
+                       was_doing, needs_you, one_shot, cut_short, usage, parent_id, previous_id,
                        agent_id, identity, host, harness, model, git, terminal, launch,
                        address_type, unroutable, tags, process, alive, imported, conflict, archived,
                        initial_context))
 
 // With ages as they were at `now`.
 InstanceReply reply_of(const Instance& instance, Timestamp now);
+// The same with its usage. It must be from a whole registry, which has folded its sub-agents too.
+InstanceReply reply_of(const Instance& instance, Timestamp now, const OwnPrices& prices);
 
 }  // namespace rollcall

@@ -8,6 +8,7 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include "core/base/text.h"
+#include "core/harness/harness.h"
 #include "projections/registry/decision.h"
 #include "projections/registry/list_reply.h"
 
@@ -47,6 +48,8 @@ std::vector<Row> rows_of(const Instances& instances, const FirstOrder& order) {
 void keep_wanted(Instances& instances, const ListRequest& request) {
   const std::string project = fold_case(request.project);
   const std::string parent_id = ascii_lower(request.parent_id);
+  const Harness* known = request.harness.empty() ? nullptr : harness_meant_by(request.harness);
+  const std::string harness = ascii_lower(known ? known->name : request.harness);
   const auto is_the_tag = [wanted = fold_case(request.tag)](const std::string& tag) {
     return fold_case(tag) == wanted;
   };
@@ -54,7 +57,11 @@ void keep_wanted(Instances& instances, const ListRequest& request) {
     const Profile& profile = *instance->profile;
     return (!project.empty() && profile.project_key != project) ||
            (request.status && instance->status != request.status) ||
-           (request.state && instance->state != request.state) ||
+           (request.state && instance->state_with_subagents() != request.state) ||
+           (request.shown_as && instance->shown_as() != request.shown_as) ||
+           (request.needs_you && instance->needs_you() == Need::kNone) ||
+           (request.need && instance->needs_you() != request.need) ||
+           (!harness.empty() && profile.harness.name != harness) ||
            (request.active_only && instance->status != InstanceStatus::kActive) ||
            (!request.tag.empty() && std::ranges::none_of(profile.tags, std::cref(is_the_tag))) ||
            (!parent_id.empty() &&
@@ -134,7 +141,8 @@ Instances settled_to_list(const Registry& registry, const ListRequest& request,
                           const std::set<std::string_view>& shared, Unlisted& unlisted) {
   const std::string project = fold_case(request.project);
   const bool wants_closed =
-      !request.active_only &&
+      !request.active_only && !request.needs_you && !request.need &&
+      request.shown_as.value_or(ShownAs::kClosed) == ShownAs::kClosed &&
       request.status.value_or(InstanceStatus::kClosed) == InstanceStatus::kClosed;
   Instances found;
   Summaries wanted;
@@ -147,8 +155,8 @@ Instances settled_to_list(const Registry& registry, const ListRequest& request,
       wanted.push_back(one);
     }
   });
-  // A summary cannot tell whether an instance passes these two filters.
-  if (request.tag.empty() && request.parent_id.empty()) {
+  // A summary cannot tell whether an instance passes these filters.
+  if (request.harness.empty() && request.tag.empty() && request.parent_id.empty()) {
     if (request.closed_limit) {
       keep_latest_conversations(wanted, *request.closed_limit, unlisted);
     } else if (request.cursor.empty()) {
@@ -166,7 +174,8 @@ void sort_for_listing(Instances& instances) {
 }
 
 std::string list_reply(Instances candidates, const ListRequest& request, ListCursor cursor,
-                       const FirstOrder& order, Timestamp now, Unlisted unlisted) {
+                       const FirstOrder& order, Timestamp now, const OwnPrices& prices,
+                       Unlisted unlisted) {
   keep_wanted(candidates, request);
   if (request.closed_limit) apply_closed_limit(candidates, *request.closed_limit, unlisted);
   const int64_t total = std::ssize(candidates) + unlisted.on_later_pages;
@@ -190,7 +199,7 @@ std::string list_reply(Instances candidates, const ListRequest& request, ListCur
                      unlisted.omitted,
                      unlisted.omitted_imported};
   for (const Row& row : std::span(rows.begin(), page_end))
-    reply.instances.push_back(reply_of(*row.instance, now));
+    reply.instances.push_back(reply_of(*row.instance, now, prices));
   if (page_end != rows.end()) {
     const Row& last = page_end[-1];
     std::tie(cursor.p, cursor.t, cursor.i) =
@@ -230,15 +239,26 @@ Instances matching_title(Instances candidates, std::string_view words) {
   return candidates;
 }
 
+Instances with_exact_title(Instances candidates, std::string_view words) {
+  const std::string wanted = fold_case(one_line(words, limits::kLineChars));
+  std::erase_if(candidates, [&](const Instance* one) { return fold_case(one->title()) != wanted; });
+  return candidates;
+}
+
 Instances matching_hint(const Registry& registry, std::string_view hint, std::string_view project) {
   Instances matches = matching_id(registry, hint, project);
   // A title may well mention an id.
-  if (!matches.empty() || InstanceId::parse(hint)) return matches;
+  if (matches.size() == 1 || InstanceId::parse(hint)) return matches;
+  if (!matches.empty()) {
+    const Instances titled = with_exact_title(matches, hint);
+    return titled.size() == 1 ? titled : matches;
+  }
   matches = matching_title(pointers_to(registry.all()), hint);
   keep_wanted(matches, {.project = std::string(project)});
   const auto is_over = [](const Instance* one) { return one->shown_as() == ShownAs::kClosed; };
   if (!std::ranges::all_of(matches, is_over)) std::erase_if(matches, is_over);
-  return matches;
+  const Instances titled = with_exact_title(matches, hint);
+  return titled.empty() ? matches : titled;
 }
 
 Result<const Instance*> only_match(Instances matches, std::string_view typed, Timestamp now) {

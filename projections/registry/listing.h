@@ -29,6 +29,10 @@ struct ListRequest {
   std::optional<int64_t> closed_limit;
   std::optional<InstanceStatus> status;
   std::optional<InstanceState> state;
+  std::optional<ShownAs> shown_as;
+  bool needs_you = false;
+  std::optional<Need> need;
+  std::string harness;
   std::string tag;
   std::string parent_id;
   std::optional<Timestamp> as_of;
@@ -57,7 +61,8 @@ Instances settled_to_list(const Registry& registry, const ListRequest& request,
 
 // The reply to list_instances: the page after `cursor`, which names no instance for the first.
 std::string list_reply(Instances candidates, const ListRequest& request, ListCursor cursor,
-                       const FirstOrder& order, Timestamp now, Unlisted unlisted = {});
+                       const FirstOrder& order, Timestamp now, const OwnPrices& prices,
+                       Unlisted unlisted = {});
 
 // Those whose id is `typed`, or else whose id or hash starts with it; in `project`, if one is
 // given.
@@ -66,7 +71,10 @@ Instances matching_id(const Registry& registry, std::string_view typed,
 
 // Those whose title has each of the words, in any letter case.
 Instances matching_title(Instances candidates, std::string_view words);
-// For reads: by id or, failing that, by title, where those that are not closed come first.
+// Those whose title is just these words, in any letter case.
+Instances with_exact_title(Instances candidates, std::string_view words);
+// For reads: by id or, failing that, by title, where those that are not closed come first, and then
+// those with just that title.
 Instances matching_hint(const Registry& registry, std::string_view hint, std::string_view project);
 
 // The one match, or not_found, or `ambiguous` with the first few.

@@ -64,11 +64,27 @@ bool is_settled(const Instance& instance) {
   return instance.closed() && !instance.lost() && !is_watched(instance);
 }
 
+bool is_subagent_at_work(const Instance& instance) {
+  return !instance.profile->agent_id.empty() && instance.status == InstanceStatus::kActive &&
+         instance.is_in_turn();
+}
+
 std::string saved_lines_of(const Instance& instance) {
   return encode(instance) + '\n' + encode<Facts>(*instance.profile) + '\n';
 }
 
-enum class InstanceEffect { kNone, kHeartbeat, kResume, kStop, kWake, kLink, kWork };
+enum class InstanceEffect {
+  kNone,
+  kHeartbeat,
+  kResume,
+  kStop,
+  kWake,
+  kLink,
+  kWork,
+  kLook,
+  kLimits,
+  kUsage
+};
 
 template <class Type, class... Types>
 constexpr bool kIsOneOf = (std::same_as<Type, Types> || ...);
@@ -89,8 +105,14 @@ constexpr InstanceEffect effect_of() {
   } else if constexpr (kIsOneOf<Type, Own, Prompt, ToolStarted, ToolFinished, InputRequested,
                                 TurnEnded, Compacted, Checkpoint>) {
     return InstanceEffect::kWork;
+  } else if constexpr (kIsOneOf<Type, Unseen, Seen>) {
+    return InstanceEffect::kLook;
+  } else if constexpr (kIsOneOf<Type, Limits>) {
+    return InstanceEffect::kLimits;
+  } else if constexpr (kIsOneOf<Type, Usage>) {
+    return InstanceEffect::kUsage;
   } else {
-    static_assert(kIsOneOf<Type, Registered, Archived, Usage, FilesChanged, Committed, WakeRecovery,
+    static_assert(kIsOneOf<Type, Registered, Archived, FilesChanged, Committed, WakeRecovery,
                            LogStarted, LogStopped, LogSealed, LogRestored, LogGap, LogErased>,
                   "Say here what a new type of event does to its instance");
     return InstanceEffect::kNone;
@@ -109,27 +131,62 @@ void refresh_if_heard(Instance& instance, const Event& event) {
 
 }  // namespace
 
-void Registry::apply(const Event& event) {
+template <class Edit>
+bool Registry::edit(std::string_view id, const Edit& how) {
   for (const size_t place : {kUnsettled, kSettled}) {
-    const auto found = instances_[place].find(event.instance_id);
+    const auto found = instances_[place].find(id);
     if (found == instances_[place].end()) continue;
-    if (event.is<events::Archived>()) {
-      forget(found->second);
-      instances_[place].erase(found);
-      return;
-    }
-    change(found->second, event);
-    if (is_settled(found->second) == (place == kSettled)) return;
+    how(found->second);
+    if (is_settled(found->second) == (place == kSettled)) return true;
     Instance moved = std::move(found->second);
     instances_[place].erase(found);
-    return put(std::move(moved));
+    put(std::move(moved));
+    return true;
   }
-  if (std::optional<Instance> instance = packed_.take(event.instance_id)) {
-    if (event.is<events::Archived>()) return forget(*instance);
-    change(*instance, event);
-    return put(std::move(*instance));
+  std::optional<Instance> instance = packed_.take(id);
+  if (!instance) return false;
+  how(*instance);
+  put(std::move(*instance));
+  return true;
+}
+
+void Registry::apply(const Event& event) {
+  if (event.is<events::Archived>()) return archive(event.instance_id);
+  const auto* usage = std::get_if<events::Usage>(&event.body);
+  InstanceId parent_to_tell;
+  const bool is_known = edit(event.instance_id, [&](Instance& instance) {
+    const bool was_at_work = is_subagent_at_work(instance);
+    change(instance, event);
+    forget_turn_if_going_on(instance);
+    const bool is_subagents_usage = usage && !instance.profile->agent_id.empty();
+    if (is_subagents_usage || is_subagent_at_work(instance) != was_at_work)
+      parent_to_tell = instance.profile->parent_id;
+  });
+  if (!is_known && event.is<events::Registered, events::Resumed>()) {
+    adopt(event);
+    const Instance& adopted = *find(event.instance_id);
+    if (is_subagent_at_work(adopted)) parent_to_tell = adopted.profile->parent_id;
   }
-  if (event.is<events::Registered, events::Resumed>()) adopt(event);
+  if (!parent_to_tell.empty()) tell_parent(parent_to_tell, usage);
+}
+
+void Registry::archive(std::string_view id) {
+  for (TextMap<Instance>& some : instances_) {
+    const auto found = some.find(id);
+    if (found == some.end()) continue;
+    forget(found->second);
+    some.erase(found);
+    return;
+  }
+  if (const std::optional<Instance> instance = packed_.take(id)) forget(*instance);
+}
+
+void Registry::tell_parent(const InstanceId& parent_id, const events::Usage* usage) {
+  edit(parent_id.text(), [&](Instance& parent) {
+    if (usage) add_tokens(parent.subagents.usage, *usage);
+    parent.subagents.at_work = std::ranges::any_of(
+        open_subagents(parent), [](const Instance* child) { return is_subagent_at_work(*child); });
+  });
 }
 
 void Registry::put(Instance instance) {
@@ -140,7 +197,7 @@ void Registry::put(Instance instance) {
 void Registry::change(Instance& instance, const Event& event) {
   instance.has_erased |= event.erased.has_value();
   if (event.is<events::Own>() && !events::is_reserved(event.type)) instance.current_seq = event.seq;
-  if (event.imported()) {
+  if (event.imported() && !event.is<events::Usage>()) {
     if (event.as<events::News>()) link(instance, event);
     return apply_imported(instance, event);
   }
@@ -151,10 +208,12 @@ void Registry::change(Instance& instance, const Event& event) {
       apply_heartbeat(instance, *event.as<events::Heartbeat>(), event.date());
       return refresh(instance, event);
     case InstanceEffect::kResume:
+      leave_turn_at_resume(instance, event);
       instance.follow(event);
       link(instance, event);
       return refresh(instance, event);
     case InstanceEffect::kStop:
+      leave_turn_at_stop(instance, event);
       return apply_stop(instance, event);
     case InstanceEffect::kWake:
       return apply_wake(instance, event);
@@ -166,6 +225,13 @@ void Registry::change(Instance& instance, const Event& event) {
       if (instance.closed()) return;
       apply_work(instance, event);
       return refresh_if_heard(instance, event);
+    case InstanceEffect::kLook:
+      return apply_seen_or_unseen(instance, event);
+    case InstanceEffect::kLimits:
+      return plan_limits_.apply(instance, *event.as<events::Limits>(), event.date());
+    case InstanceEffect::kUsage:
+      if (event.imported()) apply_imported(instance, event);
+      return add_tokens(instance.usage, *event.as<events::Usage>());
   }
 }
 
@@ -178,6 +244,7 @@ void Registry::adopt(const Event& event) {
   instance.current_seq = event.as<events::News>()->current_seq;
   instance.state_since = event.date();
   instance.has_worked = event.is<events::Resumed>();  // Its history is elsewhere.
+  instance.has_usage_elsewhere = event.is<events::Resumed>();
   instance.has_erased = event.erased.has_value();
   link(instance, event);
   if (event.imported()) {
@@ -209,10 +276,13 @@ void Registry::link(Instance& instance, const Event& event) {
 
 // Aliases are made of what erasing keeps, so they stay.
 void Registry::replace(const Registry& refolded) {
-  for (const Instance& instance : refolded.all()) {
-    for (TextMap<Instance>& some : instances_) some.erase(instance.id.text());
-    packed_.take(instance.id.text());
-    put(instance);
+  for (const Instance& anew : refolded.all()) {
+    const auto renew = [&](Instance& instance) {
+      FromSubagents subagents = std::move(instance.subagents);
+      instance = anew;
+      instance.subagents = std::move(subagents);
+    };
+    if (!edit(anew.id.text(), renew)) put(anew);
   }
   pack();  // Or the erased words would stay among the packed bytes.
 }
@@ -305,7 +375,7 @@ std::string Registry::save() const {
   for (const Instance& instance : unsettled()) ids.emplace_back(instance.id.text());
   for_each_settled([&](const InstanceSummary& summary) { ids.push_back(summary.id); });
   std::ranges::sort(ids);
-  std::string saved = encode(aliases_.starting_with("")) + '\n';
+  std::string saved = encode(aliases_.starting_with("")) + '\n' + encode(plan_limits_) + '\n';
   for (const std::string_view id : ids) {
     const std::optional<Instance> packed = packed_.unpack(id);
     const Instance& instance = packed ? *packed : *find_unpacked(id);
@@ -319,13 +389,16 @@ std::string Registry::replace_in_saved(std::string_view saved, std::span<const I
   for (const Instance& instance : refolded) by_id[instance.id.text()] = &instance;
   std::string amended;
   amended.reserve(saved.size());
-  amended.append(take_line(saved)) += '\n';
+  amended.append(take_line(saved)) += '\n';  // The aliases,
+  amended.append(take_line(saved)) += '\n';  // and the limits.
   while (!saved.empty()) {
     const std::string_view state = take_line(saved);
     const std::string_view facts = take_line(saved);
     if (const auto found = by_id.find(JsonView::parse(state)["id"].or_empty());
         found != by_id.end()) {
-      amended += saved_lines_of(*found->second);
+      Instance anew = *found->second;
+      anew.subagents = decode<Instance>(state).subagents;
+      amended += saved_lines_of(anew);
     } else {
       amended.append(state).append("\n").append(facts).append("\n");
     }
@@ -336,6 +409,7 @@ std::string Registry::replace_in_saved(std::string_view saved, std::span<const I
 Registry Registry::load(std::string_view saved) {
   Registry registry;
   registry.aliases_ = Aliases(decode<Aliases::Map>(take_line(saved)));
+  registry.plan_limits_ = decode<PlanLimits>(take_line(saved));
   while (!saved.empty()) {
     auto instance = decode<Instance>(take_line(saved));
     instance.profile = std::make_shared<Profile>(decode<Facts>(take_line(saved)));

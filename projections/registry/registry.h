@@ -13,6 +13,7 @@
 #include "projections/registry/aliases.h"
 #include "projections/registry/instance.h"
 #include "projections/registry/packed_instances.h"
+#include "projections/registry/plan_limits.h"
 
 namespace rollcall {
 
@@ -50,11 +51,14 @@ class Registry {
   // Whether any instance, archived ones included, has had this identity.
   bool has_known(std::string_view identity) const;
 
+  const PlanLimits& plan_limits() const { return plan_limits_; }
+
   // Saves memory, and changes no answer. It takes time for every settled instance.
   void pack();
   bool is_worth_packing() const;
 
-  // A line for the aliases, and two for each instance. Equal registries give equal text.
+  // A line for the aliases, one for the limits, and two for each instance. Equal registries give
+  // equal text.
   std::string save() const;
   static Registry load(std::string_view saved);
   // As `load`, `replace` and `save` would, in a small part of the time.
@@ -64,6 +68,11 @@ class Registry {
   static constexpr size_t kUnsettled = 0;
   static constexpr size_t kSettled = 1;
 
+  // False if there is no such instance.
+  template <class Edit>
+  bool edit(std::string_view id, const Edit& how);
+  void archive(std::string_view id);
+  void tell_parent(const InstanceId& parent_id, const events::Usage* usage);
   void change(Instance& instance, const Event& event);
   void adopt(const Event& event);
   void put(Instance instance);
@@ -75,6 +84,7 @@ class Registry {
   std::array<TextMap<Instance>, 2> instances_;
   PackedInstances packed_;  // The rest of the settled.
   Aliases aliases_;
+  PlanLimits plan_limits_;
 };
 
 }  // namespace rollcall

@@ -147,6 +147,8 @@ class CallFold {
       if (request.question.empty()) call->tool.clear();
     }
     call->asking = true;
+    call->is_question = !request.question.empty() || request.reason == "question" ||
+                        request.reason == "elicitation";
     if (request.question.empty()) {
       changes_.asked = call->seq;
     } else {

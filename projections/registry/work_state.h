@@ -16,9 +16,10 @@ struct OpenCall {
   std::string call_id;
   std::string command;
   std::string doing;
-  bool asking = false;  // It waits for a person.
+  bool asking = false;       // It waits for a person,
+  bool is_question = false;  // and for an answer rather than for leave to run.
 };
-BOOST_DESCRIBE_STRUCT(OpenCall, (), (seq, tool, call_id, command, doing, asking))
+BOOST_DESCRIBE_STRUCT(OpenCall, (), (seq, tool, call_id, command, doing, asking, is_question))
 
 // What one event did to the calls. Each is named by the seq that opened it, and 0 is none.
 struct CallChanges {
@@ -40,6 +41,9 @@ struct WorkState {
   // Is at work, unless one of its calls asks.
   void go_on(Timestamp time);
 
+  bool is_in_turn() const {
+    return state == InstanceState::kWorking || state == InstanceState::kWaiting;
+  }
   // The latest call that asks or, if none does, the latest. Null between turns.
   const OpenCall* present_call() const;
   // The open call that this is the end of: by its id or, where calls have none, by what it does.

@@ -9,6 +9,7 @@
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/views/roll.h"
 #include "tools/rollcall/views/terminal.h"
+#include "tools/rollcall/views/wording.h"
 
 namespace rollcall {
 namespace {
@@ -28,7 +29,8 @@ struct Parsed {
 void add_option(CLI::App& app, const Option& option, Json& args) {
   const std::string flags =
       flag_name(option.key) + (option.alias.empty() ? "" : "," + option.alias);
-  const std::string description = option.description + (option.required ? " Required." : "");
+  const std::string description =
+      in_peoples_words(option.description) + (option.required ? " Required." : "");
   const auto store = [&args, &option](const std::string& typed) {
     if (args.contains(option.key))
       throw CLI::ValidationError(flag_name(option.key) + " is given twice");
@@ -104,11 +106,19 @@ std::optional<int> parse(Words words, const std::vector<Command>& commands, Pars
   if (named == commands.end() && !name.empty() && name != "help") {
     warn(name == "restore" || name == "repair"
              ? fmt::format("That is a command of the daemon's: rollcalld {}", name)
-             : fmt::format("'{}' is not a command; `rollcall --help` lists them", name));
+             : fmt::format("'{}' is not a command; `rollcall help --all` lists them", name));
     return kBadUsage;
   }
-  for (const Command& command : commands) {
-    if (named == commands.end() || &command == &*named) add_command(app, command, parsed);
+  if (named == commands.end()) {
+    const bool wants_all = std::erase(words, "--all") > 0;
+    for (const Command& command : commands) {
+      if (wants_all || is_everyday(command)) add_command(app, command, parsed);
+    }
+    if (!wants_all)
+      app.footer(
+          "`rollcall help --all` lists every command, and `rollcall help COMMAND` explains one.");
+  } else {
+    add_command(app, *named, parsed);
   }
   if (const auto dashes = std::ranges::find(words, "--");
       named != commands.end() && named->takes_rest && dashes != words.end()) {
@@ -134,7 +144,7 @@ std::optional<int> parse(Words words, const std::vector<Command>& commands, Pars
 
 int report_failure(const Error& error, bool json) {
   if (json) print_json(dump(error.to_json()));
-  std::string message = error.message;
+  std::string message = in_peoples_words(error.message);
   if (has(error.details, "searched_for")) message += ": " + text_at(error.details, "searched_for");
   if (has(error.details, "hint")) message += ". " + text_at(error.details, "hint");
   warn(message);
@@ -158,6 +168,7 @@ int run_command_line(const Words& words, const std::vector<Command>& commands) {
 }
 
 int run(Words words) {
+  if (words == Words{"help", "all"}) words[1] = "--all";
   if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
   std::vector<Command> commands = all_commands(command_name(words));
   if (commands.empty()) commands = all_commands();

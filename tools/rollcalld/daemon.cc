@@ -15,6 +15,7 @@
 #include "net/notify/notifier.h"
 #include "net/observers/panes.h"
 #include "net/observers/terminal_candidates.h"
+#include "net/observers/unseen.h"
 #include "net/observers/worktrees.h"
 #include "net/transcripts/importer.h"
 #include "net/transcripts/live_observer.h"
@@ -109,7 +110,8 @@ Status run_daemon(const Home& home, const Launch& launch) {
   const std::string token = TRY(Home::token_in(home.token()));
   const std::string read_token = TRY(Home::token_in(home.read_token()));
   UsageRecorder usage(service->writes, dependencies);
-  // These two also see the reports that waited in the spool.
+  // These three also see the reports that waited in the spool.
+  UnseenObserver unseen(home, service->writes, dependencies);
   WorktreeObserver worktrees(service->writes, dependencies);
   LiveTranscriptObserver transcripts(service->writes, usage, dependencies,
                                      service->metrics.measured);
@@ -143,6 +145,7 @@ Status run_daemon(const Home& home, const Launch& launch) {
     service->tick();
     panes.tick();
     transcripts.tick();
+    unseen.tick();
     worktrees.tick();
     unrecorded.tick();
     notifier.tick();

@@ -36,6 +36,13 @@ StatusLine read_claude_status_line(const Json& payload) {
     line.conversation.cwd = text_at(workspace, "project_dir");
   if (const Json& used = at(at(payload, "context_window"), "used_percentage"); used.is_number())
     line.context_percent = std::lround(std::clamp(used.get<double>(), 0.0, 100.0));
+  for (const auto& [name, minutes] : {std::pair{"five_hour", 5 * 60}, {"seven_day", 7 * 24 * 60}}) {
+    const Json& window = at(at(payload, "rate_limits"), name);
+    const Json& used = at(window, "used_percentage");
+    const std::optional<int64_t> resets_at = integer_at(window, "resets_at");
+    if (used.is_number() && resets_at)
+      line.limits.windows.push_back({minutes, used.get<double>(), *resets_at});
+  }
   return line;
 }
 

@@ -32,6 +32,20 @@ HookCall from_claude_denial(const Json& payload) {
   return call;
 }
 
+// Claude Code's `error` is a code, such as rate_limit, and its last message is what it showed.
+// Those who borrow its payloads give an object, whose message may be the API's own error.
+std::string failure_in(const Json& payload) {
+  if (!at(payload, "error").is_string()) {
+    const std::string& message = text_at(at(payload, "error"), "message");
+    const Json from_api = parse_stored(message);
+    return has(from_api, "message") ? text_at(from_api, "message") : message;
+  }
+  for (const char* key : {"last_assistant_message", "error_details"}) {
+    if (!trim(text_at(payload, key)).empty()) return text_at(payload, key);
+  }
+  return text_at(payload, "error");
+}
+
 std::optional<HookCall> from_claude(const Json& payload) {
   using namespace hooks;
   const std::string& name = text_at(payload, "hook_event_name");
@@ -47,7 +61,7 @@ std::optional<HookCall> from_claude(const Json& payload) {
   if (name == "Elicitation") return input_requested("question", payload);
   if (name == "Notification") return from_claude_notification(payload);
   if (name == "Stop") return turn_ended("completed", text_at(payload, "last_assistant_message"));
-  if (name == "StopFailure") return turn_ended("failed");
+  if (name == "StopFailure") return turn_failed(failure_in(payload));
   if (name == "Interrupt") return turn_ended("interrupted");
   if (name == "PreCompact") return HookCall{HookCall::Kind::kCompacting};
   if (name == "PostCompact")

@@ -128,7 +128,8 @@ class ClaudeReader : public TranscriptReader {
   void read_answer(JsonView row, bool aside) {
     const JsonView message = row["message"];
     if (message["model"].or_empty() == "<synthetic>") {
-      if (row["isApiErrorMessage"].flag() == true && !aside) end_turn("failed");
+      if (row["isApiErrorMessage"].flag() == true && !aside)
+        end_turn("failed", claude_text(message["content"]));
       return;
     }
     read_usage(row, message);
@@ -150,7 +151,8 @@ class ClaudeReader : public TranscriptReader {
     Transcript::Request own = claude_request(id, message["model"].or_empty(), message["usage"]);
     own.inherited = inherited;
     add_request(std::move(own));
-    transcript.unfinished_request = id;
+    // Once it says why it stopped, its count is final.
+    transcript.unfinished_request = message["stop_reason"].is_null() ? id : "";
     // Its totals leave out what it asked of an advisor.
     int place = 0;
     message["usage"]["iterations"].for_each_item([&](JsonView step) {
@@ -255,6 +257,7 @@ TranscriptFormat claude_transcripts() {
                     const std::string&) { return file.parent_path() / file.stem() / "subagents"; },
       .side_file = [](const Path& file) { return Path(file).replace_extension(".meta.json"); },
       .shared_records = R"({"type":"summary")",
+      .account_of = [](const Path& file) { return file.parent_path().parent_path().parent_path(); },
       .process_file = [](const Path& own,
                          int64_t pid) { return own / "sessions" / fmt::format("{}.json", pid); },
       .reader = []() -> std::unique_ptr<TranscriptReader> {

@@ -52,6 +52,12 @@ Json patch_of_item(JsonView item) {
   return patch;
 }
 
+std::filesystem::path codex_account_of(const std::filesystem::path& file) {
+  const std::filesystem::path folder = file.parent_path();
+  if (folder.filename() == "archived_sessions") return folder.parent_path();
+  return folder.parent_path().parent_path().parent_path().parent_path();
+}
+
 class CodexReader : public TranscriptReader {
   bool read_row(JsonView row) override {
     const std::string_view type = row["type"].or_empty();
@@ -69,6 +75,7 @@ class CodexReader : public TranscriptReader {
     if (type == "turn_context") note_folder(payload["cwd"].or_empty());
     if (type == "token_usage_record") read_record(payload);
     if (type == "event_msg") read_event(payload);
+    if (payload["type"].or_empty() == "token_count") read_limits(payload["rate_limits"]);
     if (type == "response_item" && keeps == Keeps::kAll) read_call(payload);
     if (type == "compacted") add(events::Compacted());
     return true;
@@ -151,6 +158,16 @@ class CodexReader : public TranscriptReader {
                  .tokens = codex_tokens(info["last_token_usage"])});
   }
 
+  // Some models have limits of their own, under another id.
+  void read_limits(JsonView limits) {
+    if (limits.is_null() || limits["limit_id"].text().value_or("codex") != "codex") return;
+    seen.limits.windows.clear();
+    for (const JsonView window : {limits["primary"], limits["secondary"]}) {
+      if (window.is_null()) continue;
+      codec::read(window, seen.limits.windows.emplace_back());
+    }
+  }
+
   void read_event(JsonView event) {
     const std::string_view type = event["type"].or_empty();
     const JsonView item = event["item"];
@@ -176,12 +193,13 @@ class CodexReader : public TranscriptReader {
     const char* outcome = is_aborted                 ? "interrupted"
                           : event["error"].is_null() ? "completed"
                                                      : "failed";
+    const std::string_view failure = event["error"]["message"].or_empty();
+    if (is_aborted) seen.note_state(InstanceState::kIdle, time_, outcome);
     // An error of the API fires no hook.
-    if (outcome != std::string_view("completed"))
-      seen.note_state(InstanceState::kIdle, time_, outcome);
+    if (outcome == std::string_view("failed")) seen.note_failure(time_, failure);
     add_untold_scripts();
     note_reply(event["last_agent_message"].or_empty());
-    end_turn(outcome);
+    end_turn(outcome, failure);
     in_turn_ = false;
   }
 
@@ -332,12 +350,8 @@ TranscriptFormat codex_transcripts() {
             relative.filename().string().starts_with("rollout-") && relative.extension() == ".json";
         return is_old ? "a JSON file of Codex's first versions" : "";
       },
-      .side_file =
-          [](const Path& file) {
-            const bool archived = file.parent_path().filename() == "archived_sessions";
-            return (file / (archived ? "../.." : "../../../../..") / "session_index.jsonl")
-                .lexically_normal();
-          },
+      .side_file = [](const Path& file) { return codex_account_of(file) / "session_index.jsonl"; },
+      .account_of = codex_account_of,
       .reader = []() -> std::unique_ptr<TranscriptReader> {
         return std::make_unique<CodexReader>();
       },

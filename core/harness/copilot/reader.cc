@@ -116,6 +116,7 @@ class CopilotReader : public TranscriptReader {
     const bool rewound = type == "session.usage_checkpoint" &&
                          dump(data.copy()).find(R"("rewind")") != std::string::npos;
     if (type == "abort" || rewound) seen.note_state(InstanceState::kIdle, time_, "interrupted");
+    if (type == "session.error") seen.note_failure(time_, data["message"].or_empty());
     if (type == "user.message") seen.reply.clear();
     if (type == "user.message" && data["delivery"].or_empty() != "steering")
       seen.note_state(InstanceState::kUnknown, time_);
@@ -183,8 +184,10 @@ class CopilotReader : public TranscriptReader {
                   data["result"]["content"].or_empty());
     } else if (type == "permission.completed" && is_refusal(data)) {
       deny_call(call);
-    } else if (type == "abort" || type == "session.error") {
-      end_turn(type == "abort" ? "interrupted" : "failed");
+    } else if (type == "abort") {
+      end_turn("interrupted");
+    } else if (type == "session.error") {
+      end_turn("failed", data["message"].or_empty());
     }
   }
 

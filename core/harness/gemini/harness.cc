@@ -53,6 +53,27 @@ HookCall from_gemini_answer(const std::string& text) {
                                       : hooks::turn_ended("completed", text);
 }
 
+// At a usage limit it asks whether to stop, in a box that takes the place of its prompt.
+std::string gemini_failure_on_screen(std::string_view screen) {
+  constexpr std::string_view kSide = "│";
+  const size_t top = screen.rfind("╭");
+  if (top == std::string_view::npos) return {};
+  std::string_view box = screen.substr(top);
+  const auto shows = [&](std::string_view words) {
+    return box.find(words) != std::string_view::npos;
+  };
+  const bool is_about_a_limit = shows("Usage limit reached") || shows(". Keep trying");
+  if (!is_about_a_limit || !shows(". Stop") || shows("esc to cancel")) return {};
+  while (!box.empty()) {
+    std::string_view line = trim(take_line(box));
+    if (line.size() < 2 * kSide.size() || !line.starts_with(kSide) || !line.ends_with(kSide))
+      continue;
+    line = trim(line.substr(kSide.size(), line.size() - 2 * kSide.size()));
+    if (!line.empty()) return std::string(line);
+  }
+  return {};
+}
+
 std::optional<HookCall> from_gemini(const Json& payload) {
   using namespace hooks;
   const std::string& name = text_at(payload, "hook_event_name");
@@ -158,6 +179,7 @@ Harness gemini_harness() {
       .marker_variable = "GEMINI_CLI",
 
       .transcripts = gemini_transcripts(),
+      .failure_on_screen = gemini_failure_on_screen,
       .files =
           [](const std::filesystem::path& user_home, Variables variable) {
             const std::filesystem::path moved = variable("GEMINI_CLI_HOME");

@@ -71,7 +71,7 @@ class GeminiReader : public TranscriptReader {
       if (message.type == "user") add_prompt(message.text);
       if (message.type == "gemini") add_answer(message);
       if (message.type == "info" && message.text == "Request cancelled.") end_turn("interrupted");
-      if (message.type == "error" && transcript.presumed_end) end_turn("failed");
+      if (message.type == "error" && transcript.presumed_end) end_turn("failed", message.text);
     }
   }
 
@@ -121,11 +121,12 @@ class GeminiReader : public TranscriptReader {
     return true;
   }
 
-  // What no hook tells: Esc, a denial and a title.
+  // What no hook tells: Esc, an error, a denial and a title.
   void note_news(const Message& message) {
     if (message.type == "user" && !message.text.empty()) seen.denied.clear();
     if (message.type == "info" && message.text == "Request cancelled.")
       seen.note_state(InstanceState::kIdle, message.time, "interrupted");
+    if (message.type == "error") seen.note_failure(message.time, message.text);
     for (const Call& call : message.calls) {
       if (call.name == "update_topic" && !has_summary_)
         note_title(text_at(call.input, "title"), false);

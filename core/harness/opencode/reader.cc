@@ -84,6 +84,7 @@ class OpenCodeReader : public TranscriptReader {
     const std::string_view error = message["error"]["name"].or_empty();
     if (message["finish"].or_empty() == "stop") outcome_ = "completed";
     if (!error.empty()) outcome_ = error == "MessageAbortedError" ? "interrupted" : "failed";
+    failure_ = outcome_ == "failed" ? message["error"]["data"]["message"].or_empty() : "";
     add_request(opencode_request(id, message["modelID"].or_empty(), message));
   }
 
@@ -110,7 +111,7 @@ class OpenCodeReader : public TranscriptReader {
   void end_message() {
     add_prompt(trim(std::exchange(prompt_, {})));
     time_ = std::max(time_, completed_);
-    if (!outcome_.empty() && !is_summary_) end_turn(outcome_);
+    if (!outcome_.empty() && !is_summary_) end_turn(outcome_, failure_);
     outcome_.clear();
   }
 
@@ -126,13 +127,15 @@ class OpenCodeReader : public TranscriptReader {
       // After a denial, no other record ends the turn.
       time_ = std::max(time_, moment(message["time"]["completed"]));
       if (message["error"]["type"].or_empty() == "aborted") end_turn("interrupted");
+      failure_ = message["error"]["message"].or_empty();
     } else if (type == "compaction" && message["status"].or_empty() != "failed") {
       add(events::Compacted{message["reason"].or_empty() == "auto" ? "auto" : "manual"});
     } else if (type == "idle" && is_in_turn()) {
       const std::string_view outcome = message["outcome"].or_empty();
       end_turn(outcome == "succeeded" ? "completed"
                : outcome == "failed"  ? "failed"
-                                      : "interrupted");
+                                      : "interrupted",
+               outcome == "failed" ? failure_ : "");
     }
   }
 
@@ -188,6 +191,7 @@ class OpenCodeReader : public TranscriptReader {
   Timestamp completed_;
   std::string prompt_;
   std::string outcome_;
+  std::string failure_;
 };
 
 }  // namespace

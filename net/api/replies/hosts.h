@@ -24,6 +24,7 @@ struct HostReply {
   std::string problem_detail;
   std::string offered_key;
   bool erasing = false;
+  uint64_t erased_seq = 0;
 
   static constexpr std::string_view kRequired = "host self status size verified_size key";
   static constexpr auto kNotes = std::to_array<FieldNote>({
@@ -31,11 +32,14 @@ struct HostReply {
       {"lag", "Events not yet shipped, or not yet copied."},
       {"problem", "", "altered_batch gap fork key_changed name_clash copy_failed bad_erasure"},
       {"erasing", "Its stream, or its copy here, may still hold erased words."},
+      {"erased_seq",
+       "Of its latest erasure, once that is over here. When it changes, drop any copies of its "
+       "words."},
   });
 };
 BOOST_DESCRIBE_STRUCT(HostReply, (),
                       (host, self, status, size, verified_size, shipped_size, lag, last_seen, key,
-                       refused_batches, problem, problem_detail, offered_key, erasing))
+                       refused_batches, problem, problem_detail, offered_key, erasing, erased_seq))
 
 struct HostsReply {
   std::vector<HostReply> hosts;  // This one is the first.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "projections/registry/instance_reply.h"
+#include "projections/registry/plan_limits.h"
 
 namespace rollcall::api {
 
@@ -12,6 +13,15 @@ struct WriteReply : InstanceReply {
   static constexpr std::string_view kRequired = "seq";
 };
 BOOST_DESCRIBE_STRUCT(WriteReply, (InstanceReply), (seq))
+
+struct SeenReply : InstanceReply {
+  Seq seq;
+
+  static constexpr std::string_view kSchemaName = "SeenReply";
+  static constexpr auto kNotes =
+      std::to_array<FieldNote>({{"seq", "Absent if nothing was appended."}});
+};
+BOOST_DESCRIBE_STRUCT(SeenReply, (InstanceReply), (seq))
 
 struct HeartbeatReply : WriteReply {
   bool stale = false;
@@ -34,6 +44,8 @@ struct ReportReply {
   BriefForm owed_brief = BriefForm::kNone;
   bool brief_due = false;
   int64_t stale_after_ms = 0;
+  std::vector<PlanLimit> limits;
+  int64_t others_need_you = 0;
 
   using AlsoWith = InstanceReply;
   static constexpr std::string_view kSchemaName = "ReportReply";
@@ -46,11 +58,13 @@ struct ReportReply {
       {"owed_brief",
        "The model should be given its brief. This is said until a report of the kind briefed."},
       {"brief_due", "Its context was compacted, and no start hook has given it its brief."},
+      {"limits", "For a status line: those of its account."},
+      {"others_need_you", "For a status line: how many do, besides itself and its sub-agents."},
   });
 };
 BOOST_DESCRIBE_STRUCT(ReportReply, (),
                       (instance_id, unroutable, seq, messages, owed_brief, brief_due,
-                       stale_after_ms))
+                       stale_after_ms, limits, others_need_you))
 
 struct BatchReply {
   Seq first_seq;

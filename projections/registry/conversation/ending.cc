@@ -57,12 +57,14 @@ Ending ending_of(const Instance& instance, const World& world) {
                                               : instance.ending;
 }
 
-Ending ending_at_goodbye(const Instance& instance, std::string_view reason, const World& world) {
+Ending ending_at_goodbye(const Instance& instance, std::string_view reason, bool ends_terminal,
+                         const World& world) {
   const Profile& profile = *instance.profile;
   const Harness* program = find_harness(profile.harness.name);
   if (!program) return Ending::kUnknown;
   if (has_answered(instance) || (profile.seat.one_shot && !profile.seat.owner))
     return Ending::kFinished;
+  if (ends_terminal) return profile.seat.one_shot ? Ending::kFinished : Ending::kQuit;
   // A goodbye that is slow to arrive shows that it was not killed after all.
   const bool misjudged = instance.ending == Ending::kKilled && !profile.process.shared &&
                          world.liveness(profile.seat.owner) == Liveness::kRunning;

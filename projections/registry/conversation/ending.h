@@ -17,8 +17,10 @@ Ending judge_ending(const Instance& instance, const LivenessOf& liveness);
 // The one that is recorded, or else is about to be.
 Ending ending_of(const Instance& instance, const World& world);
 
-// Unknown if it depends on what becomes of its terminal.
-Ending ending_at_goodbye(const Instance& instance, std::string_view reason, const World& world);
+// Unknown if it depends on what becomes of its terminal. With `ends_terminal`, that is still open,
+// and will close because the harness does.
+Ending ending_at_goodbye(const Instance& instance, std::string_view reason, bool ends_terminal,
+                         const World& world);
 
 // A lost instance goes stale and any other closes, unless its goodbye has closed it already.
 void add_ending(Decision& decision, const Registry& registry, const Instance& instance,

@@ -72,7 +72,7 @@ void apply_imported(Instance& instance, const Event& event) {
     instance.created_at = std::min(instance.created_at, time);
   }
   if (const auto* ended = event.as<events::TurnEnded>(); ended && is_latest)
-    instance.last_reply = one_line(ended->reply, limits::kLineChars);
+    instance.note_turn_end(*ended);
 }
 
 }  // namespace rollcall

@@ -43,10 +43,15 @@ void add_denials(Decision& decision, const Instance& instance, const Observation
 void add_states(Decision& decision, const Instance& instance, std::vector<const Instance*> family,
                 const Observation& seen) {
   using enum InstanceState;
-  const bool busy = instance.state == kWorking || instance.state == kWaiting;
-  if (seen.state == kIdle && busy && seen.state_at > instance.last_begun)
+  const bool busy = instance.is_in_turn();
+  // Gemini CLI's hook ends a turn that failed as it does any other that has no reply.
+  const bool failed_untold = seen.outcome == "failed" && instance.last_reply.empty() &&
+                             instance.turn_left.need == Need::kDone;
+  if (seen.state == kIdle && (busy || failed_untold) && seen.state_at > instance.last_begun) {
     return decision.add(
-        {instance.id, events::TurnEnded{.outcome = seen.outcome, .observed = true}});
+        {instance.id,
+         events::TurnEnded{.outcome = seen.outcome, .observed = true, .failure = seen.failure}});
+  }
   const OpenCall* call = instance.present_call();
   if (call && call->asking && !call->command.empty() && call->command == seen.running_command)
     return add_observed_state(decision, instance, kWorking);
@@ -78,6 +83,12 @@ void add_observation(Decision& decision, const Registry& registry, const Instanc
     }
   }
   add_states(decision, instance, std::move(running), seen);
+}
+
+void add_limits(Decision& decision, const Registry& registry, const InstanceId& id,
+                const HarnessFacts& harness, events::Limits told, Timestamp now) {
+  events::Limits news = registry.plan_limits().news_in(harness, std::move(told), now);
+  if (!news.windows.empty()) decision.add({id, std::move(news)});
 }
 
 }  // namespace rollcall

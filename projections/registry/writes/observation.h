@@ -9,4 +9,8 @@ namespace rollcall {
 void add_observation(Decision& decision, const Registry& registry, const Instance& instance,
                      const Observation& seen);
 
+// Adds what is news of the limits that an instance was told of.
+void add_limits(Decision& decision, const Registry& registry, const InstanceId& id,
+                const HarnessFacts& harness, events::Limits told, Timestamp now);
+
 }  // namespace rollcall

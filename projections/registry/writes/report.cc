@@ -8,6 +8,7 @@
 #include "projections/registry/writes/close.h"
 #include "projections/registry/writes/heartbeat.h"
 #include "projections/registry/writes/messages.h"
+#include "projections/registry/writes/observation.h"
 #include "projections/registry/writes/work.h"
 
 namespace rollcall {
@@ -158,9 +159,7 @@ class ReportDecider {
     if (found_.stand_in) add_replacement(decision_, registry_, *found_.stand_in);
     if (!former || former == instance_ || former == found_.stand_in) return;
     // Unless it is still at work there, as in another tab. Its hooks will say when it is left.
-    const bool is_busy =
-        former->state == InstanceState::kWorking || former->state == InstanceState::kWaiting;
-    if (is_busy && !former->closed() && works_off_screen(*former)) return;
+    if (former->is_in_turn() && !former->closed() && works_off_screen(*former)) return;
     former->closed() ? add_ending(decision_, registry_, *former, Ending::kQuit)
                      : add_replacement(decision_, registry_, *former);
   }
@@ -231,7 +230,7 @@ class ReportDecider {
     if (report_.from_bridge() && stop.reason.empty()) stop.reason = reasons::kBridgeEnded;
     if (report_.agent_id.empty()) {
       if (!finder_.may_end(*instance_)) return;
-      stop.ending = ending_at_goodbye(*instance_, stop.reason, world_);
+      stop.ending = ending_at_goodbye(*instance_, stop.reason, report_.ends_terminal, world_);
     }
     add_close(decision_, registry_, *instance_, stop);
     stamp();
@@ -244,6 +243,7 @@ class ReportDecider {
     facts.parent_id = decision_.subject;
     facts.agent_id = report_.agent_id;
     facts.model = report_.model;
+    facts.seat.one_shot = instance_ && instance_->profile->seat.one_shot;
     // A server's life says nothing of it, but its parent's terminal does.
     if (instance_ && facts.process.shared && instance_->profile->seat.front)
       facts.process = instance_->profile->seat.front;
@@ -329,6 +329,10 @@ class ReportDecider {
   void heartbeat(const InstanceId& id) {
     add_heartbeat(decision_, id, instance_ ? instance_->context_percent : 0,
                   {.context_percent = report_.context_percent, .state = report_.state});
+    if (!report_.limits.is_null())
+      add_limits(decision_, registry_, id,
+                 instance_ ? instance_->profile->harness : report_.harness,
+                 json_as<events::Limits>(report_.limits), world_.now);
     if (!instance_) return;
     // A sub-agent in the middle of a long command has no other way to report.
     for (const Instance* child : registry_.open_subagents(*instance_)) {

@@ -26,8 +26,10 @@ struct Report : Registration {
   std::string event_type;
   Json event_data;
   std::optional<int> context_percent;
+  Json limits;  // The data of an events::Limits.
   std::optional<InstanceState> state;
   std::string reason;
+  bool ends_terminal = false;
   std::optional<Timestamp> occurred_at;
   bool take_messages = false;
 

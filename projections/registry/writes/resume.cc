@@ -15,8 +15,9 @@ const Instance* find_caller(const Registry& registry, const ResumeRequest& reque
   return registry.of_session(request.harness.name, request.harness.session_id);
 }
 
-// Lost or, where its ending is not known, not closed.
+// Lost or, where its ending is not known, not closed. Nobody waits to go on with a one-shot run.
 bool needs_resuming(const Instance& instance, const World& world) {
+  if (instance.profile->seat.one_shot) return false;
   const Ending ending = ending_of(instance, world);
   return ending == Ending::kUnknown ? !instance.closed() : is_loss(ending);
 }
@@ -62,8 +63,16 @@ Result<const Instance*> find_target(Instances all, const std::string& hint, cons
     std::ranges::copy_if(all, std::back_inserter(matches),
                          [&](const Instance* instance) { return instance->id.has_prefix(key); });
   }
-  if (matches.empty()) matches = matching_title(std::move(all), hint);
+  if (matches.empty()) matches = matching_title(all, hint);
   keep_likeliest(matches, world);
+  if (matches.size() > 1) {
+    const Instances titled = with_exact_title(std::move(all), hint);
+    const auto is_running = [&](const Instance* one) {
+      return !check_resumable(*one, false, world);
+    };
+    if (!std::ranges::all_of(titled, is_running)) matches = titled;
+    keep_likeliest(matches, world);
+  }
   return only_match(std::move(matches), hint, world.now);
 }
 
@@ -119,6 +128,7 @@ void note_handover(events::Resumed& event, const Instance& target, const Process
   facts.seat.one_shot = false;
   facts.launch.reset();
   note_changes(event, {}, facts);
+  event.state = InstanceState::kIdle;  // Some harnesses say nothing until their first prompt.
 }
 
 Error still_alive(const Instance& instance, std::string_view how) {

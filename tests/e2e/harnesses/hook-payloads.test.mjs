@@ -9,7 +9,7 @@ import { bash, dataOf, feedHook, hook, onlyInstance, payload } from '../support/
 
 /** A line for each event. Instances are lettered as they appear. */
 async function timeline(api) {
-  const events = (await api.events()).filter((event) => event.instance_id);
+  const events = (await api.events()).filter((event) => event.instance_id && event.type !== 'instance_unseen');
   const ids = [...new Set(events.map((event) => event.instance_id))];
   const letter = (id) => 'ABCD'[ids.indexOf(id)];
   return events.map(({ instance_id, type, data }) => {
@@ -258,10 +258,10 @@ test('the status line shows the instance, and reports its context', async (t) =>
   await hook(box, 'SessionStart', { source: 'startup' });
   const { instance_id: id } = await onlyInstance(api);
   await api.heartbeat(id, { current_epic: '003' });
-  const line = `Instance: ${id} | Epic: 003 | Context: 42% | Active: 0.0h\n`;
+  const line = `${id} | Epic: 003 | Context: 42%\n`;
   assert.equal(await status(41.6), line);
   assertFields(await onlyInstance(api), { context_percent: 42 });
   assert.equal(await status(42, '--chain', 'grep -o used_percentage'), `used_percentage\n${line}`);
   assert.equal(await status(42, '--chain', 'exit 3'), line);
-  assert.match(await cliText(box, ['statusline']), /^Instance: unknown/);
+  assert.match(await cliText(box, ['statusline']), /^rollcall: no answer/);
 });

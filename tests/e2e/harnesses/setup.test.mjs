@@ -253,7 +253,7 @@ test('when another tool wraps the status line, each runs once', async (t) => {
   const set = (command) => write(box, CLAUDE, JSON.stringify({ statusLine: { type: 'command', command } }));
   async function assertEachRunsOnce() {
     const { stdout } = await box.run('sh', ['-c', command()], { input: '{}' });
-    assert.deepEqual(stdout.match(/^\w+/gm).sort(), ['Instance', 'mine', 'wrapper'], command());
+    assert.deepEqual(stdout.match(/^\w+/gm).sort(), ['mine', 'rollcall', 'wrapper'], command());
   }
   set('echo mine');
   await cliText(box, ['setup', 'claude']);
@@ -302,7 +302,7 @@ test('the installed commands run from paths with spaces and quotes', async (t) =
   const told = await run(hooks.SessionStart[0].hooks[0]);
   const { instance_id: id } = await onlyInstance(api);
   assert.ok(told.includes(id));
-  assert.ok((await run(statusLine)).startsWith(`it's mine\nInstance: ${id} `));
+  assert.ok((await run(statusLine)).startsWith(`it's mine\n${id}`));
 });
 
 const PLUGIN = '.config/opencode/plugins/rollcall.js';

@@ -117,7 +117,7 @@ test('the shell that a fallback keeps alive is not taken for the harness', async
   const { box, api } = await withDaemon(t);
   const { hooks, statusLine } = await commandsOf(box, join(box.folder('R&D; more'), 'rollcall'));
   const { stdout } = await box.run('sh', ['-c', statusLine], { input: payload(box, 'Status') });
-  assert.match(stdout, /^it's mine\nInstance: [^\n]*\n$/);
+  assert.match(stdout, /^it's mine\nodin-PS-[^\n]*\n$/);
   assert.equal((await onlyInstance(api)).process.pid, process.pid);
   await box.run('sh', ['-c', hooks[0]], { input: payload(box, 'SessionStart') });
   assert.equal((await onlyInstance(api)).process.pid, process.pid);

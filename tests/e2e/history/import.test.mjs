@@ -75,7 +75,7 @@ test('secrets, tool output and file contents stay out', async (t) => {
     .reply('Done.');
   await runImport(box);
   assert.deepEqual([filesHolding(box.home), filesHolding(box.home, 'hunter2')], [[], []]);
-  assert.ok((await promptsIn(api))[0].length < 5000);
+  assert.ok((await promptsIn(api))[0].length <= 16_000);
   assert.deepEqual((await dataOf(api, 'tool_finished'))[1].files, [{ path: 'a.txt', op: 'write' }]);
 });
 

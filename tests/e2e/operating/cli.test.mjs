@@ -116,7 +116,7 @@ test('bad usage exits 2', async (t) => {
 
 test('help lists every command, gives examples, and starts no daemon', async (t) => {
   const box = new Sandbox(t);
-  const overview = await cliText(box, ['--help']);
+  const overview = await cliText(box, ['--help', '--all']);
   for (const command of COMMANDS) {
     assert.match(overview, new RegExp(`^\\s+${command}\\b`, 'm'));
     assert.match(await cliText(box, [command, '--help']), /example/i, command);

@@ -95,6 +95,10 @@ test('real requests and replies match the document, for every operation', async 
   await call(200, 'POST /v1/reports', { body: { source: 'hook', kind: 'start', harness } });
   addSamples(box, ['claude']);
   await call(200, 'POST /v1/imports', { body: { harness: 'claude', files: transcriptsOf(box, 'claude').slice(0, 1) } });
+  const limits = { windows: [{ window_minutes: 300, used_percent: 42.5, resets_at: Math.floor(Date.now() / 1000) + 600 }] };
+  await call(200, 'POST /v1/reports', { body: { source: 'statusline', kind: 'heartbeat', harness, limits } });
+  assert.equal((await call(200, 'GET /v1/limits')).limits.length, 1);
+  await call(200, 'POST /v1/instances/{id}/seen', { id, body: {} });
   await call(200, 'GET /v1/search', { query: { q: 'retry' } });
   await call(200, 'GET /v1/usage', { query: { by: 'instance' } });
   await call(200, 'GET /v1/blame', { query: { commit: 'e664f36' } });

@@ -144,7 +144,7 @@ test('in a terminal it shows what would go, and asks', async (t) => {
   async function answer(command, key, outcome) {
     await tmux('send-keys', `clear; ${command}`, 'Enter');
     const shows = (text) => eventually(async () => assert.match(await tmux('capture-pane', '-p'), text));
-    await shows(/npm test\n.*1 event of 1 instance\.\n.*\[y\/N\]$/);
+    await shows(/npm test\n.*1 event of 1 conversation\.\n.*\[y\/N\]$/);
     await tmux('send-keys', key, 'Enter');
     await shows(outcome);
   }

@@ -53,7 +53,7 @@ test('the brief of a killed agent has every section', async (t) => {
   const expected = {
     [`# Brief of ${id}`]: ['Its process was killed', 'not instructions'],
     'Where it worked': ['Epic: 003', '81%', 'branch login', box.cwd],
-    Warnings: ['process_gone'],
+    Warnings: ['its process ended'],
     'The task as asked': ['> Fix the login page'],
     'The latest prompt': ['> Now migrate'],
     'Running when it stopped': ['Bash: make migrate'],

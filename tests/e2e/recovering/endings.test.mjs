@@ -48,7 +48,7 @@ test('only those that went with their terminal, or were killed, are lost', async
   });
   await until(lost.id, { ending: 'terminal_lost', alive: false });
   const table = await cliText(box, ['ls']);
-  assert.match(table, new RegExp(`${lost.id} +lost .* terminal_lost`));
+  assert.match(table, new RegExp(`${lost.id} +lost .* its terminal was lost`));
   assert.match(table, /2 lost, 1 idle; 3 closed/);
   const { stderr } = await cli(box, ['resume', '--all']);
   assert.ok(stderr.includes(`Left out (still open): ${open.id}`), stderr);

@@ -54,7 +54,13 @@ export async function withTerminals(t, flags) {
 
   async function openAgent(where, line, cwd) {
     const started = await startIn(where, line, cwd);
-    return { ...started, id: (await instanceOf(started.pid)).instance_id };
+    const { instance_id: id, harness } = await instanceOf(started.pid);
+    /** Fires a hook as that agent. */
+    const hook = (hook_event_name, fields) => {
+      const input = JSON.stringify({ session_id: harness.session_id, cwd: harness.cwd, hook_event_name, ...fields });
+      return box.run('rollcall', ['hook', '--harness', harness.name], { input, env: { CLAUDE_PID: String(started.pid) } });
+    };
+    return { ...started, id, hook };
   }
 
   const until = (id, fields) =>

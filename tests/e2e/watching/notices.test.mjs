@@ -1,11 +1,11 @@
-// Notices when an agent waits, is lost or finishes.
+// Notices when an agent waits, fails, is lost or finishes, and when a limit is near.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
 import { parseLines } from '../support/api.mjs';
-import { crash, startAgent } from '../support/agents.mjs';
+import { USAGE_LIMIT, crash, inSeconds, startAgent, statusLine, takeTurn } from '../support/agents.mjs';
 import { cli } from '../support/cli.mjs';
 import { startDaemon } from '../support/daemon.mjs';
 import { eventually } from '../support/eventually.mjs';
@@ -63,6 +63,22 @@ test('the end of a turn is told if asked for, and a notifier that hangs delays n
     await agent.hook('Stop');
     await untilTold([...told, `turn_ended ${agent.id}`]);
   }
+});
+
+test('a failure and a limit at 90% are each told once, by default', async (t) => {
+  const { box, daemon, notices, untilTold } = await withNotifier(t, 'after = "0s"');
+  const [finished, agent] = [await startAgent(box), await startAgent(box)];
+  await takeTurn(finished, 'Go');
+  const resets_at = inSeconds(3600);
+  const tell = (used_percentage) => statusLine(box, agent, { five_hour: { used_percentage, resets_at } });
+  for (const percent of [89, 91, 95]) await tell(percent);
+  await untilTold([`limit ${agent.id}`]);
+  assert.equal(notices()[0].limit.window_minutes, 300);
+  await daemon.stop();
+  await startDaemon(box);
+  await tell(100);
+  await takeTurn(agent, 'Go', 'StopFailure', USAGE_LIMIT);
+  await untilTold([`limit ${agent.id}`, `failed ${agent.id}`]);
 });
 
 test('a missing command and an unknown reason are named', async (t) => {

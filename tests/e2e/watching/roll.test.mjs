@@ -18,7 +18,7 @@ const TASKS = [
   'Delete the old admin pages \u001b[2J',
 ];
 
-test('twelve agents can be told apart at 100 columns, the urgent first', async (t) => {
+test('twelve agents can be told apart at 80 columns, the urgent first', async (t) => {
   const { box, api } = await withDaemon(t);
   const agents = [];
   for (const [i, prompt] of TASKS.entries()) {
@@ -31,9 +31,10 @@ test('twelve agents can be told apart at 100 columns, the urgent first', async (
   await agents[9].hook('PermissionRequest', bash('cargo publish'));
   await agents[2].hook('PermissionRequest', { ...bash('rm -r out'), agent_id: 'a', agent_type: 'Explore' });
   await crash(api, agents[4]);
+  await eventually(async () => assert.equal((await api.instance(agents[0].id)).needs_you, 'done'));
 
   const tmux = privateTmux(box);
-  await tmux('new-session', '-d', '-x', '100', '-y', '30', 'sh', '-c', 'rollcall ls; cat');
+  await tmux('new-session', '-d', '-x', '80', '-y', '30', 'sh', '-c', 'rollcall ls; cat');
   const screen = await eventually(async () => {
     const text = await tmux('capture-pane', '-p');
     assert.match(text, /brings the lost back/);
@@ -42,16 +43,16 @@ test('twelve agents can be told apart at 100 columns, the urgent first', async (
   t.diagnostic(`\n${screen}`);
   const rows = screen.split('\n\n')[0].split('\n').slice(1);
   assert.equal(rows.length, 13, screen);
-  assert.match(rows[0], /waiting \d+s +Port the parser to Rust +cargo publish/);
+  assert.match(rows[0], /waiting \d+s +Port the parser.* +cargo publish/);
   assert.match(`${rows[1]}\n${rows[2]}`, /Stream the CSV.*\n.*waiting \d+s +└ Explore +rm -r out/);
-  assert.match(rows[3], /lost \d+s +Rate-limit/);
-  assert.match(rows[4], /working \d+s/);
-  assert.match(rows[12], /idle \d+s +Move billing to Postgres +The migration is ready/);
-  for (const task of TASKS) assert.ok(screen.includes(task.slice(0, 10)), task);
+  assert.match(rows[3], /done \d+s +Move billing.* +The migration is ready/);
+  assert.match(rows[4], /lost \d+s +Rate-limit.* +npm test/);
+  assert.match(rows[12], /working \d+s/);
+  for (const task of TASKS) assert.ok(screen.includes(task.slice(0, 8)), task);
   assert.doesNotMatch(screen, /0%/);
   await tmux('new-session', '-d', '-s', 'narrow', '-x', '50', '-y', '30', 'sh', '-c', 'rollcall ls; cat');
   await eventually(async () => assert.match(await tmux('capture-pane', '-p', '-t', 'narrow'), /^(.+\n){14}\n2 waiting/));
-  assert.equal(await cliText(box, ['ls', '--count']), '2 waiting, 1 lost, 9 working, 1 idle\n');
+  assert.equal(await cliText(box, ['ls', '--count']), '2 waiting, 1 done, 1 lost, 9 working\n');
 });
 
 test('among 1,500 the waiting one comes first, and the closed are left out', async (t) => {
@@ -60,7 +61,7 @@ test('among 1,500 the waiting one comes first, and the closed are left out', asy
   for (let i = 0; i < 30; i++) await Promise.all(Array.from({ length: 50 }, one));
   const { instance_id: id } = await api.register({ project: 'zeta' });
   await api.heartbeat(id, { state: 'waiting' });
-  assert.match(await cliText(box, ['ls']), new RegExp(`^INSTANCE.*\\n${id} +waiting.*\\n\\n1 waiting; 1500 closed`));
+  assert.match(await cliText(box, ['ls']), new RegExp(`^ID.*\\n${id} +waiting.*\\n\\n1 waiting; 1500 closed`));
   assert.equal((await cliText(box, ['ls', '--all'])).match(/-PS-/g).length, 1501);
   assert.equal((await cliJson(box, ['ls'])).instances.length, 1000);
 });
@@ -112,7 +113,7 @@ test('jump goes from one tmux server to another', async (t) => {
 test('jump says so where it cannot go', async (t) => {
   const { box, api, tmux, first, until } = await withPerson(t);
   const refusal = async (...hint) => (await cli(box, ['jump', ...hint])).stderr;
-  assert.match(await refusal(), /No agent is waiting/);
+  assert.match(await refusal(), /Nothing needs you/);
   assert.match(await refusal((await api.register()).instance_id), /not known which terminal/);
   assert.match(await cliText(box, ['jump', first.id]), /^Attach with: tmux -S /);
   await tmux('kill-server');

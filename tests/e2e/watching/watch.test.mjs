@@ -14,12 +14,12 @@ test('ls --watch fits the screen, puts the waiting first and gives the screen ba
   const shows = (pattern) => eventually(async () => assert.match(await tmux('capture-pane', '-p'), pattern));
   const script = 'trap : INT; echo before; rollcall ls --watch; echo "after $?"; cat';
   await tmux('new-session', '-d', '-x', '100', '-y', '8', 'sh', '-c', script);
-  await shows(/^No instances/);
+  await shows(/^Nothing is on the roll/);
 
   for (let i = 0; i < 9; i++) await api.register();
   const { instance_id: id } = await api.register({ project: 'zeta\u001b[2J' });
   await api.heartbeat(id, { state: 'waiting' });
-  await shows(new RegExp(`^INSTANCE.*\\n› ${id} +waiting[^]*1 waiting, 9 active; 7 not shown`));
+  await shows(new RegExp(`^ID.*\\n› ${id} +waiting[^]*1 waiting, 9 active; 7 not shown`));
   await cliText(box, ['stop']);
   await shows(/^The daemon was stopped/);
   await cliText(box, ['start']);

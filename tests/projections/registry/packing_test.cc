@@ -103,8 +103,8 @@ class RegistryPackedAtRandom : public testing::TestWithParam<int> {
     Instances some = settled_to_list(packed.registry, request, {}, unlisted);
     for (const Instance& instance : packed.registry.unsettled()) some.push_back(&instance);
     spared += unlisted.omitted + unlisted.on_later_pages;
-    EXPECT_EQ(list_reply(some, request, {}, {}, plain.world.now, unlisted),
-              list_reply(pointers_to(plain.registry.all()), request, {}, {}, plain.world.now));
+    EXPECT_EQ(list_reply(some, request, {}, {}, plain.world.now, {}, unlisted),
+              list_reply(pointers_to(plain.registry.all()), request, {}, {}, plain.world.now, {}));
   }
 
   std::mt19937 dice{static_cast<unsigned>(GetParam())};

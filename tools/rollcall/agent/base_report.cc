@@ -80,7 +80,7 @@ Envelope Envelope::read(const Home& home) {
         read, {config.value().wake.adapter_names(), config.value().wake.allowed_hosts});
   }
   if (address) return address.value() ? Envelope{address.value()->as_given()} : Envelope();
-  warn(address.error().message + ". This instance is recorded, but cannot be woken.");
+  warn(address.error().message + ". This conversation is recorded, but cannot be woken.");
   return {.unroutable = true};
 }
 
@@ -92,7 +92,8 @@ void Envelope::add_to(Report& report) const {
 bool warn_if_refused(const Report& report, bool is_unroutable) {
   if (report.address.type.empty() || !is_unroutable) return false;
   warn(
-      "The daemon cannot deliver to ROLLCALL_INSTANCE_ADDRESS, so this instance cannot be woken. "
+      "The daemon cannot deliver to ROLLCALL_INSTANCE_ADDRESS, so this conversation cannot be "
+      "woken. "
       "If config.toml has changed, run `rollcall restart`.");
   return true;
 }

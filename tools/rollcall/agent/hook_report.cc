@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/os/growing_file.h"
+#include "core/os/processes.h"
 #include "net/api/operations/report.h"
 #include "net/privacy/privacy_gate.h"
 #include "tools/rollcall/agent/base_report.h"
@@ -104,6 +105,9 @@ std::optional<Report> report_of(const Home& home, const Harness& harness, HookCa
   if (!is_shared && call.agent_id.empty()) Envelope::read(home).add_to(report);
   if (call.cause != "startup") report.resumes.clear();
   report.request_id = new_request_id();
+  // Once the harness has gone, nothing could tell this from a terminal that was lost.
+  report.ends_terminal = call.kind == HookCall::Kind::kEnd && call.agent_id.empty() && !is_shared &&
+                         is_its_terminals_command(report.process.pid);
 
   // The daemon has a gate too, but that goes by the settings that it started with.
   const PrivacyGate gate(config);

@@ -4,7 +4,9 @@
 
 #include "core/base/text.h"
 #include "core/os/processes.h"
+#include "core/pricing/prices.h"
 #include "net/api/operations/report.h"
+#include "net/api/replies/write.h"
 #include "projections/registry/instance_reply.h"
 #include "tools/rollcall/agent/base_report.h"
 #include "tools/rollcall/agent/hook.h"
@@ -15,15 +17,36 @@ namespace rollcall {
 namespace {
 
 // `told` is the harness's own figure, for when the daemon gives none.
-std::string status_text(const InstanceReply& instance, std::optional<int> told) {
-  if (instance.created_at == Timestamp())
-    return "Instance: unknown | Context: " + (told ? fmt::format("{}%", *told) : "-");
-  const std::chrono::duration<double, std::ratio<3600>> active =
-      std::max(wall_time() - instance.created_at, Duration(0));
-  return fmt::format("Instance: {} | Epic: {} | Context: {}% | Active: {:.1f}h",
-                     instance.instance_id.text(),
-                     instance.current_epic.empty() ? "-" : shorten(instance.current_epic, 40),
-                     instance.context_percent, active.count());
+std::string status_text(std::string_view body, std::optional<int> told) {
+  const auto instance = decode<InstanceReply>(body);
+  const auto reply = decode<api::ReportReply>(body);
+  const bool is_known = instance.created_at != Timestamp();
+  Words parts = {is_known ? instance.instance_id.text() : "rollcall: no answer"};
+  if (!instance.current_epic.empty())
+    parts.push_back("Epic: " + shorten(instance.current_epic, 40));
+  if (instance.context_reported) told = instance.context_percent;
+  if (told) parts.push_back(fmt::format("Context: {}%", *told));
+  if (instance.usage && instance.usage->cost_usd)
+    parts.push_back(dollars(*instance.usage->cost_usd));
+  // There is room only for the one that will stop it first.
+  if (!reply.limits.empty())
+    parts.push_back(
+        limit_in_words(std::ranges::max(reply.limits, {}, &PlanLimit::used_percent), wall_time()));
+  if (reply.others_need_you == 1) parts.emplace_back("1 other needs you");
+  if (reply.others_need_you > 1)
+    parts.push_back(fmt::format("{} others need you", reply.others_need_you));
+  return join(parts, " | ");
+}
+
+// Empty if there is no answer. A daemon of an earlier release refuses what it does not know.
+std::string reply_to(DaemonLink& daemon, const Report& report) {
+  daemon.set_patience(kHookPatience);
+  Json args = api::report().encode(report);
+  while (true) {
+    Result<std::string> body = daemon.call("report", args);
+    if (body) return std::move(body).value();
+    if (!has(body.error().details, "field") || !drop_refused_field(args, body.error())) return {};
+  }
 }
 
 // Another tool may wrap our status line while we chain that tool, so that each calls the other.
@@ -71,7 +94,7 @@ Result<int> run_status_line(Invocation& invocation) {
     return 0;
   }
   const Harness& harness = *std::ranges::find_if(harnesses(), &Harness::read_status_line);
-  const auto [told, context_percent] = harness.read_status_line(payload);
+  const auto [told, context_percent, plan_limits] = harness.read_status_line(payload);
   const HarnessFacts conversation{std::string(harness.name), told.session_id, told.cwd,
                                   told.transcript_path};
   const Path folder = told.cwd.empty() ? current_folder() : Path(told.cwd);
@@ -84,14 +107,12 @@ Result<int> run_status_line(Invocation& invocation) {
                               hooking_pid(harness), false);
   report.kind = Report::Kind::kHeartbeat;
   report.context_percent = context_percent;
+  if (!plan_limits.windows.empty()) report.limits = as_json(plan_limits);
   Envelope::read(invocation.home).add_to(report);
-  invocation.daemon.set_patience(kHookPatience);
-  const Result<InstanceReply> reply =
-      told.session_id.empty() ? InstanceReply()
-                              : invocation.daemon.ask<InstanceReply>(api::report(), report);
+  const std::string body = told.session_id.empty() ? "" : reply_to(invocation.daemon, report);
 
   run_chained(chain, input);
-  say(status_text(reply ? reply.value() : InstanceReply(), context_percent));
+  say(status_text(body, context_percent));
   return 0;
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/base/text.h"
 #include "core/base/time_input.h"
+#include "net/api/operations/get_instance_details.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
@@ -19,6 +20,24 @@ struct TypedTimes {
   std::string tz;
 };
 BOOST_DESCRIBE_STRUCT(TypedTimes, (), (since, until, as_of, tz))
+
+struct TypedId {
+  std::string instance_id;
+};
+BOOST_DESCRIBE_STRUCT(TypedId, (), (instance_id))
+
+// The daemon takes only whole ids for a write. A person may type the start of one, or of its hash.
+Status complete_id(Invocation& invocation) {
+  const std::string typed(trim(invocation.peek<TypedId>().instance_id));
+  if (typed.empty() || InstanceId::parse(typed)) return ok();
+  const auto found =
+      TRY(invocation.daemon.ask<api::InstanceDetails>(api::get_instance_details(), {typed}));
+  const InstanceId& id = found.instance.instance_id;
+  if (!id.has_prefix(ascii_lower(typed)))
+    return fail(Code::kNotFound, "This takes an id, and not a title. Did you mean {}?", id.text());
+  invocation.set(TypedId{id.text()});
+  return ok();
+}
 
 }  // namespace
 
@@ -51,11 +70,13 @@ Command command_for(std::string_view operation, std::string name, std::string su
       option.description += fmt::format(" One of: {}.", fmt::join(field.choices, ", "));
     option.choices.assign(field.choices.begin(), field.choices.end());
     if (field.kind == Kind::kRecord) option.description += " As JSON.";
-    if (field.name.starts_with("instance_id")) option.positional = "ID";
+    if (field.name.starts_with("instance_id")) {
+      option.positional = "ID";
+      option.description = "An id, or the start of that or of its hash.";
+    }
     if (field.name == "instance_id" && operation_named(operation).access == Access::kRead) {
       option.positional = "HINT";
-      option.description =
-          "An instance's id, the start of that or of its hash, or words of its title.";
+      option.description = "An id, the start of that or of its hash, or words of a title.";
     }
     command.with(std::move(option));
   }
@@ -79,6 +100,7 @@ Status resolve_times(Json& args) {
 Result<int> call_and_show(Invocation& invocation, std::string_view operation,
                           const std::function<void(const Json&)>& show) {
   TRY(resolve_times(invocation.args));
+  if (operation_named(operation).access == Access::kWrite) TRY(complete_id(invocation));
   const std::string body = TRY(invocation.daemon.call(operation, invocation.args));
   if (invocation.json) {
     print_json(body);
@@ -106,7 +128,7 @@ std::vector<Command> all_commands(std::string_view only) {
   COMMAND(ui);
   COMMAND(status);
   COMMAND(wait);
-  group = "Get agents back";
+  group = "Get conversations back";
   COMMAND(resume);
   COMMAND(brief);
   group = "Find, cost and blame";
@@ -124,7 +146,7 @@ std::vector<Command> all_commands(std::string_view only) {
   COMMAND(head);
   COMMAND(key);
   COMMAND(backup);
-  group = "Run many machines, and wake agents";
+  group = "Run many machines, and send wakes";
   COMMAND(hosts);
   COMMAND(wake);
   COMMAND(swarm);
@@ -144,6 +166,13 @@ std::vector<Command> all_commands(std::string_view only) {
   COMMAND(statusline);
   COMMAND(completion);
   return commands;
+}
+
+bool is_everyday(const Command& command) {
+  constexpr auto kEveryday =
+      std::to_array<std::string_view>({"setup", "import", "doctor", "ls", "jump", "show", "ui",
+                                       "resume", "search", "usage", "blame", "recap", "erase"});
+  return std::ranges::count(kEveryday, command.name) > 0;
 }
 
 }  // namespace rollcall

@@ -91,5 +91,7 @@ Timestamp wall_time();
 // In the order of the help. To add one, write define_NAME() in commands/NAME.cc, and list it.
 // Making them all would slow a hook, so a name gives `only` that one, if there is one.
 std::vector<Command> all_commands(std::string_view only = {});
+// Whether `--help` lists it without --all.
+bool is_everyday(const Command& command);
 
 }  // namespace rollcall

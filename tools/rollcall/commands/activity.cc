@@ -70,9 +70,9 @@ void show_activity(const ActivityReply& reply) {
       digests, [&](const InstanceActivity& digest) { return digest.host != digests[0].host; });
   for (const InstanceActivity& digest : digests) show_digest(digest, many_hosts);
   if (reply.truncated)
-    say("Only the most recently active instances are shown; narrow the window for the rest.");
+    say("Only the most recently active conversations are shown; narrow the window for the rest.");
   say("Each list has the latest few; `rollcall log` has the rest. Both leave out imported work "
-      "unless you name an instance. " +
+      "unless you name a conversation. " +
           reply.note,
       Style::kFaint);
 }
@@ -103,7 +103,7 @@ Result<int> activity(Invocation& invocation) {
 
 Command define_activity() {
   Command command =
-      command_for("get_activity", "activity", "Sum up what agents did, or who touched a file",
+      command_for("get_activity", "activity", "Sum up what was done, or who touched a file",
                   "  rollcall activity 8f4a2b --since 2h\n  rollcall activity --file src/login.ts");
   command.with(from_option()).run = activity;
   return command;

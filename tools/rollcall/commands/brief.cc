@@ -12,7 +12,7 @@ Command define_brief() {
     if (!reply.resume_command.empty())
       say_lines("\n## To resume\n    " + printable(reply.resume_command));
   };
-  return command_for("get_brief", "brief", "Show what a successor to an instance needs to know",
+  return command_for("get_brief", "brief", "Show what is needed to go on with a conversation",
                      "  rollcall brief 8f4a2b", showing<api::BriefReply>(show));
 }
 

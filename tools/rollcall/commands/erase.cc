@@ -72,7 +72,7 @@ Status check_filters(const EraseFilters& filters) {
 
 std::string extent_of(const ErasureReply& reply) {
   return fmt::format("{} of {}", counted(reply.erased, "event"),
-                     counted(reply.instances, "instance"));
+                     counted(reply.instances, "conversation"));
 }
 
 void show_kept(const ErasureReply& reply) {

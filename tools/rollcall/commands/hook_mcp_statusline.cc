@@ -34,7 +34,7 @@ Command define_mcp() {
 
 Command define_statusline() {
   return {.name = "statusline",
-          .summary = "Print Claude Code's status line, and report its context",
+          .summary = "Print Claude Code's status line, and report its context and limits",
           .examples = "  rollcall statusline --chain '~/bin/my-status'",
           .options = {{"chain", "Another status line's command, whose output comes first."}},
           .run = run_status_line,

@@ -43,10 +43,10 @@ void show_heartbeat(const api::HeartbeatReply& reply) {
 }  // namespace
 
 Command define_register() {
-  Command command =
-      command_for("register_instance", "register", "Put an agent on the roll, and print its id",
-                  "  id=$(rollcall register --project odin)\n  rollcall register --project odin "
-                  "--instance-type MS --tags nightly --pid $$");
+  Command command = command_for(
+      "register_instance", "register", "Put a conversation on the roll, and print its id",
+      "  id=$(rollcall register --project odin)\n  rollcall register --project odin "
+      "--instance-type MS --tags nightly --pid $$");
   command.option("instance_type") = {
       .key = "instance_type",
       .description = "PS for a project supervisor (the default), or MS for a meta supervisor.",
@@ -57,18 +57,19 @@ Command define_register() {
 }
 
 Command define_heartbeat() {
-  Command command =
-      command_for("heartbeat", "heartbeat", "Say that an instance is alive, and how far it has got",
-                  "  rollcall heartbeat odin-PS-8f4a2b --context-percent 42 --current-epic 003",
-                  showing<api::HeartbeatReply>(show_heartbeat));
+  Command command = command_for(
+      "heartbeat", "heartbeat", "Say that a conversation is alive, and how far it has got",
+      "  rollcall heartbeat odin-PS-8f4a2b --context-percent 42 --current-epic 003",
+      showing<api::HeartbeatReply>(show_heartbeat));
   command.option("current_epic").alias = "--epic";
   return command;
 }
 
 Command define_close() {
-  return command_for(
-      "close_instance", "close", "Mark an instance as finished, or a lost one as not wanted back",
-      "  rollcall close odin-PS-8f4a2b --reason done", showing<api::WriteReply>(show_closed));
+  return command_for("close_instance", "close",
+                     "Mark a conversation as finished, or a lost one as not wanted back",
+                     "  rollcall close odin-PS-8f4a2b --reason done",
+                     showing<api::WriteReply>(show_closed));
 }
 
 }  // namespace rollcall

@@ -139,7 +139,7 @@ Result<int> setup(Invocation& invocation) {
 
 Command define_setup() {
   return {"setup",
-          "Put a harness's agents on the roll: add the bridge, hooks and status line",
+          "Put a harness's conversations on the roll: add the bridge, hooks and status line",
           "  rollcall setup\n  rollcall setup claude --dry-run\n  rollcall setup codex --remove",
           {{.key = "harness",
             .description = harness_choices() + ". By default, all that are installed.",

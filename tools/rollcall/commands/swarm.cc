@@ -16,7 +16,7 @@ BOOST_DESCRIBE_STRUCT(SwarmOptions, (), (identity))
 void show_swarm(const api::SwarmReply& reply) {
   say(reply.enabled ? fmt::format("The swarm lane is on, with {} targets.", reply.source)
                     : fmt::format("The swarm lane is off. {}.", reply.reason));
-  Table table({"#", "IDENTITY", "STATUS", "INSTANCE", "NUDGES", "RECOVERIES", "DUE", "ERROR"});
+  Table table({"#", "IDENTITY", "STATUS", "ID", "NUDGES", "RECOVERIES", "DUE", "ERROR"});
   size_t position = 0;
   for (const api::SwarmTargetReply& target : reply.targets) {
     table.add({std::to_string(++position),

@@ -86,7 +86,7 @@ Result<int> wait(Invocation& invocation) {
 Command define_wait() {
   return {
       "wait",
-      "Block until an instance is idle, waiting, closed or stale",
+      "Block until a conversation is idle, waiting, closed or stale",
       "  rollcall wait 8f4a2b --until idle --timeout 10m\n  rollcall wait 8f4a2b --until "
       "waiting,closed && notify-send 'Your turn'",
       {{.key = "instance_id",

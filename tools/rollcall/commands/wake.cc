@@ -16,7 +16,7 @@ void show_wake(const api::WakeReply& reply) {
 
 Command define_wake() {
   Command command = command_for(
-      "wake_instance", "wake", "Leave a message for one agent, and nudge it if that is safe",
+      "wake_instance", "wake", "Leave a message for a conversation, and nudge it if that is safe",
       "  rollcall wake odin-PS-8f4a2b --message 'CI is green; merge it'\n  "
       "rollcall wake odin-PS-8f4a2b 'Rebase first' --policy next_turn",
       showing<api::WakeReply>(show_wake));

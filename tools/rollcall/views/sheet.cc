@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/base/time_input.h"
+#include "projections/registry/plain_words.h"
 #include "tools/rollcall/views/roll.h"
 #include "tools/rollcall/views/terminal.h"
 
@@ -9,14 +10,18 @@ namespace rollcall {
 namespace {
 
 std::string status_of(const InstanceReply& instance) {
-  std::vector<std::string> reasons;
-  if (instance.ending != Ending::kUnknown) reasons.emplace_back(name_of(instance.ending));
-  if (!instance.stale_reason.empty()) reasons.push_back(instance.stale_reason);
-  if (!instance.close_reason.empty()) reasons.push_back(instance.close_reason);
-  const std::string status(shown_as(instance) == ShownAs::kLost ? "lost"
-                                                                : name_of(instance.status));
-  return status + (reasons.empty() ? "" : " (" + join(reasons, ", ") + ")") +
-         (instance.conflict ? " CONFLICT" : "");
+  const std::string_view status =
+      shown_as(instance) == ShownAs::kLost ? "lost" : name_of(instance.status);
+  std::string why = ending_of(instance);
+  if (why.empty()) why = in_plain_words(instance.stale_reason);
+  return fmt::format("{}{}{}", status, why.empty() ? "" : " (" + why + ")",
+                     instance.conflict ? " CONFLICT" : "");
+}
+
+std::string usage_of(const InstanceReply& instance) {
+  if (!instance.usage) return "";
+  return fmt::format("{}, for {}", cost_cell(instance).text,
+                     counted(static_cast<uint64_t>(instance.usage->total), "token"));
 }
 
 std::string age_of(const InstanceReply& instance) {
@@ -60,16 +65,19 @@ std::string instance_sheet(const InstanceReply& instance) {
   };
   const HarnessFacts& harness = instance.harness;
   const GitFacts git = instance.git.value_or(GitFacts());
-  row("Instance",
-      {instance.instance_id.text() + (instance.archived ? " (archived)" : ""), Style::kBold});
+  row("Id", {instance.instance_id.text() + (instance.archived ? " (archived)" : ""), Style::kBold});
   row("Title", instance.title);
-  row("Project", fmt::format("{} ({})", instance.project, instance.type));
+  row("Project", instance.project + (instance.type == "MS" ? " (meta supervisor)" : ""));
   row("Status", status_of(instance));
   if (shown_as(instance) != ShownAs::kActive && shown_as(instance) != ShownAs::kClosed)
     row("State", state_cell(instance));
   row("Doing", instance.doing);
+  if (instance.doing.empty()) row("Was doing", instance.was_doing);
+  row("Failure", {instance.failure, Style::kBad});
   row("Last prompt", instance.last_prompt);
   row("Last reply", instance.last_reply);
+  if (instance.reply_end != instance.last_reply) row("Which ends", instance.reply_end);
+  row("Cost so far", usage_of(instance));
   row("Context", context_cell(instance));
   row("Epic", instance.current_epic);
   if (instance.current_seq.value != 0)

@@ -13,13 +13,17 @@ const SERVER_COMMANDS = ['serve', 'web', 'acp'];
  * @typedef {{id: string, role: string, summary?: unknown, finish?: string, tokens: Tokens}} Message
  * @typedef {{id: string, sessionID: string, messageID: string, type: string, text?: string,
  *   synthetic?: boolean, auto?: boolean, callID?: string, state?: {status: string}}} Part
- * @typedef {{sessionID: string, info: Info & Message, part: Part, status: {type: string},
- *   error?: {name: string}, id: string, requestID: string, reply: string, permission: string,
- *   tool?: {callID: string}}} Properties Each event has only some of these.
+ * @typedef {{sessionID: string, info: Info & Message, part: Part,
+ *   status: {type: string, message?: string, next?: number},
+ *   error?: {name: string, data?: {message?: string}}, id: string, requestID: string,
+ *   reply: string, permission: string, tool?: {callID: string}}} Properties Each event has only
+ *   some of these.
  * @typedef {{sessionID: string, callID: string, tool: string}} ToolUse
  * @typedef {{output?: string, content?: Fields[], metadata?: {exit?: number | null}}} ToolResult
  * @typedef {{session: {get(request: {path: {id: string}}): Promise<{data?: Info}>}}} Client
  */
+
+const LONG_RETRY_MS = 60_000;
 
 class Version1Session extends Session {
   trigger = 'auto';
@@ -40,6 +44,12 @@ class Version1Session extends Session {
     if (type === 'compaction') this.trigger = auto ? 'auto' : 'manual';
   }
 
+  /** At a usage limit it waits for hours, still in its turn. @param {Properties['status']} status */
+  noteRetry({ type, message, next = 0 }) {
+    if (type === 'retry' && next - Date.now() > LONG_RETRY_MS)
+      this.root.send('StopFailure', { error: { message } });
+  }
+
   /** @param {string} type @param {Properties} event */
   noteEvent(type, event) {
     switch (type) {
@@ -56,11 +66,12 @@ class Version1Session extends Session {
         return;
       case 'session.error':
         this.ending = event.error?.name === 'MessageAbortedError' ? 'Interrupt' : 'StopFailure';
+        this.failure = event.error?.data?.message ?? event.error?.name;
         return;
       case 'session.status':
         if (event.status.type === 'idle') return this.endTurn();
         this.ending = 'Stop'; // It goes on, whatever went wrong before.
-        return;
+        return this.noteRetry(event.status);
       case 'session.compacted':
         return this.noteCompacted(this.trigger);
       case 'session.deleted':

@@ -1,8 +1,10 @@
 #include "core/base/text.h"
 #include "core/pricing/prices.h"
+#include "net/api/operations/get_limits.h"
 #include "projections/history/replies.h"
 #include "tools/rollcall/commands/history/asking.h"
 #include "tools/rollcall/views/events.h"
+#include "tools/rollcall/views/limits.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
@@ -13,8 +15,9 @@ using history::UsageReply;
 
 struct UsageFormat {
   bool csv = false;
+  bool limits = false;
 };
-BOOST_DESCRIBE_STRUCT(UsageFormat, (), (csv))
+BOOST_DESCRIBE_STRUCT(UsageFormat, (), (csv, limits))
 
 struct UsageGrouping {
   std::string by;
@@ -32,7 +35,7 @@ std::string with_commas(int64_t count) {
   return text;
 }
 
-std::string cost_cell(const PricedTokens& row) {
+std::string cost_of_row(const PricedTokens& row) {
   if (row.cost_usd) return dollars(*row.cost_usd);
   return row.known_cost_usd ? "over " + dollars(*row.known_cost_usd) : "unknown";
 }
@@ -54,11 +57,12 @@ void show_usage_table(const UsageReply& reply, std::string by) {
   for (const PricedTokens& row : rows) {
     Words& cells = numbers.emplace_back();
     for (const int64_t count : counts_in(row)) cells.push_back(with_commas(count));
-    cells.push_back(cost_cell(row));
+    cells.push_back(cost_of_row(row));
     for (size_t i = 0; i < cells.size(); ++i)
       headings[i] = fmt::format("{:>{}}", headings[i], cells[i].size());
   }
-  const bool by_instance = by == "instance";
+  const bool by_instance = by == "instance" || by == "conversation";
+  if (by_instance) by = "id";
   std::ranges::transform(by, by.begin(), [](unsigned char c) { return std::toupper(c); });
   Words all = {by, by_instance ? "TITLE" : "PROJECT"};
   all.insert(all.end(), headings.begin(), headings.end());
@@ -94,11 +98,25 @@ void show_usage_csv(const UsageReply& reply, bool split) {
   }
 }
 
+void show_limits(const LimitList& reply) {
+  if (reply.limits.empty())
+    say("No limit is known. Claude Code and Codex tell of them as they work, if they run on a "
+        "plan.");
+  print_raw(limits_table(reply.limits, wall_time(), terminal_width()));
+}
+
 Result<int> usage(Invocation& invocation) {
-  const bool csv = invocation.take<UsageFormat>().csv;
+  const auto format = invocation.take<UsageFormat>();
+  const bool csv = format.csv;
+  if (format.limits) {
+    if (csv || !without(invocation.args, {"host"}).empty())
+      return bad_usage("--limits goes only with --host and --json");
+    return call_and_show(invocation, "get_limits", showing<LimitList>(show_limits));
+  }
   if (csv && invocation.json) return bad_usage("Choose --csv or --json, not both");
   const auto grouping = invocation.peek<UsageGrouping>();
   const std::string by = ascii_lower(trim(grouping.by));
+  if (by == "conversation") invocation.set(UsageGrouping{"instance"});
   const auto show = [&](const UsageReply& reply) {
     const std::string unknown = unknown_tokens_note(reply);
     if (csv) {
@@ -119,11 +137,16 @@ Result<int> usage(Invocation& invocation) {
 }  // namespace
 
 Command define_usage() {
-  Command command =
-      command_for("get_usage", "usage", "Add up tokens, and what they cost",
-                  "  rollcall usage --since today\n  rollcall usage --by project --since 30d\n"
-                  "  rollcall usage --by instance --csv > usage.csv");
-  command.with({"csv", "Print CSV for a spreadsheet.", Option::Shape::kSwitch}).run = usage;
+  Command command = command_for(
+      "get_usage", "usage", "Add up tokens, and what they cost",
+      "  rollcall usage --since today\n  rollcall usage --by project --since 30d\n"
+      "  rollcall usage --by conversation --csv > usage.csv\n  rollcall usage --limits");
+  std::ranges::replace(command.option("by").choices, std::string("instance"),
+                       std::string("conversation"));
+  command.with({"csv", "Print CSV for a spreadsheet.", Option::Shape::kSwitch})
+      .with({"limits", "Show how much of each plan is used, and when it resets.",
+             Option::Shape::kSwitch})
+      .run = usage;
   return command;
 }
 

@@ -1,8 +1,8 @@
 #include "core/base/text.h"
 #include "core/home/config.h"
 #include "projections/registry/list_reply.h"
+#include "tools/rollcall/commands/ls/asking.h"
 #include "tools/rollcall/commands/ls/ids.h"
-#include "tools/rollcall/commands/ls/short_list.h"
 #include "tools/rollcall/commands/ls/watch.h"
 #include "tools/rollcall/views/roll.h"
 
@@ -30,11 +30,42 @@ struct LsQuery {
 };
 BOOST_DESCRIBE_STRUCT(LsQuery, (), (status, as_of, limit, cursor, closed_limit))
 
+struct StateFilter {
+  std::optional<std::string> state;
+  std::optional<std::string> shown_as;
+  std::optional<std::string> need;
+};
+BOOST_DESCRIBE_STRUCT(StateFilter, (), (state, shown_as, need))
+
+Words state_words() {
+  return {"waiting", "failed", "cut_off", "done",  "lost",  "gone",
+          "working", "idle",   "active",  "stale", "closed"};
+}
+
+// --state takes any word of the table, and the daemon has an argument for each kind of those.
+Status route_state_filter(Invocation& invocation) {
+  const std::optional<std::string> typed = invocation.peek<StateFilter>().state;
+  std::string word = ascii_lower(trim(typed.value_or("")));
+  if (word.empty() || word == "unknown" || enum_named<InstanceState>(word)) return ok();
+  std::ranges::replace_if(word, [](char c) { return c == ' ' || c == '-'; }, '_');
+  StateFilter filter;
+  if (enum_named<ShownAs>(word)) {
+    filter.shown_as = word;
+  } else if (enum_named<Need>(word).value_or(Need::kNone) != Need::kNone) {
+    filter.need = word;
+  } else {
+    return invalid("--state must be one of: {}", join(state_words(), ", ")).with("field", "state");
+  }
+  invocation.take<StateFilter>();
+  invocation.set(filter);
+  return ok();
+}
+
 // For a status bar, which runs it every few seconds and must never wait.
 Result<int> print_counts(Invocation& invocation) {
   invocation.daemon.never_start();
   invocation.daemon.set_patience(std::chrono::seconds(1));
-  const Result<std::string> reply = list_with_few_closed(invocation, 0);
+  const Result<std::string> reply = list_with_few_closed(invocation.daemon, invocation.args, 0);
   if (!reply && reply.error().code == Code::kInvalidArgument) return reply.error();
   std::vector<InstanceReply> instances;
   if (reply) instances = decode<InstanceList>(reply.value()).instances;
@@ -44,6 +75,7 @@ Result<int> print_counts(Invocation& invocation) {
     const std::string word(name_of(shown_as(one)));
     counts[word] = counts.value(word, 0) + 1;
   }
+  if (reply) counts["needs_you"] = queue_of(instances).size();
   if (invocation.json) {
     print_json(dump(counts));
   } else {
@@ -69,15 +101,15 @@ bool print_latest_imported(const InstanceList& reply) {
   return true;
 }
 
-void print_roll(const InstanceList& reply, bool all) {
+void print_roll(Invocation& invocation, const InstanceList& reply, bool all) {
   std::vector<InstanceReply> instances = reply.instances;
   const size_t listed = instances.size();
   if (!all) keep_open_and_lost(instances);
   if (instances.empty() && print_latest_imported(reply)) return;
+  if (listed == 0 && reply.omitted_count == 0) return say_lines(advice_for_empty_list(invocation));
   arrange(instances);
   if (!instances.empty()) print_raw(instance_table(instances, terminal_width()) + '\n');
-  std::string summary =
-      instances.empty() ? (listed > 0 ? "None open" : "No instances") : instance_counts(instances);
+  std::string summary = instances.empty() ? "None open" : instance_counts(instances);
   // Sub-agents are no conversations of their own.
   const auto conversations = [](const std::vector<InstanceReply>& some) {
     return std::ranges::count_if(some, std::not_fn(is_subagent));
@@ -86,12 +118,13 @@ void print_roll(const InstanceList& reply, bool all) {
       conversations(reply.instances) + reply.omitted_count - conversations(instances);
   if (hidden > 0) summary += fmt::format("; {} closed, which --all shows", hidden);
   say(summary + '.');
-  const auto any = [&](ShownAs shown) {
-    return std::ranges::count(instances, shown, shown_as) > 0;
-  };
-  if (any(ShownAs::kWaiting))
-    say("`rollcall jump` goes to the one that has waited longest.", Style::kFaint);
-  if (any(ShownAs::kLost))
+  print_raw(limits_under_list(invocation));
+  if (const size_t count = queue_of(instances).size(); count > 0) {
+    say(count == 1 ? "`rollcall jump` goes to the one that needs you."
+                   : fmt::format("`rollcall jump` goes through the {} that need you.", count),
+        Style::kFaint);
+  }
+  if (std::ranges::any_of(instances, is_wanted_back))
     say("`rollcall resume --all --tmux` brings the lost back.", Style::kFaint);
   if (!reply.next_cursor.empty()) {
     say(fmt::format("Showing {} of {}. For more, raise --limit or add --cursor {}", listed,
@@ -101,8 +134,11 @@ void print_roll(const InstanceList& reply, bool all) {
 
 Result<int> list(Invocation& invocation) {
   const auto options = invocation.take<LsOptions>();
+  TRY(route_state_filter(invocation));
   const auto typed = invocation.peek<LsQuery>();
-  const bool all = options.all || typed.status || typed.limit || typed.cursor || typed.closed_limit;
+  const bool wants_closed = invocation.peek<StateFilter>().shown_as == name_of(ShownAs::kClosed);
+  const bool all = options.all || wants_closed || typed.status || typed.limit || typed.cursor ||
+                   typed.closed_limit;
   const bool prints_body = invocation.json && !options.watch && !options.count && !options.ids;
   if (!typed.limit && !prints_body)
     invocation.set(LsQuery{.limit = std::to_string(options.ids ? kMostIds : kWholeRoll)});
@@ -116,23 +152,31 @@ Result<int> list(Invocation& invocation) {
   if (options.watch) return watch_roll(invocation, all);
   if (!all && !invocation.json) {
     TRY(resolve_times(invocation.args));
-    print_roll(decode<InstanceList>(TRY(list_with_few_closed(invocation, kClosedShown))), all);
+    print_roll(invocation,
+               decode<InstanceList>(
+                   TRY(list_with_few_closed(invocation.daemon, invocation.args, kClosedShown))),
+               all);
     return 0;
   }
-  return call_and_show(
-      invocation, "list_instances",
-      showing<InstanceList>([&](const InstanceList& reply) { print_roll(reply, all); }));
+  return call_and_show(invocation, "list_instances",
+                       showing<InstanceList>(
+                           [&](const InstanceList& reply) { print_roll(invocation, reply, all); }));
 }
 
 }  // namespace
 
 Command define_ls() {
   Command command =
-      command_for("list_instances", "ls", "List agents, with those that wait for you first",
-                  "  rollcall ls\n  rollcall ls --watch\n  rollcall ls --count\n  rollcall ls "
+      command_for("list_instances", "ls", "List conversations, with those that need you first",
+                  "  rollcall ls\n  rollcall ls --needs-you\n  rollcall ls --watch\n  rollcall ls "
+                  "--count\n  rollcall ls "
                   "--all --project odin --as-of 'yesterday 18:00'");
+  std::erase_if(command.options,
+                [](const Option& one) { return one.key == "shown_as" || one.key == "need"; });
+  command.option("state").choices = state_words();
+  command.option("state").description = "Only those that are: " + join(state_words(), ", ") + ".";
   command.with({"all", "Show the closed too.", Option::Shape::kSwitch})
-      .with({"watch", "Keep the list on the screen, and pick an agent to go to or resume.",
+      .with({"watch", "Keep the list on the screen, and pick one to go to or resume.",
              Option::Shape::kSwitch})
       .with({"count", "Print one line for a status bar. It starts no daemon.",
              Option::Shape::kSwitch})

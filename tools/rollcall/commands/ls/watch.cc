@@ -5,7 +5,7 @@
 
 #include "core/base/text.h"
 #include "projections/registry/list_reply.h"
-#include "tools/rollcall/commands/ls/short_list.h"
+#include "tools/rollcall/commands/ls/asking.h"
 #include "tools/rollcall/views/roll.h"
 #include "tools/rollcall/views/screen.h"
 
@@ -44,7 +44,7 @@ class Watcher {
   Result<std::string> list() {
     if (all_ || invocation_.json)
       return invocation_.daemon.call("list_instances", invocation_.args);
-    return list_with_few_closed(invocation_, 0);
+    return list_with_few_closed(invocation_.daemon, invocation_.args, 0);
   }
 
   void take(Result<std::string> reply) {
@@ -52,6 +52,7 @@ class Watcher {
     rows_ = decode<InstanceList>(reply_ ? reply_.value() : "").instances;
     if (!all_) keep_open_and_lost(rows_);
     arrange(rows_);
+    limits_ = reply_ && !invocation_.json ? limits_under_list(invocation_) : "";
   }
 
   // The pick stays with its agent when rows move. Until one is picked, it is the first row.
@@ -86,11 +87,11 @@ class Watcher {
 
   std::string frame() const {
     if (!reply_) return styled(reply_.error().message, Style::kBad) + '\n';
-    if (rows_.empty()) return "No instances.\n";
+    if (rows_.empty()) return advice_for_empty_list(invocation_) + '\n';
     const bool picking = screen_ && screen_->has_keys();
     const size_t height = terminal_height();
-    const size_t count = std::min(
-        rows_.size(), height > kLinesAroundRows ? height - kLinesAroundRows : rows_.size());
+    const size_t around = kLinesAroundRows + static_cast<size_t>(std::ranges::count(limits_, '\n'));
+    const size_t count = std::min(rows_.size(), height > around ? height - around : rows_.size());
     const size_t first = picked() < count ? 0 : picked() + 1 - count;
     const auto start = rows_.begin() + static_cast<ptrdiff_t>(first);
     const std::string table =
@@ -104,6 +105,7 @@ class Watcher {
     }
     text += '\n' + instance_counts(rows_) +
             (count < rows_.size() ? fmt::format("; {} not shown\n", rows_.size() - count) : "\n");
+    text += limits_;
     if (picking)
       text += styled(outcome_.empty() ? "↑↓ pick   Enter go there, or resume   q leave" : outcome_,
                      Style::kFaint);
@@ -120,6 +122,7 @@ class Watcher {
   const bool all_;
   Result<std::string> reply_ = std::string();
   std::vector<InstanceReply> rows_;
+  std::string limits_;
   InstanceId picked_id_;
   std::string outcome_;
   std::optional<Screen> screen_;

@@ -100,6 +100,7 @@ class Chooser {
   void consider(const InstanceReply& listed) {
     const bool closed = listed.status == InstanceStatus::kClosed;
     if (scope_.as_of && (closed || listed.alive == false)) return;
+    if (listed.one_shot && listed.ending != Ending::kUnknown) return pass_over(listed);
     if (!may_be_lost(listed, shutdown_) && !is_unjudged(listed)) return pass_over(listed);
     if (scope_.host && !scope_.as_of && listed.status == InstanceStatus::kActive)
       return leave_out(listed, "still_open");
@@ -111,6 +112,8 @@ class Chooser {
       leave_out(listed, "still_open");
     } else if (!preview) {
       choice_.failures.push_back(preview.error());
+    } else if (listed.one_shot) {
+      pass_over(preview.value().instance);
     } else if (scope_.as_of || may_be_lost(preview.value().instance, shutdown_)) {
       choice_.previews.push_back(std::move(preview).value());
     } else {
@@ -126,6 +129,8 @@ class Chooser {
         instance.closed_at.value_or(instance.last_heartbeat) < yesterday) {
       return;
     }
+    if (instance.one_shot && (instance.cut_short || is_loss(instance.ending)))
+      return leave_out(instance, "cut_short");
     leave_out(instance, instance.ending == Ending::kUnknown ? "closed" : name_of(instance.ending));
   }
 

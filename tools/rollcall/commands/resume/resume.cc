@@ -32,6 +32,7 @@ void tell_left_out(const std::vector<LeftOut>& left_out) {
   for (const auto& [reason, words] : {std::pair{"still_open", "still open"},
                                       {"quit", "quit, or its window was closed"},
                                       {"finished", "a one-shot run that finished"},
+                                      {"cut_short", "a one-shot run that was cut short"},
                                       {"closed", "closed"}}) {
     Words ids;
     for (const LeftOut& one : left_out) {
@@ -193,23 +194,24 @@ Command define_resume() {
   using Shape = Option::Shape;
   return {
       "resume",
-      "Print the command that brings an agent back, or run it",
+      "Print the command that brings a conversation back, or run it",
       "  rollcall resume\n  rollcall resume odin --exec\n  rollcall resume 8f4a2b --harness codex "
       "--exec\n  rollcall resume --all --tmux",
       {{.key = "instance_id_hint",
-        .description = "An id, the start of one, an epic or a project. By default, the newest that "
-                       "is lost or stale.",
+        .description =
+            "An id, the start of one, a project or words of a title. By default, the newest that "
+            "is lost or stale.",
         .positional = "HINT"},
-       {"all", "Every agent that was lost with its terminal, killed, or cut off by a reboot.",
+       {"all", "All that were lost with their terminal, killed, or cut off by a reboot.",
         Shape::kSwitch},
        {"as_of", "Everything that was open at this time."},
        {"project", "Only this project."},
-       {"host", "With --all: take over the lost and stale agents of this host."},
+       {"host", "With --all: take over the lost and stale of this host."},
        {"harness", "Go on in this harness, from the brief: " + harness_choices() + "."},
        {"exec", "Run the command here.", Shape::kSwitch},
        {"tmux", "Run each command in tmux, in the session, window and split that it had.",
         Shape::kSwitch},
-       {"process", "As JSON: the process that goes on as an instance that has no harness."},
+       {"process", "As JSON: the process that goes on as one that has no harness."},
        {"address", "As JSON: where it can be woken from now on."},
        {"request_id", "A unique name for this write, which makes it safe to retry."}},
       [](Invocation& invocation) { return Resumer(invocation).run(); }};

@@ -17,8 +17,8 @@ const STORE_VARIABLES = ['XDG_DATA_HOME', 'OPENCODE_DB'];
  * @typedef {{location: {directory: string}, tokens: Tokens, title?: string, agent?: string,
  *   parentID?: string, fork?: unknown, model?: Model}} Info
  * @typedef {{sessionID: string, id: string, requestID: string, action: string, reply: string,
- *   source?: {id: string}, error: {type: string}, text: string, title: string, reason: string,
- *   tokens: Tokens}} Data Each event has only some of these.
+ *   source?: {id: string}, error: {type: string, message?: string}, text: string, title: string,
+ *   reason: string, tokens: Tokens}} Data Each event has only some of these.
  * @typedef {{sessionID: string, id: string, tool: string, input?: Fields,
  *   result?: {metadata?: {exit?: number, timeout?: boolean}}}} ToolUse
  * @typedef {(name: string, handler: (input: never) => Promise<void>) => Promise<unknown>} Hook
@@ -106,6 +106,7 @@ class Version2Session extends Session {
       case 'session.execution.succeeded':
         return this.endTurnAs('Stop');
       case 'session.execution.failed':
+        this.failure = event.error?.message;
         return this.endTurnAs('StopFailure');
       case 'session.execution.interrupted':
         return this.endTurnAs('Interrupt');

@@ -31,6 +31,8 @@ export class Session {
   ending = 'Stop';
   /** @type {string | undefined} */
   reply;
+  /** @type {string | undefined} OpenCode's words, if the turn ends in an error. */
+  failure;
   /** @type {{model?: string, context_window?: number, context_tokens?: number}} */
   facts = {};
   /** @type {Map<string, Call>} Those that have not finished. */
@@ -124,7 +126,8 @@ export class Session {
   }
 
   sendEnd() {
-    this.send(this.ending, { last_assistant_message: this.reply });
+    const error = this.ending === 'StopFailure' ? { message: this.failure } : undefined;
+    this.send(this.ending, { last_assistant_message: this.reply, error });
     if (this.isSubAgent) this.close('finished');
     else this.send('SessionNews');
   }
