@@ -18,7 +18,7 @@ export const formatRoundCost = dollars({ maximumSignificantDigits: 3 });
 /** @param {number} usd */
 const formatDollars = (usd) => (usd > 0 && usd < 0.005 ? `< ${exactly(0.01)}` : exactly(usd));
 
-/** @param {Amount} amount */
+/** @param {{cost_usd?: number, known_cost_usd?: number}} amount */
 export function formatCost({ cost_usd, known_cost_usd }) {
   if (cost_usd !== undefined) return formatDollars(cost_usd);
   return known_cost_usd ? `${formatDollars(known_cost_usd)} + unknown` : 'unknown';

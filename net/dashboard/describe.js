@@ -1,5 +1,6 @@
 // An event in a few words.
 /** @import { LogEvent } from './types.js' */
+import { inPlainWords } from './fleet.js';
 import { dotted, formatShort, inWords } from './format.js';
 
 const MAX_CHARS = 200;
@@ -54,6 +55,9 @@ function plainFields(data) {
 /** @param {LogEvent} event */
 function wordsOf({ type, data }) {
   if (type === 'instance_registered' || type === 'instance_linked') return '';
+  if (type === 'instance_stale' || type === 'instance_closed') {
+    return dotted(...new Set([data.reason, data.ending].map((word) => inPlainWords(textOf(word)))));
+  }
   if (type === 'instance_usage') {
     const kinds = TOKEN_KINDS.filter((kind) => data[kind]);
     const counts = kinds.map((kind) => `${formatShort(Number(data[kind]))} ${inWords(kind)}`);
@@ -66,8 +70,8 @@ function wordsOf({ type, data }) {
   if (type === 'instance_files_changed') {
     return dotted(doubt, pathsOf(data).join(' '), data.partial === true && 'and perhaps more');
   }
-  const said = [data.prompt, data.reply, data.question, data.summary, data.message].find(textOf);
-  return textOf(said) || toolCall(data) || plainFields(data);
+  const said = [data.prompt, data.failure, data.reply, data.question, data.summary, data.message];
+  return textOf(said.find(textOf)) || toolCall(data) || plainFields(data);
 }
 
 /** @param {LogEvent} event */

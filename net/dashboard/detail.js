@@ -2,13 +2,14 @@
 /** @import { Agent, Brief, Host, Instance } from './types.js' */
 /** @import { Go, View } from './address.js' */
 /** @import { Feed } from './feed.js' */
+import { formatCost } from './amounts.js';
 import { NO_ANSWER, Refusal, getJson } from './api.js';
 import { briefBlocks } from './brief.js';
 import { copyButton } from './copy.js';
 import { byId, definitions, element, series, setChildren, setText } from './dom.js';
 import { EventList } from './event_list.js';
-import { endingOf, hasStopped, phaseOf } from './fleet.js';
-import { formatMoment } from './format.js';
+import { endingOf, hasStopped, phaseOf, standingOf } from './fleet.js';
+import { formatAge, formatMoment, formatShort, inWords } from './format.js';
 import { getHistory } from './history.js';
 import { stampOf } from './lanes.js';
 
@@ -18,18 +19,23 @@ const RETRY_MS = 3000;
 
 /** @param {Instance} instance */
 function facts(instance) {
-  const { git, harness, process, alive, terminal, title, last_prompt } = instance;
+  const { git, harness, process, alive, terminal, title, last_prompt, usage } = instance;
   const phase = phaseOf(instance);
-  const state = element('span', 'phase', series(phase, endingOf(instance)) ?? '');
-  state.dataset.phase = phase;
+  const standing = standingOf(instance);
+  const state = element('span', 'phase', series(inWords(standing), endingOf(instance)) ?? '');
+  state.dataset.phase = standing;
   const life = alive !== undefined && (alive ? 'running' : 'gone');
   const tmux = terminal?.tmux;
   return definitions([
     ['Id', instance.instance_id],
     ['State', state],
     [phase === 'waiting' ? 'Asks' : 'Doing', instance.doing],
+    ['Was doing', instance.doing ? undefined : instance.was_doing],
+    ['Failure', instance.failure],
     ['Last prompt', last_prompt === title ? undefined : last_prompt],
     ['Last reply', instance.last_reply],
+    ['Which ends', instance.reply_end === instance.last_reply ? undefined : instance.reply_end],
+    ['Cost so far', usage && `${formatCost(usage)}, for ${formatShort(usage.total)} tokens`],
     ['Project', instance.project],
     ['Epic', instance.current_epic],
     ['Context', instance.context_reported ? `${instance.context_percent}%` : undefined],
@@ -128,7 +134,10 @@ export class Detail {
     byId('brief').hidden = !onBrief;
 
     const remote = feed.hosts.find((one) => !one.self && one.host === host);
-    const news = [agent && stampOf(agent), remote?.status, feed.returns];
+    // Its warnings say how long it has been silent.
+    const { status, last_heartbeat = '' } = agent?.instance ?? {};
+    const silence = status !== 'active' && formatAge(feed.now() - Date.parse(last_heartbeat));
+    const news = [agent && stampOf(agent), silence, remote?.status, feed.returns];
     const wanted = JSON.stringify([key, view.as_of, news, this.#limit]);
     if (feed.link === 'away' && !this.#fetched) this.#showProblem(NO_ANSWER);
     if (feed.link !== 'connected' || this.#busy || wanted === this.#fetched) return;

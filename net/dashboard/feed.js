@@ -1,5 +1,5 @@
-// Keeps a copy of the daemon's answers fresh: hosts, health and the list of instances.
-/** @import { Agent, Health, Host, Instance } from './types.js' */
+// Keeps a copy of the daemon's answers fresh: hosts, health, limits and the list of instances.
+/** @import { Agent, Health, Host, Instance, Limit } from './types.js' */
 import { Refusal, getJson, logGrowth } from './api.js';
 import { agentsOf } from './fleet.js';
 
@@ -29,6 +29,13 @@ export class Feed {
   hosts = [];
   /** @type {Health | undefined} */
   health;
+  /** @type {Limit[]} */
+  limits = [];
+  /** Whether words have been erased since the page was loaded. */
+  hasErased = false;
+  /** How many tokens were pasted, and how many of those the daemon has refused. */
+  tokensPasted = 0;
+  tokensRefused = 0;
   /** When the daemon last answered, by its clock; 0 if it never has. */
   heardAt = 0;
   /** How often the daemon has come back. Each time, its log may be a restored one. */
@@ -36,6 +43,8 @@ export class Feed {
 
   #query = { host: 'all', as_of: '' };
   #listed = '';
+  /** @type {Map<string, number>} Each host's `erased_seq` when it was first heard of. */
+  #erasedSeqs = new Map();
   #wasCutOff = false;
   #clockOffsetMs = 0;
   #hurried = false;
@@ -82,8 +91,10 @@ export class Feed {
     const probing = setInterval(() => {
       if (this.link !== 'away') this.#promptly('/livez').catch(() => {});
     }, POLL_MS);
+    const { tokensPasted } = this;
     try {
       this.hosts = (await this.#promptly('/v1/hosts')).hosts;
+      this.#noteErasures();
       this.heardAt = Date.parse(this.hosts[0].last_seen ?? '');
       this.#clockOffsetMs = this.heardAt - Date.now();
       await Promise.all([this.#fetchHealth(), this.#fetchList()]);
@@ -97,8 +108,16 @@ export class Feed {
       this.refusal = error instanceof Refusal ? error.message : '';
       if (!(error instanceof Refusal)) this.link = 'away';
       else this.link = error.status === 401 ? 'locked' : 'connected';
+      if (this.link === 'locked') this.tokensRefused = tokensPasted;
     }
     clearInterval(probing);
+  }
+
+  #noteErasures() {
+    for (const { host, erased_seq = 0 } of this.hosts) {
+      if (!this.#erasedSeqs.has(host)) this.#erasedSeqs.set(host, erased_seq);
+      this.hasErased ||= erased_seq > 0 && erased_seq !== this.#erasedSeqs.get(host);
+    }
   }
 
   /** @param {string} path */
@@ -122,6 +141,7 @@ export class Feed {
     if (signature === this.#listed) return;
 
     const { instances, total_count, next_cursor } = await getJson('/v1/instances', query);
+    this.limits = (await getJson('/v1/limits', { host: query.host })).limits;
     // The list is cut by project name, which must not hide an agent that is waiting.
     const open = await Promise.all(
       (next_cursor ? ['active', 'stale'] : []).map((status) =>

@@ -1,11 +1,10 @@
 // The controls that narrow the list. The counts by state are such controls too.
-/** @import { Agent, Host, Phase } from './types.js' */
+/** @import { Agent, Host } from './types.js' */
 /** @import { Go, View } from './address.js' */
 import { button, byId, element, inputById, setChoices, setText } from './dom.js';
-import { PHASES, countByPhase, projectNames } from './fleet.js';
-import { formatCount } from './format.js';
+import { QUEUE, STANDINGS, countByStanding, projectNames } from './fleet.js';
+import { formatCount, inWords } from './format.js';
 
-/** @type {Phase[]} */
 const ALWAYS_SHOWN = ['waiting', 'working', 'idle'];
 /** The text filter finds the others. */
 const MAX_PROJECT_CHOICES = 500;
@@ -15,13 +14,14 @@ export class Filters {
 
   /** @param {Go} go */
   constructor(go) {
-    this.#chips = PHASES.map((phase) => {
+    this.#chips = STANDINGS.map((phase) => {
       const count = element('b');
       const chip = button('', () => {
         go({ page: '', state: chip.ariaPressed === 'true' ? '' : phase });
       });
       chip.dataset.phase = phase;
-      chip.append(count, ` ${phase}`);
+      chip.classList.toggle('needs-you', QUEUE.includes(phase));
+      chip.append(count, ` ${inWords(phase)}`);
       byId('phases').append(chip);
       return { phase, chip, count };
     });
@@ -30,7 +30,7 @@ export class Filters {
 
   /** @param {View} view @param {Agent[]} all @param {Agent[]} matches @param {Host[]} hosts */
   show(view, all, matches, hosts) {
-    const counts = countByPhase(matches);
+    const counts = countByStanding(matches);
     for (const { phase, chip, count } of this.#chips) {
       const number = counts.get(phase) ?? 0;
       setText(count, formatCount(number));

@@ -1,10 +1,9 @@
 // Which agents are listed, and in what order, by the rules of `rollcall ls`. No I/O.
 /** @import { Agent, Host, Instance, Phase } from './types.js' */
 /** @import { View } from './address.js' */
-import { inWords } from './format.js';
 
 /** @type {Phase[]} The most urgent first. */
-export const PHASES = [
+const PHASES = [
   'waiting',
   'lost',
   'gone',
@@ -16,22 +15,73 @@ export const PHASES = [
   'unknown',
 ];
 
+/** Why an agent may need a person, the most urgent first. */
+const NEEDS = ['permission', 'question', 'failed', 'cut_off', 'done'];
+
+/** What a row's state says of those, and all that it may say, in the order of the list. */
+export const QUEUE = ['waiting', 'failed', 'cut_off', 'done'];
+export const STANDINGS = [...new Set([...QUEUE, ...PHASES])];
+
+/** As in `rollcall ls`. A reason that a caller made up stays as it is. */
+const PLAIN_WORDS = new Map([
+  ['terminal_lost', 'its terminal was lost'],
+  ['reboot', 'lost in a reboot'],
+  ['timeout', 'it went silent'],
+  ['process_gone', 'its process ended'],
+  ['host_silent', 'its host went silent'],
+  ['bridge_ended', 'its harness ended'],
+  ['parent_closed', 'its parent closed'],
+  ['prompt_input_exit', 'quit'],
+  ['user_exit', 'quit'],
+  ['clear', 'cleared'],
+  ['other', 'ended'],
+]);
+
+/** @param {string} reason */
+export const inPlainWords = (reason) => PLAIN_WORDS.get(reason) ?? reason;
+
 const compareNames = new Intl.Collator(undefined, { numeric: true }).compare;
 
 /** @param {Instance} instance */
 export const phaseOf = ({ shown_as }) => PHASES.find((phase) => phase === shown_as) ?? 'unknown';
 
+/** @param {Instance} instance */
+export function standingOf(instance) {
+  const { needs_you = '' } = instance;
+  return STANDINGS.includes(needs_you) ? needs_you : phaseOf(instance);
+}
+
 /** @param {Phase} phase */
 export const hasStopped = (phase) => ['lost', 'gone', 'stale', 'closed'].includes(phase);
 
 /** @param {Instance} instance */
-export const titleOf = ({ title, current_epic, project }) => title || current_epic || project;
+export const titleOf = ({ title, current_epic, tags, project }) =>
+  title || current_epic || tags.join(', ') || project;
 
 /** Why it stopped, or ''. @param {Instance} instance */
 export function endingOf(instance) {
   const { ending, close_reason, stale_reason = '' } = instance;
   if (!hasStopped(phaseOf(instance))) return '';
-  return ending ? inWords(ending) : (close_reason ?? inWords(stale_reason));
+  if (instance.cut_short) return 'cut short';
+  return inPlainWords(ending ?? close_reason ?? stale_reason);
+}
+
+/** The end of its reply and, if that is a question, no more than the question. */
+const lastWordsOf = (/** @type {Instance} */ { reply_end = '' }) =>
+  /^.*\. ([A-Z].*\?)$/.exec(reply_end)?.[1] ?? reply_end;
+
+/** What its row says of it, after a word for what that is. @param {Instance} instance */
+export function doingOf(instance) {
+  const { doing, was_doing, failure, title, last_prompt = '', needs_you } = instance;
+  const phase = phaseOf(instance);
+  const said = lastWordsOf(instance);
+  if (was_doing) return { label: instance.cut_short ? 'cut short in' : 'was at', text: was_doing };
+  if (doing) return { label: phase === 'waiting' ? 'asks' : '', text: doing };
+  if (failure) return { label: '', text: failure };
+  const isAtRest = phase === 'idle' || needs_you === 'done' || (phase === 'lost' && said);
+  if (isAtRest) return { label: 'said', text: said };
+  if (hasStopped(phase)) return { label: '', text: endingOf(instance) };
+  return { label: 'prompt', text: last_prompt === title ? '' : last_prompt };
 }
 
 /** @param {Instance[]} instances @param {Host[]} hosts @returns {Agent[]} */
@@ -41,7 +91,8 @@ export function agentsOf(instances, hosts) {
     const remote = followed.has(instance.host) ? instance.host : '';
     const key = `${instance.instance_id}@${remote}`;
     const phase = phaseOf(instance);
-    return { key, instance, phase, remote, project: instance.project.toLowerCase() };
+    const project = instance.project.toLowerCase();
+    return { key, instance, phase, standing: standingOf(instance), remote, project };
   });
   return [...new Map(agents.map((agent) => [agent.key, agent])).values()].filter(
     ({ instance, phase }) => !instance.agent_id || (phase !== 'gone' && phase !== 'closed'),
@@ -61,6 +112,7 @@ export function opened(agents, view) {
 function searchText(instance) {
   const { title, instance_id, project, current_epic, identity, host, harness, git } = instance;
   const fields = [title, instance_id, project, current_epic, identity, host, instance.model];
+  fields.push(doingOf(instance).text);
   return [...fields, harness?.name, git?.branch, ...instance.tags].join('\n').toLowerCase();
 }
 
@@ -81,7 +133,7 @@ export function matching(agents, view) {
  * @param {Agent[]} agents @param {View} view @param {number} start
  */
 export function listed(agents, view, start) {
-  if (view.state) return agents.filter((agent) => agent.phase === view.state);
+  if (view.state) return agents.filter((agent) => agent.standing === view.state);
   if (view.q.trim()) return agents;
   const since = new Date(start).toISOString();
   return agents.filter(
@@ -90,9 +142,9 @@ export function listed(agents, view, start) {
 }
 
 /** @param {Agent[]} agents */
-export function countByPhase(agents) {
-  const counts = new Map(PHASES.map((phase) => [phase, 0]));
-  for (const { phase } of agents) counts.set(phase, (counts.get(phase) ?? 0) + 1);
+export function countByStanding(agents) {
+  const counts = new Map(STANDINGS.map((standing) => [standing, 0]));
+  for (const { standing } of agents) counts.set(standing, (counts.get(standing) ?? 0) + 1);
   return counts;
 }
 
@@ -104,12 +156,14 @@ export function projectNames(agents, others = []) {
 }
 
 /**
- * Sorts as text: by phase, those waiting by the longest wait, and the closed by the latest end.
+ * Sorts as text: those that need a person by their reason and the longest wait, then the rest by
+ * phase, and the closed by the latest end.
  * @param {Agent} agent
  */
 function rankOf({ phase, instance }) {
+  if (instance.needs_you) return `0${NEEDS.indexOf(instance.needs_you)}${instance.state_since}`;
   const ago = phase === 'closed' ? 9e12 - Date.parse(instance.closed_at ?? '') : '';
-  return `${PHASES.indexOf(phase)}${phase === 'waiting' ? instance.state_since : ago}`;
+  return `1${PHASES.indexOf(phase)}${ago}`;
 }
 
 /** @param {Agent} agent */

@@ -11,6 +11,7 @@ const formatter = (parts) =>
 export const formatDay = formatter({ month: 'short', day: 'numeric' });
 export const formatDate = formatter({ dateStyle: 'medium' });
 export const formatMinute = formatter({ hour: '2-digit', minute: '2-digit' });
+export const formatWeekday = formatter({ weekday: 'short', hour: '2-digit', minute: '2-digit' });
 export const formatSecond = formatter({ timeStyle: 'medium' });
 export const formatWhen = formatter({ dateStyle: 'medium', timeStyle: 'short' });
 export const formatMoment = formatter({ dateStyle: 'medium', timeStyle: 'medium' });

@@ -9,8 +9,8 @@ const MAX_REQUESTS = 2;
 const RETRY_MS = 3000;
 
 /** Changes with every event that changes a lane. @param {Agent} agent */
-export const stampOf = ({ instance: { last_heartbeat, last_progress, state_since }, phase }) =>
-  [last_heartbeat, last_progress, state_since, phase].join();
+export const stampOf = ({ instance: { last_heartbeat, last_progress, state_since }, standing }) =>
+  [last_heartbeat, last_progress, state_since, standing].join();
 
 export class Lanes {
   /** @type {Map<string, Lane>} The least recently fetched first. */

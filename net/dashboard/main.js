@@ -11,6 +11,7 @@ import { listed, matching, opened, ordered } from './fleet.js';
 import { dotted, formatCount, formatMoment, plural } from './format.js';
 import { listenForKeys } from './keys.js';
 import { Lanes } from './lanes.js';
+import { showLimits } from './limits.js';
 import { showNotices } from './notices.js';
 import { Pages } from './pages.js';
 import { Panel } from './panel.js';
@@ -28,6 +29,8 @@ let frame = 0;
 let returns = 0;
 
 const feed = new Feed(() => {
+  // No part has to know which of its words were copied from the events that lost theirs.
+  if (feed.hasErased) location.reload();
   if (returns !== feed.returns) lanes.forget();
   returns = feed.returns;
   showTitle(); // Now, because a hidden tab gets no frames.
@@ -70,6 +73,7 @@ function draw() {
   panel.show(view, feed, open);
   if (byId('fleet').hidden) return;
   scrubber.show(view, isConnected);
+  showLimits(view.as_of ? [] : feed.limits, period.moment);
   const rows = roll.show(agents, open?.key);
   for (const { agent, row } of rows)
     row.show(agent, lanes.get(agent), period, feed.hosts.length > 1);
@@ -100,8 +104,8 @@ function select(start) {
 
 function showTitle() {
   const isCurrent = feed.link === 'connected' && !feed.asOf;
-  const waiting = isCurrent ? feed.agents.filter(({ phase }) => phase === 'waiting').length : 0;
-  document.title = dotted(waiting > 0 && `${waiting} waiting`, 'rollcall');
+  const count = isCurrent ? feed.agents.filter(({ instance }) => instance.needs_you).length : 0;
+  document.title = dotted(count > 0 && `${count} need${count === 1 ? 's' : ''} you`, 'rollcall');
 }
 
 // Also fires when an address with a new token is pasted into this tab.
@@ -117,6 +121,7 @@ addEventListener('popstate', () => {
 byId('notice').addEventListener('change', () => {
   useToken(takePasted(inputById('token').value));
   inputById('token').value = '';
+  feed.tokensPasted++;
   feed.hurry();
 });
 document.addEventListener('click', ({ target }) => {

@@ -27,6 +27,9 @@ function tokenField() {
   return Object.assign(element('input'), names, { autocomplete: 'off', spellcheck: false });
 }
 
+/** Whether the list that it has is of another moment. @param {Feed} feed @param {View} view */
+const isUnknown = (feed, view) => feed.link === 'away' && feed.asOf !== view.as_of;
+
 /** @param {Feed} feed @param {View} view @param {Go} go */
 function whyEmpty(feed, view, go) {
   if (feed.link === 'connecting') return [element('p', '', 'Loading…')];
@@ -34,11 +37,16 @@ function whyEmpty(feed, view, go) {
     const text = 'It has none, or one that the daemon refuses. To open it with the right one, run:';
     const advice = 'To keep the token out of the browser’s history, add --no-open and paste here:';
     const paste = [element('p', '', advice), tokenField()];
+    const refusal = element('p', 'warning', 'The daemon refused that token.');
+    if (feed.tokensRefused > 0) paste.push(refusal);
     return notice('This page needs a token', text, command('rollcall ui'), ...paste);
   }
   if (feed.link === 'away' && feed.agents.length === 0) {
-    const text = 'This page keeps trying. To start the daemon and get its address, run:';
-    return notice('The daemon is away', text, command('rollcall ui'));
+    const text = 'This page keeps trying. To start the daemon, run:';
+    return notice('The daemon is away', text, command('rollcall start'));
+  }
+  if (isUnknown(feed, view)) {
+    return notice('That moment is not known', 'The daemon is away, and only it could say.');
   }
   if (feed.refusal) {
     const reset = button('Reset the view', () => go({ ...NO_FILTERS, as_of: '' }));
@@ -66,7 +74,7 @@ function whyEmpty(feed, view, go) {
 
 /** @param {Feed} feed @param {View} view @param {boolean} isEmpty @param {Go} go */
 export function showNotices(feed, view, isEmpty, go) {
-  const blank = isEmpty || feed.link === 'locked' || feed.refusal !== '';
+  const blank = isEmpty || feed.link === 'locked' || feed.refusal !== '' || isUnknown(feed, view);
   document.body.dataset.link = feed.link;
   byId('roll').hidden = blank;
   byId('notice').hidden = !blank;
@@ -75,7 +83,7 @@ export function showNotices(feed, view, isEmpty, go) {
   const isOutdated = feed.link === 'away' && feed.agents.length > 0;
   const warning =
     `The daemon is away. This is what it last said, at ${formatMoment(feed.heardAt)}. ` +
-    'The page goes on when it is back. “rollcall ui” starts it, and opens its new address if any.';
+    'The page goes on when it is back. “rollcall start” starts it.';
   byId('banner').hidden = !isOutdated;
   setText(byId('banner'), isOutdated ? warning : '');
 }

@@ -15,7 +15,13 @@
  * @property {string} [title]
  * @property {string} [last_prompt]
  * @property {string} [last_reply]
+ * @property {string} [reply_end]
+ * @property {string} [failure]
  * @property {string} [doing]
+ * @property {string} [was_doing]
+ * @property {string} [needs_you]
+ * @property {boolean} [cut_short]
+ * @property {{total: number, cost_usd?: number}} [usage]
  * @property {string} [state_since]
  * @property {string} [last_progress]
  * @property {string} [model]
@@ -80,6 +86,17 @@
  * @property {string} [last_seen]
  * @property {string} [problem]
  * @property {string} [problem_detail]
+ * @property {number} [erased_seq]
+ */
+
+/**
+ * @typedef {object} Limit
+ * @property {string} harness
+ * @property {string} [account]
+ * @property {string} [host]
+ * @property {number} window_minutes
+ * @property {number} used_percent
+ * @property {string} resets_at
  */
 
 /**
@@ -130,6 +147,7 @@
  * @property {string} key Unique even when two hosts claim one id.
  * @property {Instance} instance
  * @property {Phase} phase
+ * @property {string} standing Why it needs a person, or else its phase.
  * @property {string} project In lower case.
  * @property {string} remote The followed host whose log has it, or '' for this host.
  */

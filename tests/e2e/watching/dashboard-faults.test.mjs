@@ -21,7 +21,7 @@ async function withOneAtWork(t) {
 
 async function assertGreyedSoon(dashboard, row) {
   const start = performance.now();
-  await dashboard.shows('#banner', /daemon is away.*rollcall ui/);
+  await dashboard.shows('#banner', /daemon is away.*rollcall start/);
   assert.ok(performance.now() - start < NOTICED_MS);
   await dashboard.shows('#live', /Offline/);
   await dashboard.shows(row, /Fix the login page.*ran:\snpm test.*working/s);

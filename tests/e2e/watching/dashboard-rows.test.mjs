@@ -73,7 +73,7 @@ browserTest('a row leads with the title, and says what it does, asks or said', a
   await api.heartbeat(id, { context_percent: 0 });
   await dashboard.shows(row.locator('.context'), /^0%$/);
 
-  await dashboard.lists([other, id]);
+  await dashboard.lists([id, other]);
   await dashboard.page.fill('#search', 'PAGE fix');
   await dashboard.lists([id]);
   await row.click();
@@ -114,7 +114,7 @@ browserTest('its order, its states and its counts are those of ls', async (t) =>
   assert.deepEqual(await page.locator('.agent .phase').allTextContents(), states);
   const counts = await page.locator('#phases button:not(.none)').allTextContents();
   assert.equal(`${counts.join(', ')}\n`, await cliText(box, ['ls', '--count']));
-  assert.equal(await page.title(), '3 waiting · rollcall');
+  assert.equal(await page.title(), '3 need you · rollcall');
   assert.deepEqual(await page.locator('.sub .id').allTextContents(), [child]);
 });
 

@@ -30,7 +30,7 @@ browserTest('an empty roll says how to fill it, and then follows an agent live',
   await dashboard.shows(row, /failed:\s+npm test.*working/s);
   await api.emit(id, 'input_requested', { tool: 'Bash', command: 'git push' });
   await dashboard.shows(row, /asks:\s+git push.*waiting\s+\d+s/s);
-  assert.equal(await dashboard.page.title(), '1 waiting · rollcall');
+  assert.equal(await dashboard.page.title(), '1 needs you · rollcall');
 
   await api.close(id, { reason: 'done' });
   await dashboard.lists([id]);
