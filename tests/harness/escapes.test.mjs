@@ -114,7 +114,7 @@ for (const [harness, name] of Object.entries(HOOK_FILES)) {
     const file = join(desk.userHome, name);
     if (harness === 'claude') {
       // Its profile knows that it is ready by the first word of the status line.
-      const statusLine = { type: 'command', command: 'echo Instance: mine' };
+      const statusLine = { type: 'command', command: 'echo mine-PS-000000' };
       writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file)), statusLine }));
       await cliText(desk, ['setup', harness]);
     }

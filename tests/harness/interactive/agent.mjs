@@ -29,7 +29,11 @@ export class Agent {
   static async start(desk, terminal, harness, { args = [], env = {} } = {}) {
     const variables = Object.entries(env).map(([name, value]) => `${name}='${value}'`);
     await terminal.run([...variables, harness, ...args.map((arg) => `'${arg}'`)].join(' '));
+    return Agent.find(desk, terminal, harness);
+  }
 
+  /** Waits for one that is starting in the terminal. */
+  static async find(desk, terminal, harness) {
     const either = new RegExp(`${PROFILES[harness].ready.source}|${HOOK_REVIEW.source}`);
     if (HOOK_REVIEW.test(await terminal.untilShown(either))) {
       await terminal.send(KEYS.down);
