@@ -8,6 +8,7 @@ import { costs } from './parts/costs.mjs';
 import { crowd } from './parts/crowd.mjs';
 import { erasing } from './parts/erasing.mjs';
 import { fleet, following } from './parts/fleet.mjs';
+import { unseen } from './parts/unseen.mjs';
 import { idle, memory } from './parts/footprint.mjs';
 import { longTranscript, questions, transcripts } from './parts/history.mjs';
 import { imported, missed } from './parts/store.mjs';
@@ -22,9 +23,9 @@ import { killChildren } from './processes.mjs';
  * @type {Record<string, (bench: Bench) => Promise<void>>}
  */
 const PARTS = {
-  reports, heartbeats, batches, health, single, costs, hook, bridge, idle, crowd, fleet, following,
-  transcripts, long: longTranscript, missed, imported, questions, erasing, disk, reading, listing,
-  scale, contention, memory,
+  reports, heartbeats, batches, health, single, costs, hook, bridge, idle, unseen, crowd, fleet,
+  following, transcripts, long: longTranscript, missed, imported, questions, erasing, disk, reading,
+  listing, scale, contention, memory,
 };
 
 const USAGE = `usage: tools/bench/run [--only NAME,...] [--rounds N] [--quick] [--scratch DIR]

@@ -88,8 +88,18 @@ export class Child {
   }
 
   cpuSeconds() {
+    return this.#secondsAt(11);
+  }
+
+  /** Of the programs that it has run to their end. */
+  childrenSeconds() {
+    return this.#secondsAt(13);
+  }
+
+  /** The user and system time at this place in /proc/PID/stat, counted from the state. */
+  #secondsAt(place) {
     const fields = this.#read('stat').split(') ').pop().split(' ');
-    return (Number(fields[11]) + Number(fields[12])) / TICKS_PER_SECOND;
+    return (Number(fields[place]) + Number(fields[place + 1])) / TICKS_PER_SECOND;
   }
 
   /** Finer than cpuSeconds, but blind to threads that have ended. */
