@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { accessSync, constants, existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import test from 'node:test';
+import { inSeconds, statusLine, takeTurn } from '../support/agents.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { bash } from '../support/hook-calls.mjs';
 import { repository } from '../support/programs.mjs';
@@ -16,33 +17,32 @@ const examples = blocksOf('sh').flatMap((block) => block.trim().split('\n'));
 const isOurs = (line) => line.startsWith('rollcall ');
 
 /** Without what differs from run to run. */
-const steady = (text) => text.replaceAll(/-PS-\w{6}/g, '').replaceAll(/ \d+s /g, ' ').replaceAll(/ +/g, ' ').trim();
+const steady = (text) =>
+  text.replaceAll(/-PS-\w{6}| \d+s\b|(\w{3} )?\d\d:\d\d/g, '').replaceAll(/ +/g, ' ').replaceAll('\r', '').trim();
 
-/** The three agents of the README's list, in tmux. */
-async function startAgents({ box, openAgent }) {
-  async function agent(where, harness) {
-    const { pid } = await openAgent(where, harness);
-    return (hook_event_name, fields) => {
-      const input = JSON.stringify({ session_id: String(pid), cwd: box.cwd, hook_event_name, ...fields });
-      return box.run('rollcall', ['hook', '--harness', harness], { input, env: { CLAUDE_PID: String(pid) } });
-    };
-  }
-  const retry = await agent(newSession('work', 'retry'), 'claude');
-  await retry('UserPromptSubmit', { prompt: 'Add a retry limit to the uploader' });
+/** The agents of the README's list, in tmux. */
+async function startAgents({ box, openAgent, until }) {
+  const retry = await openAgent(newSession('work', 'retry'), 'claude');
   const edit = { tool_name: 'Edit', tool_input: { file_path: join(box.cwd, 'src/upload.py') } };
-  await retry('PostToolUse', edit);
-  await retry('Stop', { last_assistant_message: 'It stops after three tries.' });
+  await takeTurn(retry, 'Add a retry limit', 'PostToolUse', edit);
+  await retry.hook('Stop', { last_assistant_message: 'It stops after three tries. Shall I open a pull request?' });
 
-  const billing = await agent(newWindow('work', 'billing'), 'claude');
-  await billing('UserPromptSubmit', { prompt: 'Move billing to Postgres' });
-  await billing('PreToolUse', bash('echo hunter2'));
-  await billing('PostToolUse', bash('echo hunter2'));
-  await billing('PreToolUse', bash('npm run migrate'));
-  await billing('PermissionRequest', bash('npm run migrate'));
+  const billing = await openAgent(newWindow('work', 'billing'), 'claude');
+  await takeTurn(billing, 'Migrate billing', 'PreToolUse', bash('echo hunter2'));
+  await billing.hook('PostToolUse', bash('echo hunter2'));
+  await billing.hook('PreToolUse', bash('npm run migrate'));
+  await billing.hook('PermissionRequest', bash('npm run migrate'));
 
-  const checkout = await agent(newWindow('work', 'checkout'), 'gemini');
-  await checkout('BeforeAgent', { prompt: 'Fix the flaky checkout test' });
-  await checkout('BeforeTool', { tool_name: 'run_shell_command', tool_input: { command: 'make test' } });
+  const checkout = await openAgent(newWindow('work', 'checkout'), 'gemini');
+  await checkout.hook('BeforeAgent', { prompt: 'Fix the checkout test' });
+  await checkout.hook('BeforeTool', { tool_name: 'run_shell_command', tool_input: { command: 'make test' } });
+
+  const react = await openAgent(newWindow('work', 'react'), 'claude');
+  await takeTurn(react, 'Upgrade to React 19', 'StopFailure', { error: 'rate_limit', last_assistant_message: "You've hit your limit" });
+  const five_hour = { used_percentage: 42, resets_at: inSeconds(3600) };
+  const seven_day = { used_percentage: 17, resets_at: inSeconds(200_000) };
+  await statusLine(box, { session: String(react.pid), cwd: box.cwd, child: react }, { five_hour, seven_day });
+  await until(react.id, { needs_you: 'failed' });
 }
 
 test("the README's examples", async (t) => {
@@ -58,7 +58,8 @@ test("the README's examples", async (t) => {
     async ls(run) {
       assert.match(await run(), /closed .* Uploader retries/);
       await startAgents(world);
-      assert.deepEqual([steady(await run())], blocksOf('text').map(steady));
+      const { stdout } = await box.run('script', ['-qec', 'stty cols 80; rollcall ls', '/dev/null'], { env: { NO_COLOR: '1' } });
+      assert.deepEqual([steady(stdout)], blocksOf('text').map(steady));
     },
     async jump(run) {
       await run();
@@ -70,13 +71,13 @@ test("the README's examples", async (t) => {
         assert.ok(instances.every(({ terminal }) => terminal.tmux.window_name));
       });
       await tmux('kill-server');
-      await eventually(async () => assert.match(await sh('rollcall ls --count'), /^3 lost/));
+      await eventually(async () => assert.match(await sh('rollcall ls --count'), /^4 lost/));
       assert.match(await run(), /in work:billing/);
-      await takeStarts(3);
+      await takeStarts(4);
     },
     search: async (run) => assert.match(await run(), /Uploader retries\n.*\n.*rollcall resume odin-PS-/),
     usage: async (run) => assert.match(await run(), /^odin .*\$\d/m),
-    blame: async (run) => assert.match(await run(), /asked: Add a retry limit to the uploader/),
+    blame: async (run) => assert.match(await run(), /asked: Add a retry limit/),
     recap: async (run) => assert.match(await run(), /It stops after three tries/),
     async erase(run) {
       assert.match(await run({ typed: 'y\n' }), /Erase them\?.*Erased all the words in 2 events/s);
