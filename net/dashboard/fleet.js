@@ -68,7 +68,7 @@ export function endingOf(instance) {
 
 /** The end of its reply and, if that is a question, no more than the question. */
 const lastWordsOf = (/** @type {Instance} */ { reply_end = '' }) =>
-  /^.*\. ([A-Z].*\?)$/.exec(reply_end)?.[1] ?? reply_end;
+  /^.*(?:\. (?=[A-Z])|。)(.*[?？])$/.exec(reply_end)?.[1] ?? reply_end;
 
 /** What its row says of it, after a word for what that is. @param {Instance} instance */
 export function doingOf(instance) {

@@ -7,11 +7,27 @@
 namespace rollcall {
 namespace {
 
+bool is_item_or_row(std::string_view line) {
+  const std::string_view after_number =
+      line.substr(std::min(line.find_first_not_of("0123456789"), line.size()));
+  return line.starts_with("- ") || line.starts_with("* ") || line.starts_with('|') ||
+         (after_number.size() < line.size() &&
+          (after_number.starts_with(". ") || after_number.starts_with(") ")));
+}
+
+// A question may be followed by its choices, and the fence that closes a block of code is no words.
 std::string last_line_of(std::string_view text) {
-  text = trim(text);
-  const std::string_view line = text.substr(text.rfind('\n') + 1);
-  const std::string_view end = last_chars(line, limits::kLineChars - 1);
-  return (end.size() < line.size() ? "…" : "") + one_line(end, limits::kLineChars);
+  std::string_view last;
+  while (!(text = trim(text)).empty()) {
+    const size_t start = text.rfind('\n') + 1;
+    const std::string_view line = trim(text.substr(start));
+    text = text.substr(0, start);
+    if (line.starts_with("```")) continue;
+    if (last.empty() || line.ends_with('?') || line.ends_with("？")) last = line;
+    if (!is_item_or_row(line) || last.ends_with('?')) break;
+  }
+  const std::string_view end = last_chars(last, limits::kLineChars - 1);
+  return (end.size() < last.size() ? "…" : "") + one_line(end, limits::kLineChars);
 }
 
 }  // namespace

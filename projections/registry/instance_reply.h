@@ -74,7 +74,7 @@ struct InstanceReply {
       {"context_reported", "context_percent means something."},
       {"shown_as", "What is true of it in one word, from status, state, alive and ending."},
       {"title", "Its name, or else its first prompt."},
-      {"reply_end", "The last line of its latest reply, which is where a question is."},
+      {"reply_end", "The last line of its latest reply, or a question that only a list follows."},
       {"failure", "The harness's words, if its latest turn failed."},
       {"doing", "What runs, what it asks, or what it was cut off in."},
       {"was_doing", "The call or prompt that it was at, if it was lost or cut short in a turn."},

@@ -80,6 +80,22 @@ test('one that ends with a question is done, and shows it, until it is seen', as
   assert.equal((await api.post('/v1/instances/odin-PS-000000/seen')).status, 404);
 });
 
+test('a row has the question, whatever stands around it', async (t) => {
+  const { box } = await withDaemon(t);
+  const agent = await startAgent(box);
+  const endings = {
+    'Which do you want?\n\n1. Keep it\n2. Drop it': 'Which do you want?',
+    'It is ready. Shall I use v2.1, e.g. the new one?': 'Shall I use v2.1, e.g. the new one?',
+    '测试都通过了。要我提交吗？': '要我提交吗？',
+    'Run this:\n```sh\nmake test\n```': 'make test',
+    'I changed:\n- a.py\n- b.py': '- b.py',
+  };
+  for (const [last_assistant_message, shown] of Object.entries(endings)) {
+    await takeTurn(agent, 'Go', 'Stop', { last_assistant_message });
+    assert.ok((await rowOf(box, agent)).includes(`  ${shown}  `), await rowOf(box, agent));
+  }
+});
+
 test('ls puts them in order, and filters by each of its words', async (t) => {
   const { box, api } = await withDaemon(t);
   const start = async () => startAgent(box);

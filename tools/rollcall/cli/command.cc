@@ -72,11 +72,12 @@ Command command_for(std::string_view operation, std::string name, std::string su
     if (field.kind == Kind::kRecord) option.description += " As JSON.";
     if (field.name.starts_with("instance_id")) {
       option.positional = "ID";
-      option.description = "An id, or the start of that or of its hash.";
+      option.description = "An id, its last six characters, or the start of either.";
     }
     if (field.name == "instance_id" && operation_named(operation).access == Access::kRead) {
       option.positional = "HINT";
-      option.description = "An id, the start of that or of its hash, or words of a title.";
+      option.description =
+          "An id, its last six characters, the start of either, or words of a title.";
     }
     command.with(std::move(option));
   }

@@ -23,10 +23,13 @@ std::string title_of(const InstanceReply& instance) {
 // The end of its reply and, if that is a question, no more than the question.
 std::string last_words_of(const InstanceReply& instance) {
   const std::string& line = instance.reply_end.empty() ? instance.last_reply : instance.reply_end;
-  const size_t stop = line.rfind(". ");
-  const bool ends_in_question = line.ends_with('?') && stop != std::string::npos &&
-                                std::isupper(static_cast<unsigned char>(line[stop + 2])) != 0;
-  return ends_in_question ? line.substr(stop + 2) : line;
+  if (!line.ends_with('?') && !line.ends_with("？")) return line;
+  for (size_t start = line.size() - 1; start > 0; --start) {
+    const std::string_view before(line.data(), start);
+    const bool is_capital = std::isupper(static_cast<unsigned char>(line[start])) != 0;
+    if ((is_capital && before.ends_with(". ")) || before.ends_with("。")) return line.substr(start);
+  }
+  return line;
 }
 
 std::string doing_of(const InstanceReply& instance) {

@@ -36,7 +36,7 @@ std::string limits_under_list(Invocation& invocation) {
 std::string advice_for_empty_list(const Invocation& invocation) {
   if (invocation.peek<ListScope>().needs_you) return "Nothing needs you.";
   if (!without(invocation.args, {"limit", "host"}).empty()) return "None match.";
-  return "Nothing is on the roll. After `rollcall setup`, each agent that you start is.\n"
+  return "Nothing is on the roll yet. Run `rollcall setup`, and then start an agent.\n"
          "`rollcall import` reads in your old conversations.";
 }
 

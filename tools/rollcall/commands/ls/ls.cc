@@ -119,11 +119,8 @@ void print_roll(Invocation& invocation, const InstanceList& reply, bool all) {
   if (hidden > 0) summary += fmt::format("; {} closed, which --all shows", hidden);
   say(summary + '.');
   print_raw(limits_under_list(invocation));
-  if (const size_t count = queue_of(instances).size(); count > 0) {
-    say(count == 1 ? "`rollcall jump` goes to the one that needs you."
-                   : fmt::format("`rollcall jump` goes through the {} that need you.", count),
-        Style::kFaint);
-  }
+  if (!queue_of(instances).empty())
+    say("`rollcall jump` goes to the next that needs you.", Style::kFaint);
   if (std::ranges::any_of(instances, is_wanted_back))
     say("`rollcall resume --all --tmux` brings the lost back.", Style::kFaint);
   if (!reply.next_cursor.empty()) {

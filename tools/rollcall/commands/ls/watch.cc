@@ -94,9 +94,10 @@ class Watcher {
     const size_t count = std::min(rows_.size(), height > around ? height - around : rows_.size());
     const size_t first = picked() < count ? 0 : picked() + 1 - count;
     const auto start = rows_.begin() + static_cast<ptrdiff_t>(first);
-    const std::string table =
-        instance_table({start, start + static_cast<ptrdiff_t>(count)},
-                       picking ? std::max<size_t>(terminal_width(), 2) - 2 : terminal_width());
+    // Two columns are for the pick, and the last one is cleared with the rest of each line.
+    const size_t margin = picking ? 3 : 1;
+    const std::string table = instance_table({start, start + static_cast<ptrdiff_t>(count)},
+                                             std::max(terminal_width(), margin) - margin);
     std::string text;
     std::string_view lines = table;
     for (size_t line = 0; !lines.empty(); ++line) {
