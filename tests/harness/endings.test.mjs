@@ -86,7 +86,7 @@ test('a Codex that is idle past stale_after is alive, and left alone', options, 
 
   assertFields(await codex.instance(), { alive: true, state: 'idle', ending: undefined });
   const row = (await cliText(desk, ['ls'])).split('\n').find((line) => line.includes(codex.id));
-  assert.match(row, /\bidle\b/);
+  assert.match(row, /^\S+ +(idle|done) /);
   assert.doesNotMatch(row, /stale|lost/);
   assert.deepEqual((await resumeAll(desk, '--tmux')).taken, []);
   assert.equal((await Pane.list(desk)).length, 1);

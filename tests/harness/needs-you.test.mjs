@@ -50,7 +50,10 @@ for (const name of USUAL_SETS) {
     await person.run('tmux attach -t home');
     assert.deepEqual((await resumeAll(desk, '--tmux')).taken, [cut.id]);
     await follow(desk, cut);
-    await agree(cut, PROFILES[harness].ready, / cut off .*sleep 3000/);
+    // OpenCode 2 finishes such a turn by itself, once its service is back.
+    const goesOn = name === 'opencode2';
+    await agree(cut, PROFILES[harness].ready, goesOn ? / done / : / cut off .*sleep 3000/);
+    if (goesOn) await cut.terminal.untilShown(/\bdone\b/);
 
     const done = await start();
     await done.submit('Move it', QUESTION);
@@ -59,7 +62,7 @@ for (const name of USUAL_SETS) {
     await failed.submit('Go on', [{ fail: 429 }]);
     await agree(failed, /usage limit/i, / failed .*usage limit/i);
     await sleep(HOLD_MS);
-    assert.equal(await cliText(desk, ['ls', '--count']), '1 failed, 1 cut off, 1 done\n');
+    assert.equal(await cliText(desk, ['ls', '--count']), goesOn ? '1 failed, 2 done\n' : '1 failed, 1 cut off, 1 done\n');
 
     for (const agent of [failed, cut, done]) {
       await person.send('\x02a');

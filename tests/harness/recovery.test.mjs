@@ -65,7 +65,7 @@ test('the printed command resumes a killed Claude Code under its id, with the br
   const brief = await cliText(box, ['brief', instance_id]);
   assert.match(brief, new RegExp(`## Running when it stopped\n.*${COMMAND}`));
 
-  const command = await cliText(box, ['resume']);
+  const command = await cliText(box, ['resume', instance_id]);
   assert.ok(command.includes(`claude --resume ${harness.session_id}`), command);
   await runPrinted(box, command);
   assertFields(await onlyInstance(api, 'closed'), { instance_id });
@@ -77,7 +77,7 @@ test('without its transcript, Claude Code goes on from the brief alone', async (
   const { instance_id, harness } = await killClaudeMidCommand(box, api);
   rmSync(harness.transcript_path);
 
-  await runPrinted(box, await cliText(box, ['resume']));
+  await runPrinted(box, await cliText(box, ['resume', instance_id]));
   const resumed = await onlyInstance(api, 'closed');
   assertFields(resumed, { instance_id });
   assert.notEqual(resumed.harness.session_id, harness.session_id);
@@ -90,7 +90,7 @@ test('a transcript that was cut off before its first message counts as missing',
   const [opening] = readFileSync(harness.transcript_path, 'utf8').split('\n');
   writeFileSync(harness.transcript_path, `${opening}\n`);
 
-  await runPrinted(box, await cliText(box, ['resume']));
+  await runPrinted(box, await cliText(box, ['resume', instance_id]));
   assertModelWasBriefed(box, instance_id);
 });
 

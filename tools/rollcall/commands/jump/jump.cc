@@ -126,7 +126,7 @@ Result<Destination> next_in_queue(DaemonLink& daemon, const Home& home) {
   const bool is_in_one = present != queue.end();
   if (is_in_one) {
     mark_seen(daemon, *present);
-    std::rotate(queue.begin(), present + 1, queue.end());
+    std::ranges::rotate(queue, present + 1);
     queue.pop_back();
   }
   JumpRound round(home, here);

@@ -112,9 +112,8 @@ class Chooser {
       leave_out(listed, "still_open");
     } else if (!preview) {
       choice_.failures.push_back(preview.error());
-    } else if (listed.one_shot) {
-      pass_over(preview.value().instance);
-    } else if (scope_.as_of || may_be_lost(preview.value().instance, shutdown_)) {
+    } else if (!listed.one_shot &&
+               (scope_.as_of || may_be_lost(preview.value().instance, shutdown_))) {
       choice_.previews.push_back(std::move(preview).value());
     } else {
       pass_over(preview.value().instance);
