@@ -33,6 +33,7 @@ pkg_check_modules(libcurl REQUIRED IMPORTED_TARGET libcurl)
 pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(sqlite3 REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(libgit2 REQUIRED IMPORTED_TARGET libgit2)
+pkg_check_modules(md4c REQUIRED IMPORTED_TARGET md4c)
 find_library(CCTZ cctz REQUIRED)
 
 include_directories(${PROJECT_SOURCE_DIR})

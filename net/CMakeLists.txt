@@ -1,8 +1,10 @@
 rollcall_library(api FOLDERS api privacy PUBLIC projections home)
 rollcall_library(client FOLDERS client PUBLIC core)
 rollcall_library(engine FOLDERS engine PUBLIC api eventlog history home spdlog::spdlog Threads::Threads)
-rollcall_library(handlers FOLDERS handlers PUBLIC engine PRIVATE prometheus-cpp::core)
-rollcall_library(observers FOLDERS observers PUBLIC engine PRIVATE PkgConfig::libgit2)
+rollcall_library(repository FOLDERS repository PUBLIC core os PkgConfig::libgit2)
+rollcall_library(handlers FOLDERS handlers PUBLIC engine
+  PRIVATE repository prometheus-cpp::core PkgConfig::md4c)
+rollcall_library(observers FOLDERS observers PUBLIC engine PRIVATE repository)
 rollcall_library(transcripts FOLDERS transcripts PUBLIC handlers observers PRIVATE PkgConfig::libzstd)
 rollcall_library(notify FOLDERS notify PUBLIC engine)
 rollcall_library(wake FOLDERS wake PUBLIC handlers PRIVATE PkgConfig::libcurl)

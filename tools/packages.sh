@@ -33,7 +33,8 @@ build_packages() {
   echo g++ cmake ninja-build ccache pkg-config librocksdb-dev "$(boost_packages)" \
     libsimdjson-dev nlohmann-json3-dev libfmt-dev libssl-dev libcli11-dev libtomlplusplus-dev \
     libspdlog-dev libcctz-dev libre2-dev libutf8proc-dev libzstd-dev libnats-dev \
-    libcurl4-openssl-dev prometheus-cpp-dev zlib1g-dev libsqlite3-dev libgit2-dev tzdata
+    libcurl4-openssl-dev prometheus-cpp-dev zlib1g-dev libsqlite3-dev libgit2-dev \
+    libmd4c-dev tzdata
 }
 
 # Node often comes from elsewhere, and the system's package would conflict with it.
@@ -87,6 +88,7 @@ is_present_without_apt() {
     prometheus-cpp-dev) header=prometheus/text_serializer.h ;;
     libsqlite3-dev) header=sqlite3.h ;;
     libgit2-dev) header=git2.h ;;
+    libmd4c-dev) header=md4c.h ;;
     zlib1g-dev) header=zlib.h ;;
     libnats-dev) return ;; # Optional: without it the daemon works alone.
     tzdata) [[ -d /usr/share/zoneinfo ]]; return ;;

@@ -32,6 +32,10 @@ Letter::Sort sort_of(int point) {
   if (category == UTF8PROC_CATEGORY_LU) return Letter::kUpper;
   if (category >= UTF8PROC_CATEGORY_LL && category <= UTF8PROC_CATEGORY_LO)
     return is_unspaced(point) ? Letter::kUnspaced : Letter::kLower;
+  // Emoji, but not the lines and blocks that tables are drawn with.
+  if (category == UTF8PROC_CATEGORY_SO && point >= 0x2190 && (point < 0x2500 || point >= 0x25A0) &&
+      point != 0xFFFD)
+    return Letter::kUnspaced;
   if (category >= UTF8PROC_CATEGORY_MN && category <= UTF8PROC_CATEGORY_ME) return Letter::kMark;
   return category == UTF8PROC_CATEGORY_ND ? Letter::kDigit : Letter::kOther;
 }

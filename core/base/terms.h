@@ -1,5 +1,5 @@
 // The pieces of a text that a search can find: its words, the parts of its identifiers and paths,
-// and each pair of characters in scripts that have no spaces.
+// and each pair of characters in scripts that have no spaces, and of emoji.
 #pragma once
 
 #include <string>

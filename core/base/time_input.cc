@@ -1,6 +1,7 @@
 #include "core/base/time_input.h"
 
 #include <cmath>
+#include <ctime>
 
 #include <cctz/civil_time.h>
 #include <cctz/time_zone.h>
@@ -68,8 +69,22 @@ std::optional<TimeOfDay> read_time_of_day(const std::string& text) {
   return time;
 }
 
+// TZ may also hold a rule, such as MST7, which cctz takes for UTC. The C library has its offset.
+cctz::time_zone local_zone() {
+  const cctz::time_zone zone = cctz::local_time_zone();
+  const time_t now = std::time(nullptr);
+  tm civil{};
+  if (zone != cctz::utc_time_zone() || !localtime_r(&now, &civil)) return zone;
+  return cctz::fixed_time_zone(std::chrono::seconds(civil.tm_gmtoff));
+}
+
 Result<cctz::time_zone> load_zone(const std::string& name) {
-  if (name.empty()) return cctz::local_time_zone();
+  if (name.empty()) return local_zone();
+  static const RE2 offset(R"(([+-])([01]\d|2[0-3]):(00|15|30|45))");
+  if (std::string sign, hours, minutes; RE2::FullMatch(name, offset, &sign, &hours, &minutes)) {
+    const std::chrono::minutes east(std::stoi(hours) * 60 + std::stoi(minutes));
+    return cctz::fixed_time_zone(sign == "+" ? east : -east);
+  }
   if (ascii_lower(name) == "utc") return cctz::utc_time_zone();
   // cctz would open any path that it is given, and remembers every name that it is asked for.
   static const RE2 iana_name("[A-Za-z][A-Za-z0-9_+/-]{0,63}");
@@ -233,7 +248,7 @@ Result<DayOf> days_in(const std::string& zone) {
 }
 
 std::string format_local(Timestamp time, const std::string& format) {
-  static const cctz::time_zone zone = cctz::local_time_zone();
+  static const cctz::time_zone zone = local_zone();
   return cctz::format(format, time, zone);
 }
 

@@ -14,8 +14,8 @@ namespace rollcall {
 Result<Duration> parse_duration(std::string_view text);
 
 // RFC 3339 and its looser forms, Unix seconds, "now", "today 14:00", "yesterday", or an age such as
-// "2h". `zone` is an IANA name, or empty for this process's own zone; it applies to times that name
-// none. What could mean two moments is refused.
+// "2h". `zone` is an IANA name, an offset such as -07:00, or empty for this process's own zone; it
+// applies to times that name none. What could mean two moments is refused.
 Result<Timestamp> parse_time(std::string_view text, Timestamp now, const std::string& zone = {});
 
 Status check_zone(const std::string& zone);

@@ -66,4 +66,12 @@ bool Event::observed() const {
       body);
 }
 
+std::span<const events::File> files_changed_by(const Event& event) {
+  if (const auto* effect = event.as<events::Effect>())
+    return effect->rewritten ? std::span<const events::File>() : effect->files;
+  const auto* work = event.as<events::Work>();
+  if (!work || event.is<events::ToolStarted>() || work->ok == false) return {};
+  return work->files;
+}
+
 }  // namespace rollcall

@@ -1,6 +1,8 @@
 // An event as a value: a Draft until it has its place in the log, and an Event from then on.
 #pragma once
 
+#include <span>
+
 #include "core/events/line.h"
 #include "core/events/types.h"
 
@@ -54,5 +56,8 @@ struct Event : EventLine {
   events::Body body;
   std::optional<Timestamp> occurred_at;
 };
+
+// With any that it only read.
+std::span<const events::File> files_changed_by(const Event& event);
 
 }  // namespace rollcall

@@ -15,6 +15,9 @@ BOOST_DEFINE_ENUM_CLASS(Ending, kUnknown, kQuit, kFinished, kTerminalLost, kKill
 
 inline bool is_loss(Ending ending) { return ending >= Ending::kTerminalLost; }
 
+// Whether a list or a sum has the runs that no person attends.
+BOOST_DEFINE_ENUM_CLASS(OneShots, kAny, kOnly, kNone)
+
 struct TmuxPane {
   std::string socket;
   std::string pane;  // Its id, such as %7.

@@ -290,19 +290,44 @@ struct Usage : Finding, Rate, Tokens {
 };
 BOOST_DESCRIBE_STRUCT(Usage, (Rate, Tokens), (requests))
 
+struct Said : Finding {
+  static constexpr std::string_view kType = "instance_said";
+  std::string text;
+
+  static constexpr auto kNotes =
+      std::to_array<FieldNote>({{"", "What it said in a turn, before the turn's reply."}});
+};
+BOOST_DESCRIBE_STRUCT(Said, (), (text))
+
+struct Answered : Finding {
+  static constexpr std::string_view kType = "instance_answered";
+  std::string answer;
+
+  static constexpr auto kNotes =
+      std::to_array<FieldNote>({{"", "What a person chose or typed, at the question before it."}});
+};
+BOOST_DESCRIBE_STRUCT(Answered, (), (answer))
+
 struct Effect : Finding {
   std::string call_id;
   std::vector<File> files;
   bool uncertain = false;
   bool partial = false;
+  bool rewritten = false;
+  bool old_content = false;
+  bool history_unread = false;
 
   static constexpr auto kNotes = std::to_array<FieldNote>({
       {"files[].op", "", "write edit delete"},
-      {"uncertain", "Another agent's command was running too."},
+      {"uncertain", "Another agent's command was running too, or it is old_content."},
       {"partial", "There may be more files."},
+      {"rewritten", "git only carried over earlier work, as in a rebase or a change of branch."},
+      {"old_content", "The files were written, but with what they or git had already."},
+      {"history_unread", "The repository's format cannot be read, so its commits are not seen."},
   });
 };
-BOOST_DESCRIBE_STRUCT(Effect, (), (call_id, files, uncertain, partial))
+BOOST_DESCRIBE_STRUCT(Effect, (),
+                      (call_id, files, uncertain, partial, rewritten, old_content, history_unread))
 
 struct FilesChanged : Effect {
   static constexpr std::string_view kType = "instance_files_changed";
@@ -472,11 +497,12 @@ struct LogGap {
 BOOST_DESCRIBE_STRUCT(LogGap, (), (reason, lost_events, harness, count, since, until))
 
 // The commonest come first, since a line's type is looked for in this order.
-using Body = std::variant<Own, Heartbeat, ToolStarted, ToolFinished, Prompt, TurnEnded,
-                          InputRequested, Compacted, Usage, FilesChanged, Committed, Unseen, Seen,
-                          Limits, Registered, Linked, Resumed, Stale, Closed, Archived, Checkpoint,
-                          WakeRequested, WakeDelivered, WakeFailed, WakeRecovery, LogStarted,
-                          LogStopped, LogSealed, LogRestored, LogGap, LogErased>;
+using Body =
+    std::variant<Own, Heartbeat, ToolStarted, ToolFinished, Prompt, TurnEnded, InputRequested,
+                 Compacted, Usage, Said, Answered, FilesChanged, Committed, Unseen, Seen, Limits,
+                 Registered, Linked, Resumed, Stale, Closed, Archived, Checkpoint, WakeRequested,
+                 WakeDelivered, WakeFailed, WakeRecovery, LogStarted, LogStopped, LogSealed,
+                 LogRestored, LogGap, LogErased>;
 
 // Null unless it is a T, or of a type that is derived from T.
 template <class T>

@@ -96,6 +96,7 @@ struct Harness {
 
   // What it writes for itself.
   bool hooks_lack_reply = false;  // The hook then takes it from the last records.
+  bool hooks_join_texts = false;  // Their reply is all that was said in the turn.
   TranscriptFormat transcripts;
   // For a dialog about an error, of which nothing but its screen tells. Empty if there is none.
   std::string (*failure_on_screen)(std::string_view screen) = nullptr;

@@ -27,11 +27,20 @@ events::Work work_in(const Json& payload) {
   return work;
 }
 
+bool is_question_tool(std::string_view name) {
+  const auto asks = [&](const Harness& harness) { return harness.question_tool == name; };
+  return !name.empty() && std::ranges::any_of(harnesses(), asks);
+}
+
+void add_texts_in(const Json& value, std::vector<std::string>& texts) {
+  if (value.is_string()) texts.push_back(value);
+  if (!value.is_structured()) return;
+  for (const Json& inner : value) add_texts_in(inner, texts);
+}
+
 // Each harness has a tool of its own for this, which takes a list of questions, or one message.
 std::string question_in(const Json& payload) {
-  const std::string& name = text_at(payload, "tool_name");
-  const auto asks = [&](const Harness& harness) { return harness.question_tool == name; };
-  if (name.empty() || std::ranges::none_of(harnesses(), asks)) return {};
+  if (!is_question_tool(text_at(payload, "tool_name"))) return {};
   std::vector<std::string> questions;
   for (const Json& one : list_at(at(payload, "tool_input"), "questions"))
     questions.push_back(text_at(one, "question"));
@@ -110,6 +119,23 @@ std::string command_in(const Json& input) {
     if (word.is_string()) words.push_back(shell_quote(word.get<std::string>()));
   }
   return join(words, " ");
+}
+
+// Codex and Gemini CLI give JSON, Copilot CLI a sentence, and the others "QUESTION"="ANSWER" pairs.
+std::string answer_in(std::string_view tool, std::string_view output) {
+  constexpr std::string_view kSentence = "User responded:";
+  constexpr std::string_view kEquals = R"("=")";
+  if (!is_question_tool(tool)) return {};
+  if (output.starts_with(kSentence)) return std::string(trim(output.substr(kSentence.size())));
+  std::vector<std::string> answers;
+  add_texts_in(at(parse_stored(output), "answers"), answers);
+  if (!answers.empty()) return join(answers, "; ");
+  for (size_t at = output.find(kEquals); at != std::string_view::npos; at = output.find(kEquals)) {
+    output.remove_prefix(at + kEquals.size());
+    const bool is_last = output.find(kEquals) == std::string_view::npos;
+    answers.emplace_back(output.substr(0, is_last ? output.rfind('"') : output.find(R"(", ")")));
+  }
+  return join(answers, "; ");
 }
 
 void runs(const Json& input, events::Work& work) { work.command = command_in(input); }

@@ -54,6 +54,8 @@ HarnessFacts conversation_in(const Json& payload);
 std::optional<HookCall> in_conversation(std::optional<HookCall> call, HarnessFacts conversation);
 
 std::string command_in(const Json& input);
+// What a person answered, from what the model was told of that. Empty for any other tool's output.
+std::string answer_in(std::string_view tool, std::string_view output);
 
 // For HarnessTool::read.
 void runs(const Json& input, events::Work& work);

@@ -55,6 +55,7 @@ size_t Transcript::held_bytes() const {
   for (const Entry& entry : entries) {
     if (const auto* work = events::as<events::Work>(entry.event)) bytes += work->command.size();
     if (const auto* end = events::as<events::TurnEnded>(entry.event)) bytes += end->reply.size();
+    if (const auto* said = events::as<events::Said>(entry.event)) bytes += said->text.size();
     if (const auto* asked = events::as<events::Prompt>(entry.event); asked && asked->prompt)
       bytes += asked->prompt->size();
   }
@@ -137,7 +138,9 @@ void TranscriptReader::note_title(std::string_view title, bool by_person) {
 void TranscriptReader::add(events::Body event) {
   const bool bounds_turn =
       events::as<events::Prompt>(event) || events::as<events::TurnEnded>(event);
-  if (keeps == Keeps::kAll || (keeps == Keeps::kTurns && bounds_turn))
+  const bool is_words = events::as<events::Said>(event) || events::as<events::Answered>(event);
+  if (keeps == Keeps::kAll || (keeps == Keeps::kTurns && bounds_turn) ||
+      (keeps == Keeps::kWords && is_words))
     transcript.entries.push_back({time_, std::move(event), folder_});
   if (transcript.presumed_end) transcript.presumed_end->time = time_;
 }
@@ -147,7 +150,8 @@ void TranscriptReader::add_prompt(std::string_view text, bool mid_turn) {
   if (!mid_turn) seen.denied.clear();  // Another call may have the same command.
   if (keeps == Keeps::kNone || (keeps == Keeps::kTurns && mid_turn)) return;
   if (!mid_turn && transcript.presumed_end) {
-    transcript.entries.push_back(*std::exchange(transcript.presumed_end, {}));
+    if (keeps != Keeps::kWords) transcript.entries.push_back(*transcript.presumed_end);
+    transcript.presumed_end.reset();
     open_calls_.clear();
   }
   events::Body prompt = hooks::prompt(text).event;
@@ -160,13 +164,33 @@ void TranscriptReader::note_reply(std::string_view text) {
   std::optional<Transcript::Entry>& end = transcript.presumed_end;
   if (!end) end = {time_, events::TurnEnded(), folder_};
   end->time = time_;
-  if (keeps != Keeps::kAll || trim(text).empty()) return;
-  std::get<events::TurnEnded>(end->event).reply = prose_of(text);
+  if (!reads_work() || trim(text).empty()) return;
+  std::string reply = prose_of(text);
+  // Codex repeats it.
+  if (reply == std::get<events::TurnEnded>(end->event).reply) return;
+  add_reply_as_said();
+  std::get<events::TurnEnded>(end->event).reply = std::move(reply);
+  replied_at_ = time_;
+}
+
+void TranscriptReader::add_reply_as_said() {
+  const std::string& reply = std::get<events::TurnEnded>(transcript.presumed_end->event).reply;
+  if (reply.empty() || !replied_at_) return;
+  const Timestamp now = std::exchange(time_, *replied_at_);
+  replied_at_.reset();
+  add(events::Said{{}, reply});
+  time_ = now;
+  transcript.presumed_end->time = now;
+}
+
+void TranscriptReader::note_call_ahead() {
+  note_reply({});
+  add_reply_as_said();
 }
 
 void TranscriptReader::start_call(std::string_view id, std::string_view tool, Json input) {
-  if (keeps != Keeps::kAll || open_calls_.contains(id)) return;
-  note_reply({});
+  if (!reads_work() || open_calls_.contains(id)) return;
+  note_call_ahead();
   Json payload = {{"tool_name", tool}, {"tool_use_id", id}};
   payload["tool_input"] = std::move(input);
   events::Body started = hooks::tool_started(payload).event;
@@ -184,6 +208,11 @@ events::ToolFinished* TranscriptReader::finish_call(std::string_view id, std::op
   events::ToolFinished call = std::move(open_calls_.extract(open).mapped());
   call.ok = ok;
   if (ok == false) call.plan.clear();
+  if (std::string answer = hooks::answer_in(call.tool, output); !answer.empty() && ok != false) {
+    cut_loosely(answer);
+    add(events::Answered{{}, std::move(answer)});
+  }
+  if (keeps != Keeps::kAll) return nullptr;
   add_commits(call, output);
   add(std::move(call));
   return &std::get<events::ToolFinished>(transcript.entries.back().event);
@@ -202,6 +231,7 @@ void TranscriptReader::add_commits(const events::Work& call, std::string_view ou
   re2::StringPiece rest(output.data(), output.size());
   events::Committed commit;
   commit.call_id = call.call_id;
+  commit.rewritten = call.command.find("cherry-pick") != std::string::npos;
   while (RE2::FindAndConsume(&rest, made, &commit.branch, &commit.commit, &commit.subject)) {
     if (commit.branch == "detached") commit.branch.clear();
     add(commit);
@@ -210,9 +240,12 @@ void TranscriptReader::add_commits(const events::Work& call, std::string_view ou
 
 void TranscriptReader::end_turn(std::string outcome, std::string_view failure) {
   std::vector<Transcript::Entry>& entries = transcript.entries;
+  note_reply({});
+  // Hooks may not tell a sub-agent's last words.
+  if (outcome != "completed" || (keeps == Keeps::kWords && !transcript.agent_id.empty()))
+    add_reply_as_said();
   // One answer may be several records, each of which says that it is the end.
   auto* ended = entries.empty() ? nullptr : std::get_if<events::TurnEnded>(&entries.back().event);
-  note_reply({});
   auto end = std::get<events::TurnEnded>(std::exchange(transcript.presumed_end, {})->event);
   end.outcome = std::move(outcome);
   end.failure = shorten(failure, kLooseChars);

@@ -13,7 +13,7 @@
 namespace rollcall {
 
 // Raise it whenever a reader learns something, so that transcripts are read again.
-inline constexpr int kReadersVersion = 2;
+inline constexpr int kReadersVersion = 3;
 
 struct Transcript {
   // Its texts are cut only loosely, and its paths are as they were written.
@@ -49,6 +49,7 @@ struct Transcript {
   std::string forked_from;
   std::string version;       // Of the harness that wrote to it last, if it says.
   bool is_overhead = false;  // Requests that the harness made for itself, such as to compact.
+  bool is_one_shot = false;  // A script ran it, as far as its latest records say.
   bool is_internal = false;  // The harness began it, and no person.
   Timestamp begun = Timestamp::max();
   std::vector<std::string> folders;  // The first is where it started.
@@ -71,6 +72,7 @@ class TranscriptReader {
     kNone,
     kTurns,  // The prompts that begin them, and their ends, without words; and their first
              // requests.
+    kWords,  // Only Said and Answered, of which hooks tell nothing.
     kAll,
   };
 
@@ -100,6 +102,7 @@ class TranscriptReader {
  protected:
   virtual bool read_row(JsonView row) = 0;
 
+  bool reads_work() const { return keeps >= Keeps::kWords; }
   // The time of what is added from now on. False if it is none.
   bool note_time(JsonView time);
   void note_time(Timestamp time);
@@ -109,7 +112,10 @@ class TranscriptReader {
   void add(events::Body event);
   // It ends the turn before, unless it was typed in the middle of that.
   void add_prompt(std::string_view text, bool mid_turn = false);
+  // What it said before in this turn, if anything, was then not the reply.
   void note_reply(std::string_view text);
+  // So what it has said is not the reply.
+  void note_call_ahead();
   void start_call(std::string_view id, std::string_view tool, Json input);
   // Gives the event, if the call is known and it is kept. It lasts until the next is added.
   events::ToolFinished* finish_call(std::string_view id, std::optional<bool> ok,
@@ -126,8 +132,10 @@ class TranscriptReader {
 
  private:
   Transcript take_first(size_t entries, size_t requests);
+  void add_reply_as_said();
   void add_commits(const events::Work& call, std::string_view output);
 
+  std::optional<Timestamp> replied_at_;  // Absent once the latest text has been added as said.
   size_t folder_ = 0;
   size_t entries_taken_ = 0;
   std::map<std::string, events::ToolFinished, std::less<>> open_calls_;

@@ -29,13 +29,6 @@ std::vector<char*> pointers_to(const Words& words) {
   return pointers;
 }
 
-// In memory, and unlike a pipe never full, so neither side can block the other.
-Descriptor scratch_file(std::string_view content) {
-  Descriptor file(memfd_create("rollcall", MFD_CLOEXEC));
-  if (write_all(file.get(), content)) lseek(file.get(), 0, SEEK_SET);
-  return file;
-}
-
 std::optional<mode_t> users_umask;  // Only if this process has set another for itself.
 
 // Where the program may be, in the order of PATH.
@@ -141,6 +134,12 @@ Result<int> spawn(const Spawn& what) {
   if (failure == 0) return pid;
   errno = failure;
   return system_failure(action);
+}
+
+Descriptor scratch_file(std::string_view content) {
+  Descriptor file(memfd_create("rollcall", MFD_CLOEXEC));
+  if (write_all(file.get(), content)) lseek(file.get(), 0, SEEK_SET);
+  return file;
 }
 
 Result<int> spawn_with_input(const Words& command, std::string_view input) {

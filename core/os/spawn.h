@@ -32,6 +32,9 @@ void set_own_umask(mode_t mask);
 // hang-up, so under nohup it ignores SIGHUP too.
 Result<int> spawn(const Spawn& what);
 
+// In memory, and unlike a pipe never full, so neither side can block the other.
+Descriptor scratch_file(std::string_view content);
+
 // Starts a command with `input` on its standard input, and does not wait for it.
 Result<int> spawn_with_input(const Words& command, std::string_view input);
 

@@ -5,6 +5,8 @@
 #include "core/base/text.h"
 #include "net/api/replies/conversation.h"
 #include "net/handlers/instances.h"
+#include "net/handlers/markdown_parser.h"
+#include "projections/brief/narration.h"
 #include "projections/conversation/cursor.h"
 #include "projections/conversation/outline.h"
 
@@ -171,6 +173,9 @@ class ConversationReader {
         if (bytes_ >= kConversationPageBytes) return std::optional(at);
         passage.steps.push_back(TRY(step_of(outlined.steps[at.step])));
       }
+      if (outlined.kind == conversation::PassageKind::kReply ||
+          outlined.kind == conversation::PassageKind::kSaid)
+        passage.markdown = TRY(markdown_at(entries_[outlined.steps[0].event]));
     }
     return std::optional<Position>();
   }
@@ -193,6 +198,14 @@ class ConversationReader {
     }
     bytes_ += line.size() + end_line.size();
     return step;
+  }
+
+  Result<std::vector<conversation::Node>> markdown_at(const Entry& entry) {
+    constexpr size_t kBytesOfANode = 40;
+    std::string line;
+    std::vector<conversation::Node> nodes = parse_markdown(narrate(Event(TRY(read(entry, line)))));
+    bytes_ += line.size() + kBytesOfANode * nodes.size();
+    return nodes;
   }
 
   Result<conversation::Subagent> subagent_at(const Entry& entry) {

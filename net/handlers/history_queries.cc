@@ -4,8 +4,8 @@
 
 #include "core/base/text.h"
 #include "core/harness/harness.h"
-#include "core/os/workplace.h"
-#include "projections/history/blame.h"
+#include "net/handlers/instances.h"
+#include "net/handlers/tracing.h"
 #include "projections/history/recap.h"
 #include "projections/history/search.h"
 #include "projections/registry/decision.h"
@@ -25,18 +25,6 @@ Result<history::Window> window_of(const api::HistoryRequest& request) {
                                request.until.value_or(Timestamp::max())};
   if (window.since <= window.until) return window;
   return invalid("'since' is later than 'until'; swap them").with("field", "since");
-}
-
-// As it was given, without links, and in its repository's main checkout.
-std::vector<Path> names_for(const Path& file) {
-  std::error_code unreadable;
-  const Path real = std::filesystem::weakly_canonical(file, unreadable);
-  std::vector names = {file.lexically_normal()};
-  if (unreadable) return names;
-  names.push_back(real);
-  if (const GitFacts git = workplace_of(real.parent_path()).git; !git.repo.empty())
-    names.push_back(git.repo / real.lexically_relative(git.worktree));
-  return names;
 }
 
 }  // namespace
@@ -104,6 +92,8 @@ Status HistoryQueries::search(const api::SearchRequest& request, const Call& cal
   search.harness = harness ? std::string(harness->name) : ascii_lower(request.harness);
   search.project = fold_case(request.project);
   search.window = TRY(window_of(request));
+  search.one_shots = request.one_shots.value_or(OneShots::kAny);
+  search.now = call.now;
   search.limit = static_cast<size_t>(request.limit);
   const Sources from = TRY(sources(request.host.empty() ? "all" : request.host));
   const auto answer = [=]() -> Result<std::string> {
@@ -138,7 +128,11 @@ Status HistoryQueries::usage(const api::UsageRequest& request, const Call& call)
                             fold_case(request.project)};
   query.window = TRY(window_of(request));
   query.day_of = TRY(days_in(request.tz));
+  query.one_shots = request.one_shots.value_or(OneShots::kAny);
   const Sources from = TRY(sources(request.host));
+  if (!request.instance_id.empty())
+    query.conversation =
+        TRY(resolve_id(*from[0].ledger, request.instance_id, request.project, call.now));
   const auto answer = [=, &prices = hosts_.config.prices]() -> Result<std::string> {
     std::vector<history::UsageRows> found = TRY(gather(
         from, [&](const auto& index_reader) { return history::add_up(index_reader, query); }));
@@ -157,34 +151,37 @@ Status HistoryQueries::usage(const api::UsageRequest& request, const Call& call)
 }
 
 Status HistoryQueries::blame(const api::BlameRequest& request, const Call& call) {
-  const std::string commit = ascii_lower(request.commit);
-  if (request.path.empty() == commit.empty())
-    return invalid("Give 'path' or 'commit', and not both").with("field", "path");
-  if (commit.empty() && !request.path.starts_with('/'))
-    return invalid("'path' must be absolute").with("field", "path");
-  if (!commit.empty() &&
-      (commit.size() < 4 || commit.find_first_not_of("0123456789abcdef") != std::string::npos))
-    return invalid("'commit' must be 4 or more hex digits of its id").with("field", "commit");
+  const std::string revision = request.commit + request.revision;
+  if (request.path.empty() + request.commit.empty() + request.revision.empty() != 2)
+    return invalid("Give 'path', 'commit' or 'revision', and only one").with("field", "path");
+  for (const auto& [name, value] : {std::pair("path", request.path), {"folder", request.folder}}) {
+    if (!value.empty() && !value.starts_with('/'))
+      return invalid("'{}' must be absolute", name).with("field", name);
+  }
   const Sources from = TRY(sources(request.host));
   const auto limit = static_cast<size_t>(request.limit);
   const auto answer = [=]() -> Result<std::string> {
-    const std::vector<Path> names = commit.empty() ? names_for(request.path) : std::vector<Path>();
+    history::BlameReply reply{kOnlyARecord};
+    if (!revision.empty()) reply.commit = TRY(commit_meant_by(revision, request.folder));
     std::vector<history::Blame> found = TRY(gather(from, [&](const auto& index_reader) {
-      return commit.empty() ? history::blame_file(index_reader, names, limit + 1)
-                            : history::blame_commit(index_reader, commit, limit + 1);
+      return reply.commit.empty()
+                 ? trace_file(index_reader, request.path, limit + 1)
+                 : trace_commit(index_reader, reply.commit, request.folder, limit + 1);
     }));
-    std::vector<history::Blamed> changes;
+    std::vector<history::Blamed>& changes = reply.changes;
     for (size_t i = 0; i < from.size(); ++i) {
+      reply.partial |= found[i].partial;
+      reply.history_unread |= found[i].history_unread;
+      reply.looked_back_to = std::max(reply.looked_back_to, found[i].looked_back_to);
       for (history::Blamed& change : found[i].changes)
         changes.emplace_back(std::move(change)).host = from[i].host;
     }
     std::ranges::stable_sort(changes, std::greater(), [](const history::Blamed& change) {
       return std::pair(change.time, change.seq);
     });
-    const bool truncated = changes.size() > limit;
+    reply.truncated = changes.size() > limit;
     changes.resize(std::min(changes.size(), limit));
-    const bool partial = std::ranges::any_of(found, &history::Blame::partial);
-    return encode(history::BlameReply{kOnlyARecord, std::move(changes), truncated, partial});
+    return encode(reply);
   };
   worker_.answer(call.caller.left, answer, call.respond);
   return ok();
@@ -201,9 +198,11 @@ Status HistoryQueries::recap(const api::HistoryRequest& request, const Call& cal
   const Sources from = TRY(sources(request.host));
   const auto answer = [=, &prices = hosts_.config.prices]() -> Result<std::string> {
     const std::vector<history::Recap> found = TRY(gather(from, [&](const auto& index_reader) {
-      return history::recap(index_reader, window, fold_case(request.project));
+      return history::recap(index_reader, window, fold_case(request.project),
+                            request.one_shots.value_or(OneShots::kAny));
     }));
-    return encode(history::recap_reply(found, heading, prices));
+    return encode(
+        history::recap_reply(found, heading, request.one_shots != OneShots::kOnly, prices));
   };
   worker_.answer(call.caller.left, answer, call.respond);
   return ok();

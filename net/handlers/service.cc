@@ -135,7 +135,8 @@ void Service::provide_reads() {
   routes.provide(api::get_timeline(), handle_timeline, hosts, workers.reader);
   routes.provide(api::get_conversation(), handle_conversation, hosts, workers.chores);
   routes.provide(api::search_history(), &HistoryQueries::search, history_queries);
-  routes.provide(api::get_usage(), &HistoryQueries::usage, history_queries);
+  provide_with_hint(api::get_usage(), &api::UsageRequest::instance_id,
+                    std::mem_fn(&HistoryQueries::usage), history_queries);
   routes.provide(api::get_limits(), handle_limits, hosts);
   routes.provide(api::blame(), &HistoryQueries::blame, history_queries);
   routes.provide(api::get_recap(), &HistoryQueries::recap, history_queries);

@@ -80,6 +80,19 @@ void ChangeAttribution::begin_look() {
   }
 }
 
+bool ChangeAttribution::ran_command(Timestamp from, Timestamp to) const {
+  return std::ranges::any_of(runs_, [&](const Run& run) {
+    return !run.work.command.empty() && !run.asking && run.spans(from, to);
+  });
+}
+
+bool ChangeAttribution::used_tool_on(std::string_view path, Timestamp time) const {
+  return std::ranges::any_of(runs_, [&](const Run& run) {
+    return run.work.command.empty() && run.spans(time, time) &&
+           std::ranges::count(run.work.files, path, &events::File::path) > 0;
+  });
+}
+
 // Empty unless one of them is being looked for.
 std::vector<const ChangeAttribution::Run*> ChangeAttribution::makers(Timestamp from, Timestamp to,
                                                                      std::string_view path) const {
@@ -107,19 +120,26 @@ std::vector<Draft> ChangeAttribution::attribute(const WorktreeLook& look) {
   const auto is_news = [&](const std::string& what, Timestamp time) {
     return std::exchange(told_[what], time) != time;
   };
-  std::map<std::pair<const Run*, bool>, Draft> changed;
-  const auto change_of = [&](const Run& run, bool uncertain,
+  using Content = WorktreeLook::Content;
+  std::map<std::tuple<const Run*, bool, Content>, Draft> changed;
+  const auto change_of = [&](const Run& run, bool is_contested, Content content,
                              Timestamp time) -> events::FilesChanged& {
-    const Draft first{run.id, events::FilesChanged{{{}, run.work.call_id, {}, uncertain}}};
-    Draft& draft = changed.try_emplace({&run, uncertain}, first).first->second;
+    events::FilesChanged first;
+    first.call_id = run.work.call_id;
+    first.old_content = content == Content::kOld;
+    first.rewritten = content == Content::kCarriedOver;
+    first.uncertain = is_contested || first.old_content;
+    Draft& draft =
+        changed.try_emplace({&run, is_contested, content}, Draft{run.id, first}).first->second;
     draft.occurred_at = std::max({draft.occurred_at.value_or(time), time, run.from});
     return std::get<events::FilesChanged>(draft.body);
   };
-  for (const auto& [file, time] : look.changes) {
+  for (const auto& [file, time, content, is_contested] : look.changes) {
     const std::vector<const Run*> runs = makers(time, time, file.path);
     if (runs.empty() || !is_news(file.path, time)) continue;
     for (const Run* run : runs) {
-      events::FilesChanged& change = change_of(*run, is_uncertain(runs), time);
+      events::FilesChanged& change =
+          change_of(*run, is_contested || is_uncertain(runs), content, time);
       if (change.files.size() < kFilesOfACommand) {
         change.files.push_back(file);
       } else {
@@ -128,8 +148,12 @@ std::vector<Draft> ChangeAttribution::attribute(const WorktreeLook& look) {
     }
   }
   for (const Run& run : runs_) {
-    if (look.partial && run.stage == Run::Stage::kLooking && told_partial_.insert(run.id).second)
-      change_of(run, false, run.to).partial = true;
+    if ((!look.partial && !look.history_unread) || run.stage != Run::Stage::kLooking ||
+        !told_partial_.insert(run.id).second)
+      continue;
+    events::FilesChanged& change = change_of(run, false, Content::kNew, run.to);
+    change.partial |= look.partial;
+    change.history_unread = look.history_unread;
   }
   drafts.reserve(changed.size());
   for (auto& [key, draft] : changed) drafts.push_back(std::move(draft));
@@ -140,7 +164,7 @@ std::vector<Draft> ChangeAttribution::attribute(const WorktreeLook& look) {
     for (const Run* run : runs) {
       events::Committed event = commit.event;
       event.call_id = run->work.call_id;
-      event.uncertain = is_uncertain(runs);
+      event.uncertain = commit.is_contested || is_uncertain(runs);
       if (named.insert(run->id).second)
         drafts.push_back({run->id, std::move(event), std::max(commit.from, run->from)});
     }

@@ -23,6 +23,10 @@ class ChangeAttribution {
   // The events for what changed while one of them ran. Any other command that was running then is
   // named too. What a file tool changed is its own.
   std::vector<Draft> attribute(const WorktreeLook& look);
+  // For a worktree above or below this one: whether a command ran here then, and whether a file
+  // tool was changing that file.
+  bool ran_command(Timestamp from, Timestamp to) const;
+  bool used_tool_on(std::string_view path, Timestamp time) const;
 
  private:
   struct Run {
@@ -35,6 +39,10 @@ class ChangeAttribution {
     Timestamp to = Timestamp::max();
     Stage stage = Stage::kOpen;
     bool asking = false;  // For leave, so it has not begun.
+
+    bool spans(Timestamp first, Timestamp last) const {
+      return from - grain_of_file_times() <= last && to >= first;
+    }
   };
 
   void begin(const Event& event, const events::Work& work);

@@ -1,11 +1,13 @@
-// One bounded look at a git worktree. It reads files' times and not their contents, and runs none
-// of the repository's programs.
+// One bounded look at a git worktree and the repositories below it. It reads every file's time, and
+// the contents of only those that changed last.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "core/events/types.h"
 #include "core/os/files.h"
+#include "net/observers/file_contents.h"
 
 namespace rollcall {
 
@@ -13,26 +15,42 @@ namespace rollcall {
 struct WorktreeMemory {
   std::optional<std::vector<std::string>> files;  // Sorted. Absent if it has not been seen whole.
   std::map<std::string, Timestamp> deleted;       // With when their folder last changed.
+  FileContents contents;
 };
 
 struct WorktreeLook {
+  enum class Content {
+    kNew,
+    kOld,         // The file had it before, or git did.
+    kCarriedOver  // The same, and HEAD moved, as in a rebase or a change of branch.
+  };
   struct Change {
     events::File file;
     Timestamp time;
+    Content content = Content::kNew;
+    bool is_contested = false;  // A command ran in a worktree above or below this one, too.
   };
   struct Commit {
     events::Committed event;
     Timestamp from;  // It was made between these.
     Timestamp to;
+    std::string folder;  // Of its repository.
+    bool is_contested = false;
   };
 
   std::vector<Change> changes;
   std::vector<Commit> commits;
   bool partial = false;
+  bool history_unread = false;
+  bool has_repository = false;
 };
 
-// What changed at or after `since`, but for what git ignores. Nothing if it is no worktree.
-WorktreeLook look_at_worktree(const Path& worktree, Timestamp since, WorktreeMemory& memory);
+using IsExcluded = std::function<bool(const Path& repository)>;
+
+// What changed at or after `since`, but for what git ignores. Of a folder that is no worktree, only
+// what changed in repositories one or two levels down.
+WorktreeLook look_at_worktree(const Path& folder, Timestamp since, const IsExcluded& is_excluded,
+                              WorktreeMemory& memory);
 
 // How far behind the clock a file's time may be.
 Duration grain_of_file_times();

@@ -29,10 +29,14 @@ void WorktreeObserver::note(const Event& event) {
   }
   if (event.is<events::ToolStarted, events::Prompt>()) {
     const Instance* instance = writes_.ledger.state().registry.find(event.instance_id);
-    if (!instance || !instance->profile->git || !instance->profile->git->worktree.starts_with('/'))
-      return;
-    folder = calls_in_[std::string(event.instance_id)] = instance->profile->git->worktree;
-    worktrees_[folder].repo = instance->profile->git->repo;
+    if (!instance) return;
+    const GitFacts git = instance->profile->git.value_or(GitFacts());
+    folder = git.worktree.empty() ? instance->profile->harness.cwd : git.worktree;
+    // Every repository that a person has is below these.
+    const bool is_too_wide = git.worktree.empty() && (folder == "/" || folder == user_home_);
+    if (!folder.starts_with('/') || is_too_wide) return;
+    calls_in_[std::string(event.instance_id)] = folder;
+    worktrees_[folder].repo = git.repo;
   }
   const auto known = worktrees_.find(folder);
   if (known == worktrees_.end()) return;
@@ -83,19 +87,49 @@ void WorktreeObserver::tick() {
   worktree.wants_look = false;
   looking_ = true;
   worker_.run(
-      [folder = next->first, since, memory = worktree.memory]() -> Result<WorktreeLook> {
-        return look_at_worktree(folder, since, *memory);
+      [folder = next->first, since, memory = worktree.memory,
+       &gate = writes_.gate]() -> Result<WorktreeLook> {
+        const auto is_excluded = [&](const Path& below) {
+          return gate.excludes({.cwd = below}, {});
+        };
+        return look_at_worktree(folder, since, is_excluded, *memory);
       },
       [this, next, start](const Result<WorktreeLook>& look) {
         looking_ = false;
         Worktree& seen = next->second;
         const Monotonic now = clock_.steady();
         rested_ = now + Committer::kRestInRush * (now - start);
-        const bool is_there = seen.memory->files || (look && look.value().partial);
+        const bool is_there = look && look.value().has_repository;
         seen.next_look = now + (is_there ? 2 * (now - start) : std::chrono::seconds(1));
-        record(next->first, seen, seen.runs.attribute(look ? look.value() : WorktreeLook()));
+        WorktreeLook found = look ? look.value() : WorktreeLook();
+        share_with_neighbours(next->first, found);
+        record(next->first, seen, seen.runs.attribute(found));
         tick();
       });
+}
+
+// One agent may work in a submodule, and another in the repository around it.
+void WorktreeObserver::share_with_neighbours(const std::string& folder, WorktreeLook& look) const {
+  for (const auto& [other, worktree] : worktrees_) {
+    const std::string top = other + '/';
+    if (!other.starts_with(folder + '/') && !folder.starts_with(top)) continue;
+    // An outer look leaves out a linked worktree, so no outer command is taken to work in one.
+    if (folder.starts_with(top) && worktrees_.at(folder).repo == worktree.repo) continue;
+    const ChangeAttribution& runs = worktree.runs;
+    const auto is_within = [&](const std::string& path) {
+      return (Path(folder) / path).native().starts_with(top);
+    };
+    std::erase_if(look.changes, [&](const WorktreeLook::Change& change) {
+      const std::string& path = change.file.path;
+      return is_within(path) &&
+             runs.used_tool_on((Path(folder) / path).native().substr(top.size()), change.time);
+    });
+    for (WorktreeLook::Change& change : look.changes)
+      change.is_contested |=
+          is_within(change.file.path) && runs.ran_command(change.time, change.time);
+    for (WorktreeLook::Commit& commit : look.commits)
+      commit.is_contested |= is_within(commit.folder) && runs.ran_command(commit.from, commit.to);
+  }
 }
 
 void WorktreeObserver::record(const std::string& folder, const Worktree& worktree,
@@ -107,7 +141,7 @@ void WorktreeObserver::record(const std::string& folder, const Worktree& worktre
   }
   std::erase_if(drafts, [](const Draft& draft) {
     const auto* change = std::get_if<events::FilesChanged>(&draft.body);
-    return change && change->files.empty() && !change->partial;
+    return change && change->files.empty() && !change->partial && !change->history_unread;
   });
   findings_.add(std::move(drafts));
 }

@@ -28,11 +28,13 @@ class WorktreeObserver {
   void note(const Event& event);
   bool may_look() const;
   void forget_idle_worktrees();
+  void share_with_neighbours(const std::string& folder, WorktreeLook& look) const;
   void record(const std::string& folder, const Worktree& worktree, std::vector<Draft> drafts);
 
   WritePath& writes_;
   const Clock& clock_;
   const Post post_;
+  const std::string user_home_ = variable("HOME");
   FindingQueue findings_;
   std::map<std::string, Worktree> worktrees_;
   TextMap<std::string> calls_in_;  // Where each instance last started a call.

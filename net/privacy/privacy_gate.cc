@@ -19,7 +19,8 @@ constexpr auto kUntouched = std::to_array<std::string_view>(
 // Different ones must stay different, or two requests or conversations would become one.
 constexpr auto kIdentifiers =
     std::to_array<std::string_view>({"request_id", "session_id", "agent_id"});
-constexpr auto kOfPrompts = std::to_array<std::string_view>({"prompt", "title", "question"});
+constexpr auto kOfPrompts =
+    std::to_array<std::string_view>({"prompt", "title", "question", "answer"});
 constexpr auto kOfReplies = std::to_array<std::string_view>({"reply", "failure", "plan"});
 constexpr auto kOfCommands = std::to_array<std::string_view>({"command", "subject", "branch"});
 
@@ -27,6 +28,7 @@ constexpr auto kProse = std::to_array<std::string_view>({"prompt", "reply"});
 constexpr auto kMostChars = std::to_array<std::pair<std::string_view, size_t>>({
     {"command", 4000},
     {"question", 1000},
+    {"answer", 4000},
     {"path", 1000},
     {"failure", limits::kFailureChars},
     {"tool", 200},
@@ -74,6 +76,9 @@ class PrivacyGate::EventPass {
       const std::string id = event.commit;  // It may look like a secret, and blame needs it.
       pass_members(event);
       event.commit = id;
+    } else if constexpr (std::same_as<Type, events::Said>) {
+      if (withholds("reply")) event.text.clear();
+      pass_string("reply", event.text);
     } else if constexpr (!Type::kType.starts_with("log_") && !std::same_as<Type, events::Stale>) {
       pass_members(event);
     }
@@ -298,6 +303,12 @@ PassedDrafts PrivacyGate::pass_decided(std::vector<Draft> drafts, const PassedRe
 void PrivacyGate::pass_found(Draft& draft, const EventOrigin& origin) const {
   std::visit(EventPass(*this, &origin), draft.body);
   draft.passed.is_set_ = draft.given_type.empty();
+}
+
+bool is_emptied(const Draft& draft) {
+  const auto* said = std::get_if<events::Said>(&draft.body);
+  const auto* answered = std::get_if<events::Answered>(&draft.body);
+  return (said && said->text.empty()) || (answered && answered->answer.empty());
 }
 
 PassedDrafts PrivacyGate::pass(std::vector<Draft> drafts) const {

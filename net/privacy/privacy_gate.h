@@ -100,6 +100,9 @@ class PrivacyGate {
   bool records_replies_;
 };
 
+// Whether it was nothing but words, and those were withheld.
+bool is_emptied(const Draft& draft);
+
 template <class Request>
 PassedRequest PrivacyGate::pass_request(std::span<const Field> fields, Request& request) const {
   const GitFacts nowhere;

@@ -53,6 +53,8 @@ LiveTranscriptObserver::LiveTranscriptObserver(WritePath& writes, UsageRecorder&
       measured_(measured),
       worker_("conversations", Worker::Priority::kLow, dependencies.post) {
   writes.committer.listeners.emplace_back([this](const Event& event) { note(event); });
+  if (const Result<std::string> line = writes.ledger.log().read(writes.ledger.log().last_erasure()))
+    erased_at_ = EventLine::parse(line.value()).value_or(EventLine()).date();
   // The last daemon may have ended before it looked.
   const State& state = writes.ledger.state();
   const Timestamp lately = state.last_time - kLookBackAtStart;
@@ -63,13 +65,16 @@ LiveTranscriptObserver::LiveTranscriptObserver(WritePath& writes, UsageRecorder&
 }
 
 void LiveTranscriptObserver::note(const Event& event) {
+  if (event.is<events::LogErased>()) erased_at_ = event.date();
   if (event.imported() || event.observed() || event.as<events::Finding>()) return;
   const Instance* instance = writes_.ledger.state().registry.find(event.instance_id);
   Watch* known = instance ? watch(*instance) : nullptr;
   if (!known || event.is<events::Heartbeat>()) return;
   known->look_until = clock_.steady() + kLookAfterNews;
-  if (event.is<events::TurnEnded, events::Closed, events::Stale, events::Compacted>())
+  if (event.is<events::TurnEnded, events::Closed, events::Stale, events::Compacted>()) {
     known->usage_due = clock_.steady();
+    known->has_ended_turn = true;
+  }
 }
 
 // Null if it is not to be looked at.
@@ -92,9 +97,12 @@ LiveTranscriptObserver::Watch* LiveTranscriptObserver::watch(const Instance& ins
     found.usage_due = clock_.steady() + kUsageInALongTurn;
     if (harness->transcripts.reader && facts.harness.transcript_path.starts_with('/'))
       found.follower = std::make_shared<TranscriptFollower>(*harness, entry->first,
-                                                            TranscriptReader::Keeps::kNone);
+                                                            is_for_usage_alone(*harness)
+                                                                ? TranscriptReader::Keeps::kNone
+                                                                : TranscriptReader::Keeps::kWords);
   }
   found.instances.insert(instance.id);
+  found.words.follow(instance);
   found.is_wanted = true;
   last_watches_[instance.id.text()] = {instance.profile, &found};
   return &found;
@@ -127,6 +135,11 @@ std::optional<LiveTranscriptObserver::Look> LiveTranscriptObserver::plan_look(
   next.takes_usage = now >= watch.usage_due;
   if (next.takes_usage || !is_at_work) watch.usage_due = now + kUsageInALongTurn;
   if (is_for_usage_alone(*watch.harness) && is_at_work && !next.takes_usage) next.follower.reset();
+  if (is_for_usage_alone(*watch.harness) && next.follower && watch.has_ended_turn) {
+    watch.has_ended_turn = false;
+    next.whole =
+        std::make_shared<TranscriptFollower>(*watch.harness, source, TranscriptReader::Keeps::kAll);
+  }
   for (const Instance* instance : present) {
     const Profile& profile = *instance->profile;
     if (profile.agent_id.empty()) next.pid = profile.process.pid;
@@ -145,6 +158,7 @@ std::optional<LiveTranscriptObserver::Look> LiveTranscriptObserver::plan_look(
 
 void LiveTranscriptObserver::tick() {
   usage_.tick();
+  findings_.tick();
   // What it found now would be refused, and some of that is news only once.
   if (is_looking_ || clock_.steady() < next_look_ || !writes_.committer.admits()) return;
   next_look_ = clock_.steady() + kPace;
@@ -168,6 +182,7 @@ void LiveTranscriptObserver::look() {
       for (Asking& asking : one.asking)
         asking.is_running = is_command_running(asking.command, asking.runner, asking.since);
       if (one.pane) one.failure_on_screen = failure_in_pane(*one.harness, *one.pane);
+      if (one.whole) one.whole->read_on(0);
       if (!one.follower) continue;
       const TranscriptFollower::Trouble trouble = one.follower->read_on(one.pid);
       one.skipped = trouble.skipped - trouble.unreadable.size();  // `doctor` names those itself.
@@ -181,6 +196,7 @@ void LiveTranscriptObserver::look() {
     for (const Look& one : looked.value()) {
       measured_.unread_records += one.skipped;
       Watch& known = watches_.at(one.source);
+      if (one.follower) record_words(one, known);
       // What it has read so far is not the latest.
       if (one.follower && one.follower->is_behind()) {
         known.is_wanted = is_behind = true;
@@ -230,6 +246,14 @@ void LiveTranscriptObserver::record_state(const Look& look, const Instance& inst
   Decision decision;
   add_observation(decision, writes_.committer.ahead(), instance, seen);
   if (!decision.drafts.empty()) writes_.append(std::move(decision.drafts));
+}
+
+void LiveTranscriptObserver::record_words(const Look& look, Watch& watch) {
+  Timestamp earliest = erased_at_;
+  if (const std::optional<Duration> kept_for = writes_.config.keep_words_for)
+    earliest = std::max(earliest, writes_.committer.words_are_kept_from(*kept_for));
+  findings_.add(watch.words.take(look.whole ? *look.whole : *look.follower, watch.harness->name,
+                                 writes_, earliest));
 }
 
 void LiveTranscriptObserver::record_limits(const Look& look, const Watch& watch) {

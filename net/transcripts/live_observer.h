@@ -1,13 +1,15 @@
 // Follows the transcripts of conversations that hooks report on, for what the hooks do not tell: an
-// approval, an interruption, a title, the tokens, the limits. It looks once a second while an agent
-// is busy, and otherwise only when the agent has just been heard from.
+// approval, an interruption, a title, the tokens, the limits, what is said on the way. It looks
+// once a second while an agent is busy, and otherwise only when the agent has just been heard from.
 #pragma once
 
 #include <set>
 
 #include "core/base/text_map.h"
+#include "net/engine/finding_queue.h"
 #include "net/engine/measurements.h"
 #include "net/transcripts/follower.h"
+#include "net/transcripts/live_words.h"
 #include "net/transcripts/usage_recorder.h"
 
 namespace rollcall {
@@ -25,9 +27,11 @@ class LiveTranscriptObserver {
     const Harness* harness = nullptr;
     std::set<InstanceId> instances;
     std::shared_ptr<TranscriptFollower> follower;  // Null if there is no transcript to read.
+    LiveWords words;
     Monotonic look_until;
-    bool is_wanted = false;  // For one more look, whenever that is.
-    Monotonic usage_due;     // Even though it is at work.
+    bool is_wanted = false;      // For one more look, whenever that is.
+    bool has_ended_turn = true;  // Since its words were last read.
+    Monotonic usage_due;         // Even though it is at work.
   };
   // A command that has asked for leave.
   struct Asking {
@@ -45,6 +49,8 @@ class LiveTranscriptObserver {
     std::vector<Asking> asking;
     bool takes_usage = false;  // Of those that are at work too.
     uint64_t skipped = 0;
+    // A database has the words in order only if it is read whole, which is done as a turn ends.
+    std::shared_ptr<TranscriptFollower> whole;
     const Harness* harness = nullptr;
     Timestamp begun;
     std::optional<TmuxPane> pane;  // If its screen is to be read.
@@ -57,6 +63,7 @@ class LiveTranscriptObserver {
   std::optional<Look> plan_look(const TranscriptSource& source, Watch& watch);
   void look();
   void record_state(const Look& look, const Instance& instance, Watch& watch);
+  void record_words(const Look& look, Watch& watch);
   void record_limits(const Look& look, const Watch& watch);
   void record_usage(const Look& look, const Watch& watch);
 
@@ -64,6 +71,8 @@ class LiveTranscriptObserver {
   UsageRecorder& usage_;
   const Clock& clock_;
   Measurements& measured_;
+  FindingQueue findings_{writes_};
+  Timestamp erased_at_;  // What was said before may be what the erasure sought.
   std::map<TranscriptSource, Watch> watches_;
   // Saves finding an instance's watch at each event, for as long as its facts stay the same.
   TextMap<std::pair<std::shared_ptr<const Profile>, Watch*>> last_watches_;

@@ -243,6 +243,7 @@ class ImportPlanner::ConversationPlanner {
         fit(now.repo, 4096), keeps_words ? fit(now.remote, 1024) : "", fit(now.worktree, 4096),
         keeps_words && transcript.branch != "HEAD" ? fit(transcript.branch, 256) : ""};
     if (git != GitFacts()) facts.git = git;
+    facts.seat.one_shot = own_.is_one_shot;
     if (keeps_words && !transcript.agent_type.empty())
       facts.tags = {fit(transcript.agent_type, 50)};
     const auto last = std::ranges::find(transcript.requests.rbegin(), transcript.requests.rend(),
@@ -294,6 +295,7 @@ class ImportPlanner::ConversationPlanner {
       Draft draft{{}, std::move(entry.event), entry.time};
       const bool keeps_words = entry.time >= wordless_until_;
       setting_.gate.pass_found(draft, {place.cwd, root, {}, keeps_words, keeps_words});
+      if (is_emptied(draft)) continue;
       if (bare) {
         auto& end = std::get<events::ToolFinished>(draft.body);
         if (end.command.empty() && end.files.empty()) continue;
@@ -309,6 +311,12 @@ class ImportPlanner::ConversationPlanner {
       return std::pair(draft.occurred_at, std::holds_alternative<events::Usage>(draft.body));
     });
     if (new_title) part.drafts.push_back(*new_title);
+    // An earlier release did not note that.
+    if (known && own_.is_one_shot && !known->one_shot && !known->hooked &&
+        reading_.is_at_first_piece) {
+      const Facts one_shot{.seat = {.one_shot = true}};
+      part.drafts.push_back({{}, changes_between<events::Linked>({}, one_shot), part.ended});
+    }
     const bool is_new = planner_.planned_.emplace(own_.session_id, transcript.agent_id).second;
     part.is_continued = !is_new && !reading_.is_at_first_piece;
     // The harness's own requests are its conversation's.

@@ -19,7 +19,10 @@ std::string narrate_change(const events::FilesChanged& change) {
   std::vector<std::string> pieces;
   pieces.reserve(change.files.size() + 2);
   for (const events::File& file : change.files) pieces.push_back(file.path);
-  if (change.uncertain) pieces.emplace_back("(another command ran too)");
+  if (change.rewritten) pieces.emplace_back("(carried over by git)");
+  if (change.old_content) pieces.emplace_back("(with nothing new in them)");
+  if (change.uncertain && !change.old_content) pieces.emplace_back("(another command ran too)");
+  if (change.history_unread) pieces.emplace_back("(the repository's commits cannot be read)");
   if (change.partial) pieces.emplace_back("(the worktree is too large to see all changes)");
   return join(pieces, " ");
 }
@@ -74,6 +77,11 @@ std::string narrate(const Event& event, bool with_outcome) {
     return ended->reply;
   if (const auto* ended = event.as<events::TurnEnded>(); ended && !ended->failure.empty())
     return "FAILED " + ended->failure;
+  if (const auto* said = event.as<events::Said>()) return said->text;
+  if (const auto* request = event.as<events::InputRequested>();
+      request && !request->question.empty())
+    return request->question;
+  if (const auto* answered = event.as<events::Answered>()) return answered->answer;
   if (const auto* usage = event.as<events::Usage>())
     return fmt::format("{}: {}", usage->model, counted(usage->total(), "token"));
   if (const auto* commit = event.as<events::Committed>())

@@ -17,13 +17,19 @@ struct CommonFields {
 BOOST_DESCRIBE_STRUCT(CommonFields, (), (occurred_at, question, summary))
 
 // Nothing, for an event that is no part of what is read.
-std::optional<PassageKind> passage_kind_of(const Event& event) {
+std::optional<PassageKind> passage_kind_of(const Event& event, size_t last_said) {
   using namespace events;
   if (event.is<Heartbeat, Registered, Linked, Archived, Unseen, Seen, Limits>())
     return std::nullopt;
   if (event.is<Prompt>()) return PassageKind::kPrompt;
+  if (event.is<Said>()) return PassageKind::kSaid;
+  if (event.is<Answered>()) return PassageKind::kAnswer;
+  if (const auto* request = event.as<InputRequested>(); request && !request->question.empty())
+    return PassageKind::kQuestion;
   if (const auto* ended = event.as<TurnEnded>()) {
-    if (!ended->reply.empty()) return PassageKind::kReply;
+    // A turn that ends with a call has for its reply what was said before that.
+    if (!ended->reply.empty() && std::hash<std::string>()(ended->reply) != last_said)
+      return PassageKind::kReply;
     if (ended->outcome.empty() || ended->outcome == "completed" || ended->outcome == "unknown")
       return std::nullopt;
     return PassageKind::kNote;
@@ -82,7 +88,10 @@ void Outline::add(const EventLine& line, Timestamp time) {
     starts_.erase(start);
     return;
   }
-  const std::optional<PassageKind> kind = passage_kind_of(event);
+  const std::optional<PassageKind> kind = passage_kind_of(event, last_said_);
+  if (const auto* said = event.as<events::Said>())
+    last_said_ = std::hash<std::string>()(said->text);
+  if (event.is<events::TurnEnded>()) last_said_ = 0;
   if (!kind) return;
   const StepEvents step{number, std::nullopt, call_outcome_of(event)};
   const Position position = append(*kind, time, step, event.is<events::Usage>());

@@ -8,10 +8,12 @@
 #include <vector>
 
 #include "core/events/event.h"
+#include "projections/conversation/markdown.h"
 
 namespace rollcall::conversation {
 
-BOOST_DEFINE_ENUM_CLASS(PassageKind, kPrompt, kReply, kWork, kNote, kSubagent)
+BOOST_DEFINE_ENUM_CLASS(PassageKind, kPrompt, kReply, kWork, kNote, kSubagent, kSaid, kQuestion,
+                        kAnswer)
 BOOST_DEFINE_ENUM_CLASS(CallOutcome, kRunning, kAbandoned, kFinished, kFailed, kDenied)
 
 struct Step {
@@ -46,6 +48,7 @@ struct Passage {
   Timestamp time;
   std::vector<Step> steps;
   std::optional<Subagent> subagent;
+  std::vector<Node> markdown;
 
   static constexpr std::string_view kSchemaName = "ConversationPassage";
   static constexpr std::string_view kRequired = "kind time steps";
@@ -53,9 +56,10 @@ struct Passage {
       {"time", "When it began, which may be before it was logged."},
       {"steps", "Only work has several, and a sub-agent has none."},
       {"subagent", "Its own conversation is asked for by its id."},
+      {"markdown", "The words of a reply, or of what was said before it, parsed."},
   });
 };
-BOOST_DESCRIBE_STRUCT(Passage, (), (kind, time, steps, subagent))
+BOOST_DESCRIBE_STRUCT(Passage, (), (kind, time, steps, subagent, markdown))
 
 struct Position {
   uint64_t passage = 0;

@@ -26,6 +26,8 @@ struct Subject {
   Timestamp prompted;  // When first_prompt was.
   Timestamp first;     // A conversation's two times cover its sub-agents'.
   Timestamp last;
+  Seq branch_seq;  // The event that last named its branch, which is a word and may be erased.
+  bool one_shot = false;
   bool worked = false;
   bool has_erased = false;
   bool hooked = false;  // A hook has reported for it, at any time.
@@ -38,11 +40,13 @@ struct Subject {
   }
   // What its events' paths start from.
   const std::string& root() const { return worktree.empty() ? cwd : worktree; }
+  // The same in every worktree of a repository.
+  const std::string& main_root() const { return repo.empty() ? root() : repo; }
 };
 BOOST_DESCRIBE_STRUCT(Subject, (),
                       (number, conversation, id, project, harness, agent_id, cwd, repo, worktree,
-                       given_title, first_prompt, epic, prompted, first, last, worked, has_erased,
-                       hooked, last_hook, has_usage, recent_texts))
+                       given_title, first_prompt, epic, prompted, first, last, branch_seq, one_shot,
+                       worked, has_erased, hooked, last_hook, has_usage, recent_texts))
 
 struct SubagentRow {
   Seq first;  // Its first event.
@@ -57,6 +61,10 @@ struct Window {
 
   bool holds(Timestamp time) const { return time >= since && time < until; }
 };
+
+inline bool is_let_through(const Subject& subject, OneShots wanted) {
+  return wanted == OneShots::kAny || subject.one_shot == (wanted == OneShots::kOnly);
+}
 
 // An event, with the line that it has views into.
 struct Stored {

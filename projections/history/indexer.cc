@@ -2,14 +2,13 @@
 
 #include "core/base/text.h"
 #include "core/events/words.h"
-#include "projections/history/blame.h"
 #include "projections/history/passage.h"
 
 namespace rollcall::history {
 namespace {
 
 // Raise it whenever what is written changes. An index of another version is built anew.
-constexpr int64_t kIndexVersion = 5;
+constexpr int64_t kIndexVersion = 6;
 
 constexpr const char* kTables = R"(
   CREATE TABLE position (version INTEGER, fields TEXT);
@@ -31,7 +30,7 @@ constexpr const char* kTables = R"(
 
   CREATE TABLE usage (time INTEGER, project TEXT, rate TEXT, input INTEGER, cache_read INTEGER,
                       cache_write INTEGER, output INTEGER, cache_write_1h INTEGER,
-                      nanodollars INTEGER, conversation INTEGER, seq INTEGER,
+                      nanodollars INTEGER, conversation INTEGER, seq INTEGER, branch_seq INTEGER,
                       PRIMARY KEY (time, seq)) WITHOUT ROWID;
   -- Each project's sums and, apart from those, the sums of all projects.
   CREATE TABLE usage_by_quarter (time INTEGER, project TEXT, rate TEXT, input INTEGER,
@@ -51,9 +50,16 @@ constexpr const char* kTables = R"(
   CREATE TABLE changes (file INTEGER, time INTEGER, seq INTEGER,
                         PRIMARY KEY (file, time, seq)) WITHOUT ROWID;
   CREATE INDEX changes_by_seq ON changes (seq);
-  CREATE TABLE commits (id TEXT, seq INTEGER, PRIMARY KEY (id, seq)) WITHOUT ROWID;
+  -- A root is a main checkout or, outside git, an agent's folder.
+  CREATE TABLE commits (id TEXT, seq INTEGER, root TEXT, time INTEGER,
+                        PRIMARY KEY (id, seq)) WITHOUT ROWID;
+  CREATE INDEX commits_by_root ON commits (root, time);
+  -- The commit that each was last seen at, and the first, by which it is known once it has moved.
+  CREATE TABLE roots (root TEXT PRIMARY KEY, since INTEGER, first_commit TEXT, last_commit TEXT)
+    WITHOUT ROWID;
   CREATE TABLE worktrees (folder TEXT, repo TEXT, PRIMARY KEY (folder, repo)) WITHOUT ROWID;
-  CREATE TABLE seen_in_part (repo TEXT PRIMARY KEY) WITHOUT ROWID;
+  CREATE TABLE seen_in_part (repo TEXT, history_unread INTEGER,
+                             PRIMARY KEY (repo, history_unread)) WITHOUT ROWID;
 
   CREATE TABLE sieve (slice INTEGER PRIMARY KEY, blocks BLOB);
 
@@ -78,6 +84,15 @@ bool repeats_recent_text(Subject& subject, const Event& event, std::string_view 
     recent.push_back(hash_of(text));
   }
   return event.is<events::ToolFinished>() && std::ranges::count(recent, hash_of(text)) > 0;
+}
+
+// Worktrees are often kept inside their main checkout. Once one is gone, an import can tell that
+// only from the path.
+std::string_view outside_nested_worktree(std::string_view path) {
+  for (const std::string_view folder : {".claude/worktrees/", ".worktrees/"}) {
+    if (path.starts_with(folder)) return path.substr(path.find('/', folder.size()) + 1);
+  }
+  return path;
 }
 
 }  // namespace
@@ -148,7 +163,7 @@ void Indexer::add(const Event& event) {
   subject.changed = true;
   subject.has_erased |= event.erased.has_value();
   if (!note_words(subject, event)) return;
-  if (const auto* news = event.as<events::News>()) note_facts(subject, *news);
+  if (const auto* news = event.as<events::News>()) note_facts(subject, event, *news);
   if (const auto* usage = event.as<events::Usage>()) note_usage(subject, event, *usage);
   if (subject.hooked && is_from_a_hook(event))
     subject.last_hook = std::max(subject.last_hook, event.moment());
@@ -252,7 +267,8 @@ void Indexer::note_uncounted(Subject& conversation, const Event& event) {
                   event.moment(), conversation.project);
 }
 
-void Indexer::note_facts(Subject& subject, const events::News& news) {
+void Indexer::note_facts(Subject& subject, const Event& event, const events::News& news) {
+  if (news.seat.made) subject.one_shot = news.seat.value.one_shot;
   subject.hooked |= news.hooked.value;
   if (news.agent_id.made) subject.agent_id = news.agent_id.value;
   if (const HarnessFacts& harness = news.harness.value; news.harness.made) {
@@ -265,8 +281,18 @@ void Indexer::note_facts(Subject& subject, const events::News& news) {
   const GitFacts git = news.git.value.value_or(GitFacts());
   subject.worktree = git.worktree;
   subject.repo = git.repo;
+  subject.branch_seq = event.seq;
+  if (!git.repo.empty()) note_root(git.repo, event.moment(), git.commit);
   if (git.repo != git.worktree && !git.repo.empty())
     database_.run("INSERT OR IGNORE INTO worktrees VALUES (?, ?)", git.worktree, git.repo);
+}
+
+void Indexer::note_root(std::string_view root, Timestamp time, std::string_view commit) {
+  database_.run(
+      "INSERT INTO roots VALUES (?, ?2, ?3, ?3) ON CONFLICT DO UPDATE SET since = min(since, ?2),"
+      " first_commit = iif(first_commit = '', ?3, first_commit),"
+      " last_commit = iif(?3 = '', last_commit, ?3)",
+      root, time, commit);
 }
 
 void Indexer::note_passage(Subject& subject, const Event& event) {
@@ -275,7 +301,7 @@ void Indexer::note_passage(Subject& subject, const Event& event) {
   if (passage.text.empty() || repeats_recent_text(subject, event, passage.text)) return;
 
   bool is_title = passage.kind == PassageKind::kTitle;
-  if (passage.kind == PassageKind::kPrompt &&
+  if (event.is<events::Prompt>() &&
       (subject.first_prompt.empty() || event.moment() < subject.prompted)) {
     subject.first_prompt = one_line(passage.text, limits::kLineChars);
     subject.prompted = event.moment();
@@ -299,9 +325,11 @@ void Indexer::note_moment(const Subject& subject, const Event& event) {
         (checkpoint && checkpoint->trigger == events::Trigger::kAgent))
       kind = Moment::kOutcome;
   }
-  if (const auto* commit = event.as<events::Committed>()) {
+  if (const auto* commit = event.as<events::Committed>(); commit && !commit->rewritten) {
     kind = Moment::kCommit;
-    database_.run("INSERT INTO commits VALUES (?, ?)", commit->commit, event.seq);
+    database_.run("INSERT INTO commits VALUES (?, ?, ?, ?)", commit->commit, event.seq,
+                  subject.main_root(), event.moment());
+    note_root(subject.main_root(), event.moment(), commit->commit);
   }
   if (!kind) return;
   database_.run("INSERT INTO moments VALUES (?, ?, ?, ?)", subject.conversation, event.moment(),
@@ -309,12 +337,16 @@ void Indexer::note_moment(const Subject& subject, const Event& event) {
 }
 
 void Indexer::note_changes(const Subject& subject, const Event& event) {
-  const std::string& root = subject.repo.empty() ? subject.root() : subject.repo;
-  if (const auto* change = event.as<events::FilesChanged>(); change && change->partial)
-    database_.run("INSERT OR IGNORE INTO seen_in_part VALUES (?)", root);
+  const std::string& root = subject.main_root();
+  if (const auto* change = event.as<events::FilesChanged>()) {
+    if (change->partial) database_.run("INSERT OR IGNORE INTO seen_in_part VALUES (?, 0)", root);
+    if (change->history_unread)
+      database_.run("INSERT OR IGNORE INTO seen_in_part VALUES (?, 1)", root);
+  }
   for (const events::File& file : files_changed_by(event)) {
     if (file.op == "read" || file.path == kErased) continue;
-    const std::filesystem::path full = std::filesystem::path(root) / file.path;
+    const std::filesystem::path full =
+        std::filesystem::path(root) / outside_nested_worktree(file.path);
     database_.run("INSERT OR IGNORE INTO changes VALUES (?, ?, ?)",
                   hash_of(full.lexically_normal().native()), event.moment(), event.seq);
   }
@@ -322,10 +354,11 @@ void Indexer::note_changes(const Subject& subject, const Event& event) {
 
 void Indexer::note_usage(const Subject& subject, const Event& event, const events::Usage& usage) {
   const std::string rate = encode<events::Rate>(usage);
-  database_.run("INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", event.moment(),
-                subject.project, rate, usage.input, usage.cache_read, usage.cache_write,
-                usage.output, usage.cache_write_1h, usage.nanodollars, subject.conversation,
-                event.seq);
+  database_.run(
+      "INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", event.moment(),
+      subject.project, rate, usage.input, usage.cache_read, usage.cache_write, usage.output,
+      usage.cache_write_1h, usage.nanodollars, subject.conversation, event.seq,
+      subject.branch_seq == Seq{} ? conversation_of(subject).branch_seq : subject.branch_seq);
   for (const int64_t of_all : {0, 1}) {
     database_.run(
         "INSERT INTO usage_by_quarter VALUES (?, ?, ?, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"

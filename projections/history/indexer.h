@@ -56,7 +56,8 @@ class Indexer {
   void note_uncounted(Subject& conversation, const Event& event);
   // False if it only repeats the epic.
   bool note_words(Subject& subject, const Event& event);
-  void note_facts(Subject& subject, const events::News& news);
+  void note_facts(Subject& subject, const Event& event, const events::News& news);
+  void note_root(std::string_view root, Timestamp time, std::string_view commit);
   void note_passage(Subject& subject, const Event& event);
   void note_moment(const Subject& subject, const Event& event);
   void note_changes(const Subject& subject, const Event& event);

@@ -22,6 +22,13 @@ Passage passage_of(const Event& event) {
     if (!asked->automatic && asked->prompt) add(kPrompt, *asked->prompt);
   } else if (const auto* ended = event.as<events::TurnEnded>()) {
     add(kReply, ended->reply);
+    add(kReply, ended->failure);
+  } else if (const auto* said = event.as<events::Said>()) {
+    add(kReply, said->text);
+  } else if (const auto* request = event.as<events::InputRequested>()) {
+    add(kReply, request->question);
+  } else if (const auto* answered = event.as<events::Answered>()) {
+    add(kPrompt, answered->answer);
   } else if (const auto* news = event.as<events::News>()) {
     add(kTitle, news->title.value);
   } else if (const auto* heartbeat = event.as<events::Heartbeat>()) {

@@ -1,5 +1,6 @@
 #include "projections/history/recap.h"
 
+#include "core/base/markdown_text.h"
 #include "core/base/text.h"
 #include "projections/history/passage.h"
 
@@ -37,6 +38,7 @@ std::string outcome_of(const Event& event) {
 Recap::Item item_for(const IndexReader& index_reader, const Subject& subject,
                      const Window& window) {
   Recap::Item item{{subject.id, subject.title(), subject.project}};
+  item.one_shot = subject.one_shot;
   std::optional<Seq> last;
   for (sql::Rows rows = index_reader.database.query(
            "SELECT seq, kind FROM moments WHERE conversation = ? AND time >= ? AND time < ?"
@@ -56,22 +58,6 @@ Recap::Item item_for(const IndexReader& index_reader, const Subject& subject,
   return item;
 }
 
-// So that it makes no link, image, tag or emphasis.
-std::string as_markdown(std::string_view typed) {
-  const std::string text = printable(typed);
-  const auto is_letter = [&](size_t i) {
-    return i < text.size() && std::isalnum(static_cast<unsigned char>(text[i])) != 0;
-  };
-  std::string escaped;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const bool inside_word = text[i] == '_' && is_letter(i - 1) && is_letter(i + 1);
-    if (std::string_view("\\`*_[<~").find(text[i]) != std::string_view::npos && !inside_word)
-      escaped += '\\';
-    escaped += text[i];
-  }
-  return escaped;
-}
-
 // Empty if nothing was counted.
 std::string cost_in_words(const PricedTokens& spent) {
   if (spent.total == 0) return {};
@@ -84,23 +70,47 @@ std::string in_brackets(const std::string& text) { return text.empty() ? "" : " 
 std::string markdown_of(const RecapConversation& item) {
   const std::string title =
       item.title.empty() ? item.instance_id.text() : shorten(item.title, kTitleChars);
-  std::string text = fmt::format("- **{}**{}{}{}\n", as_markdown(trim(title)),
-                                 in_brackets(cost_in_words(item.usage)),
-                                 item.outcome.empty() ? "" : ": ", as_markdown(item.outcome));
+  std::string text = fmt::format(
+      "- **{}**{}{}{}\n", escaped_for_markdown(trim(title)), in_brackets(cost_in_words(item.usage)),
+      item.outcome.empty() ? "" : ": ", escaped_for_markdown(item.outcome));
   for (const auto& [commit, subject] :
        std::span(item.commits).first(std::min(item.commits.size(), kCommitsTold)))
-    text += fmt::format("  - {} {}\n", as_markdown(commit.substr(0, 7)), as_markdown(subject));
+    text += fmt::format("  - {} {}\n", escaped_for_markdown(commit.substr(0, 7)),
+                        escaped_for_markdown(subject));
   if (item.commits.size() > kCommitsTold)
     text += fmt::format("  - and {} more\n", item.commits.size() - kCommitsTold);
   return text;
 }
 
+std::string one_line_for(std::span<const Recap::Item> runs, const OwnPrices& prices) {
+  constexpr size_t kTitlesTold = 3;
+  constexpr size_t kShortTitleChars = 40;
+  Spending spending;
+  std::vector<std::string> titles;
+  size_t commits = 0;
+  for (const Recap::Item& run : runs) {
+    spending.add(run.spending);
+    commits += run.commits.size();
+    std::string title = escaped_for_markdown(shorten(run.title, kShortTitleChars));
+    if (title.empty() || titles.size() > kTitlesTold || std::ranges::count(titles, title) > 0)
+      continue;
+    titles.push_back(titles.size() < kTitlesTold ? std::move(title) : "…");
+  }
+  std::set<std::string> unpriced;
+  return fmt::format("- **{}**{}{}{}{}\n", counted(runs.size(), "one-shot run"),
+                     in_brackets(cost_in_words(spending.priced(prices, unpriced))),
+                     commits == 0 ? "" : ", with " + counted(commits, "commit"),
+                     titles.empty() ? "" : ": ", join(titles, "; "));
+}
+
 }  // namespace
 
-Recap recap(const IndexReader& index_reader, const Window& window, const std::string& project) {
+Recap recap(const IndexReader& index_reader, const Window& window, const std::string& project,
+            OneShots one_shots) {
   UsageRows spent =
       add_up(index_reader, {.by = Grouping::kInstance, .project = project, .window = window});
   Recap found;
+  std::array<size_t, 2> told{};  // Of those that people attended, and of one-shot runs.
   for (sql::Rows rows = index_reader.database.query(
            "SELECT conversation, max(time) FROM ("
            "  SELECT conversation, time FROM moments WHERE time >= ?1 AND time < ?2 UNION ALL"
@@ -111,8 +121,11 @@ Recap recap(const IndexReader& index_reader, const Window& window, const std::st
        rows.next();) {
     const Subject subject = index_reader.subject(rows.number(0));
     if (!project.empty() && fold_case(subject.project) != project) continue;
-    found.truncated = found.items.size() == kItemsTold;
-    if (found.truncated) break;
+    if (!is_let_through(subject, one_shots)) continue;
+    size_t& alike = told[subject.one_shot ? 1 : 0];
+    found.truncated |= alike == kItemsTold;
+    if (alike == kItemsTold) continue;
+    ++alike;
     Recap::Item& item = found.items.emplace_back(item_for(index_reader, subject, window));
     item.time = rows.time(1);
     item.spending = spent[{subject.id.text(), {}}].spending;
@@ -120,26 +133,34 @@ Recap recap(const IndexReader& index_reader, const Window& window, const std::st
   return found;
 }
 
-RecapReply recap_reply(const std::vector<Recap>& recaps, const std::string& heading,
+RecapReply recap_reply(const std::vector<Recap>& recaps, const std::string& heading, bool folds,
                        const OwnPrices& prices) {
   using Item = Recap::Item;
   std::vector<Item> items;
   for (const Recap& one : recaps) items.insert(items.end(), one.items.begin(), one.items.end());
   const bool truncated = std::ranges::any_of(recaps, &Recap::truncated);
   std::ranges::sort(items, {}, [](const Item& item) {
-    return std::tuple(fold_case(item.project), item.time, item.instance_id);
+    return std::tuple(fold_case(item.project), item.one_shot, item.time, item.instance_id);
   });
   std::set<std::string> unpriced;
+  const auto group_of = [](const Item& item) {
+    return std::pair(fold_case(item.project), item.one_shot);
+  };
   std::set<std::string> commits;
   Spending total;
   std::vector<RecapConversation> conversations;
   std::string markdown = "# " + heading + "\n";
   for (const Item& item : items) {
     if (&item == items.data() || fold_case((&item)[-1].project) != fold_case(item.project))
-      markdown += fmt::format("\n## {}\n\n", as_markdown(item.project));
+      markdown += fmt::format("\n## {}\n\n", escaped_for_markdown(item.project));
     RecapConversation& shown = conversations.emplace_back(item);
     shown.usage = item.spending.priced(prices, unpriced);
-    markdown += markdown_of(shown);
+    const auto runs = std::ranges::equal_range(items, group_of(item), {}, group_of);
+    if (!folds || !item.one_shot || runs.size() == 1) {
+      markdown += markdown_of(shown);
+    } else if (&item == &runs.front()) {
+      markdown += one_line_for(runs, prices);
+    }
     total.add(item.spending);
     for (const RecapCommit& commit : item.commits) commits.insert(commit.commit);
   }

@@ -22,6 +22,7 @@ struct SearchResult {
   std::string snippet;
   std::vector<std::string> matches;
   std::string resume;
+  bool one_shot = false;
 
   static constexpr std::string_view kRequired =
       "instance_id project host time seq matched snippet resume";
@@ -33,7 +34,7 @@ struct SearchResult {
 };
 BOOST_DESCRIBE_STRUCT(SearchResult, (),
                       (instance_id, title, project, harness, host, time, seq, matched, snippet,
-                       matches, resume))
+                       matches, resume, one_shot))
 
 struct SearchReply {
   std::string note;
@@ -86,6 +87,9 @@ BOOST_DESCRIBE_STRUCT(UsageReply, (), (rows, total, unpriced, prices_dated, note
 
 BOOST_DEFINE_ENUM_CLASS(How, kTool, kShell, kCommit)
 
+BOOST_DEFINE_ENUM_CLASS(Doubt, kOverlap, kOldContent, kOnlyCommitted, kUncommitted)
+BOOST_DEFINE_ENUM_CLASS(Inference, kSameLines, kSameSubject, kChangedBefore, kRenamed, kMoved)
+
 struct Blamed {
   InstanceId instance_id;  // The conversation.
   std::string title;
@@ -99,29 +103,45 @@ struct Blamed {
   std::string commit;
   std::string subject;
   InstanceId subagent_id;  // If it was one that made the change.
+  std::optional<Doubt> doubt;
+  std::optional<Inference> inferred;
+  std::string path;
 
   static constexpr std::string_view kRequired = "instance_id project host time seq how certain";
   static constexpr auto kNotes = std::to_array<FieldNote>({
       {"prompt", "The last that a person gave before it."},
-      {"certain", "False if another agent's command ran too."},
+      {"certain", "False if there is a doubt."},
+      {"doubt",
+       "Another agent's command ran too; it wrote nothing new; it committed a change that it was "
+       "not seen to make; or its change may not be the one that was committed."},
+      {"inferred", "How it was found, if not by the very name or id that was asked about."},
+      {"path", "The file's name at the time, if that was inferred."},
   });
 };
 BOOST_DESCRIBE_STRUCT(Blamed, (),
                       (instance_id, title, project, host, time, seq, prompt, how, certain, commit,
-                       subject, subagent_id))
+                       subject, subagent_id, doubt, inferred, path))
 
 struct BlameReply {
   std::string note;
   std::vector<Blamed> changes;
   bool truncated = false;
   bool partial = false;
+  bool history_unread = false;
+  std::optional<Timestamp> looked_back_to;
+  std::string commit;
 
   static constexpr std::string_view kSchemaName = "Blame";
   static constexpr std::string_view kRequired = "changes note";
-  static constexpr auto kNotes = std::to_array<FieldNote>(
-      {{"partial", "Not every change by a command could be seen in this repository."}});
+  static constexpr auto kNotes = std::to_array<FieldNote>({
+      {"partial", "Not every change by a command could be seen in this repository."},
+      {"history_unread", "The repository's format cannot be read, so its commits are not known."},
+      {"looked_back_to", "Renames and rewritten commits were followed only as far back as this."},
+      {"commit", "The id of the commit that was asked about."},
+  });
 };
-BOOST_DESCRIBE_STRUCT(BlameReply, (), (note, changes, truncated, partial))
+BOOST_DESCRIBE_STRUCT(BlameReply, (),
+                      (note, changes, truncated, partial, history_unread, looked_back_to, commit))
 
 struct RecapCommit {
   std::string commit;
@@ -137,11 +157,12 @@ struct RecapConversation {
   std::vector<RecapCommit> commits;
   Timestamp time;  // Of its last work in the window.
   PricedTokens usage;
+  bool one_shot = false;
 
   static constexpr std::string_view kRequired = "instance_id project time usage";
 };
 BOOST_DESCRIBE_STRUCT(RecapConversation, (),
-                      (instance_id, title, project, outcome, commits, time, usage))
+                      (instance_id, title, project, outcome, commits, time, usage, one_shot))
 
 struct RecapReply {
   std::string markdown;

@@ -1,6 +1,7 @@
 #include "projections/history/search.h"
 
 #include <cmath>
+#include <set>
 
 #include "core/base/text.h"
 #include "projections/history/term_table.h"
@@ -16,84 +17,142 @@ constexpr size_t kSnippetLead = 40;
 
 double weight_of(PassageKind kind) { return 1 << static_cast<int>(kind); }
 
+// From 2 for what was said just now, by half of the difference after a week, down to 1.
+double freshness_of(Timestamp said, Timestamp now) {
+  const std::chrono::duration<double, std::chrono::weeks::period> age =
+      std::max(now - said, Duration(0));
+  return 1 + 1 / (1 + age.count());
+}
+
 // A conversation that has every word.
 struct Candidate {
   Subject subject;
-  std::vector<PassageRow>
-      best;  // Those with the most words, then the most telling, then the first.
+  std::vector<PassageRow> best;  // The first is the one to show, unless a later has the phrase.
   double score = 0;
 };
 
-// `found` has each word's rows.
+// How well one passage would stand for its conversation.
+struct PassageMerit {
+  size_t words = 0;
+  size_t words_not_in_title = 0;  // The title is shown anyway.
+  PassageKind kind = PassageKind::kWork;
+  Seq seq;
+
+  friend auto operator<=>(const PassageMerit&, const PassageMerit&) = default;
+};
+
+bool has_word(const std::vector<Term>& terms, const std::vector<Term>& word) {
+  return std::ranges::all_of(word, [&](const Term& sought) {
+    return std::ranges::any_of(terms, [&](const Term& term) { return sought.finds(term); });
+  });
+}
+
+bool passes_filters(const Subject& subject, const Search& search) {
+  return (search.project.empty() || fold_case(subject.project) == search.project) &&
+         (search.harness.empty() || subject.harness == search.harness) &&
+         is_let_through(subject, search.one_shots) && subject.first < search.window.until &&
+         (!subject.worked || subject.last >= search.window.since);
+}
+
+// The best first. `found` has each word's rows.
+std::vector<PassageMerit> merits_of(const std::vector<std::vector<PassageRow>>& found,
+                                    const Subject& subject, const Search& search) {
+  const std::vector<Term> title =
+      found.size() > 1 ? terms_of(subject.title()) : std::vector<Term>();
+  std::vector<PassageMerit> each;
+  for (size_t word = 0; word < found.size(); ++word) {
+    const size_t is_new = has_word(title, search.words[word]) ? 0 : 1;
+    for (const PassageRow& row : found[word]) each.push_back({1, is_new, row.kind, row.seq});
+  }
+  std::ranges::sort(each, {}, &PassageMerit::seq);
+  std::vector<PassageMerit> merits;
+  for (const PassageMerit& one : each) {
+    if (merits.empty() || merits.back().seq != one.seq) merits.push_back({0, 0, one.kind, one.seq});
+    ++merits.back().words;
+    merits.back().words_not_in_title += one.words_not_in_title;
+  }
+  const auto best_end =
+      merits.begin() + static_cast<ptrdiff_t>(std::min(merits.size(), kPassagesRead));
+  std::ranges::partial_sort(merits, best_end, std::greater());
+  return merits;
+}
+
 std::optional<Candidate> judge(const IndexReader& index_reader, const Search& search,
                                std::vector<std::vector<PassageRow>> found) {
   Candidate candidate{index_reader.subject(found[0][0].conversation)};
   const Subject& subject = candidate.subject;
   const Window& window = search.window;
-  if ((!search.project.empty() && fold_case(subject.project) != search.project) ||
-      (!search.harness.empty() && subject.harness != search.harness) ||
-      subject.first >= window.until || (subject.worked && subject.last < window.since))
-    return std::nullopt;
+  if (!passes_filters(subject, search)) return std::nullopt;
   const bool is_inside = window.holds(subject.first) && window.holds(subject.last);
-  std::vector<PassageRow> all;  // Each as often as it has words.
   for (std::vector<PassageRow>& rows : found) {
     std::erase_if(rows, [&](const PassageRow& row) {
       return !is_inside && !window.holds(index_reader.at(row.seq).event.moment());
     });
     if (rows.empty()) return std::nullopt;
     candidate.score += weight_of(std::ranges::max(rows, {}, &PassageRow::kind).kind);
-    all.insert(all.end(), rows.begin(), rows.end());
   }
-  std::ranges::sort(all);
-  size_t most = 0;
-  size_t rows = 0;
-  for (size_t first = 0, end = 0; first < all.size(); first = end, ++rows) {
-    while (end < all.size() && all[end] == all[first]) ++end;
-    if (end - first > most) candidate.best.clear();
-    most = std::max(most, end - first);
-    if (end - first == most) candidate.best.push_back(all[first]);
+  const std::vector<PassageMerit> merits = merits_of(found, subject, search);
+  const PassageMerit& best = merits[0];
+  if (best.words == found.size())
+    candidate.score += static_cast<double>(best.words) * (2 + weight_of(best.kind));
+  candidate.score += std::min(std::log10(static_cast<double>(merits.size())), 0.9);
+  for (const PassageMerit& one : std::span(merits).first(std::min(merits.size(), kPassagesRead))) {
+    if (one.words == best.words) candidate.best.push_back({subject.number, one.seq, one.kind});
   }
-  std::ranges::stable_sort(candidate.best, std::greater(), &PassageRow::kind);
-  if (most == found.size())
-    candidate.score += static_cast<double>(most) * (2 + weight_of(candidate.best[0].kind));
-  candidate.score += std::min(std::log10(static_cast<double>(rows)), 0.9);
-  candidate.best.resize(std::min(candidate.best.size(), kPassagesRead));
   return candidate;
 }
 
-bool has_enough(const std::vector<Candidate>& candidates, const Search& search) {
-  return candidates.size() >= std::max(kConversationsRanked, search.limit + 1);
-}
+// The rows of each of a search's words, fetched a shard at a time.
+class WordRows {
+ public:
+  WordRows(const IndexReader& index_reader, TermList list, const Search& search)
+      : index_reader_(index_reader), list_(list), search_(search) {}
 
-// From the shard's latest conversation back.
-void add_candidates(std::vector<Candidate>& candidates, const IndexReader& index_reader,
-                    TermList list, int64_t shard, const Search& search) {
-  std::vector<std::vector<PassageRow>> rows_of_words;
-  for (const std::vector<Term>& word : search.words) {
-    rows_of_words.push_back(rows_with(index_reader.database, list, shard, word));
-    if (rows_of_words.back().empty()) return;
-  }
-  std::vector<PassageRow>& unjudged = rows_of_words[0];
-  while (!unjudged.empty() && !has_enough(candidates, search)) {
-    const int64_t conversation = unjudged.back().conversation;
+  // Empty unless it has every word.
+  std::vector<std::vector<PassageRow>> of(int64_t conversation) {
     std::vector<std::vector<PassageRow>> found;
-    for (const std::vector<PassageRow>& rows : rows_of_words) {
+    for (const std::vector<PassageRow>& rows : of_shard(shard_of(conversation))) {
       const auto own = std::ranges::equal_range(rows, conversation, {}, &PassageRow::conversation);
-      if (!own.empty()) found.emplace_back(own.begin(), own.end());
+      if (own.empty()) return {};
+      found.emplace_back(own.begin(), own.end());
     }
-    unjudged.resize(unjudged.size() - found[0].size());
-    if (found.size() < search.words.size()) continue;
-    if (auto candidate = judge(index_reader, search, std::move(found)))
-      candidates.push_back(std::move(*candidate));
+    return found;
   }
-}
 
+ private:
+  const std::vector<std::vector<PassageRow>>& of_shard(int64_t shard) {
+    const auto [known, is_new] = shards_.try_emplace(shard);
+    std::vector<std::vector<PassageRow>>& rows = known->second;
+    for (size_t word = 0; is_new && word < search_.words.size(); ++word) {
+      rows.push_back(rows_with(index_reader_.database, list_, shard, search_.words[word]));
+      if (rows.back().empty()) break;
+    }
+    return rows;
+  }
+
+  const IndexReader& index_reader_;
+  const TermList list_;
+  const Search& search_;
+  std::map<int64_t, std::vector<std::vector<PassageRow>>> shards_;
+};
+
+// From the conversation that was worked on last, until there are enough. One-shot runs do not count
+// towards that, however many there are.
 std::vector<Candidate> candidates_in(const IndexReader& index_reader, TermList list,
                                      const Search& search) {
+  const size_t enough = std::max(kConversationsRanked, search.limit + 1);
+  WordRows word_rows(index_reader, list, search);
   std::vector<Candidate> candidates;
-  for (const int64_t shard : shards_in(index_reader.database)) {
-    if (has_enough(candidates, search)) break;
-    add_candidates(candidates, index_reader, list, shard, search);
+  size_t one_shots = 0;
+  for (sql::Rows latest =
+           index_reader.database.query("SELECT number FROM instances ORDER BY worked_at DESC");
+       candidates.size() - one_shots < enough && latest.next();) {
+    std::vector<std::vector<PassageRow>> found = word_rows.of(latest.number(0));
+    if (found.empty()) continue;
+    std::optional<Candidate> candidate = judge(index_reader, search, std::move(found));
+    if (!candidate || (candidate->subject.one_shot && one_shots == enough)) continue;
+    one_shots += candidate->subject.one_shot ? 1 : 0;
+    candidates.push_back(std::move(*candidate));
   }
   return candidates;
 }
@@ -130,7 +189,7 @@ Hit hit_for(const IndexReader& index_reader, const Candidate& candidate, const S
   const Subject& subject = candidate.subject;
   Hit hit{{subject.id, subject.title(), subject.project, subject.harness}};
   hit.score = candidate.score;
-  hit.last = subject.last;
+  hit.one_shot = subject.one_shot;
   for (const PassageRow& row : candidate.best) {
     const Stored stored = index_reader.at(row.seq);
     const Passage passage = passage_of(stored.event);
@@ -144,6 +203,7 @@ Hit hit_for(const IndexReader& index_reader, const Candidate& candidate, const S
     hit.score *= 2;
     break;
   }
+  hit.score *= freshness_of(hit.time, search.now);
   return hit;
 }
 
@@ -164,22 +224,27 @@ Result<Search> Search::of(std::string_view typed) {
     if (!sought.empty()) search.words.push_back(std::move(sought));
   }
   if (terms > 0 && terms <= kMostTerms) return search;
-  return invalid("{}", terms == 0 ? "A search needs a letter or a digit. For other signs, use "
-                                    "`rollcall log --contains`"
-                                  : "A search takes up to 64 words, or parts of words")
+  return invalid("{}", terms == 0
+                           ? "A search needs a letter, a digit or an emoji. For other signs, use "
+                             "`rollcall log --contains`"
+                           : "A search takes up to 64 words, or parts of words")
       .with("field", "q");
 }
 
 Hits search(const IndexReader& index_reader, const Search& search) {
   std::vector<Candidate> candidates = candidates_in(index_reader, TermList::kPassages, search);
   if (candidates.size() >= kConversationsRanked) {
-    const int64_t oldest = candidates.back().subject.number;
+    std::set<int64_t> known;
+    for (const Candidate& one : candidates) known.insert(one.subject.number);
     for (Candidate& more : candidates_in(index_reader, TermList::kTitles, search)) {
-      if (more.subject.number < oldest) candidates.push_back(std::move(more));
+      if (!known.contains(more.subject.number)) candidates.push_back(std::move(more));
     }
   }
-  std::ranges::sort(candidates, std::greater(), [](const Candidate& one) {
-    return std::tie(one.score, one.subject.last, one.subject.id);
+  // When a match was said takes reading it. It was no later than its conversation's last work.
+  std::ranges::sort(candidates, std::greater(), [&](const Candidate& one) {
+    const Subject& subject = one.subject;
+    return std::tuple(!subject.one_shot, one.score * freshness_of(subject.last, search.now),
+                      subject.last, subject.number);
   });
   Hits found{.truncated = candidates.size() > search.limit};
   // The same few are looked into whatever the limit, so that a smaller one gives the same order.

@@ -17,16 +17,18 @@ struct Search {
   std::string project;  // These two are folded, and may be empty.
   std::string harness;
   Window window;
+  OneShots one_shots = OneShots::kAny;
+  Timestamp now;
   size_t limit = 20;
 };
 
 struct Hit : SearchResult {
   double score = 0;
-  Timestamp last;  // Its conversation's.
 
+  // One-shot runs come last.
   bool is_better_than(const Hit& other) const {
-    return std::tie(score, last, instance_id) >
-           std::tie(other.score, other.last, other.instance_id);
+    return std::tie(other.one_shot, score, time, instance_id) >
+           std::tie(one_shot, other.score, other.time, other.instance_id);
   }
 };
 
@@ -35,8 +37,8 @@ struct Hits {
   bool truncated = false;  // More conversations have the words.
 };
 
-// A conversation matches if each word is somewhere in it. Of very many, it ranks the latest, and
-// the latest of those with the words in their title.
+// A conversation matches if each word is somewhere in it. Of very many, it ranks those that
+// were worked on last, and the same of those with the words in their title.
 Hits search(const IndexReader& index_reader, const Search& search);
 
 // The conversations that now have all the words in their title, up to a few hundred.

@@ -127,13 +127,7 @@ void TermWriter::save_additions(PartAndShard place, TermList list,
   }
 }
 
-std::vector<int64_t> shards_in(sql::Database& database) {
-  std::vector<int64_t> shards;
-  for (sql::Rows rows = database.query("SELECT DISTINCT shard FROM term_parts ORDER BY 1 DESC");
-       rows.next();)
-    shards.push_back(rows.number(0));
-  return shards;
-}
+int64_t shard_of(int64_t conversation) { return conversation >> kShardBits; }
 
 std::vector<PassageRow> rows_with(sql::Database& database, TermList list, int64_t shard,
                                   const std::vector<Term>& terms) {

@@ -1,8 +1,9 @@
 // For each term, the passages that have it.
 //
 // The table is cut two ways. A shard is about a week of conversations, so a search that has enough
-// need not look at older ones. A part is a run of seqs, so an erasure rewrites only its own.
-// SQLite's FTS5 is not used because it keeps deleted terms until it has merged them all.
+// need not look at those that nobody has worked on since. A part is a run of seqs, so an erasure
+// rewrites only its own. SQLite's FTS5 is not used because it keeps deleted terms until it has
+// merged them all.
 #pragma once
 
 #include <bitset>
@@ -41,8 +42,7 @@ class TermWriter {
   std::map<PartAndShard, SeqsOfPart> removed_;
 };
 
-// The latest first.
-std::vector<int64_t> shards_in(sql::Database& database);
+int64_t shard_of(int64_t conversation);
 // Those of the shard that have every one of the terms, in order.
 std::vector<PassageRow> rows_with(sql::Database& database, TermList list, int64_t shard,
                                   const std::vector<Term>& terms);

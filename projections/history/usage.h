@@ -10,7 +10,10 @@
 
 namespace rollcall::history {
 
-BOOST_DEFINE_ENUM_CLASS(Grouping, kDay, kProject, kModel, kInstance)
+BOOST_DEFINE_ENUM_CLASS(Grouping, kDay, kWeek, kMonth, kProject, kModel, kInstance, kHarness,
+                        kBranch)
+
+inline bool is_by_time(Grouping by) { return by <= Grouping::kMonth; }
 
 struct UsageQuery {
   Grouping by = Grouping::kDay;
@@ -18,6 +21,8 @@ struct UsageQuery {
   std::string project;  // Folded.
   Window window;
   DayOf day_of;
+  OneShots one_shots = OneShots::kAny;
+  InstanceId conversation;  // If only one is wanted.
 };
 
 // Tokens at any number of rates.
@@ -43,7 +48,7 @@ UsageRows add_up(const IndexReader& index_reader, const UsageQuery& query);
 // The conversations that were answered, and whose harness told of no tokens.
 uint64_t count_uncounted(const IndexReader& index_reader, const UsageQuery& query);
 
-// The reply to get_usage: days in order, and anything else with the largest first.
+// The reply to get_usage: times in order, and anything else with the largest first.
 UsageReply usage_reply(const UsageRows& rows, uint64_t uncounted, Grouping by,
                        const OwnPrices& prices);
 

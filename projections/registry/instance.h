@@ -80,6 +80,7 @@ struct Instance : WorkState {
   FromSubagents subagents;
   std::optional<Timestamp> last_progress;
   Timestamp last_begun;      // Its last prompt, or the start of its last call.
+  Timestamp words_until;     // Its latest prompt, or the latest words that were found after that.
   Timestamp ended_at;        // When its ending became known.
   bool interrupted = false;  // A person ended its last turn.
   std::vector<Message> messages;
@@ -115,8 +116,8 @@ BOOST_DESCRIBE_STRUCT(Instance, (WorkState),
                        current_seq, closed_seq, context_seq, context_percent, current_epic,
                        context_reported, first_prompt, last_prompt, last_reply, reply_end, failure,
                        turn_left, usage, has_usage_elsewhere, subagents, last_progress, last_begun,
-                       ended_at, interrupted, messages, compacted, has_worked, has_erased,
-                       imported_at))
+                       words_until, ended_at, interrupted, messages, compacted, has_worked,
+                       has_erased, imported_at))
 
 namespace reasons {
 

@@ -59,6 +59,7 @@ void keep_wanted(Instances& instances, const ListRequest& request) {
            (request.status && instance->status != request.status) ||
            (request.state && instance->state_with_subagents() != request.state) ||
            (request.shown_as && instance->shown_as() != request.shown_as) ||
+           (request.one_shots && profile.seat.one_shot != (request.one_shots == OneShots::kOnly)) ||
            (request.needs_you && instance->needs_you() == Need::kNone) ||
            (request.need && instance->needs_you() != request.need) ||
            (!harness.empty() && profile.harness.name != harness) ||
@@ -156,7 +157,8 @@ Instances settled_to_list(const Registry& registry, const ListRequest& request,
     }
   });
   // A summary cannot tell whether an instance passes these filters.
-  if (request.harness.empty() && request.tag.empty() && request.parent_id.empty()) {
+  if (request.harness.empty() && !request.one_shots && request.tag.empty() &&
+      request.parent_id.empty()) {
     if (request.closed_limit) {
       keep_latest_conversations(wanted, *request.closed_limit, unlisted);
     } else if (request.cursor.empty()) {

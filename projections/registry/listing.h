@@ -33,6 +33,7 @@ struct ListRequest {
   bool needs_you = false;
   std::optional<Need> need;
   std::string harness;
+  std::optional<OneShots> one_shots;
   std::string tag;
   std::string parent_id;
   std::optional<Timestamp> as_of;

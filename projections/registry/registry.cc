@@ -83,7 +83,8 @@ enum class InstanceEffect {
   kWork,
   kLook,
   kLimits,
-  kUsage
+  kUsage,
+  kWords
 };
 
 template <class Type, class... Types>
@@ -111,6 +112,8 @@ constexpr InstanceEffect effect_of() {
     return InstanceEffect::kLimits;
   } else if constexpr (kIsOneOf<Type, Usage>) {
     return InstanceEffect::kUsage;
+  } else if constexpr (kIsOneOf<Type, Said, Answered>) {
+    return InstanceEffect::kWords;
   } else {
     static_assert(kIsOneOf<Type, Registered, Archived, FilesChanged, Committed, WakeRecovery,
                            LogStarted, LogStopped, LogSealed, LogRestored, LogGap, LogErased>,
@@ -197,9 +200,10 @@ void Registry::put(Instance instance) {
 void Registry::change(Instance& instance, const Event& event) {
   instance.has_erased |= event.erased.has_value();
   if (event.is<events::Own>() && !events::is_reserved(event.type)) instance.current_seq = event.seq;
-  if (event.imported() && !event.is<events::Usage>()) {
+  if (event.imported()) {
     if (event.as<events::News>()) link(instance, event);
-    return apply_imported(instance, event);
+    apply_imported(instance, event);
+    if (!event.as<events::Finding>()) return;
   }
   switch (effect_of(event)) {
     case InstanceEffect::kNone:
@@ -230,8 +234,10 @@ void Registry::change(Instance& instance, const Event& event) {
     case InstanceEffect::kLimits:
       return plan_limits_.apply(instance, *event.as<events::Limits>(), event.date());
     case InstanceEffect::kUsage:
-      if (event.imported()) apply_imported(instance, event);
       return add_tokens(instance.usage, *event.as<events::Usage>());
+    case InstanceEffect::kWords:
+      instance.words_until = std::max(instance.words_until, event.moment());
+      return;
   }
 }
 

@@ -116,6 +116,7 @@ class ClaudeReader : public TranscriptReader {
     // Old versions began a resumed conversation with its earlier rows, under their earlier id.
     if (const auto id = row["sessionId"].text()) transcript.session_id = *id;
     if (const auto branch = row["gitBranch"].text()) transcript.branch = *branch;
+    if (const auto start = row["entrypoint"].text()) transcript.is_one_shot = start == "sdk-cli";
     if (const auto version = row["version"].text(); version && version != transcript.version) {
       transcript.version = *version;
       may_be_summed_up_ = writes_summaries(*version);
@@ -134,9 +135,9 @@ class ClaudeReader : public TranscriptReader {
     }
     read_usage(row, message);
     if (aside) return;
-    note_reply(keeps == Keeps::kAll ? claude_text(message["content"]) : "");
+    note_reply(reads_work() ? claude_text(message["content"]) : "");
     message["content"].for_each_item([&](JsonView block) {
-      if (keeps == Keeps::kAll && block["type"].or_empty() == "tool_use")
+      if (reads_work() && block["type"].or_empty() == "tool_use")
         start_call(block["id"].or_empty(), block["name"].or_empty(), block["input"].copy());
     });
     if (message["stop_reason"].or_empty() == "end_turn") end_turn("completed");
@@ -212,7 +213,7 @@ class ClaudeReader : public TranscriptReader {
     if (text.starts_with("<bash-")) return;
     if (!text.starts_with("<command-")) return add_prompt(without_editor_tags(text));
     const std::string_view name = trim(inside_tag(text, "command-name"));
-    if (name.empty() || keeps == Keeps::kNone) return;
+    if (name.empty() || keeps == Keeps::kNone || keeps == Keeps::kWords) return;
     add_prompt(trim(fmt::format("{} {}", name, inside_tag(text, "command-args"))));
     after_command_ = entries_so_far();
   }

@@ -14,6 +14,16 @@
 namespace rollcall {
 namespace {
 
+struct ApiError {
+  std::string message;
+};
+BOOST_DESCRIBE_STRUCT(ApiError, (), (message))
+
+struct ApiRefusal {
+  ApiError error;
+};
+BOOST_DESCRIBE_STRUCT(ApiRefusal, (), (error))
+
 constexpr std::string_view kEditorHeading = "# Context from my IDE setup";
 
 events::Tokens codex_tokens(JsonView usage) {
@@ -76,7 +86,7 @@ class CodexReader : public TranscriptReader {
     if (type == "token_usage_record") read_record(payload);
     if (type == "event_msg") read_event(payload);
     if (payload["type"].or_empty() == "token_count") read_limits(payload["rate_limits"]);
-    if (type == "response_item" && keeps == Keeps::kAll) read_call(payload);
+    if (type == "response_item" && reads_work()) read_call(payload);
     if (type == "compacted") add(events::Compacted());
     return true;
   }
@@ -104,6 +114,7 @@ class CodexReader : public TranscriptReader {
     // The file is made only at the first prompt.
     transcript.begun = read_time(meta["timestamp"].or_empty()).value_or(time_);
     transcript.version = meta["cli_version"].or_empty();
+    transcript.is_one_shot = meta["source"].or_empty() == "exec";
     transcript.is_internal =
         !meta["source"]["subagent"].is_null() || !meta["source"]["internal"].is_null();
     const std::string_view parent = meta["parent_thread_id"].text().value_or(
@@ -193,7 +204,10 @@ class CodexReader : public TranscriptReader {
     const char* outcome = is_aborted                 ? "interrupted"
                           : event["error"].is_null() ? "completed"
                                                      : "failed";
-    const std::string_view failure = event["error"]["message"].or_empty();
+    std::string failure(event["error"]["message"].or_empty());
+    // It may be the whole body of the API's answer.
+    if (std::string inner = decode<ApiRefusal>(failure).error.message; !inner.empty())
+      failure = std::move(inner);
     if (is_aborted) seen.note_state(InstanceState::kIdle, time_, outcome);
     // An error of the API fires no hook.
     if (outcome == std::string_view("failed")) seen.note_failure(time_, failure);
@@ -250,7 +264,7 @@ class CodexReader : public TranscriptReader {
     if (type.ends_with("_call")) calls_.insert(hash_of_call(id));
     if (type == "custom_tool_call" && name == "exec") {
       scripts_.push_back({std::string(id), time_});
-      note_reply({});
+      note_call_ahead();
     } else if (type == "custom_tool_call") {
       start_call(id, name, call["input"].copy());
     } else if (type == "function_call" && (name != "wait" || scripts_.empty())) {
@@ -278,6 +292,7 @@ class CodexReader : public TranscriptReader {
   // A script that no item tells of is a call itself, so that it does not go unseen.
   void add_untold_scripts() {
     const Timestamp now = time_;
+    const std::optional<Transcript::Entry> end = std::exchange(transcript.presumed_end, {});
     for (const Script& script : std::exchange(scripts_, {})) {
       if (script.is_told) continue;
       time_ = script.begun;
@@ -286,6 +301,7 @@ class CodexReader : public TranscriptReader {
       if (script.ended) finish_call(script.id, std::nullopt, {});
     }
     time_ = now;
+    if (end) transcript.presumed_end = end;  // What was said after them is still the reply.
   }
 
   static size_t hash_of_call(std::string_view id) { return std::hash<std::string_view>()(id); }

@@ -178,6 +178,7 @@ Harness gemini_harness() {
       .context_output = claude_context_output,
       .marker_variable = "GEMINI_CLI",
 
+      .hooks_join_texts = true,
       .transcripts = gemini_transcripts(),
       .failure_on_screen = gemini_failure_on_screen,
       .files =

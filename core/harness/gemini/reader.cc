@@ -114,7 +114,12 @@ class GeminiReader : public TranscriptReader {
     }
     row["toolCalls"].for_each_item([&](JsonView call) { message.calls.push_back(call_in(call)); });
     note_news(message);
-    if (keeps == Keeps::kNone) return true;
+    if (message.type == "gemini" && !message.text.empty()) seen.reply = message.text;
+    if (keeps == Keeps::kWords && !message.calls.empty()) {
+      time_ = message.time;
+      add_answer(message);
+    }
+    if (keeps == Keeps::kNone || keeps == Keeps::kWords) return true;
     const auto [place, is_new] =
         order_.try_emplace(std::string(row["id"].or_empty()), order_.size());
     messages_[place->second] = std::move(message);
@@ -146,7 +151,8 @@ class GeminiReader : public TranscriptReader {
       const JsonView response = part["functionResponse"]["response"];
       call.ok &= went_well(call.name, response["output"].or_empty());
       call.denied |= response["error"].or_empty().find("User denied") != std::string_view::npos;
-      if (text_at(call.input, "command").find("git") != std::string::npos)
+      if (call.name == "ask_user" ||
+          text_at(call.input, "command").find("git") != std::string::npos)
         call.output = response["output"].or_empty().substr(0, 4 * limits::kKiB);
     });
     return call;

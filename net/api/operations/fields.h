@@ -151,6 +151,15 @@ inline Field event_type() {
 inline Field event_data() {
   return {"event_data", Kind::kData, "Its details, as an object of up to 64 KiB."};
 }
+inline Field one_shots() {
+  return {
+      .name = "one_shots",
+      .kind = Kind::kChoice,
+      .description = "Only the runs that no person attends, such as `claude -p`, or none of them.",
+      .choices = {"only", "none"},
+      .for_models = false};
+}
+
 inline Field as_of() {
   return {"as_of", Kind::kTime,
           "Answer as things stood at this time, such as 2026-03-02T09:00:00Z or 2h."};

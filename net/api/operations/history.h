@@ -12,6 +12,7 @@ struct HistoryRequest {
   std::string tz;
   std::string project;
   std::string host;
+  std::optional<OneShots> one_shots;
   int64_t limit = 20;
 };
 
@@ -39,6 +40,7 @@ inline Declared<SearchRequest> search_history() {
             {"q", Kind::kWord, "Words, or the starts of words or of parts of names.", true, 1000}},
            {&SearchRequest::project, field::project("Only this project.")},
            {&SearchRequest::harness, {"harness", Kind::kText, "Only this harness.", false, 64}},
+           {&SearchRequest::one_shots, field::one_shots()},
            {&SearchRequest::since, field::since()},
            {&SearchRequest::until, field::until()},
            field::tz(),
@@ -49,35 +51,43 @@ inline Declared<SearchRequest> search_history() {
 struct UsageRequest : HistoryRequest {
   std::string by = "day";
   std::string split;
+  std::string instance_id;
 };
 
 inline Declared<UsageRequest> get_usage() {
-  return {{.name = "get_usage",
-           .method = "GET",
-           .path = "/v1/usage",
-           .title = "Add up tokens and their cost",
-           .description = "Tokens used, with their cost at list prices. A cost that is not known "
-                          "is absent. By instance, a sub-agent counts towards its parent."},
-          {{&UsageRequest::by,
-            {.name = "by",
-             .kind = Kind::kChoice,
-             .description = "What each row is of; a day by default.",
-             .choices = {"day", "project", "model", "instance"}}},
-           {&UsageRequest::split,
-            {.name = "split",
-             .kind = Kind::kChoice,
-             .description = "Divide each row further.",
-             .choices = {"project"}}},
-           {&UsageRequest::project, field::project("Only this project.")},
-           {&UsageRequest::since, field::since()},
-           {&UsageRequest::until, field::until()},
-           {&UsageRequest::tz, field::tz()},
-           {&UsageRequest::host, field::any_host()}}};
+  return {
+      {.name = "get_usage",
+       .method = "GET",
+       .path = "/v1/usage",
+       .title = "Add up tokens and their cost",
+       .description =
+           "Tokens used, with their cost at list prices. A cost that is not known "
+           "is absent. A sub-agent counts towards its parent. Weeks are those of ISO 8601."},
+      {{&UsageRequest::by,
+        {.name = "by",
+         .kind = Kind::kChoice,
+         .description = "What each row is of; a day by default.",
+         .choices = {"day", "week", "month", "project", "model", "harness", "branch", "instance"}}},
+       {&UsageRequest::split,
+        {.name = "split",
+         .kind = Kind::kChoice,
+         .description = "Divide each row further.",
+         .choices = {"project"}}},
+       {&UsageRequest::project, field::project("Only this project.")},
+       {&UsageRequest::instance_id,
+        {"instance_id", Kind::kText, "Only this conversation, with its sub-agents.", false, 256}},
+       {&UsageRequest::one_shots, field::one_shots()},
+       {&UsageRequest::since, field::since()},
+       {&UsageRequest::until, field::until()},
+       {&UsageRequest::tz, field::tz()},
+       {&UsageRequest::host, field::any_host()}}};
 }
 
 struct BlameRequest : HistoryRequest {
   std::string path;
   std::string commit;
+  std::string revision;
+  std::string folder;
 };
 
 inline Declared<BlameRequest> blame() {
@@ -93,6 +103,12 @@ inline Declared<BlameRequest> blame() {
       {{&BlameRequest::path, {"path", Kind::kText, "The file's absolute path."}},
        {&BlameRequest::commit,
         {"commit", Kind::kWord, "The commit's id, or its first few digits.", false, 64}},
+       {&BlameRequest::revision,
+        {"revision", Kind::kText,
+         "In place of `commit`, anything that git takes for one in `folder`."}},
+       {&BlameRequest::folder,
+        {"folder", Kind::kText,
+         "A folder of the commit's repository, to follow it through a rebase or squash."}},
        {&BlameRequest::limit, few("The most to give; 20 by default.")},
        {&BlameRequest::host, field::any_host()}}};
 }
@@ -108,6 +124,7 @@ inline Declared<HistoryRequest> get_recap() {
            {&HistoryRequest::until, field::until()},
            {&HistoryRequest::tz, field::tz()},
            {&HistoryRequest::project, field::project("Only this project.")},
+           {&HistoryRequest::one_shots, field::one_shots()},
            {&HistoryRequest::host, field::any_host()}}};
 }
 

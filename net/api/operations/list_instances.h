@@ -53,6 +53,7 @@ inline Declared<ListRequest> list_instances() {
              .description = "Only this harness.",
              .max_chars = 64,
              .for_models = false}},
+           {&ListRequest::one_shots, field::one_shots()},
            {&ListRequest::tag,
             {.name = "tag", .description = "Only instances with this tag.", .max_chars = 64}},
            {&ListRequest::parent_id,

@@ -29,6 +29,7 @@ void end_turn(Instance& instance, const events::TurnEnded& end, Seq seq) {
 void apply_work(Instance& instance, const Event& event) {
   using namespace events;
   const Timestamp time = event.moment();
+  if (event.is<Prompt>() && !instance.is_in_turn()) instance.words_until = time;
   instance.has_worked = true;
   instance.follow(event);
   // Only a harness tells of a call's end late. Any other agent has gone back to work.

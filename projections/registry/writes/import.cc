@@ -42,6 +42,7 @@ Draft found_running(const Instance& instance, const TerminalCandidate& candidate
                {.process = candidate.seat.front,
                 .launch = candidate.launch,
                 .terminal = candidate.terminal});
+  if (instance.profile->seat.one_shot && !candidate.seat.one_shot) event.seat.set({});
   return {.instance_id = instance.id, .body = event, .occurred_at = now, .imported = true};
 }
 

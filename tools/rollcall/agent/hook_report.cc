@@ -25,12 +25,32 @@ Json event_data(const events::Body& event) {
   return data;
 }
 
+constexpr int64_t kLastBytes = 512 * limits::kKiB;
+
+int64_t offset_of_last_records(const Path& transcript) {
+  return std::max<int64_t>(stamp_of(transcript).value_or(FileStamp()).size - kLastBytes, 0);
+}
+
+// The daemon records the rest from the transcript, each text in its place.
+std::string last_of_joined_texts(const Harness& harness, const Path& transcript,
+                                 std::string joined) {
+  const std::unique_ptr<TranscriptReader> reader = harness.transcripts.reader();
+  reader->keeps = TranscriptReader::Keeps::kNone;
+  RecordSplitter splitter(true, std::bind_front(&TranscriptReader::read, reader.get()));
+  int64_t offset = offset_of_last_records(transcript);
+  std::ignore = read_pieces(transcript, offset, [&](std::string_view piece) {
+    splitter.feed(piece);
+    return true;
+  });
+  const std::string_view last = trim(reader->seen.reply);
+  return !last.empty() && trim(joined).ends_with(last) ? std::string(last) : std::move(joined);
+}
+
 // It may be written a moment after the hook has begun. Until then the last is the turn before's.
 std::string last_reply_in(const Harness& harness, const Path& transcript) {
   constexpr Duration kLongestLag(400);
   constexpr Duration kSurelyThisTurn(200);
   constexpr Duration kLikelyThisTurn(2000);
-  constexpr int64_t kLastBytes = 512 * limits::kKiB;
   const Timestamp begun = wall_time();
   const Deadline deadline = deadline_in(kLongestLag);
   const std::unique_ptr<TranscriptReader> reader = harness.transcripts.reader();
@@ -39,8 +59,7 @@ std::string last_reply_in(const Harness& harness, const Path& transcript) {
     return reader->seen.state == InstanceState::kIdle && reader->seen.state_at > begun - time;
   };
   RecordSplitter splitter(true, std::bind_front(&TranscriptReader::read, reader.get()));
-  int64_t offset =
-      std::max<int64_t>(stamp_of(transcript).value_or(FileStamp()).size - kLastBytes, 0);
+  int64_t offset = offset_of_last_records(transcript);
   while (true) {
     std::ignore = read_pieces(transcript, offset, [&](std::string_view piece) {
       splitter.feed(piece);
@@ -60,6 +79,8 @@ void complete_from_transcript(const Harness& harness, HookCall& call) {
   auto* ended = std::get_if<events::TurnEnded>(&call.event);
   if (harness.hooks_lack_reply && ended && ended->outcome == "completed" && call.agent_id.empty())
     ended->reply = last_reply_in(harness, path);
+  if (harness.hooks_join_texts && ended && !ended->reply.empty())
+    ended->reply = last_of_joined_texts(harness, path, std::move(ended->reply));
 }
 
 // All but its event.

@@ -132,8 +132,9 @@ std::vector<Command> all_commands(std::string_view only) {
   group = "Get conversations back";
   COMMAND(resume);
   COMMAND(brief);
-  group = "Find, cost and blame";
+  group = "Find, read, cost and blame";
   COMMAND(search);
+  COMMAND(read);
   COMMAND(usage);
   COMMAND(blame);
   COMMAND(recap);
@@ -170,9 +171,9 @@ std::vector<Command> all_commands(std::string_view only) {
 }
 
 bool is_everyday(const Command& command) {
-  constexpr auto kEveryday =
-      std::to_array<std::string_view>({"setup", "import", "doctor", "ls", "jump", "show", "ui",
-                                       "resume", "search", "usage", "blame", "recap", "erase"});
+  constexpr auto kEveryday = std::to_array<std::string_view>(
+      {"setup", "import", "doctor", "ls", "jump", "show", "ui", "resume", "search", "read", "usage",
+       "blame", "recap", "erase"});
   return std::ranges::count(kEveryday, command.name) > 0;
 }
 

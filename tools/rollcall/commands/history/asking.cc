@@ -22,7 +22,7 @@ struct HistoryFilters {
 };
 BOOST_DESCRIBE_STRUCT(HistoryFilters, (), (project, harness, since, until))
 
-// Empty if it has no IANA name.
+// Its IANA name or, for a rule in TZ, its present offset. Empty if the daemon's own will do.
 std::string own_zone() {
   constexpr std::string_view kFolder = "zoneinfo/";
   std::string zone = variable("TZ");
@@ -31,7 +31,8 @@ std::string own_zone() {
   if (zone.starts_with(':')) zone.erase(0, 1);
   if (const size_t at = zone.find(kFolder); at != std::string::npos)
     zone.erase(0, at + kFolder.size());
-  return check_zone(zone) ? zone : "";
+  if (check_zone(zone)) return zone;
+  return variable("TZ").empty() ? "" : format_local(wall_time(), "%Ez");
 }
 
 }  // namespace

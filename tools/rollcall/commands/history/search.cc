@@ -34,10 +34,17 @@ void show_hits(const history::SearchReply& reply, const Invocation& invocation) 
     say(shorten(hit.title.empty() ? hit.instance_id.text() : hit.title, 100), Style::kBold);
     print_raw(styled(fmt::format("  {}: ", name_of(hit.matched)), Style::kFaint) +
               highlighted(hit.snippet, hit.matches) + '\n');
-    Words facts = {local_minute(hit.time), hit.project, hit.harness,
-                   many_hosts ? "on " + hit.host : "", hit.resume};
+    Words facts = {local_minute(hit.time),
+                   hit.project,
+                   hit.harness,
+                   hit.one_shot ? "one-shot" : "",
+                   many_hosts ? "on " + hit.host : "",
+                   hit.resume};
     std::erase(facts, "");
     say("  " + join(facts, "  "), Style::kFaint);
+    say(fmt::format("  rollcall read {} --at {}{}", hit.instance_id.text(), hit.seq.value,
+                    many_hosts ? " --host " + shell_quote(hit.host) : ""),
+        Style::kFaint);
     say("");
   }
   if (hits.empty())

@@ -69,8 +69,9 @@ void show_usage_table(const UsageReply& reply, std::string by) {
   Table table(all);
   for (size_t row = 0; row < rows.size(); ++row) {
     const Style style = row + 1 == rows.size() ? Style::kBold : Style::kPlain;
-    std::vector<Cell> cells = {{rows[row].key.value_or(""), style},
-                               shorten(by_instance ? rows[row].title : rows[row].project, 50)};
+    std::vector<Cell> cells = {
+        {rows[row].key.value_or("").empty() ? "(none)" : *rows[row].key, style},
+        shorten(by_instance ? rows[row].title : rows[row].project, 50)};
     for (size_t i = 0; i < headings.size(); ++i)
       cells.emplace_back(fmt::format("{:>{}}", numbers[row][i], headings[i].size()), style);
     table.add(std::move(cells));
@@ -137,10 +138,11 @@ Result<int> usage(Invocation& invocation) {
 }  // namespace
 
 Command define_usage() {
-  Command command = command_for(
-      "get_usage", "usage", "Add up tokens, and what they cost",
-      "  rollcall usage --since today\n  rollcall usage --by project --since 30d\n"
-      "  rollcall usage --by conversation --csv > usage.csv\n  rollcall usage --limits");
+  Command command =
+      command_for("get_usage", "usage", "Add up tokens, and what they cost",
+                  "  rollcall usage --since today\n  rollcall usage --by project --since 30d\n"
+                  "  rollcall usage --by conversation --csv > usage.csv\n  rollcall usage "
+                  "--limits\n  rollcall usage billing --by model");
   std::ranges::replace(command.option("by").choices, std::string("instance"),
                        std::string("conversation"));
   command.with({"csv", "Print CSV for a spreadsheet.", Option::Shape::kSwitch})

@@ -101,21 +101,38 @@ bool print_latest_imported(const InstanceList& reply) {
   return true;
 }
 
+// Takes them out, if there are many, and gives the line that stands for them.
+std::string fold_one_shots(std::vector<InstanceReply>& instances) {
+  constexpr int64_t kMostRows = 3;
+  std::vector<InstanceReply> runs;
+  std::ranges::copy_if(instances, std::back_inserter(runs),
+                       [](const InstanceReply& one) { return one.one_shot && !is_subagent(one); });
+  if (std::ssize(runs) <= kMostRows) return {};
+  std::erase_if(instances, std::mem_fn(&InstanceReply::one_shot));
+  return fmt::format("{} ({}); --one-shots only shows them.", counted(runs.size(), "one-shot run"),
+                     instance_counts(runs));
+}
+
+// Sub-agents are no conversations of their own.
+int64_t conversations(const std::vector<InstanceReply>& some) {
+  return std::ranges::count_if(some, std::not_fn(is_subagent));
+}
+
 void print_roll(Invocation& invocation, const InstanceList& reply, bool all) {
   std::vector<InstanceReply> instances = reply.instances;
   const size_t listed = instances.size();
   if (!all) keep_open_and_lost(instances);
   if (instances.empty() && print_latest_imported(reply)) return;
   if (listed == 0 && reply.omitted_count == 0) return say_lines(advice_for_empty_list(invocation));
+  const int64_t open = conversations(instances);
+  const bool folds = !all && without(invocation.args, {"limit", "host"}).empty();
+  const std::string one_shots = folds ? fold_one_shots(instances) : "";
   arrange(instances);
   if (!instances.empty()) print_raw(instance_table(instances, terminal_width()) + '\n');
-  std::string summary = instances.empty() ? "None open" : instance_counts(instances);
-  // Sub-agents are no conversations of their own.
-  const auto conversations = [](const std::vector<InstanceReply>& some) {
-    return std::ranges::count_if(some, std::not_fn(is_subagent));
-  };
-  const int64_t hidden =
-      conversations(reply.instances) + reply.omitted_count - conversations(instances);
+  std::string summary = instance_counts(instances);
+  if (instances.empty()) summary = one_shots.empty() ? "None open" : "No others open";
+  if (!one_shots.empty()) say(one_shots);
+  const int64_t hidden = conversations(reply.instances) + reply.omitted_count - open;
   if (hidden > 0) summary += fmt::format("; {} closed, which --all shows", hidden);
   say(summary + '.');
   print_raw(limits_under_list(invocation));
