@@ -43,6 +43,15 @@ export function sum(amounts) {
   };
 }
 
-/** @template {Amount} Row @param {Row[]} rows @param {Measure} measure */
-export const largestFirst = (rows, measure) =>
-  rows.toSorted((a, b) => sizeOf(b, measure) - sizeOf(a, measure) || b.total - a.total);
+/**
+ * Tokens without a price are ranked as if they cost what the others do.
+ * @template {Amount} Row @param {Row[]} rows @param {Measure} measure
+ */
+export function largestFirst(rows, measure) {
+  const priced = sum(rows.filter(({ cost_usd }) => cost_usd !== undefined));
+  const perToken = priced.total > 0 ? sizeOf(priced, measure) / priced.total : 1;
+  /** @param {Amount} row */
+  const weight = (row) =>
+    Math.max(sizeOf(row, measure), row.cost_usd === undefined ? row.total * perToken : 0);
+  return rows.toSorted((a, b) => weight(b) - weight(a) || b.total - a.total);
+}

@@ -1,21 +1,15 @@
-// Shows the little Markdown of a brief or a reply. It makes no links or images: agents wrote it.
+// Shows a brief, line by line. It makes no links or images: agents wrote much of it.
 import { element, prose } from './dom.js';
-
-/** Leaves alone the stars of a pattern for files. @param {string} text */
-const withBold = (text) =>
-  text
-    .split(/(?<![^\s(])\*\*(?=[^\s/.])([^*]+)\*\*(?![\w/*])/)
-    .map((part, index) => (index % 2 ? element('b', '', part) : part));
 
 /** @param {string} text */
 function withCode(text) {
   const parts = [];
   let done = 0;
   for (const match of text.matchAll(/(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)/g)) {
-    parts.push(...withBold(text.slice(done, match.index)), prose('code', '', match[2].trim()));
+    parts.push(text.slice(done, match.index), prose('code', '', match[2].trim()));
     done = match.index + match[0].length;
   }
-  return [...parts, ...withBold(text.slice(done))];
+  return [...parts, text.slice(done)];
 }
 
 /** @param {string} line */

@@ -4,13 +4,21 @@
 /** @import { Feed } from './feed.js' */
 import { toConversation } from './address.js';
 import { copyable } from './copy.js';
-import { summaryOf } from './describe.js';
-import { byId, element, inputById, link, series, setChildren, setChoices } from './dom.js';
+import { summaryOf, wordsOf } from './describe.js';
+import { byId, element, inputById, link, series, setChildren, setChoices, setText } from './dom.js';
 import { hasStopped, phaseOf } from './fleet.js';
 import { formatWhen, plural } from './format.js';
 import { Inquiry } from './inquiry.js';
 import { mark, unmark } from './marks.js';
 import { PassageList, keyOf } from './passage_view.js';
+import {
+  forgetPlace,
+  headerPx,
+  returnTo,
+  savePlace,
+  savedPlace,
+  tabIntoView,
+} from './reading_place.js';
 import { AgentRecord } from './record.js';
 
 const OUTLINE_CHARS = 80;
@@ -39,6 +47,22 @@ function remarksOn(record) {
   return isEmpty ? [element('p', '', 'Nothing has been said or done yet.')] : [];
 }
 
+/** @param {View} view */
+const searchedFor = ({ page, words }) =>
+  page === 'search' ? words.split(/[\s\p{P}]+/u).filter(Boolean) : [];
+
+/** @param {View} view */
+const addressOf = ({ agent, at }) => `${agent} ${at}`;
+
+/** The steps that have any of the words. @param {AgentRecord} record @param {string[]} words */
+function matchesIn(record, words) {
+  const folded = words.map((word) => word.toLowerCase());
+  return record.passages
+    .flatMap(({ steps }) => (words.length > 0 ? steps : []))
+    .filter(({ event }) => folded.some((word) => wordsOf(event).toLowerCase().includes(word)))
+    .map(({ places }) => places);
+}
+
 export class Conversation {
   #scroller = byId('panel');
   #list = new PassageList(byId('passages'));
@@ -48,6 +72,10 @@ export class Conversation {
   #drawn = '';
   #at = '';
   #key = '';
+  /** Empty until the conversation is drawn and its place is found. */
+  #address = '';
+  /** @type {string[][]} The places of each step that has a word that was searched for. */
+  #matches = [];
   #changed;
   #go;
 
@@ -58,11 +86,17 @@ export class Conversation {
     this.#inquiry = new Inquiry(changed);
     byId('show-details').addEventListener('click', () => go({ tab: '', at: '' }));
     byId('to-end').addEventListener('click', () => this.#toEnd());
+    byId('next-match').addEventListener('click', () => this.stepMatch(true));
+    const save = () => this.#address && savePlace(this.#address);
+    this.#scroller.addEventListener('scroll', save);
+    this.#scroller.addEventListener('toggle', save, { capture: true });
+    this.#scroller.addEventListener('keydown', tabIntoView);
   }
 
   /** The next one shown is read afresh, even if it is the same. */
   forget() {
-    this.#key = '';
+    if (this.#key) forgetPlace();
+    this.#key = this.#address = '';
   }
 
   /** For an agent that is in no list. @param {string} id */
@@ -74,7 +108,7 @@ export class Conversation {
   /** Goes to the next prompt, or to the one before. @param {boolean} forward */
   step(forward) {
     if (!byId('conversation').checkVisibility()) return;
-    const top = this.#scroller.getBoundingClientRect().top + this.#headerPx();
+    const top = this.#scroller.getBoundingClientRect().top + headerPx();
     const prompts = [...byId('passages').querySelectorAll(':scope > .prompt')];
     /** @param {Element} one */
     const offset = (one) => one.getBoundingClientRect().top - top;
@@ -90,6 +124,15 @@ export class Conversation {
     if (!next) return;
     this.#at = '';
     this.#go({ at: next.getAttribute('data-place') ?? '' });
+  }
+
+  /** Goes round the matches of a search. @param {boolean} forward */
+  stepMatch(forward) {
+    if (!byId('conversation').checkVisibility() || this.#matches.length === 0) return;
+    const present = this.#matches.findIndex((places) => places.includes(this.#at));
+    const next = forward ? (present + 1) % this.#matches.length : Math.max(present, 0) - 1;
+    this.#at = '';
+    this.#go({ at: this.#matches.at(next)?.[0] });
   }
 
   /** @param {View} view @param {Feed} feed @param {Agent | undefined} agent If it is listed. */
@@ -110,18 +153,28 @@ export class Conversation {
     setChildren(byId('conversation-status'), inquiry.status() ?? remarksOn(record));
     const instance = agent?.instance ?? record?.instance;
     if (!record || !instance) return;
-    const drawn = [record.revision, instance.shown_as].join();
+    const drawn = [record.revision, instance.shown_as, searchedFor(view)].join();
     if (drawn !== this.#drawn) {
       this.#draw(record, instance, record.host === feed.hosts[0]?.host ? '' : record.host);
+      this.#matches = matchesIn(record, searchedFor(view));
+      byId('next-match').hidden = this.#matches.length === 0;
+      setText(byId('next-match'), `Next match (${this.#matches.length})`);
       this.#drawn = drawn;
     }
-    if (view.at !== this.#at && !inquiry.isBehind) this.#goTo(view);
+    if (inquiry.isBehind) return;
+    const saved = this.#address ? undefined : savedPlace(addressOf(view));
+    if (view.at !== this.#at) this.#goTo(view);
+    if (saved) {
+      this.#list.unfold(saved.unfolded);
+      returnTo(saved);
+    }
+    this.#address = addressOf(view);
   }
 
   /** @param {string} key */
   #begin(key) {
     this.#key = key;
-    this.#drawn = this.#at = '';
+    this.#drawn = this.#at = this.#address = '';
     this.#inquiry = new Inquiry(this.#changed);
     this.#list = new PassageList(byId('passages'));
     for (const id of ['about', 'passages', 'outline']) setChildren(byId(id), []);
@@ -145,7 +198,8 @@ export class Conversation {
   }
 
   /** @param {View} view */
-  #goTo({ at, page, words }) {
+  #goTo(view) {
+    const { at } = view;
     this.#at = at;
     for (const old of byId('passages').querySelectorAll('.found')) {
       old.classList.remove('found');
@@ -157,15 +211,10 @@ export class Conversation {
     const found = this.#list.reveal(at);
     if (!found) return this.#scroller.scrollTo(0, 0);
     found.classList.add('found');
-    const pieces = page === 'search' ? words.split(/[^\p{L}\p{M}\p{N}]+/u) : [];
-    mark(found.querySelector('.text, .said') ?? found, pieces);
-    this.#scroller.style.scrollPaddingTop = `${this.#headerPx() + NEAR_PX / 2}px`;
+    mark(found.querySelector('.text, .said') ?? found, searchedFor(view));
+    found.style.scrollMarginTop = `${headerPx() + NEAR_PX / 2}px`;
     const marked = found.querySelector('mark');
     (marked ?? found).scrollIntoView({ block: marked ? 'center' : 'start' });
-  }
-
-  #headerPx() {
-    return this.#scroller.firstElementChild?.clientHeight ?? 0;
   }
 
   #toEnd() {
@@ -178,5 +227,6 @@ async function read(known, view, hosts) {
   const record = known ?? (await AgentRecord.find(view.agent, hosts));
   await record.read();
   await record.reach(view.at);
+  if (!known) await record.readSubAgents(savedPlace(addressOf(view))?.unfolded ?? []);
   return record;
 }

@@ -52,8 +52,8 @@ function plainFields(data) {
   return fields.map(([name, value]) => `${name}: ${value}`).join(', ');
 }
 
-/** @param {LogEvent} event */
-function wordsOf({ type, data }) {
+/** With its line breaks. @param {LogEvent} event */
+export function wordsOf({ type, data }) {
   if (type === 'instance_registered' || type === 'instance_linked') return '';
   if (type === 'instance_stale' || type === 'instance_closed') {
     return dotted(...new Set([data.reason, data.ending].map((word) => inPlainWords(textOf(word)))));
@@ -63,7 +63,9 @@ function wordsOf({ type, data }) {
     const counts = kinds.map((kind) => `${formatShort(Number(data[kind]))} ${inWords(kind)}`);
     return dotted(textOf(data.model), counts.join(', '));
   }
-  const doubt = data.uncertain === true && 'perhaps not by this agent';
+  const doubt = data.rewritten === true
+    ? 'carried over by git'
+    : data.uncertain === true && 'perhaps not by this agent';
   if (type === 'instance_committed') {
     return dotted(textOf(data.commit).slice(0, 7), textOf(data.subject), doubt);
   }
@@ -71,6 +73,7 @@ function wordsOf({ type, data }) {
     return dotted(doubt, pathsOf(data).join(' '), data.partial === true && 'and perhaps more');
   }
   const said = [data.prompt, data.failure, data.reply, data.question, data.summary, data.message];
+  said.push(type === 'instance_said' ? data.text : data.answer);
   return textOf(said.find(textOf)) || toolCall(data) || plainFields(data);
 }
 

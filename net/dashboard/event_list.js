@@ -1,6 +1,6 @@
 // An agent's events, newest first. Each opens to the event as it is stored.
 /** @import { LogEvent } from './types.js' */
-import { isFailure, labelOf, summaryOf, timeOf } from './describe.js';
+import { isFailure, labelOf, summaryOf, timeOf, wordsOf } from './describe.js';
 import { arrange, byId, element, prose } from './dom.js';
 import { formatDay, formatSecond } from './format.js';
 
@@ -11,14 +11,15 @@ function labelClass(event) {
   return event.type === 'prompt_submitted' ? 'label prompt' : 'label';
 }
 
-/** @param {LogEvent} event @param {number} [maxChars] */
+/** @param {LogEvent} event @param {number} [maxChars] If given, its lines are kept. */
 export function eventItem(event, maxChars) {
+  const words = maxChars ? wordsOf(event).slice(0, maxChars).trim() : summaryOf(event);
   const summary = element(
     'summary',
     '',
     element('time', '', formatSecond(timeOf(event))),
     element('span', labelClass(event), labelOf(event)),
-    prose('span', 'said', summaryOf(event, maxChars)),
+    prose('span', words.includes('\n') ? 'said lines' : 'said', words),
   );
   const details = element('details', '', summary);
   const fill = () => details.append(element('pre', '', JSON.stringify(event, null, 2)));

@@ -46,6 +46,7 @@ function actionFor({ key, target }, { roll, pages, conversation }, go) {
     return onRoll ? () => roll.openCurrent('conversation') : undefined;
   }
   if (key === 'n' || key === 'p') return () => conversation.step(key === 'n');
+  if (key === 'm' || key === 'M') return () => conversation.stepMatch(key === 'm');
   if (key === 'j' || key === 'k') return move(key === 'j' ? 1 : -1);
   const inList = /** @type {Element} */ (target).closest('#roll, #hits, #bars');
   if (!inList && !(onRoll && localName === 'body')) return undefined;

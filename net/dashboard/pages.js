@@ -39,7 +39,9 @@ export class Pages {
 
   /** @param {string} name */
   #reveal(name) {
-    this.current = this.#pages.get(name);
+    const page = this.#pages.get(name);
+    if (page !== this.current && page instanceof SearchPage) page.refresh();
+    this.current = page;
     byId('fleet').hidden = name !== '';
     for (const other of this.#pages.keys()) byId(`${other}-page`).hidden = other !== name;
     for (const one of this.#buttons) one.ariaCurrent = one.value === name ? 'page' : null;

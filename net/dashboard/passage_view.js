@@ -2,17 +2,18 @@
 /** @import { Passage, Step, SubAgent } from './types.js' */
 /** @import { AgentRecord } from './record.js' */
 import { NO_ANSWER } from './api.js';
-import { briefBlocks } from './brief.js';
-import { isFailure, pathsOf, summaryOf, textOf } from './describe.js';
+import { isFailure, pathsOf, summaryOf, textOf, wordsOf } from './describe.js';
 import { arrange, element, link, prose, setText } from './dom.js';
 import { eventItem } from './event_list.js';
 import { dotted, formatCount, formatDate, formatMinute, plural } from './format.js';
+import { markdownBlocks } from './markdown.js';
 
 /**
  * @typedef {object} Drawn
  * @property {HTMLElement} element
  * @property {(passage: Passage) => void} [update]
  * @property {(place: string) => HTMLElement | undefined} [reveal] Unfolds it to a place in it.
+ * @property {() => void} [unfold]
  */
 
 const STEP_CHARS = 4000;
@@ -29,7 +30,8 @@ function speech(passage, who, ...body) {
     element('b', '', who),
     link({ at: key }, formatMinute(Date.parse(passage.time))),
   );
-  const made = element('section', passage.kind, heading, ...body);
+  const kind = passage.kind === 'said' ? 'interim' : passage.kind;
+  const made = element('section', kind, heading, ...body);
   made.dataset.place = key;
   return { element: made };
 }
@@ -45,10 +47,15 @@ function prompt(passage, asker) {
 
 /** @param {Passage} passage */
 function reply(passage) {
-  const { reply, outcome = 'completed' } = passage.steps[0].event.data;
-  const body = element('div', 'text markdown', ...briefBlocks(textOf(reply)));
-  return speech(passage, dotted('Reply', outcome !== 'completed' && textOf(outcome)), body);
+  const { outcome = 'completed' } = passage.steps[0].event.data;
+  const body = element('div', 'text markdown', ...markdownBlocks(passage.markdown ?? []));
+  const who = passage.kind === 'said' ? 'While working' : 'Reply';
+  return speech(passage, dotted(who, outcome !== 'completed' && textOf(outcome)), body);
 }
+
+/** @param {Passage} passage @param {string} who */
+const exchange = (passage, who) =>
+  speech(passage, who, prose('p', 'text', wordsOf(passage.steps[0].event)));
 
 /** @param {Step[]} steps */
 function workSummary(steps) {
@@ -86,8 +93,13 @@ function work() {
   }
   const fill = () => fold.hasAttribute('open') && arrange(list, steps.map(itemOf));
   fold.addEventListener('toggle', fill);
+  function unfold() {
+    fold.toggleAttribute('open', true);
+    fill();
+  }
   return {
     element: fold,
+    unfold,
     update(passage) {
       steps = passage.steps;
       const { count, failed, gist } = workSummary(steps);
@@ -99,8 +111,7 @@ function work() {
     reveal(place) {
       const step = steps.find(({ places }) => places.includes(place));
       if (!step) return undefined;
-      fold.toggleAttribute('open', true);
-      fill();
+      unfold();
       return itemOf(step);
     },
   };
@@ -120,12 +131,17 @@ function subAgent({ title, tags, instance_id }, record) {
       () => arrange(body, [element('p', 'warning', NO_ANSWER)]),
     );
   });
+  function unfold() {
+    fold.toggleAttribute('open', true);
+    inner.show(record);
+  }
   return {
     element: fold,
+    unfold,
+    update: () => fold.hasAttribute('open') && inner.show(record),
     reveal(place) {
       if (!record.has(place)) return undefined;
-      fold.toggleAttribute('open', true);
-      inner.show(record);
+      unfold();
       return inner.reveal(place);
     },
   };
@@ -136,7 +152,9 @@ function draw(passage, record) {
   if (passage.subagent) return subAgent(passage.subagent, record.child(passage.subagent));
   if (passage.kind === 'work') return work();
   if (passage.kind === 'prompt') return prompt(passage, record.isSubAgent ? 'Task' : 'Prompt');
-  if (passage.kind === 'reply') return reply(passage);
+  if (passage.kind === 'reply' || passage.kind === 'said') return reply(passage);
+  if (passage.kind === 'question') return exchange(passage, 'Question');
+  if (passage.kind === 'answer') return exchange(passage, 'Answer');
   return { element: element('ol', 'events remark', eventItem(passage.steps[0].event, STEP_CHARS)) };
 }
 
@@ -164,11 +182,17 @@ export class PassageList {
       one.update?.(passage);
       drawn.set(keyOf(passage), one);
     }
+    for (const [key, one] of drawn) one.element.dataset.key = key;
     this.#drawn = drawn;
     arrange(
       this.#box,
       [...drawn.values()].map((one) => one.element),
     );
+  }
+
+  /** @param {string[]} keys */
+  unfold(keys) {
+    for (const key of keys) this.#drawn.get(key)?.unfold?.();
   }
 
   /** @param {string} place */

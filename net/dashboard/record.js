@@ -12,7 +12,7 @@ export class AgentRecord {
   revision = 0;
   isCut = false;
   lacksSubAgents = false;
-  /** @type {Map<string, AgentRecord>} Its sub-agents, by id. They are read on demand. */
+  /** @type {Map<string, AgentRecord>} Its sub-agents, by id. They are followed once read. */
   #children = new Map();
   #cursor = '';
   /** @type {Promise<void> | undefined} */
@@ -56,6 +56,11 @@ export class AgentRecord {
       this.#take(page);
       more = page.has_more;
     }
+    for (const child of this.#children.values()) {
+      const before = child.revision;
+      if (before > 0) await child.read();
+      if (child.revision !== before) this.revision += 1;
+    }
   }
 
   /** @param {ConversationPage} page */
@@ -77,6 +82,13 @@ export class AgentRecord {
     const id = events[0]?.instance_id;
     const found = this.passages.find(({ subagent }) => subagent && subagent.instance_id === id);
     if (found?.subagent) await this.child(found.subagent).read();
+  }
+
+  /** @param {string[]} ids Any that is not a sub-agent's is passed over. */
+  async readSubAgents(ids) {
+    for (const { subagent } of this.passages) {
+      if (subagent && ids.includes(subagent.instance_id)) await this.child(subagent).read();
+    }
   }
 
   /** @param {string} place @returns {boolean} */

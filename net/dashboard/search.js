@@ -33,11 +33,13 @@ function hitItem(hit, hosts) {
   const remote = hosts.some((one) => !one.self && one.host === host) ? host : '';
   const at = matched === 'title' ? '' : String(hit.seq);
   const when = formatWhen(Date.parse(hit.time));
+  const oneShot = hit.one_shot && 'one-shot';
+  const shownHost = hosts.length > 1 && host;
   const item = element(
     'li',
     'hit',
     link(toConversation(instance_id, remote, at), title || instance_id),
-    element('p', 'minor', series(when, project, hit.harness, hosts.length > 1 && host) ?? ''),
+    element('p', 'minor', series(when, project, hit.harness, oneShot, shownHost) ?? ''),
     element(
       'p',
       `snippet in-${matched}`,
@@ -90,11 +92,17 @@ export class SearchPage {
       clearTimeout(this.#typing);
       this.#typing = setTimeout(this.#submit, TYPING_MS);
     });
+    document.addEventListener('visibilitychange', () => this.refresh());
     byId('more-hits').addEventListener('click', () => {
       this.#extended = byId('more-hits').dataset.question ?? '';
       this.#titles().at(-1)?.focus();
       changed();
     });
+  }
+
+  /** For a reader who has been away. */
+  refresh() {
+    this.#repeats++;
   }
 
   /** Moves the focus through the hits. From the field, it searches first. @param {number} by */

@@ -5,12 +5,17 @@
 /** @import { Chart } from './chart.js' */
 import { toConversation } from './address.js';
 import { formatCost, largestFirst, sum } from './amounts.js';
-import { byId, element, link, prose, setChildren } from './dom.js';
+import { button, byId, element, link, prose, setChildren } from './dom.js';
 import { formatCount, formatShort } from './format.js';
 
 /** @typedef {Record<'project' | 'instance' | 'model', Usage>} Shares */
 
-const MAX_ROWS = 12;
+const FIRST_ROWS = 12;
+/** @type {Map<string, number>} How many rows each table has been opened to. */
+const opened = new Map();
+/** @type {Map<string, () => void>} Draws each table again, from its latest rows. */
+const redraws = new Map();
+const MORE_ROWS = 100;
 
 /**
  * @param {string} id @param {string} heading @param {UsageRow[]} rows
@@ -27,9 +32,15 @@ function showTable(id, heading, rows, name) {
       element('td', '', formatCost(amount)),
     );
   const headings = [heading, 'Tokens', 'Cost'].map((text) => element('th', '', text));
-  const lines = rows.slice(0, MAX_ROWS).map((row) => line(name(row), row));
-  const rest = rows.slice(MAX_ROWS);
-  const more = element('span', 'aside', `${formatCount(rest.length)} more`);
+  const count = opened.get(id) ?? FIRST_ROWS;
+  const lines = rows.slice(0, count).map((row) => line(name(row), row));
+  const rest = rows.slice(count);
+  redraws.set(id, () => showTable(id, heading, rows, name));
+  const openMore = () => {
+    opened.set(id, (opened.get(id) ?? FIRST_ROWS) + MORE_ROWS);
+    redraws.get(id)?.();
+  };
+  const more = button(`${formatCount(rest.length)} more`, openMore, 'link');
   if (rest.length > 0) lines.push(line([more], sum(rest)));
   setChildren(byId(id), [element('tr', '', ...headings), ...lines]);
 }

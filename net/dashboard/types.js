@@ -65,7 +65,14 @@
 /**
  * @typedef {{event: LogEvent, places: string[]}} Step
  * @typedef {{instance_id: string, host: string, title?: string, tags: string[]}} SubAgent
- * @typedef {{kind: string, time: string, steps: Step[], subagent?: SubAgent}} Passage
+ * @typedef {{kind: string, depth: number, text?: string, number?: number}} MarkdownNode
+ *
+ * @typedef {object} Passage
+ * @property {string} kind
+ * @property {string} time
+ * @property {Step[]} steps
+ * @property {SubAgent} [subagent]
+ * @property {MarkdownNode[]} [markdown]
  *
  * @typedef {object} ConversationPage
  * @property {{passage: number, step: number}} [first]
@@ -114,6 +121,7 @@
 
 /**
  * @typedef {object} Hit
+ * @property {boolean} [one_shot]
  * @property {string} instance_id
  * @property {string} [title]
  * @property {string} project

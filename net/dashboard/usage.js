@@ -182,7 +182,8 @@ export class UsagePage {
     for (const bar of byId('bars').children) bar.ariaSelected = bar.id === id ? 'true' : null;
     byId('bars').setAttribute('aria-activedescendant', this.#chosen && id);
     const day = this.#chosen && formatDate(startOf(this.#chosen));
-    setText(byId('scope'), day || `Last ${period} days`);
+    const [first, last] = [0, -1].map((end) => formatDate(startOf(this.#days.at(end) ?? '')));
+    setText(byId('scope'), day || `Last ${period} days: ${first} to ${last}`);
     byId('all-days').hidden = !day;
     this.#showReadout();
   }
