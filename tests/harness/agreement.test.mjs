@@ -19,6 +19,7 @@ const TOKENS_OF_A_REQUEST = 40_005;
 const TOUCH = 'touch made.txt';
 const FAILING = 'ls no-such-file';
 const COMMIT = 'git add . && git commit -m Notes';
+const SAID = ['The file is missing.', 'Now to list it.'];
 /** What the files hold, which no log may. */
 const [DRAFT, FINAL, ATTACHED] = ['first', 'last', 'attached'].map((which) => `${which} private words`);
 
@@ -30,7 +31,7 @@ async function work(desk, agent, { shell, harmless, write, edit, delegate }) {
     return agent.ask(prompt, [...steps, { say }]);
   };
   const notes = join(desk.cwd, 'notes.txt');
-  await turn('Make a file', [shell(TOUCH), shell(FAILING)], 'It is made.');
+  await turn('Make a file', [{ ...shell(TOUCH), first: SAID[0] }, { ...shell(FAILING), first: SAID[1] }], 'It is made.');
   await turn('Take notes', [write(notes, DRAFT), edit(notes, DRAFT, FINAL), shell(COMMIT)], 'Noted.');
   assert.equal(await desk.output('git', 'show', 'HEAD:notes.txt'), FINAL);
 
@@ -72,6 +73,7 @@ async function recordIn(desk, home) {
     commits: dataOf('instance_committed').map(({ commit, subject }) => `${commit.slice(0, 7)} ${subject}`),
     // The news of a sub-agent's end may get a turn of its own, after the last prompt's.
     replies: dataOf('turn_ended').slice(0, prompts.length).map(({ reply }) => reply),
+    said: dataOf('instance_said').map(({ text }) => text),
     title,
     tokens: (await cliJson(desk, ['usage', '--home', home])).total.total,
     contents: [DRAFT, FINAL, ATTACHED].filter((words) => log.includes(words)),
@@ -100,6 +102,7 @@ for (const [name, tools] of Object.entries(TOOL_SETS)) {
       edits: ['write', 'edit'].map((op) => ({ path: 'notes.txt', op })),
       commits: [await desk.output('git', 'log', '-1', '--abbrev=7', '--format=%h %s')],
       replies,
+      said: SAID,
       title: agent.prompts[0],
       tokens: sent(),
       contents: [],

@@ -14,6 +14,8 @@ import { TOOL_SETS, USUAL_SETS } from './tool-sets.mjs';
 const options = { skip: obstacle };
 /** Longer than an observer takes, so that a state which does not hold is caught. */
 const HOLD_MS = 2000;
+/** Nobody watches these panes, so a turn that ends stays in the queue. */
+const AT_REST = '(idle|done|failed)';
 
 async function startDay(t, name) {
   const desk = await Desk.open(t);
@@ -37,7 +39,7 @@ async function startDay(t, name) {
   const agree = async (state, doing = '', id = agent.id) => {
     await until(async () => assert.equal(await screenState(), state, await agent.terminal.screen()));
     const start = performance.now();
-    const row = new RegExp(`^\\S+ +${state} .*${doing}`);
+    const row = new RegExp(`^\\S+ +${state === 'idle' ? AT_REST : state} .*${doing}`);
     await untilRow(id, row);
     delays.push((performance.now() - start) / 1000);
     await sleep(HOLD_MS);
@@ -61,6 +63,9 @@ async function answerQuestion({ desk, agent, tools, agree, press }) {
   assert.equal(asked.length, 1);
   await press(KEYS.enter);
   await agree('idle');
+  await until(async () => {
+    assert.match(await cliText(desk, ['read', agent.id]), /Question: Which database\?\n\n> Postgres\n/);
+  }, 20_000);
 }
 
 for (const name of USUAL_SETS) {
@@ -110,6 +115,7 @@ for (const name of USUAL_SETS) {
       await agent.submit('Go on', [{ fail: 400 }]);
       await agent.terminal.untilShown(/Scripted failure/);
       await agree('idle');
+      if (name !== 'gemini') await day.untilRow(agent.id, /^\S+ +failed [^{]*Scripted failure/);
     });
 
     await t.test('it is interrupted while the model thinks', async () => {
@@ -134,7 +140,7 @@ test("Claude Code's sub-agents, a new name and a branch", options, async (t) => 
   const child = await subAgent();
   await agree('waiting', 'Index review +touch looked', child);
   await sleep(5000); // Its second hook names only the parent.
-  await untilRow(agent.id, /^\S+ +idle/);
+  await untilRow(agent.id, /^\S+ +working/);
   await press(KEYS.enter);
   await untilRow(child, /^\S+ +working/);
   await press('\x18\x0b');

@@ -1,6 +1,7 @@
 // search, usage and recap.
 import assert from 'node:assert/strict';
 import test from 'node:test';
+import { startAgent } from '../support/agents.mjs';
 import { assertFields, assertRefused } from '../support/checks.mjs';
 import { cliJson, cliText } from '../support/cli.mjs';
 import { startDaemon, withDaemon } from '../support/daemon.mjs';
@@ -126,4 +127,49 @@ test('a recap is Markdown by project, with outcomes, commits and costs', async (
 2 conversations, 1 commit, over $N at list prices.
 `);
   assert.match(await cliText(box, ['recap']), /Nothing was recorded/);
+});
+
+test('a match of today comes first, however old its conversation and however many others match', async (t) => {
+  const { box } = await withDaemon(t);
+  const old = new ClaudeTranscript(box, { time: hoursAgo(40 * 24) }).turn('The long one');
+  await runImport(box);
+  for (let n = 0; n < 520; n++) new ClaudeTranscript(box, { time: hoursAgo(900 - n) }).turn(`Other ${n}`, 'A word on the ledger.');
+  old.time = hoursAgo(1);
+  old.turn('Now mend the ledger');
+  await runImport(box);
+  assert.equal((await titlesFound(box, 'ledger'))[0], 'The long one');
+});
+
+test('a hundred one-shot runs do not drown a conversation', async (t) => {
+  const { box } = await withDaemon(t);
+  new ClaudeTranscript(box, { time: hoursAgo(3) }).turn('Think about it', 'The triage is slow.');
+  for (let n = 0; n < 100; n++) new ClaudeTranscript(box).prompt(`Triage ${n}`, { entrypoint: 'sdk-cli' }).reply('Done.');
+  await runImport(box);
+  assert.equal((await titlesFound(box, 'triage'))[0], 'Think about it');
+  assert.deepEqual(await titlesFound(box, 'triage', '--one-shots', 'none'), ['Think about it']);
+  const bullets = async (...flags) => (await cliText(box, ['recap', '--since', '1d', ...flags])).match(/^- .*/gm);
+  assert.match((await bullets()).join('\n'), /^- \*\*Think about it.*\n- .*100 one-shot runs[^\n]*$/);
+  assert.equal((await bullets('--one-shots', 'only')).length, 100);
+  const tokens = async (which) => (await cliJson(box, ['usage', '--one-shots', which])).total.total;
+  assert.deepEqual([await tokens('only'), await tokens('none')], [11_000, 110]);
+  assert.equal((await cliJson(box, ['ls', '--all', '--one-shots', 'none'])).instances.length, 1);
+  for (let n = 0; n < 4; n++) await startAgent(box, { flags: ['-p'] });
+  assert.match(await cliText(box, ['ls']), /^4 one-shot runs/m);
+});
+
+test('usage goes by harness, branch, week and month, and for one conversation', async (t) => {
+  const { box } = await withDaemon(t);
+  const at = (time, model) => new ClaudeTranscript(box, { time: Date.parse(time), model });
+  at('2026-01-01T03:00:00Z', 'claude-sonnet-4.5').prompt('New year', { gitBranch: 'main' }).reply('Done.');
+  at('2026-01-05T12:00:00Z', 'claude-sonnet-4-5').prompt('Billing', { gitBranch: 'work' }).reply('Done.').turn('More');
+  await runImport(box);
+  const rows = async (TZ, ...words) =>
+    (await cliJson(box, ['usage', ...words], { env: { TZ } })).rows.map(({ key, total }) => `${key} ${total}`);
+  assert.deepEqual(await rows('UTC', '--by', 'harness'), ['claude 330']);
+  assert.deepEqual(await rows('UTC', '--by', 'branch'), ['work 220', 'main 110']);
+  assert.deepEqual(await rows('UTC', '--by', 'week'), ['2026-W01 110', '2026-W02 220']);
+  assert.deepEqual(await rows('MST7', '--by', 'month'), ['2025-12 110', '2026-01 220']);
+  assert.deepEqual(await rows('MST7'), ['2025-12-31 110', '2026-01-05 220']);
+  assert.deepEqual(await rows('UTC', '--by', 'model'), ['claude-sonnet-4-5 330']);
+  assert.deepEqual(await rows('UTC', 'billing'), ['2026-01-05 220']);
 });

@@ -3,46 +3,12 @@ import assert from 'node:assert/strict';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { startAgent } from '../support/agents.mjs';
 import { assertFields, assertRefused } from '../support/checks.mjs';
-import { cliJson, cliText } from '../support/cli.mjs';
-import { withDaemon } from '../support/daemon.mjs';
+import { cliText } from '../support/cli.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { bash } from '../support/hook-calls.mjs';
-
-/** Longer than the grain of files' times. */
-const pause = () => sleep(30);
-
-async function withRepository(t) {
-  const { box, api } = await withDaemon(t);
-  const git = async (args, cwd = box.cwd) =>
-    (await box.run('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.org', ...args], { cwd })).stdout.trim();
-  await git(['init']);
-  writeFileSync(join(box.cwd, '.gitignore'), '*.o\n');
-  await git(['add', '.']);
-  await git(['commit', '-m', 'First']);
-
-  async function agent(prompt, cwd) {
-    const { id, hook } = await startAgent(box, { cwd });
-    await hook('UserPromptSubmit', { prompt });
-    let calls = 0;
-    async function during(call, action) {
-      const fields = { ...call, tool_use_id: `c${++calls}` };
-      await pause().then(() => hook('PreToolUse', fields));
-      await pause().then(action);
-      await pause().then(() => hook('PostToolUse', fields));
-    }
-    return { id, hook, during };
-  }
-  const blame = async (what, cwd) => (await cliJson(box, ['blame', what], { cwd })).changes;
-  const untilBlamed = (what, expected) =>
-    eventually(async () => {
-      const found = (await blame(what)).map(({ prompt, how, certain }) => [prompt, how, certain]);
-      assert.deepEqual(found.sort(), expected);
-    });
-  return { box, api, git, agent, blame, untilBlamed, write: (name) => writeFileSync(join(box.cwd, name), 'x') };
-}
+import { pause, withRepository } from '../support/repository.mjs';
 
 test("a script's changes are its agent's, and not a bystander's or a person's", async (t) => {
   const { box, git, agent, blame, untilBlamed, write } = await withRepository(t);

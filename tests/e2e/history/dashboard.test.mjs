@@ -88,7 +88,7 @@ browserTest('a conversation is in order, stays text, and grows under its reader'
   await page.keyboard.press('n');
   await dashboard.shows('.found', /Step 2$/);
   await page.getByRole('button', { name: 'End', exact: true }).click();
-  await api.emit(id, 'turn_ended', { reply: `${'More.\n'.repeat(50)}The last word` });
+  await api.emit(id, 'turn_ended', { reply: `${'More.\n\n'.repeat(50)}The last word` });
   await isInView(page.getByText('The last word'));
   assert.equal(await page.locator('.fold[open]').count(), 1);
 });
