@@ -103,12 +103,14 @@ export async function workedHome(bench, events, days = 90) {
 async function questionsFor(daemon) {
   const { text } = await daemon.request('/v1/events?contains=git+show&limit=1');
   const [hash] = /(?<=git show )\w+/.exec(text);
+  const [{ instance_id }] = JSON.parse((await daemon.request('/v1/search?q=retry')).text).results;
   return {
-    '`search` for common words': [['search', 'retry', 'invoice'], 'snippet'],
+    '`search` for common words': [['search', 'retry', 'invoice'], 'rollcall read'],
     '`search` for a rare one': [['search', hash], hash],
-    '`usage`': [['usage'], 'cost_usd'],
-    '`blame`': [['blame', '/home/dev/src/project-0/src/user/cache.py'], 'prompt'],
-    '`log --contains`': [['log', '--contains', hash], hash],
+    '`read`': [['read', instance_id], 'Prompt 1'],
+    '`usage`': [['usage'], 'COST'],
+    '`blame`': [['blame', '/home/dev/src/project-0/src/user/cache.py'], 'asked:'],
+    '`log --contains`': [['log', '--contains', hash, '--json'], hash],
   };
 }
 
@@ -123,7 +125,7 @@ export async function questions(bench) {
       const [words, wanted] = asked[side][name];
       const times = [];
       while (times.length < sizes.queries) {
-        const { ms, text } = await timed(() => daemons[side].client([...words, '--json']).output());
+        const { ms, text } = await timed(() => daemons[side].client(words).output());
         expect(`An answer to ${name}`, text.includes(wanted), true);
         times.push(ms);
       }
@@ -134,12 +136,37 @@ export async function questions(bench) {
     report.target(`${name} at ${format(counts[1])} events`, large, 'ms', { atMost: 100 });
     report.target(`That against ${format(counts[0])} events`, large / small, '×', { atMost: 2 });
   }
+  await blameInLongHistory(bench, daemons[1]);
   await briefsUnderLoad(bench, daemons[1]);
   report.figure(`Indexing ${format(counts[1])} events anew`, 's', [daemons[1].indexMs / 1000]);
   await daemons[1].stop();
   const [index, log] = ['index', 'log'].map((name) => bytesIn(path.join(daemons[1].home.folder, name)));
   report.figure('Disk for an event of real work', 'bytes', [log / counts[1]]);
   report.target('The index against the log', index / log, '×', { atMost: 2 });
+}
+
+/** The file is as old as the repository, so the whole history is worth a look. */
+async function blameInLongHistory(bench, daemon) {
+  const { report, sizes } = bench;
+  const [folder, count] = [bench.folder('repository'), Math.round(sizes.workEvents / 15)];
+  const commit = (n) => {
+    const name = n === 0 ? 'src/oldest.py' : `src/part-${n % 40}/file-${n % 1000}.py`;
+    const head = `commit refs/heads/main\ncommitter bench <bench@example.invalid> ${1.6e9 + n * 600} +0000`;
+    return `${head}\ndata <<END\nChange ${n}\nEND\nM 644 inline ${name}\ndata <<END\nvalue = ${n}\nEND\n\n`;
+  };
+  const script = path.join(bench.folder('commits'), 'script');
+  fs.writeFileSync(script, Array.from({ length: count }, (_, n) => commit(n)).join(''));
+  await run('sh', ['-ec', 'cd "$0"; git init -qb main; git fast-import --quiet < "$1"; git reset -q --hard', folder, script]);
+  const asked = { 'a file': [path.join(folder, 'src/oldest.py')], 'a commit': ['HEAD', '--folder', folder] };
+  for (const [name, words] of Object.entries(asked)) {
+    const times = [];
+    while (times.length < sizes.queries) {
+      const { ms, text } = await timed(() => daemon.client(['blame', ...words]).output());
+      expect(`An answer about ${name}`, text.startsWith('No agent is known'), true);
+      times.push(ms);
+    }
+    report.bounded(`\`blame\` of ${name} among ${format(count)} commits`, 'ms', times, { atMost: 100 });
+  }
 }
 
 /** Start hooks of conversations that come back, beside four full scans and an import. */
