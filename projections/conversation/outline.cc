@@ -88,6 +88,15 @@ void Outline::add(const EventLine& line, Timestamp time) {
     starts_.erase(start);
     return;
   }
+  // The question and its answer stand for that call.
+  if (const auto* end = event.as<events::ToolFinished>();
+      end && end->ok != false && !question_tool_.empty() && end->tool == question_tool_) {
+    question_tool_.clear();
+    return;
+  }
+  if (const auto* request = event.as<events::InputRequested>();
+      request && !request->question.empty())
+    question_tool_ = request->tool;
   const std::optional<PassageKind> kind = passage_kind_of(event, last_said_);
   if (const auto* said = event.as<events::Said>())
     last_said_ = std::hash<std::string>()(said->text);

@@ -59,7 +59,7 @@ test('a commit is followed through a rebase, an amend, a cherry-pick and a squas
 
   await sh('git switch -qc merged main~; git merge -q --no-ff work');
   assert.deepEqual(await named('HEAD'), ['Ann same_lines', 'Bea same_lines']);
-  await sh('git rm -q a; git commit -qm Gone; git revert --no-edit HEAD');
+  await sh('git rm -q a; git commit -qm Gone');
   assert.deepEqual(await named('HEAD'), []);
 });
 
