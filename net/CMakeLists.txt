@@ -3,7 +3,7 @@ rollcall_library(client FOLDERS client PUBLIC core)
 rollcall_library(engine FOLDERS engine PUBLIC api eventlog history home spdlog::spdlog Threads::Threads)
 rollcall_library(repository FOLDERS repository PUBLIC core os PkgConfig::libgit2)
 rollcall_library(handlers FOLDERS handlers PUBLIC engine
-  PRIVATE repository prometheus-cpp::core PkgConfig::md4c)
+  PRIVATE repository prometheus-cpp::core PkgConfig::md4c PkgConfig::re2)
 rollcall_library(observers FOLDERS observers PUBLIC engine PRIVATE repository)
 rollcall_library(transcripts FOLDERS transcripts PUBLIC handlers observers PRIVATE PkgConfig::libzstd)
 rollcall_library(notify FOLDERS notify PUBLIC engine)

@@ -1,6 +1,9 @@
 #include "net/handlers/markdown_parser.h"
 
+#include <map>
+
 #include <md4c.h>
+#include <re2/re2.h>
 
 namespace rollcall {
 namespace {
@@ -114,6 +117,43 @@ void unescape_bars(std::vector<Node>& nodes) {
   }
 }
 
+// Noncharacters, which stand in for these signs while the text is parsed.
+constexpr std::string_view kForStar = "\uFDD0";
+constexpr std::string_view kForUnderscore = "\uFDD1";
+
+// Read as emphasis, src/*.ts and __init__.py would name other files.
+std::string with_names_guarded(std::string_view text) {
+  static const RE2 name(R"((\*\*/\*|/\*\*/\*?|/\*\.|(?:^|\s)\*\.\w|\b__\w+__\.\w))");
+  std::string guarded;
+  re2::StringPiece rest(text.data(), text.size());
+  re2::StringPiece found;
+  while (RE2::PartialMatch(rest, name, &found)) {
+    guarded.append(rest.data(), found.data());
+    for (const char c : found)
+      guarded += c == '*' ? kForStar : c == '_' ? kForUnderscore : std::string_view(&c, 1);
+    rest.remove_prefix(static_cast<size_t>(found.data() - rest.data()) + found.size());
+  }
+  return guarded.append(rest.data(), rest.size());
+}
+
+void restore_names(std::vector<Node>& nodes) {
+  static const RE2 star{std::string(kForStar)};
+  static const RE2 underscore{std::string(kForUnderscore)};
+  for (Node& node : nodes) {
+    RE2::GlobalReplace(&node.text, star, "*");
+    RE2::GlobalReplace(&node.text, underscore, "_");
+  }
+}
+
+// Any other stays as it was written.
+std::string_view entity_meaning(std::string_view entity) {
+  static const std::map<std::string_view, std::string_view> meanings = {
+      {"&amp;", "&"},   {"&lt;", "<"},  {"&gt;", ">"},
+      {"&quot;", "\""}, {"&#39;", "'"}, {"&nbsp;", " "}};
+  const auto found = meanings.find(entity);
+  return found == meanings.end() ? entity : found->second;
+}
+
 }  // namespace
 
 std::vector<Node> parse_markdown(std::string_view text) {
@@ -127,12 +167,15 @@ std::vector<Node> parse_markdown(std::string_view text) {
     return NodeList::of(list).enter(span_node(type, detail));
   };
   parser.leave_span = [](MD_SPANTYPE, void*, void* list) { return NodeList::of(list).leave(); };
-  parser.text = [](MD_TEXTTYPE, const MD_CHAR* start, MD_SIZE size, void* list) {
-    return NodeList::of(list).add_text({start, size});
+  parser.text = [](MD_TEXTTYPE type, const MD_CHAR* start, MD_SIZE size, void* list) {
+    const std::string_view piece(start, size);
+    return NodeList::of(list).add_text(type == MD_TEXT_ENTITY ? entity_meaning(piece) : piece);
   };
   NodeList list;
-  if (md_parse(text.data(), static_cast<MD_SIZE>(text.size()), &parser, &list) != 0)
+  const std::string guarded = with_names_guarded(text);
+  if (md_parse(guarded.data(), static_cast<MD_SIZE>(guarded.size()), &parser, &list) != 0)
     return {{NodeKind::kParagraph}, {NodeKind::kText, 1, std::string(text)}};
+  restore_names(list.nodes);
   unescape_bars(list.nodes);
   return std::move(list.nodes);
 }

@@ -19,9 +19,15 @@ constexpr size_t kStepsAlwaysTaken = 100;
 constexpr Duration kTimeForGit(40);
 constexpr size_t kCommitsConsidered = 5000;
 constexpr size_t kMovesConsidered = 100;
+constexpr size_t kLargestFileRead = 1 << 20;
 constexpr size_t kFormerNames = 20;
 constexpr size_t kFilesAskedAbout = 50;  // Of one commit.
 constexpr std::chrono::hours kClocksDiffer(24);
+constexpr std::chrono::seconds kSeenLate(5);  // A command's changes have the time of its last.
+
+std::optional<std::string> blob_in(const git_commit* commit, const std::string& path) {
+  return git::blob_at(git::tree_of(commit).get(), path);
+}
 
 // One question, about one repository.
 class Tracer {
@@ -41,10 +47,10 @@ class Tracer {
     if (!commit) return;
     std::string name = name_in(*commit, path);
     if (name != path) add_former_name(name, Timestamp::max());
-    if (!git::blob_at(git::tree_of(commit.get()).get(), name)) return;
+    if (!blob_in(commit.get(), name)) return;
     for (size_t step = 0; commit && may_go_on(step, repository_.made_by(*commit));) {
       git::Owned<git_commit> parent = git::first_parent_of(*commit);
-      if (!git::blob_at(git::tree_of(parent.get()).get(), name)) name = name_before(*commit, name);
+      if (!blob_in(parent.get(), name)) name = name_before(*commit, name);
       if (name.empty()) return;
       commit = std::move(parent);
       ++step;
@@ -52,7 +58,7 @@ class Tracer {
   }
 
   // `blame_` has those who made this very commit.
-  void follow_commit(git_commit& commit) {
+  void follow_commit(const git_commit& commit) {
     git::CommitWork work(repository_, commit);
     const std::vector<Blamed> makers = std::exchange(blame_.changes, {});
     std::vector<std::pair<history::KnownCommit, git::CommitWork::Paths>> sources;
@@ -68,15 +74,21 @@ class Tracer {
       const bool is_copy =
           !paths.empty() &&
           (work.is_explained() || !work.explain_by(*repository_.commit_with_id(source.id)));
-      if (!is_copy || has_written(change.instance_id, work)) keep(std::move(change));
+      if (!is_copy || has_written(change.instance_id, commit, work)) keep(std::move(change));
       for (const auto& [path, former] : paths) explained.insert(path);
     }
-    const bool is_others_work = work.is_explained();
-    for (const Blamed& maker : makers) {
-      if (!is_others_work || has_written(maker.instance_id, work)) keep(maker);
+    bool has_author = work.is_explained();
+    for (Blamed maker : makers) {
+      const bool is_author = work.files().empty() || has_written(maker.instance_id, commit, work);
+      if (!is_author) {
+        maker.certain = false;
+        maker.doubt = history::Doubt::kOnlyCommitted;
+      }
+      if (is_author || !work.is_explained()) keep(std::move(maker));
+      has_author |= is_author;
     }
-    if (!makers.empty() || is_others_work) return;
-    // A person committed it, then, or the commits that it was made from.
+    if (has_author) return;
+    // The work lay uncommitted before this, or before the commits that it was made from.
     add_uncommitted(commit, work, explained);
     for_each_in_reflog([&](const git_commit& earlier) {
       const git::CommitWork::Paths paths = work.paths_shared_with(earlier);
@@ -143,10 +155,12 @@ class Tracer {
     return std::span(work.files()).first(std::min(work.files().size(), kFilesAskedAbout));
   }
 
-  bool has_written(const InstanceId& conversation, const git::CommitWork& work) const {
+  bool has_written(const InstanceId& conversation, const git_commit& commit,
+                   const git::CommitWork& work) const {
+    const history::Window before{Timestamp::min(), repository_.made_by(commit) + kSeenLate};
     return std::ranges::any_of(first_files(work), [&](const git::CommitWork::File& file) {
       return std::ranges::any_of(
-          changes_to(roots_of_files(), file.path, {}).changes, [&](const Blamed& change) {
+          changes_to(roots_of_files(), file.path, before).changes, [&](const Blamed& change) {
             return change.instance_id == conversation && change.how != history::How::kCommit &&
                    change.doubt != history::Doubt::kOldContent;
           });
@@ -174,7 +188,7 @@ class Tracer {
   }
 
   // The commit added the file. Empty if that is its beginning.
-  std::string name_before(git_commit& commit, const std::string& path) {
+  std::string name_before(const git_commit& commit, const std::string& path) {
     const Timestamp until = repository_.made_by(commit) + Duration(1);
     const git::Owned<git_diff> diff = repository_.diff_of(commit);
     if (const auto former = diff ? git::former_path_in(*diff, path) : std::nullopt) {
@@ -206,19 +220,17 @@ class Tracer {
   void follow_renames_in_reflog(const std::string& path) {
     std::string name = path;
     for_each_in_reflog([&](const git_commit& commit) {
-      if (!git::blob_at(git::tree_of(&commit).get(), name) ||
-          git::blob_at(git::tree_of(git::first_parent_of(commit).get()).get(), name))
-        return;
+      if (!blob_in(&commit, name) || blob_in(git::first_parent_of(commit).get(), name)) return;
       const git::Owned<git_diff> diff = repository_.diff_of(commit);
       name = diff ? git::former_path_in(*diff, name).value_or(name) : name;
       add_former_name(name, repository_.made_by(commit) + Duration(1));
     });
   }
 
-  // Agents' commits whose work is in this one. For one that git has dropped, which is known only by
-  // its subject, there are no paths.
+  // Agents' commits whose work is in this one. For one that is known only by its subject, there are
+  // no paths.
   template <class Visit>
-  void for_each_source(git_commit& commit, git::CommitWork& work, Visit visit) {
+  void for_each_source(const git_commit& commit, git::CommitWork& work, Visit visit) {
     const std::string subject = git::subject_of(commit);
     const std::string id = git::hex_of(*git_commit_id(&commit));
     size_t step = 0;
@@ -227,8 +239,8 @@ class Tracer {
       if (!may_go_on(step++, known.time)) return;
       if (id.starts_with(known.id)) continue;
       if (const auto source = repository_.commit_with_id(known.id)) {
-        if (const git::CommitWork::Paths paths = work.paths_shared_with(*source); !paths.empty())
-          visit(known, paths);
+        const git::CommitWork::Paths paths = work.paths_shared_with(*source);
+        if (!paths.empty() || work.is_remake_of(*source)) visit(known, paths);
       } else if (is_same_by_name(known, subject, work)) {
         visit(known, {});
       }
@@ -249,14 +261,38 @@ class Tracer {
   // When the file was last committed before this commit, as far as there is time to look.
   Timestamp last_committed_before(const git_commit& commit, const std::string& path) {
     git::Owned<git_commit> one = git::first_parent_of(commit);
-    const std::optional<std::string> blob = git::blob_at(git::tree_of(one.get()).get(), path);
+    const std::optional<std::string> blob = blob_in(one.get(), path);
     for (size_t step = 0; blob; ++step) {
       const Timestamp time = repository_.made_by(*one);
       one = git::first_parent_of(*one);
-      if (git::blob_at(git::tree_of(one.get()).get(), path) != blob || !may_go_on(step, time))
-        return time;
+      if (blob_in(one.get(), path) != blob || !may_go_on(step, time)) return time;
     }
     return Timestamp::min();
+  }
+
+  // The same on any branch that this worktree has had.
+  Timestamp last_committed_here(const std::string& path, Timestamp before) const {
+    Timestamp last = Timestamp::min();
+    for_each_in_reflog([&](const git_commit& commit) {
+      const Timestamp time = repository_.made_by(commit);
+      if (time > last && time < before &&
+          blob_in(&commit, path) != blob_in(git::first_parent_of(commit).get(), path))
+        last = time;
+    });
+    return last;
+  }
+
+  // Whether it was made in another worktree, whose file does not have what was committed.
+  bool is_of_other_work(const Blamed& change, const std::string& path,
+                        const git::CommitWork::File& file) const {
+    const std::optional<history::Subject> doer = index_.subject(
+        (change.subagent_id.empty() ? change.instance_id : change.subagent_id).text());
+    if (!doer || doer->worktree.empty() || doer->worktree == place_.worktree) return false;
+    const Path there = Path(doer->worktree) / path;
+    if (std::error_code absent; std::filesystem::file_size(there, absent) > kLargestFileRead)
+      return false;
+    const Result<std::string> text = read_file(there);
+    return text && !file.is_mostly_in(text.value());
   }
 
   // Who changed its files since they were last committed, and did not commit that themselves.
@@ -269,13 +305,14 @@ class Tracer {
         std::vector<Blamed> changes =
             changes_to(roots_of_files(), path, {Timestamp::min(), until + Duration(1)}).changes;
         if (changes.empty()) continue;
-        const Timestamp since = last_committed_before(commit, file.former_path);
+        const Timestamp since = std::max(last_committed_before(commit, file.former_path),
+                                         last_committed_here(path, until));
         std::ranges::sort(changes, std::greater(), &Blamed::time);
         std::set<InstanceId> committers;
         for (Blamed& change : changes) {
           if (change.how == history::How::kCommit) committers.insert(change.instance_id);
           if (change.time <= since || change.doubt == history::Doubt::kOldContent ||
-              committers.contains(change.instance_id))
+              committers.contains(change.instance_id) || is_of_other_work(change, path, file))
             continue;
           change.certain = false;
           change.doubt = change.doubt.value_or(history::Doubt::kUncommitted);

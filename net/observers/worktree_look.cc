@@ -53,6 +53,13 @@ class WorktreeScan {
     git::Repository repository;
     bool has_moved = false;  // To work that was there before, since `since_`.
 
+    // A rebase that stops at a conflict writes marks, which are nobody's work.
+    Content content_of(bool is_old) const {
+      if (has_moved &&
+          (is_old || git_repository_state(repository.get()) != GIT_REPOSITORY_STATE_NONE))
+        return Content::kCarriedOver;
+      return is_old ? Content::kOld : Content::kNew;
+    }
     bool ignores(const std::string& path) const {
       return repository.ignores(path.substr(folder.size()));
     }
@@ -113,11 +120,7 @@ class WorktreeScan {
       ++read;
       const bool is_old = !is_late && contents.is_old(checkout->repository, root_ / path, changed);
       if (changed < since_) continue;
-      look_.changes.push_back({{path, "edit"},
-                               changed,
-                               !is_old               ? Content::kNew
-                               : checkout->has_moved ? Content::kCarriedOver
-                                                     : Content::kOld});
+      look_.changes.push_back({{path, "edit"}, changed, checkout->content_of(is_old)});
     }
     contents.end_look();
     std::ranges::sort(

@@ -56,6 +56,12 @@ size_t files_in(const Owned<git_diff>& diff) {
 
 }  // namespace
 
+bool CommitWork::File::is_mostly_in(std::string_view text) const {
+  std::set<size_t> missing = added;
+  while (!text.empty()) missing.erase(std::hash<std::string_view>()(trim(take_line(text))));
+  return 2 * missing.size() <= added.size();
+}
+
 CommitWork::CommitWork(const Repository& repository, const git_commit& commit)
     : repository_(repository), commit_(commit), tree_(tree_of(&commit)) {
   const Owned<git_diff> diff = repository.diff_of(commit);
@@ -87,6 +93,7 @@ bool CommitWork::is_in_line_with(const git_commit& other) const {
 CommitWork::Paths CommitWork::compare(const git_commit& other, bool explains) {
   const Owned<git_diff> diff = repository_.diff_of(other);
   std::vector<std::vector<File*>> places;
+  places.reserve(files_in(diff));
   for (size_t i = 0; i < files_in(diff); ++i)
     places.push_back(files_that_may_have(git_diff_get_delta(diff.get(), i)->new_file.path));
   if (std::ranges::all_of(places, &std::vector<File*>::empty)) return {};
@@ -112,6 +119,11 @@ CommitWork::Paths CommitWork::compare(const git_commit& other, bool explains) {
     for (const auto& [file, lines] : shared) file->explained.insert(lines.begin(), lines.end());
   }
   return paths;
+}
+
+bool CommitWork::is_remake_of(const git_commit& other) const {
+  return git_commit_author(&other)->when.time == git_commit_author(&commit_)->when.time &&
+         subject_of(other) == subject_of(commit_) && !is_in_line_with(other);
 }
 
 size_t CommitWork::count_explained() const {

@@ -19,6 +19,9 @@ class CommitWork {
     std::set<size_t> added;   // Hashes of its lines.
     std::set<size_t> removed;
     std::set<size_t> explained;  // Those that `explain_by` has found elsewhere.
+
+    // Whether the text has at least half of the lines that were added.
+    bool is_mostly_in(std::string_view text) const;
   };
   // For each of this commit's files that has the other's work, its path there.
   using Paths = std::map<std::string, std::string>;
@@ -28,6 +31,9 @@ class CommitWork {
 
   // Empty unless at least half of the other's lines are here, and neither follows from the other.
   Paths paths_shared_with(const git_commit& other) { return compare(other, false); }
+  // Whether it has the other's subject and author's time, which a rebase keeps through any
+  // conflict.
+  bool is_remake_of(const git_commit& other) const;
   // Counts the other's lines as explained. Gives whether any were not yet.
   bool explain_by(const git_commit& other);
 

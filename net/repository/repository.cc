@@ -158,8 +158,9 @@ std::optional<std::string> former_path_in(git_diff& diff, const std::string& pat
 
 std::string hex_of(const git_oid& id) { return git_oid_tostr_s(&id); }
 
-std::string subject_of(git_commit& commit) {
-  const char* subject = git_commit_summary(&commit);
+std::string subject_of(const git_commit& commit) {
+  // It only keeps its result in the commit.
+  const char* subject = git_commit_summary(const_cast<git_commit*>(&commit));
   return subject ? subject : "";
 }
 

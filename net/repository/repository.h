@@ -81,7 +81,7 @@ void find_renames(git_diff& diff);
 // Nothing unless git takes the file for a rename.
 std::optional<std::string> former_path_in(git_diff& diff, const std::string& path);
 std::string hex_of(const git_oid& id);
-std::string subject_of(git_commit& commit);
+std::string subject_of(const git_commit& commit);
 
 // Unlike its modified time, this also moves when a file is renamed or unpacked.
 std::optional<Timestamp> changed_at(const Path& path);

@@ -60,6 +60,14 @@ test('recorded text stays text', async (t) => {
   assert.deepEqual([count('link'), count('heading'), count('code_block')], [0, 3, 1]);
 });
 
+test("files' names keep their stars and underscores", async (t) => {
+  const { box } = await withDaemon(t);
+  const names = 'See __init__.py, src/*.ts and lib/*.ts, **/*.py and **/*.js, *.cc and *.h, not ~~md5~~';
+  new ClaudeTranscript(box).turn('Names', `${names}, **/usr/bin** and AT&amp;T`);
+  await runImport(box);
+  assertHas(await cliText(box, ['read', 'names']), `${names}, /usr/bin and AT&T`);
+});
+
 test('a reply that is cut in a code block keeps both of its ends readable', async (t) => {
   const { box } = await withDaemon(t);
   new ClaudeTranscript(box).turn('Dump it', `Here:\n\n\`\`\`\n${'a line of code\n'.repeat(5000)}\`\`\`\n\nIs that **all**?`);

@@ -25,7 +25,7 @@ async function withTrunk(t) {
   async function does(prompt, script, cwd = box.cwd) {
     const one = await agent(prompt, cwd);
     await one.during(bash(script), () => sh(script, cwd));
-    const event_type = /git (commit|rebase|cherry-pick)/.test(script) ? 'instance_committed' : 'instance_files_changed';
+    const event_type = /(?<!! )git (commit|rebase|cherry-pick)/.test(script) ? 'instance_committed' : 'instance_files_changed';
     await eventually(async () => assert.ok((await api.events({ instance_id: one.id, event_type })).length > 0));
     return one;
   }
@@ -80,6 +80,33 @@ test("a person's commit of an agent's edits names that agent, with a doubt", asy
   assert.deepEqual(await named('HEAD'), ['Ann changed_before uncommitted']);
   await sh('git mv a b; git commit -qm Rename; git switch -q main; git merge -q --squash work; git commit -qm All');
   assert.deepEqual(await named('HEAD'), ['Ann changed_before uncommitted']);
+});
+
+test('an edit that is committed elsewhere, or not at all, is no part of a commit', async (t) => {
+  const { box, sh, does, named } = await withTrunk(t);
+  const tree = join(box.root, 'tree');
+  await sh(`${adding('a')}; git worktree add -q ${tree}; git switch -qc work`);
+  await does('On a branch', 'echo branch >> a');
+  await does('In a worktree', 'echo tree >> a', tree);
+  await sh('git commit -qam Branch; git switch -q main; echo mine >> a; sleep 0.05; git commit -qam Mine');
+  assert.deepEqual([await named('HEAD'), await named('work')], [[], ['On a branch changed_before uncommitted']]);
+});
+
+test("an agent that commits another's edit is not its author", async (t) => {
+  const { does, named } = await withTrunk(t);
+  await does('Editor', 'echo one > a');
+  await does('Committer', 'git add a; git commit -qm One');
+  assert.deepEqual(await named('HEAD'), ['Committer only_committed', 'Editor changed_before uncommitted']);
+});
+
+test('a conflict neither hides the author nor blames the rebaser', async (t) => {
+  const { sh, does, named } = await withTrunk(t);
+  await sh('echo "timeout = 1" > a; git add a; git commit -qm Start; git switch -qc work');
+  await does('Ann', 'echo "timeout = 30" > a; git commit -qam Longer');
+  await sh('git switch -q main; echo "timeout = 10" > a; git commit -qam Long');
+  await does('Rebaser', '! git rebase main work && true');
+  await sh('echo "timeout = max(10, 30)" > a; git add a; git rebase --continue');
+  assert.deepEqual([await named('HEAD'), await named('a')], [['Ann same_subject'], ['Ann']]);
 });
 
 test('a file is followed through renames, and a new file of its old name is another', async (t) => {

@@ -33,7 +33,7 @@ std::string styled(std::string_view text, Style style) {
   static const bool colour =
       stdout_is_terminal() && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
   constexpr auto kCodes =
-      std::to_array<std::string_view>({"", "1", "2", "32", "1;33", "31", "3", "9", "36"});
+      std::to_array<std::string_view>({"", "1", "2", "32", "1;33", "31", "3", "36"});
   if (!colour || style == Style::kPlain || text.empty()) return printable(text);
   return fmt::format("\x1b[{}m{}\x1b[0m", kCodes[static_cast<size_t>(style)], printable(text));
 }

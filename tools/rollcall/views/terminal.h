@@ -7,7 +7,7 @@
 
 namespace rollcall {
 
-enum class Style { kPlain, kBold, kFaint, kGood, kAttention, kBad, kItalic, kStruck, kCode };
+enum class Style { kPlain, kBold, kFaint, kGood, kAttention, kBad, kItalic, kCode };
 
 bool stdout_is_terminal();
 // Of the terminal, or 0 if the output is not one.

@@ -20,7 +20,8 @@ BOOST_DESCRIBE_STRUCT(BlameOptions, (), (what, path, commit, revision, folder))
 std::string_view words_for(history::Doubt doubt) {
   constexpr auto kWords = std::to_array<std::string_view>(
       {"another agent's command ran too", "it wrote only what the file or git had already",
-       "it committed this, and was not seen to write it", "a person made the commit"});
+       "it committed this, and was not seen to write it",
+       "what it wrote may not be what was committed"});
   return kWords[static_cast<size_t>(doubt)];
 }
 
@@ -29,7 +30,7 @@ std::string how_it_was_inferred(history::Inference inferred, const std::string& 
     case history::Inference::kSameLines:
       return "its lines are in this commit";
     case history::Inference::kSameSubject:
-      return "it is gone, and had the same subject";
+      return "it had the same subject";
     case history::Inference::kChangedBefore:
       return fmt::format("it changed {} before that was committed", path);
     case history::Inference::kRenamed:
@@ -53,15 +54,19 @@ std::string how_it_changed(const history::Blamed& change) {
 
 void show_changes(const history::BlameReply& reply, const std::string& path) {
   const history::Blamed* before = nullptr;
+  std::string last_line;
   for (const history::Blamed& change : reply.changes) {
     if (!before || before->instance_id != change.instance_id || before->prompt != change.prompt) {
       if (before) say("");
+      last_line.clear();
       say(trim(fmt::format("{}  {}", change.instance_id.text(), shorten(change.title, 80))),
           Style::kBold);
       if (change.prompt) say("  asked: " + *change.prompt);
     }
-    say(fmt::format("  {}  {}", local_minute(change.time), how_it_changed(change)),
-        change.certain ? Style::kFaint : Style::kAttention);
+    const std::string line =
+        fmt::format("  {}  {}", local_minute(change.time), how_it_changed(change));
+    if (line != std::exchange(last_line, line))
+      say(line, change.certain ? Style::kFaint : Style::kAttention);
     before = &change;
   }
   if (!before) {

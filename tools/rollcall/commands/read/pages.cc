@@ -147,14 +147,14 @@ Result<api::ConversationReply> fetch_conversation(DaemonLink& daemon, const Inst
   return whole;
 }
 
-Result<SetOut> set_out(const Reading& reading, const Layout& layout, const InstanceId& id,
+Result<SetOut> set_out(const ReadingPlan& plan, const Layout& layout, const InstanceId& id,
                        const std::string& host, size_t depth) {
-  const api::ConversationReply whole = TRY(fetch_conversation(reading.daemon, id, host));
+  const api::ConversationReply whole = TRY(fetch_conversation(plan.daemon, id, host));
   SetOut result;
   size_t prompts = 0;
   for (const Passage& passage : whole.passages) {
     const bool has_place = std::ranges::any_of(passage.steps, [&](const conversation::Step& step) {
-      return std::ranges::count(step.places, reading.place) > 0;
+      return std::ranges::count(step.places, plan.place) > 0;
     });
     const size_t start = result.lines.empty() ? 0 : result.lines.size() + 1;
     if (has_place) result.line_of_place = start;
@@ -164,7 +164,7 @@ Result<SetOut> set_out(const Reading& reading, const Layout& layout, const Insta
           fmt::format("Sub-agent {} {}", subagent->instance_id.text(), subagent->title));
       if (depth < kDeepestSubagent) {
         const SetOut inside =
-            TRY(set_out(reading, *inner, subagent->instance_id, subagent->host, depth + 1));
+            TRY(set_out(plan, *inner, subagent->instance_id, subagent->host, depth + 1));
         if (inside.line_of_place)
           result.line_of_place = start + lines.size() + 1 + *inside.line_of_place;
         append_apart(lines, inside.lines);
@@ -172,7 +172,7 @@ Result<SetOut> set_out(const Reading& reading, const Layout& layout, const Insta
       append_apart(result.lines, layout.inset(lines));
     } else if (passage.kind == PassageKind::kWork) {
       append_apart(result.lines,
-                   set_out_work(layout, passage.steps, reading.lists_tools || has_place));
+                   set_out_work(layout, passage.steps, plan.lists_tools || has_place));
     } else if (passage.kind == PassageKind::kPrompt) {
       append_apart(result.lines,
                    set_out_prompt(layout, passage,

@@ -11,7 +11,7 @@ namespace rollcall {
 Result<api::ConversationReply> fetch_conversation(DaemonLink& daemon, const InstanceId& id,
                                                   const std::string& host);
 
-struct Reading {
+struct ReadingPlan {
   DaemonLink& daemon;
   bool lists_tools = false;
   std::string place;  // The seq of an event to look out for.
@@ -22,7 +22,7 @@ struct SetOut {
   std::optional<size_t> line_of_place;
 };
 
-Result<SetOut> set_out(const Reading& reading, const Layout& layout, const InstanceId& id,
+Result<SetOut> set_out(const ReadingPlan& plan, const Layout& layout, const InstanceId& id,
                        const std::string& host, size_t depth = 0);
 
 }  // namespace rollcall

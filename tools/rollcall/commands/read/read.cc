@@ -57,6 +57,8 @@ Result<int> read_conversation(Invocation& invocation) {
   const Lines head = head_of(*layout, instance);
   const SetOut body =
       TRY(set_out({daemon, options.tools, place}, *layout, instance.instance_id, host));
+  if (!place.empty() && !body.line_of_place)
+    warn(fmt::format("Event {} is not among its passages, so it is shown from the top.", place));
   const std::string text = join(head, "\n") + '\n' + join(body.lines, "\n") + '\n';
   if (options.markdown || !stdout_is_terminal()) {
     print_raw(text);

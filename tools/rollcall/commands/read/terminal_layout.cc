@@ -28,13 +28,15 @@ void add_pieces(std::span<const Node> nodes, Style style, std::vector<StyledText
   for (const Tree tree : conversation::trees_in(nodes)) {
     const Node& node = tree[0];
     if (node.kind == NodeKind::kText) pieces.push_back({node.text, style});
+    // Few terminals strike text out, and without that it would say the opposite.
+    if (node.kind == NodeKind::kStruck) pieces.push_back({"~~", style});
     add_pieces(tree.subspan(1),
                node.kind == NodeKind::kStrong     ? Style::kBold
                : node.kind == NodeKind::kEmphasis ? Style::kItalic
-               : node.kind == NodeKind::kStruck   ? Style::kStruck
                : node.kind == NodeKind::kCode     ? Style::kCode
                                                   : style,
                pieces);
+    if (node.kind == NodeKind::kStruck) pieces.push_back({"~~", style});
     if (node.kind == NodeKind::kLink && node.text != conversation::text_of(tree))
       pieces.push_back({" (" + node.text + ')', Style::kFaint});
   }
