@@ -28,6 +28,9 @@ bool is_unspaced(int point) {
 }
 
 Letter::Sort sort_of(int point) {
+  // Nearly all text is this, and it needs no looking up.
+  if (point >= 'a' && point <= 'z') return Letter::kLower;
+  if (point == ' ') return Letter::kOther;
   const utf8proc_category_t category = utf8proc_category(point);
   if (category == UTF8PROC_CATEGORY_LU) return Letter::kUpper;
   if (category >= UTF8PROC_CATEGORY_LL && category <= UTF8PROC_CATEGORY_LO)
@@ -66,9 +69,11 @@ template <class Visit>
 void for_each_run(std::string_view text, Visit visit) {
   std::vector<Letter> run;
   while (!text.empty()) {
-    utf8proc_int32_t point = 0;
-    const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                       std::ssize(text), &point);
+    utf8proc_int32_t point = static_cast<unsigned char>(text[0]);
+    const auto size = point < 0x80
+                          ? 1
+                          : utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                             std::ssize(text), &point);
     const Letter next{size > 0 ? sort_of(point) : Letter::kOther,
                       text.substr(0, static_cast<size_t>(std::max<ptrdiff_t>(size, 1)))};
     text.remove_prefix(next.bytes.size());
@@ -102,7 +107,9 @@ bool is_hash(std::span<const Letter> run) {
 }  // namespace
 
 std::vector<Term> terms_of(std::string_view text) {
+  constexpr size_t kBytesOfAWord = 5;
   std::vector<Term> terms;
+  terms.reserve(text.size() / kBytesOfAWord);
   for_each_run(text, [&](std::span<const Letter> run) {
     if (run[0].sort == Letter::kUnspaced) {
       for (size_t i = 0; i < run.size(); ++i)

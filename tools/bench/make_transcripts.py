@@ -77,6 +77,8 @@ if __name__ == "__main__":
             start = datetime(2026, 9, 1) + timedelta(hours=totals["sittings"])
             write_sitting(Path(sys.argv[1]), str(uuid.UUID(int=1)), "p0", start, totals)
         else:
+            # As in life, files are made in the order of their dates.
+            day = 1 + 25 * totals["bytes"] // (int(sys.argv[2]) * 10**6)
             write_sitting(Path(sys.argv[1]), new_id(), f"p{rng.randrange(20)}",
-                          datetime(2026, 12, rng.randint(1, 25), 10), totals)
+                          datetime(2026, 12, day, 10), totals)
     print(json.dumps(totals))

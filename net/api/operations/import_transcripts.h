@@ -6,6 +6,9 @@
 
 namespace rollcall::api {
 
+// Reading waits for the index between requests, so few large ones are quicker.
+inline constexpr size_t kFilesOfAnImport = 500;
+
 struct ImportRequest {
   std::string harness;
   std::vector<std::string> files;
@@ -26,7 +29,11 @@ inline Declared<ImportRequest> import_transcripts() {
        .description = "Reads a harness's transcripts, and appends what the log lacks. It is safe "
                       "to repeat. Served on the Unix socket only."},
       {{&ImportRequest::harness, {"harness", Kind::kText, "Whose they are.", true, 64}},
-       {&ImportRequest::files, {"files", Kind::kTexts, "Their absolute paths, the oldest first."}},
+       {&ImportRequest::files,
+        {.name = "files",
+         .kind = Kind::kTexts,
+         .description = "Their absolute paths, the oldest first.",
+         .max_items = kFilesOfAnImport}},
        {&ImportRequest::since,
         {"since", Kind::kTime, "Only conversations that went on until this time or later."}},
        field::tz(),

@@ -9,7 +9,7 @@
 namespace rollcall {
 namespace {
 
-constexpr int64_t kBytesPerRequest = 64 * limits::kMiB;
+constexpr int64_t kBytesPerRequest = 256 * limits::kMiB;
 constexpr size_t kUnreadableShown = 10;
 
 using api::ImportTotals;
@@ -74,8 +74,8 @@ class ImportRun {
     std::vector<TranscriptFile> left;
     while (!files.empty()) {
       Words paths;
-      for (int64_t bytes = 0;
-           paths.size() < std::min(files.size(), kMaxListItems) && bytes < kBytesPerRequest;) {
+      for (int64_t bytes = 0; paths.size() < std::min(files.size(), api::kFilesOfAnImport) &&
+                              bytes < kBytesPerRequest;) {
         bytes += files[paths.size()].stamp.size;
         paths.push_back(files[paths.size()].path);
       }
