@@ -202,8 +202,7 @@ void LiveTranscriptObserver::look() {
         known.is_wanted = is_behind = true;
         continue;
       }
-      for (const Instance* instance : observable(one.source, known))
-        record_state(one, *instance, known);
+      record_states(one, known);
       if (!one.follower) continue;
       record_usage(one, known);
       record_limits(one, known);
@@ -213,6 +212,16 @@ void LiveTranscriptObserver::look() {
   };
   is_looking_ = true;
   worker_.run(read, record);
+}
+
+// Each is found anew, since what is recorded of a parent may close its sub-agents.
+void LiveTranscriptObserver::record_states(const Look& look, Watch& watch) {
+  std::vector<InstanceId> ids;
+  for (const Instance* instance : observable(look.source, watch)) ids.push_back(instance->id);
+  for (const InstanceId& id : ids) {
+    const Instance* instance = writes_.committer.ahead().find(id);
+    if (instance && is_present_agent(*instance)) record_state(look, *instance, watch);
+  }
 }
 
 void LiveTranscriptObserver::record_state(const Look& look, const Instance& instance,

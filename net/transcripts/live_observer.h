@@ -62,6 +62,7 @@ class LiveTranscriptObserver {
   std::vector<const Instance*> observable(const TranscriptSource& source, const Watch& watch) const;
   std::optional<Look> plan_look(const TranscriptSource& source, Watch& watch);
   void look();
+  void record_states(const Look& look, Watch& watch);
   void record_state(const Look& look, const Instance& instance, Watch& watch);
   void record_words(const Look& look, Watch& watch);
   void record_limits(const Look& look, const Watch& watch);

@@ -135,7 +135,10 @@ void Rows::bind(int place, std::span<const std::byte> value) {
 Database::Database(const std::filesystem::path& file, Mode mode)
     : connection_(nullptr, sqlite3_close_v2) {
   static std::once_flag registered;
-  std::call_once(registered, register_checked_files);
+  std::call_once(registered, [] {
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);  // It would take a lock at each allocation.
+    register_checked_files();
+  });
   sqlite3* opened = nullptr;
   const int result =
       sqlite3_open_v2(file.c_str(), &opened,

@@ -22,7 +22,7 @@ export const PROFILES = {
       ANTHROPIC_API_KEY: 'dummy',
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     }),
-    ready: /-PS-[0-9a-f]{6}( \|| *\n)|rollcall: no answer/,
+    ready: /-PS-[0-9a-f]{6}( \|| {2}| *\n)|rollcall: no answer/,
     quit: '/exit',
     careful: ['--permission-mode', 'default'],
     trusting: ['--permission-mode', 'default', '--allowedTools', 'Bash,Agent,Write,Edit'],
