@@ -51,13 +51,11 @@ class WorktreeScan {
   struct Checkout {
     std::string folder;  // Empty, or with a slash at its end.
     git::Repository repository;
-    bool has_moved = false;  // To work that was there before, since `since_`.
+    bool has_moved = false;         // To work that was there before, since `since_`.
+    bool has_met_conflict = false;  // Since then too. Its marks are nobody's work.
 
-    // A rebase that stops at a conflict writes marks, which are nobody's work.
     Content content_of(bool is_old) const {
-      if (has_moved &&
-          (is_old || git_repository_state(repository.get()) != GIT_REPOSITORY_STATE_NONE))
-        return Content::kCarriedOver;
+      if (has_met_conflict || (has_moved && is_old)) return Content::kCarriedOver;
       return is_old ? Content::kOld : Content::kNew;
     }
     bool ignores(const std::string& path) const {
@@ -86,6 +84,9 @@ class WorktreeScan {
     if (!repository) return;
     Checkout& checkout = checkouts_.emplace_back(Checkout{folder, std::move(*repository)});
     if (is_readable) find_commits(checkout);
+    const Path git_folder = git_repository_path(checkout.repository.get());
+    for (const char* note : {"REBASE_HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD"})
+      checkout.has_met_conflict |= changed_at(git_folder / note) >= since_;
     folders_.push_back({std::move(folder), &checkout});
   }
 
