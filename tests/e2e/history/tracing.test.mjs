@@ -158,6 +158,17 @@ test('submodules, and repositories below a plain folder, are looked into', async
   await eventually(async () => assert.deepEqual(await named('lib/c'), ['Inner overlap', 'Outer overlap']));
 });
 
+test('an excluded repository below the folder is not looked into', async (t) => {
+  const { box, api, sh, does } = await withTrunk(t);
+  const hidden = join(box.cwd, 'client');
+  await sh('git init -q client');
+  box.writeConfig(`exclude = ["${hidden}"]`);
+  await cliText(box, ['restart', '--listen', new URL(box.read('endpoint')).host]);
+  writeFileSync(join(box.root, 'script'), `(cd client; ${adding('walrus')}); ${adding('a')}`);
+  await does('Both', '. ../script # git commit');
+  assert.doesNotMatch(JSON.stringify(await api.events()), /walrus/);
+});
+
 test('a sparse clone is read, and a format that cannot be is named', async (t) => {
   const { box, sh, does, named } = await withTrunk(t);
   const sparse = join(box.root, 'sparse');
