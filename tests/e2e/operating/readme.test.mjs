@@ -76,6 +76,7 @@ test("the README's examples", async (t) => {
       await takeStarts(4);
     },
     search: async (run) => assert.match(await run(), /Uploader retries\n.*\n.*rollcall resume odin-PS-/),
+    read: async (run) => assert.match(await run(), /^Migrate billing\n.*> Migrate billing\n.*tool call/s),
     usage: async (run) => assert.match(await run(), /^odin .*\$\d/m),
     blame: async (run) => assert.match(await run(), /asked: Add a retry limit/),
     recap: async (run) => assert.match(await run(), /It stops after three tries/),
