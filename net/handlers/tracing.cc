@@ -23,7 +23,7 @@ constexpr size_t kLargestFileRead = 1 << 20;
 constexpr size_t kFormerNames = 20;
 constexpr size_t kFilesAskedAbout = 50;  // Of one commit.
 constexpr std::chrono::hours kClocksDiffer(24);
-constexpr std::chrono::seconds kSeenLate(5);  // A command's changes have the time of its last.
+constexpr std::chrono::seconds kLateChanges(5);  // A command's changes have the time of its last.
 
 std::optional<std::string> blob_in(const git_commit* commit, const std::string& path) {
   return git::blob_at(git::tree_of(commit).get(), path);
@@ -157,7 +157,7 @@ class Tracer {
 
   bool has_written(const InstanceId& conversation, const git_commit& commit,
                    const git::CommitWork& work) const {
-    const history::Window before{Timestamp::min(), repository_.made_by(commit) + kSeenLate};
+    const history::Window before{Timestamp::min(), repository_.made_by(commit) + kLateChanges};
     return std::ranges::any_of(first_files(work), [&](const git::CommitWork::File& file) {
       return std::ranges::any_of(
           changes_to(roots_of_files(), file.path, before).changes, [&](const Blamed& change) {
