@@ -2,6 +2,7 @@
 // comes in as it was recorded, and goes out harmless.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "projections/conversation/markdown.h"
@@ -44,11 +45,12 @@ Lines lines_in(std::string_view text);
 Lines prefixed(Lines lines, const std::string& first, const std::string& rest);
 // With an empty line between, unless either is empty.
 void append_apart(Lines& lines, const Lines& more);
-// What is inside a quote or an item, with each run of inline nodes as one tree's worth.
-std::vector<std::span<const conversation::Node>> blocks_in(
-    std::span<const conversation::Node> nodes);
-// Whether an empty line belongs before it. An item's text and the list below it have none between.
-bool stands_apart(std::span<const conversation::Node> before,
-                  std::span<const conversation::Node> block);
+// Each block as `set_out` gives it, with empty lines between. A run of inline nodes is one block.
+Lines joined_blocks(std::span<const conversation::Node> nodes,
+                    const std::function<Lines(std::span<const conversation::Node>)>& set_out);
+// Each item behind its bullet or number. `set_out` gets what is inside one, and its indent.
+Lines joined_items(
+    conversation::Tree list, const std::string& bullet,
+    const std::function<Lines(std::span<const conversation::Node>, size_t)>& set_out);
 
 }  // namespace rollcall

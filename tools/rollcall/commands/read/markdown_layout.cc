@@ -110,19 +110,6 @@ Lines write_table(Tree table) {
 
 Lines write_blocks(std::span<const Node> nodes);
 
-Lines write_list(Tree list) {
-  Lines lines;
-  int64_t number = list[0].number;
-  for (const Tree item : conversation::children_of(list)) {
-    const std::string sign = list[0].kind == NodeKind::kList ? "- " : fmt::format("{}. ", number++);
-    Lines inside = write_blocks(item.subspan(1));
-    if (inside.empty()) inside.emplace_back();
-    std::ranges::move(prefixed(std::move(inside), sign, std::string(sign.size(), ' ')),
-                      std::back_inserter(lines));
-  }
-  return lines;
-}
-
 Lines write_block(std::span<const Node> block) {
   constexpr int64_t kLevelOfATurn = 2;
   constexpr int64_t kDeepestLevel = 6;
@@ -136,7 +123,8 @@ Lines write_block(std::span<const Node> block) {
       return prefixed(write_blocks(block.subspan(1)), "> ", "> ");
     case NodeKind::kList:
     case NodeKind::kOrderedList:
-      return write_list(block);
+      return joined_items(
+          block, "- ", [](std::span<const Node> inside, size_t) { return write_blocks(inside); });
     case NodeKind::kCodeBlock:
       return fenced(conversation::text_of(block), block[0].text);
     case NodeKind::kRule:
@@ -148,15 +136,7 @@ Lines write_block(std::span<const Node> block) {
   }
 }
 
-Lines write_blocks(std::span<const Node> nodes) {
-  Lines lines;
-  std::span<const Node> before;
-  for (const std::span<const Node> block : blocks_in(nodes)) {
-    if (stands_apart(std::exchange(before, block), block)) lines.emplace_back();
-    std::ranges::move(write_block(block), std::back_inserter(lines));
-  }
-  return lines;
-}
+Lines write_blocks(std::span<const Node> nodes) { return joined_blocks(nodes, write_block); }
 
 class MarkdownLayout : public Layout {
  public:

@@ -107,20 +107,6 @@ Lines draw_table(Tree table, size_t width) {
 
 Lines draw_blocks(std::span<const Node> nodes, size_t width);
 
-Lines draw_list(Tree list, size_t width) {
-  Lines lines;
-  int64_t number = list[0].number;
-  for (const Tree item : conversation::children_of(list)) {
-    const std::string sign = list[0].kind == NodeKind::kList ? "• " : fmt::format("{}. ", number++);
-    const size_t indent = display_width(sign);
-    Lines inside = draw_blocks(item.subspan(1), narrowed(width, indent));
-    if (inside.empty()) inside.emplace_back();
-    std::ranges::move(prefixed(std::move(inside), sign, std::string(indent, ' ')),
-                      std::back_inserter(lines));
-  }
-  return lines;
-}
-
 // Code is never wrapped, so that it can be copied.
 Lines draw_code(const std::string& code) {
   Lines lines = lines_in(code);
@@ -136,7 +122,9 @@ Lines draw_block(std::span<const Node> block, size_t width) {
       return prefixed(draw_blocks(block.subspan(1), narrowed(width, 2)), "│ ", "│ ");
     case NodeKind::kList:
     case NodeKind::kOrderedList:
-      return draw_list(block, width);
+      return joined_items(block, "• ", [&](std::span<const Node> inside, size_t indent) {
+        return draw_blocks(inside, narrowed(width, indent));
+      });
     case NodeKind::kCodeBlock:
       return draw_code(conversation::text_of(block));
     case NodeKind::kRule:
@@ -149,13 +137,8 @@ Lines draw_block(std::span<const Node> block, size_t width) {
 }
 
 Lines draw_blocks(std::span<const Node> nodes, size_t width) {
-  Lines lines;
-  std::span<const Node> before;
-  for (const std::span<const Node> block : blocks_in(nodes)) {
-    if (stands_apart(std::exchange(before, block), block)) lines.emplace_back();
-    std::ranges::move(draw_block(block, width), std::back_inserter(lines));
-  }
-  return lines;
+  return joined_blocks(nodes,
+                       [&](std::span<const Node> block) { return draw_block(block, width); });
 }
 
 class TerminalLayout : public Layout {
