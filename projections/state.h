@@ -10,7 +10,7 @@ namespace rollcall {
 // Every fold that the daemon keeps, up to one position in a log.
 struct State {
   // Raise it whenever `apply` or `save` changes, so that older snapshots are passed over.
-  static constexpr int kFoldVersion = 12;
+  static constexpr int kFoldVersion = 13;
 
   Registry registry;
   RequestIds request_ids;

@@ -25,4 +25,10 @@ void apply_changes(Facts& facts, const FactChanges& changes) {
   });
 }
 
+std::string name_of(const User& user) {
+  if (!user.uid) return {};
+  return user.name.empty() ? fmt::format("uid {}", *user.uid)
+                           : fmt::format("{} (uid {})", user.name, *user.uid);
+}
+
 }  // namespace rollcall

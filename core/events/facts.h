@@ -36,6 +36,19 @@ struct GitFacts {
 };
 BOOST_DESCRIBE_STRUCT(GitFacts, (), (repo, remote, worktree, branch, commit))
 
+// The account that an agent runs as.
+struct User {
+  std::string name;  // Empty if the machine has none for that uid.
+  std::optional<int64_t> uid;
+
+  friend bool operator==(const User&, const User&) = default;
+
+  static constexpr std::string_view kSchemaName = "User";
+  static constexpr auto kNotes =
+      std::to_array<FieldNote>({{"", "As the system told the daemon. No caller can set it."}});
+};
+BOOST_DESCRIBE_STRUCT(User, (), (name, uid))
+
 template <template <class> class Slot>
 struct BasicFacts {
   Slot<std::string> project{};
@@ -65,12 +78,13 @@ struct BasicFacts {
   Slot<bool> named{};         // which a person gave.
   Slot<std::string> model{};
   Slot<bool> forked{};  // It began as a copy of the conversation of previous_id.
+  Slot<User> user{};
 
   BOOST_DESCRIBE_CLASS(BasicFacts, (),
                        (project, type, tags, identity, harness, process, git, address_type,
                         unroutable, bridge, hooked, claimed, parent_id, previous_id, agent_id, seat,
                         launch, terminal, owed_brief, handover, ended_as, taken_from, host, title,
-                        named, model, forked),
+                        named, model, forked, user),
                        (), ())
 };
 
@@ -86,5 +100,8 @@ News changes_between(const Facts& before, const Facts& after) {
   return news;
 }
 void apply_changes(Facts& facts, const FactChanges& changes);
+
+// Such as "dev (uid 1000)". Empty if it is not known.
+std::string name_of(const User& user);
 
 }  // namespace rollcall

@@ -164,8 +164,23 @@ BOOST_DESCRIBE_STRUCT(Work, (),
 
 struct ToolStarted : Work {
   static constexpr std::string_view kType = "tool_started";
+  std::string mode;
+  bool bypass = false;
+  std::string url;
+  std::string query;
+  std::string server;
+  std::string arguments;
+
+  static constexpr auto kNotes = std::to_array<FieldNote>({
+      {"mode", "The harness's own word for its permission mode."},
+      {"bypass", "In that mode it acts without asking anybody."},
+      {"url", "Several have spaces between them."},
+      {"query", "Of a search of the web."},
+      {"server", "The MCP server."},
+      {"arguments", "Of an MCP call: JSON as one text, which may be cut short."},
+  });
 };
-BOOST_DESCRIBE_STRUCT(ToolStarted, (Work), ())
+BOOST_DESCRIBE_STRUCT(ToolStarted, (Work), (mode, bypass, url, query, server, arguments))
 
 struct ToolFinished : Work {
   static constexpr std::string_view kType = "tool_finished";
@@ -308,6 +323,37 @@ struct Answered : Finding {
 };
 BOOST_DESCRIBE_STRUCT(Answered, (), (answer))
 
+struct Decided : Finding {
+  static constexpr std::string_view kType = "instance_decided";
+  Seq call_seq;
+  bool allowed = false;
+  std::optional<bool> by_person;
+  bool always = false;
+  Work call;  // Not stored. It is how a transcript names the call, until the seq is found.
+
+  static constexpr std::string_view kRequired = "call_seq allowed";
+  static constexpr auto kNotes = std::to_array<FieldNote>({
+      {"", "The harness says that a call was allowed or refused."},
+      {"call_seq", "Of its tool_started."},
+      {"by_person", "False if a rule or the mode decided. Absent if the harness does not say."},
+      {"always", "Such calls are allowed from now on."},
+  });
+};
+BOOST_DESCRIBE_STRUCT(Decided, (), (call_seq, allowed, by_person, always))
+
+struct Outcome : Finding {
+  static constexpr std::string_view kType = "instance_outcome";
+  Seq call_seq;
+  bool ok = false;
+
+  static constexpr std::string_view kRequired = "call_seq ok";
+  static constexpr auto kNotes = std::to_array<FieldNote>({
+      {"", "Whether a call worked, where its tool_finished does not say."},
+      {"call_seq", "Of its tool_started."},
+  });
+};
+BOOST_DESCRIBE_STRUCT(Outcome, (), (call_seq, ok))
+
 struct Effect : Finding {
   std::string call_id;
   std::vector<File> files;
@@ -438,16 +484,19 @@ struct LogSealed {
   std::optional<uint64_t> unrecorded;
   uint64_t unreadable = 0;
   bool excluded = false;
+  std::optional<int64_t> stamp_every_seconds;
 
   static constexpr auto kNotes = std::to_array<FieldNote>({
       {"withheld", "With a project: the hash of the withheld lines."},
       {"unrecorded", "The window's conversations that hooks missed, if that is known."},
       {"unreadable", "Harnesses' files that could hide more of them."},
       {"excluded", "The settings keep some folder out of the log."},
+      {"stamp_every_seconds", "How often the daemon is set to get a time stamp."},
   });
 };
 BOOST_DESCRIBE_STRUCT(LogSealed, (),
-                      (since, until, project, withheld, unrecorded, unreadable, excluded))
+                      (since, until, project, withheld, unrecorded, unreadable, excluded,
+                       stamp_every_seconds))
 
 struct LogErased {
   static constexpr std::string_view kType = "log_erased";
@@ -499,10 +548,10 @@ BOOST_DESCRIBE_STRUCT(LogGap, (), (reason, lost_events, harness, count, since, u
 // The commonest come first, since a line's type is looked for in this order.
 using Body =
     std::variant<Own, Heartbeat, ToolStarted, ToolFinished, Prompt, TurnEnded, InputRequested,
-                 Compacted, Usage, Said, Answered, FilesChanged, Committed, Unseen, Seen, Limits,
-                 Registered, Linked, Resumed, Stale, Closed, Archived, Checkpoint, WakeRequested,
-                 WakeDelivered, WakeFailed, WakeRecovery, LogStarted, LogStopped, LogSealed,
-                 LogRestored, LogGap, LogErased>;
+                 Compacted, Usage, Said, Decided, Outcome, Answered, FilesChanged, Committed,
+                 Unseen, Seen, Limits, Registered, Linked, Resumed, Stale, Closed, Archived,
+                 Checkpoint, WakeRequested, WakeDelivered, WakeFailed, WakeRecovery, LogStarted,
+                 LogStopped, LogSealed, LogRestored, LogGap, LogErased>;
 
 // Null unless it is a T, or of a type that is derived from T.
 template <class T>

@@ -80,10 +80,14 @@ struct Harness {
   // What it sends to hooks, the status line and the bridge. `read_hook`, `context_output`, `files`
   // and `is_one_shot` are needed; any other function may be left out.
   bool shares_process = false;  // One process, and one bridge, serve all its conversations.
+  // It runs threads for itself that have no transcript, and managed hooks hear of those.
+  bool has_hidden_threads = false;
   // Its sub-agents' calls may come under a session of their own, which nothing else names.
   bool hides_parents = false;
   std::vector<HarnessTool> tools;
   std::string_view question_tool;
+  // If its hooks name an MCP tool SERVER-TOOL or the like, and say no more: what stands between.
+  char server_separator = 0;
   // Nothing if there is nothing to report.
   std::optional<HookCall> (*read_hook)(const Json& payload) = nullptr;
   // What the hook prints to put `text` before the model.
@@ -97,6 +101,8 @@ struct Harness {
   // What it writes for itself.
   bool hooks_lack_reply = false;  // The hook then takes it from the last records.
   bool hooks_join_texts = false;  // Their reply is all that was said in the turn.
+  // If its hooks give only a coarse permission mode: what the records that have the true one hold.
+  std::string_view mode_mark;
   TranscriptFormat transcripts;
   // For a dialog about an error, of which nothing but its screen tells. Empty if there is none.
   std::string (*failure_on_screen)(std::string_view screen) = nullptr;

@@ -4,27 +4,50 @@
 #include <array>
 
 #include "core/base/text.h"
+#include "core/base/urls.h"
+#include "core/harness/arguments.h"
 #include "core/harness/program.h"
 
 namespace rollcall::hooks {
 namespace {
 
-void note_file(const Json& input, const char* op, events::Work& work) {
+void note_file(const Json& input, const char* op, events::ToolStarted& work) {
   for (const char* key : {"file_path", "filePath", "notebook_path", "absolute_path", "path"}) {
     if (!text_at(input, key).empty()) return work.files.push_back({text_at(input, key), op});
   }
 }
 
 // Harnesses borrow one another's tools, so a name means the same in all of them.
-events::Work work_in(const Json& payload) {
-  events::Work work{text_at(payload, "tool_name"), text_at(payload, "tool_use_id")};
+const HarnessTool* tool_named(std::string_view name) {
   for (const Harness& harness : harnesses()) {
-    const auto tool = std::ranges::find(harness.tools, work.tool, &HarnessTool::name);
-    if (tool == harness.tools.end()) continue;
-    tool->read(at(payload, "tool_input"), work);
-    break;
+    const auto tool = std::ranges::find(harness.tools, name, &HarnessTool::name);
+    if (tool != harness.tools.end()) return &*tool;
   }
+  return nullptr;
+}
+
+events::ToolStarted work_in(const Json& payload) {
+  events::ToolStarted work{{text_at(payload, "tool_name"), text_at(payload, "tool_use_id")}};
+  if (const HarnessTool* tool = tool_named(work.tool)) tool->read(at(payload, "tool_input"), work);
   return work;
+}
+
+void note_mcp_call(const Json& payload, events::ToolStarted& call) {
+  constexpr std::string_view kPrefix = "mcp__";
+  const bool has_prefix = call.tool.starts_with(kPrefix);
+  if (!has_prefix && (!has(payload, "mcp_server") || tool_named(call.tool))) return;
+  call.server = text_at(at(payload, "mcp_server"), "name");
+  if (call.server.empty() && has_prefix) {
+    const std::string rest = call.tool.substr(kPrefix.size());
+    call.server = rest.substr(0, rest.find("__"));
+  }
+  const bool is_ours = call.server == "rollcall" || call.tool.starts_with("rollcall-mcp_meta_") ||
+                       call.tool.starts_with("rollcall_mcp_meta_");
+  if (is_ours) {
+    call.server = "rollcall";
+  } else if (has(payload, "tool_input")) {
+    call.arguments = arguments_as_text(at(payload, "tool_input"));
+  }
 }
 
 bool is_question_tool(std::string_view name) {
@@ -73,7 +96,10 @@ HookCall turn_failed(std::string failure) {
 
 HookCall tool_started(const Json& payload) {
   if (!question_in(payload).empty()) return input_requested("question", payload);
-  events::ToolStarted started{work_in(payload)};
+  events::ToolStarted started = work_in(payload);
+  started.mode = text_at(payload, "permission_mode");
+  started.bypass = started.mode == "bypassPermissions";
+  note_mcp_call(payload, started);
   started.plan.clear();  // It counts once the call has succeeded.
   return {.event = std::move(started)};
 }
@@ -89,7 +115,7 @@ HookCall tool_finished(const Json& payload, std::optional<bool> ok) {
 }
 
 HookCall input_requested(std::string reason, const Json& payload) {
-  const events::Work work = work_in(payload);
+  const events::ToolStarted work = work_in(payload);
   const std::string question = question_in(payload);
   if (!question.empty()) reason = "question";
   return {.event = events::InputRequested{std::move(reason), work.tool, work.command, question}};
@@ -138,18 +164,18 @@ std::string answer_in(std::string_view tool, std::string_view output) {
   return join(answers, "; ");
 }
 
-void runs(const Json& input, events::Work& work) { work.command = command_in(input); }
-void reads(const Json& input, events::Work& work) { note_file(input, "read", work); }
-void writes(const Json& input, events::Work& work) { note_file(input, "write", work); }
-void deletes(const Json& input, events::Work& work) { note_file(input, "delete", work); }
+void runs(const Json& input, events::ToolStarted& work) { work.command = command_in(input); }
+void reads(const Json& input, events::ToolStarted& work) { note_file(input, "read", work); }
+void writes(const Json& input, events::ToolStarted& work) { note_file(input, "write", work); }
+void deletes(const Json& input, events::ToolStarted& work) { note_file(input, "delete", work); }
 
 // With some models, Copilot CLI gives a patch under the name of its tool for edits.
-void edits(const Json& input, events::Work& work) {
+void edits(const Json& input, events::ToolStarted& work) {
   if (input.is_string()) return applies_patch(input, work);
   note_file(input, "edit", work);
 }
 
-void applies_patch(const Json& input, events::Work& work) {
+void applies_patch(const Json& input, events::ToolStarted& work) {
   constexpr auto kMarks =
       std::to_array<std::pair<std::string_view, const char*>>({{"*** Add File: ", "write"},
                                                                {"*** Update File: ", "edit"},
@@ -165,11 +191,27 @@ void applies_patch(const Json& input, events::Work& work) {
   }
 }
 
-void plans(const Json& input, events::Work& work) {
+void plans(const Json& input, events::ToolStarted& work) {
   for (const Json& item : list_at(input, has(input, "plan") ? "plan" : "todos")) {
     const char* key = has(item, "step") ? "step" : has(item, "content") ? "content" : "description";
     work.plan.push_back({text_at(item, key), text_at(item, "status")});
   }
+}
+
+// Gemini CLI's takes a request in words, with its URLs anywhere among them.
+void fetches(const Json& input, events::ToolStarted& work) {
+  work.url =
+      has(input, "url") ? text_at(input, "url") : join(urls_in(text_at(input, "prompt")), " ");
+}
+
+void searches(const Json& input, events::ToolStarted& work) {
+  work.query = text_at(input, "query");
+  work.url = text_at(input, "url");  // Codex opens pages with the same tool.
+}
+
+bool is_web_tool(std::string_view name) {
+  const HarnessTool* tool = tool_named(name);
+  return tool && (tool->read == fetches || tool->read == searches);
 }
 
 }  // namespace rollcall::hooks

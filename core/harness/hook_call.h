@@ -25,6 +25,10 @@ struct HookCall {
   HarnessFacts conversation;           // But for its name.
   // If a service runs the hook: the process that shows the conversation, or 0 if none does.
   std::optional<int64_t> client_pid;
+  // A call was allowed, of which only this hook tells.
+  std::optional<events::Decided> decided;
+  // It may be from a thread that the harness runs for itself, which only managed hooks hear of.
+  bool may_be_internal = false;
 };
 
 // For the agent_id of a sub-agent's end, if the harness gives only its type.
@@ -32,8 +36,8 @@ inline constexpr std::string_view kUnnamedAgent = "unnamed";
 
 struct HarnessTool {
   std::string_view name;
-  // Notes a call's command, files or plan: never contents, and never output.
-  void (*read)(const Json& input, events::Work& work);
+  // Notes a call's command, files, plan, URL or query: never contents, and never output.
+  void (*read)(const Json& input, events::ToolStarted& work);
 };
 
 namespace hooks {
@@ -43,7 +47,8 @@ HookCall end(const std::string& reason);
 HookCall prompt(std::string_view text);
 HookCall turn_ended(std::string outcome, std::string reply = {});
 HookCall turn_failed(std::string failure);
-// A tool that asks the person a question is input_requested instead.
+// A tool that asks the person a question is input_requested instead. A call is to an MCP server if
+// its name starts with mcp__, or if the payload has the object `mcp_server`.
 HookCall tool_started(const Json& payload);
 HookCall tool_finished(const Json& payload, std::optional<bool> ok);
 HookCall input_requested(std::string reason, const Json& payload);
@@ -58,13 +63,18 @@ std::string command_in(const Json& input);
 std::string answer_in(std::string_view tool, std::string_view output);
 
 // For HarnessTool::read.
-void runs(const Json& input, events::Work& work);
-void reads(const Json& input, events::Work& work);
-void writes(const Json& input, events::Work& work);
-void edits(const Json& input, events::Work& work);
-void deletes(const Json& input, events::Work& work);
-void applies_patch(const Json& input, events::Work& work);
-void plans(const Json& input, events::Work& work);
+void runs(const Json& input, events::ToolStarted& work);
+void reads(const Json& input, events::ToolStarted& work);
+void writes(const Json& input, events::ToolStarted& work);
+void edits(const Json& input, events::ToolStarted& work);
+void deletes(const Json& input, events::ToolStarted& work);
+void applies_patch(const Json& input, events::ToolStarted& work);
+void plans(const Json& input, events::ToolStarted& work);
+void fetches(const Json& input, events::ToolStarted& work);
+void searches(const Json& input, events::ToolStarted& work);
+
+// Whether it is one that fetches a page or searches the web.
+bool is_web_tool(std::string_view name);
 
 }  // namespace hooks
 

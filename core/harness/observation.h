@@ -30,6 +30,8 @@ struct Observation {
 
   std::string model;  // These two are for a harness whose hooks lack them.
   std::string reply;
+  std::string mode;  // Its permission mode, for the calls to come.
+  bool bypass = false;
   InstanceState state = InstanceState::kUnknown;  // Of the whole terminal, with its sub-agents.
   Timestamp state_at;
   std::string outcome;  // Of the turn, if it is idle and that is known.
@@ -39,7 +41,7 @@ struct Observation {
   // These are news only once.
   std::optional<int> context_percent;
   events::Limits limits;
-  std::vector<events::Work> denied;
+
   std::vector<std::string> stopped_agents;
   std::string running_command;  // The one that it had asked leave for.
 };

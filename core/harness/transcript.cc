@@ -30,6 +30,12 @@ void cut_loosely(std::string& text) {
   if (text.size() > kLooseChars) text = shorten(text, kLooseChars);
 }
 
+bool may_be_untold(const events::Body& event) {
+  if (const auto* started = events::as<events::ToolStarted>(event)) return started->observed;
+  return events::as<events::Said>(event) || events::as<events::Answered>(event) ||
+         events::as<events::Decided>(event) || events::as<events::ToolFinished>(event);
+}
+
 std::string prose_of(std::string_view text) {
   if (text.size() <= kLongestProseChars) return std::string(text);
   return shorten(text, kLongestProseChars).append(kRestUnread);
@@ -54,6 +60,8 @@ size_t Transcript::held_bytes() const {
   size_t bytes = entries.size() * sizeof(Entry) + requests.size() * sizeof(Request);
   for (const Entry& entry : entries) {
     if (const auto* work = events::as<events::Work>(entry.event)) bytes += work->command.size();
+    if (const auto* call = events::as<events::ToolStarted>(entry.event))
+      bytes += call->arguments.size() + call->url.size() + call->query.size();
     if (const auto* end = events::as<events::TurnEnded>(entry.event)) bytes += end->reply.size();
     if (const auto* said = events::as<events::Said>(entry.event)) bytes += said->text.size();
     if (const auto* asked = events::as<events::Prompt>(entry.event); asked && asked->prompt)
@@ -84,6 +92,14 @@ Transcript TranscriptReader::take_beginning() {
   size_t count = most;
   while (count > most / 2 && !events::as<events::TurnEnded>(entries[count - 1].event)) --count;
   if (count == most / 2) count = most;
+  // A decision goes with the start of its call.
+  for (size_t i = count; i < entries.size(); ++i) {
+    const auto* decided = events::as<events::Decided>(entries[i].event);
+    for (size_t j = count; decided && j > 0 && j + kEntriesLeft > count; --j) {
+      const auto* call = events::as<events::ToolStarted>(entries[j - 1].event);
+      if (call && call->call_id == decided->call.call_id) count = j - 1;
+    }
+  }
 
   const std::vector<Transcript::Request>& requests = transcript.requests;
   size_t made = 0;
@@ -138,16 +154,16 @@ void TranscriptReader::note_title(std::string_view title, bool by_person) {
 void TranscriptReader::add(events::Body event) {
   const bool bounds_turn =
       events::as<events::Prompt>(event) || events::as<events::TurnEnded>(event);
-  const bool is_words = events::as<events::Said>(event) || events::as<events::Answered>(event);
+
   if (keeps == Keeps::kAll || (keeps == Keeps::kTurns && bounds_turn) ||
-      (keeps == Keeps::kWords && is_words))
+      (keeps == Keeps::kWords && may_be_untold(event)))
     transcript.entries.push_back({time_, std::move(event), folder_});
   if (transcript.presumed_end) transcript.presumed_end->time = time_;
 }
 
 void TranscriptReader::add_prompt(std::string_view text, bool mid_turn) {
   if (trim(text).empty()) return;
-  if (!mid_turn) seen.denied.clear();  // Another call may have the same command.
+
   if (keeps == Keeps::kNone || (keeps == Keeps::kTurns && mid_turn)) return;
   if (!mid_turn && transcript.presumed_end) {
     if (keeps != Keeps::kWords) transcript.entries.push_back(*transcript.presumed_end);
@@ -188,15 +204,21 @@ void TranscriptReader::note_call_ahead() {
   add_reply_as_said();
 }
 
-void TranscriptReader::start_call(std::string_view id, std::string_view tool, Json input) {
+void TranscriptReader::start_call(std::string_view id, std::string_view tool, Json input,
+                                  std::optional<std::string_view> server) {
   if (!reads_work() || open_calls_.contains(id)) return;
   note_call_ahead();
   Json payload = {{"tool_name", tool}, {"tool_use_id", id}};
   payload["tool_input"] = std::move(input);
+  if (server) payload["mcp_server"] = {{"name", *server}};
   events::Body started = hooks::tool_started(payload).event;
   auto finished = std::get<events::ToolFinished>(hooks::tool_finished(payload, {}).event);
   cut_loosely(finished.command);
-  if (auto* work = std::get_if<events::ToolStarted>(&started)) work->command = finished.command;
+  if (auto* work = std::get_if<events::ToolStarted>(&started)) {
+    work->command = finished.command;
+    work->mode = seen.mode;
+    work->bypass = seen.bypass;
+  }
   open_calls_.emplace(id, std::move(finished));
   add(std::move(started));
 }
@@ -212,13 +234,35 @@ events::ToolFinished* TranscriptReader::finish_call(std::string_view id, std::op
     cut_loosely(answer);
     add(events::Answered{{}, std::move(answer)});
   }
-  if (keeps != Keeps::kAll) return nullptr;
-  add_commits(call, output);
+  if (keeps == Keeps::kAll) add_commits(call, output);
   add(std::move(call));
   return &std::get<events::ToolFinished>(transcript.entries.back().event);
 }
 
-void TranscriptReader::deny_call(std::string_view id) {
+void TranscriptReader::add_remote_call(std::string_view id, std::string_view tool, Json input) {
+  if (!reads_work()) return;
+  note_call_ahead();
+  Json payload = {{"tool_name", tool}, {"tool_use_id", id}};
+  payload["tool_input"] = std::move(input);
+  auto started = std::get<events::ToolStarted>(hooks::tool_started(payload).event);
+  started.observed = true;
+  started.mode = seen.mode;
+  started.bypass = seen.bypass;
+  events::ToolFinished finished{started};
+  finished.ok = true;
+  add(std::move(started));
+  add(std::move(finished));
+}
+
+void TranscriptReader::add_decision(std::string_view id, events::Decided decided) {
+  const auto open = open_calls_.find(id);
+  if (open == open_calls_.end()) return;
+  decided.call = open->second;
+  add(std::move(decided));
+}
+
+void TranscriptReader::deny_call(std::string_view id, std::optional<bool> by_person) {
+  add_decision(id, {.allowed = false, .by_person = by_person});
   if (events::ToolFinished* call = finish_call(id, false, {})) call->denied = true;
 }
 

@@ -13,7 +13,7 @@
 namespace rollcall {
 
 // Raise it whenever a reader learns something, so that transcripts are read again.
-inline constexpr int kReadersVersion = 3;
+inline constexpr int kReadersVersion = 4;
 
 struct Transcript {
   // Its texts are cut only loosely, and its paths are as they were written.
@@ -72,7 +72,7 @@ class TranscriptReader {
     kNone,
     kTurns,  // The prompts that begin them, and their ends, without words; and their first
              // requests.
-    kWords,  // Only Said and Answered, of which hooks tell nothing.
+    kWords,  // What hooks may not tell: Said, Answered, Decided, calls' ends, and observed calls.
     kAll,
   };
 
@@ -116,11 +116,20 @@ class TranscriptReader {
   void note_reply(std::string_view text);
   // So what it has said is not the reply.
   void note_call_ahead();
-  void start_call(std::string_view id, std::string_view tool, Json input);
+  // `server` is given for a call to an MCP server that the tool's name does not show. It may be
+  // empty.
+  void start_call(std::string_view id, std::string_view tool, Json input,
+                  std::optional<std::string_view> server = std::nullopt);
+  // The whole of a call that the model's own server made, so that no hook knows of it.
+  void add_remote_call(std::string_view id, std::string_view tool, Json input);
+  // Before the call is finished.
+  void add_decision(std::string_view id, events::Decided decided);
   // Gives the event, if the call is known and it is kept. It lasts until the next is added.
   events::ToolFinished* finish_call(std::string_view id, std::optional<bool> ok,
                                     std::string_view output);
-  void deny_call(std::string_view id);
+  // A refusal, and the call's end.
+  void deny_call(std::string_view id, std::optional<bool> by_person);
+
   void end_turn(std::string outcome, std::string_view failure = {});
   // One that is given again keeps its place, and takes the larger count.
   void add_request(Transcript::Request request);

@@ -15,6 +15,11 @@ std::vector<Field> all_settings() {
   std::vector<Field> fields(lasting_flags().begin(), lasting_flags().end());
   fields.push_back({"record_prompts", Kind::kBoolean});
   fields.push_back({"record_replies", Kind::kBoolean});
+  fields.push_back({"record_arguments", Kind::kBoolean});
+  fields.push_back({.name = "stamp",
+                    .kind = Kind::kRecord,
+                    .fields = {{.name = "url", .required = true},
+                               {.name = "every", .kind = Kind::kDuration, .min = 1000}}});
   fields.push_back(
       {.name = "notify",
        .kind = Kind::kRecord,
@@ -73,12 +78,14 @@ struct Settings {
   std::string host_name;
   bool record_prompts = true;
   std::optional<bool> record_replies;
+  std::optional<bool> record_arguments;
   NotifyConfig notify;
   std::vector<std::string> redact_patterns;
   std::vector<std::string> exclude;
   Json prices;
   std::optional<Duration> keep_words_for;
   FleetConfig fleet;
+  StampConfig stamp;
   std::string profile;
   WakeConfig wake;
   SwarmConfig swarm;
@@ -86,8 +93,8 @@ struct Settings {
 };
 BOOST_DESCRIBE_STRUCT(Settings, (),
                       (listen, stale_after, archive_after, prometheus, nats, host_name,
-                       record_prompts, record_replies, notify, redact_patterns, exclude, prices,
-                       keep_words_for, fleet, profile, wake, swarm, team))
+                       record_prompts, record_replies, record_arguments, notify, redact_patterns,
+                       exclude, prices, keep_words_for, fleet, stamp, profile, wake, swarm, team))
 
 FleetConfig fleet_in(const Settings& settings, const Home& home) {
   FleetConfig fleet = settings.fleet;
@@ -110,6 +117,13 @@ Result<NotifyConfig> check_notify(NotifyConfig config, const Home& home) {
                      home.config().string());
   }
   return config;
+}
+
+Result<StampConfig> check_stamp(StampConfig config, const Home& home) {
+  config.url = std::string(trim(config.url));
+  const std::string lower = ascii_lower(config.url);
+  if (lower.empty() || lower.starts_with("https://") || lower.starts_with("http://")) return config;
+  return invalid("{}: 'stamp.url' must start with https:// or http://", home.config().string());
 }
 
 std::string machine_name() {
@@ -188,6 +202,12 @@ Result<Config> Config::load(const Home& home, const Json& flags) {
                              !is_present(home.replies_mark()) && is_present(home.log());
   config.record_replies =
       config.record_prompts && !config.replies_held_back && settings.record_replies.value_or(true);
+  // Likewise arguments, in those of the first two.
+  config.arguments_held_back = config.record_prompts && !settings.record_arguments &&
+                               !is_present(home.arguments_mark()) && is_present(home.log());
+  config.record_arguments = config.record_prompts && !config.arguments_held_back &&
+                            settings.record_arguments.value_or(true);
+  config.stamp = TRY(check_stamp(settings.stamp, home));
   config.keep_words_for = settings.keep_words_for;
   Result<Exclusion> exclusion = Exclusion::of(settings.exclude);
   if (!exclusion) return invalid("{}: {}", home.config().string(), exclusion.error().message);

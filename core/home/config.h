@@ -33,6 +33,12 @@ struct NotifyConfig {
 };
 BOOST_DESCRIBE_STRUCT(NotifyConfig, (), (on, after, command))
 
+struct StampConfig {
+  std::string url;  // Of an RFC 3161 authority. Empty if no stamps are wanted.
+  Duration every = std::chrono::hours(1);
+};
+BOOST_DESCRIBE_STRUCT(StampConfig, (), (url, every))
+
 struct Config {
   std::string listen;  // Empty for the default.
   Duration stale_after = std::chrono::seconds(120);
@@ -41,6 +47,8 @@ struct Config {
   bool record_prompts = true;
   bool record_replies = true;      // Never without prompts.
   bool replies_held_back = false;  // They are off only because the log is an older one.
+  bool record_arguments = true;    // These two go as those for replies do.
+  bool arguments_held_back = false;
   std::optional<Duration> keep_words_for;
   Exclusion exclusion;
   OwnPrices prices;
@@ -49,6 +57,7 @@ struct Config {
   WakeConfig wake;
   SwarmConfig swarm;
   FleetConfig fleet;
+  StampConfig stamp;
   bool prometheus = false;
 
   // For one start only.
@@ -74,6 +83,8 @@ Status check_flags(const Json& flags);
 
 inline constexpr std::string_view kHowToRecordReplies =
     "Put `record_replies = true` at the top of config.toml, and run `rollcall restart`.";
+inline constexpr std::string_view kHowToRecordArguments =
+    "Put `record_arguments = true` at the top of config.toml, and run `rollcall restart`.";
 
 // Who this process works as, as typed; empty if no variable says.
 std::string identity_variable();

@@ -42,6 +42,9 @@ class Home {
   Path jumps() const { return root_ / "jumps"; }    // Where `jump` has been in this round.
   // Marks a log that was begun with replies recorded by default.
   Path replies_mark() const { return root_ / "records-replies"; }
+  // And one that was begun with calls' arguments recorded by default.
+  Path arguments_mark() const { return root_ / "records-arguments"; }
+  Path stamps() const { return root_ / "stamps"; }
   Path setups() const { return root_ / "setups"; }
   Path surveyed() const { return root_ / "surveyed"; }  // Transcripts held against the log.
   Path launch() const { return root_ / "launch"; }      // The last daemon's flags, for a restart.

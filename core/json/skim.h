@@ -22,7 +22,7 @@ class JsonSkimmer {
  private:
   void feed_quoted(char c);
 
-  static constexpr size_t kDepthKept = 4;
+  static constexpr size_t kDepthKept = 8;
 
   std::string kept_;
   size_t deepest_ = kDepthKept;  // Less while the rest of a long list or object is passed over.

@@ -40,7 +40,8 @@ export function labelOf({ type, data }) {
 
 /** @param {LogEvent['data']} data */
 function toolCall(data) {
-  return textOf(data.command) || [textOf(data.tool), ...pathsOf(data)].join(' ').trim();
+  const given = [data.tool, ...pathsOf(data), data.url, data.query, data.arguments];
+  return textOf(data.command) || given.filter(textOf).join(' ');
 }
 
 /** @param {LogEvent['data']} data */
@@ -58,6 +59,11 @@ export function wordsOf({ type, data }) {
   if (type === 'instance_stale' || type === 'instance_closed') {
     return dotted(...new Set([data.reason, data.ending].map((word) => inPlainWords(textOf(word)))));
   }
+  if (type === 'instance_decided') {
+    const by = data.by_person === undefined ? '' : data.by_person ? ' by a person' : ' by a rule';
+    return `call ${data.call_seq} was ${data.allowed ? 'allowed' : 'refused'}${by}`;
+  }
+  if (type === 'instance_outcome') return `call ${data.call_seq} ${data.ok ? 'worked' : 'failed'}`;
   if (type === 'instance_usage') {
     const kinds = TOKEN_KINDS.filter((kind) => data[kind]);
     const counts = kinds.map((kind) => `${formatShort(Number(data[kind]))} ${inWords(kind)}`);

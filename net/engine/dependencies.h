@@ -19,6 +19,7 @@ struct Dependencies {
   FindTerminals find_terminals;  // Null where none can be found.
   const Medium* medium = nullptr;
   uint64_t snapshot_interval = Ledger::Options().snapshot_interval;
+  User user;
 };
 
 }  // namespace rollcall

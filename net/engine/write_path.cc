@@ -27,7 +27,8 @@ WritePath::WritePath(Committer& committer, const Hosts& hosts, const Dependencie
             {.host = config.host_name,
              .entropy = dependencies.entropy,
              .was_used = [&hosts](const InstanceId& id) { return !hosts.histories_of(id).empty(); },
-             .liveness = dependencies.liveness}) {}
+             .liveness = dependencies.liveness,
+             .user = dependencies.user}) {}
 
 // The same for a request and its retry, whatever the order of their keys, and whether or not the
 // retry waited in the spool.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "net/engine/call.h"
+#include "net/engine/doubled_reports.h"
 #include "net/engine/hosts.h"
 #include "net/engine/presence.h"
 #include "net/engine/write_queue.h"
@@ -62,6 +63,7 @@ class WritePath {
 
   const Clock& clock_;
   TerminalFinder terminals_;
+  DoubledReports doubled_;
 
  public:
   WriteQueue queue;
@@ -106,6 +108,7 @@ void WritePath::perform(Request request, const Call& call, Decide decide, Then t
   }
   PendingWrite write = prepare(request, call.operation, call.blanks);
   if constexpr (kIsReport) {
+    if (doubled_.is_second(request, call.now)) return then(Written());
     stamp_report(request, call.caller);
     write.session_id = request.harness.session_id;
     write.spooled = call.caller.process.has_value();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/crypto.h"
+#include "core/harness/arguments.h"
 #include "net/privacy/erase_requests.h"
 #include "net/privacy/long_texts.h"
 
@@ -22,12 +23,17 @@ constexpr auto kIdentifiers =
 constexpr auto kOfPrompts =
     std::to_array<std::string_view>({"prompt", "title", "question", "answer"});
 constexpr auto kOfReplies = std::to_array<std::string_view>({"reply", "failure", "plan"});
+constexpr auto kOfArguments = std::to_array<std::string_view>({"url", "query", "arguments"});
 constexpr auto kOfCommands = std::to_array<std::string_view>({"command", "subject", "branch"});
 
 constexpr auto kProse = std::to_array<std::string_view>({"prompt", "reply"});
 constexpr auto kMostChars = std::to_array<std::pair<std::string_view, size_t>>({
     {"command", 4000},
     {"question", 1000},
+    {"url", 2000},
+    {"query", 1000},
+    {"server", 200},
+    {"mode", 100},
     {"answer", 4000},
     {"path", 1000},
     {"failure", limits::kFailureChars},
@@ -91,8 +97,8 @@ class PrivacyGate::EventPass {
 
  private:
   bool withholds(std::string_view name) const {
-    const bool is_text =
-        is_among(kOfCommands, name) || is_among(kOfPrompts, name) || is_among(kOfReplies, name);
+    const bool is_text = is_among(kOfCommands, name) || is_among(kOfPrompts, name) ||
+                         is_among(kOfReplies, name) || is_among(kOfArguments, name);
     return is_text && (gate_.withholds(name) || (origin_ && !origin_->keeps_texts));
   }
 
@@ -140,6 +146,8 @@ class PrivacyGate::EventPass {
 
   void pass_string(std::string_view name, std::string& text) const {
     if (origin_ && is_among(kProse, name)) return gate_.pass_prose(text);
+    if (is_among(kOfArguments, name)) gate_.drop_if_excluded(text);
+    if (origin_ && name == "arguments") return gate_.pass_arguments(text);
     const auto* const limit =
         std::ranges::find(kMostChars, name, &std::pair<std::string_view, size_t>::first);
     if (!origin_ || limit == kMostChars.end()) return gate_.pass_named(name, text);
@@ -181,7 +189,8 @@ PrivacyGate::PrivacyGate(const Config& config)
     : redactor_(config.redactor().value()),
       exclusion_(config.exclusion),
       records_prompts_(config.record_prompts),
-      records_replies_(config.record_replies) {}
+      records_replies_(config.record_replies),
+      records_arguments_(config.record_arguments) {}
 
 bool PrivacyGate::excludes(const HarnessFacts& harness, const GitFacts& git) const {
   if (exclusion_.empty()) return false;
@@ -191,7 +200,8 @@ bool PrivacyGate::excludes(const HarnessFacts& harness, const GitFacts& git) con
 
 bool PrivacyGate::withholds(std::string_view name) const {
   return (!records_prompts_ && is_among(kOfPrompts, name)) ||
-         (!records_replies_ && is_among(kOfReplies, name));
+         (!records_replies_ && is_among(kOfReplies, name)) ||
+         (!records_arguments_ && is_among(kOfArguments, name));
 }
 
 std::string PrivacyGate::pass_text(std::string text, size_t max_chars) const {
@@ -218,7 +228,19 @@ void PrivacyGate::pass_prose(std::string& text) const {
 
 void PrivacyGate::pass_command(std::string& command) const {
   drop_erase_request(command, true);
-  if (!exclusion_.empty() && exclusion_.is_named_in(command)) command = kRedacted;
+  drop_if_excluded(command);
+}
+
+void PrivacyGate::drop_if_excluded(std::string& text) const {
+  if (!exclusion_.empty() && exclusion_.is_named_in(text)) text = kRedacted;
+}
+
+// As a tree, so that what stands under a secret's name goes whatever it looks like.
+void PrivacyGate::pass_arguments(std::string& arguments) const {
+  if (arguments == kRedacted) return;
+  Json tree = parse_stored(arguments);
+  pass_tree(tree);
+  arguments = cut_arguments(std::move(tree));
 }
 
 void PrivacyGate::pass_named(std::string_view name, std::string& text) const {
@@ -272,10 +294,12 @@ void PrivacyGate::withhold_from(const Given& event) const {
   if (event.type == events::Prompt::kType && withholds("prompt"))
     event.data = pick(event.data, {"chars", "automatic"});
   // A program's own event may mean anything by these names.
-  if (!event.is_from_harness || (records_prompts_ && records_replies_)) return;
+  if (!event.is_from_harness || (records_prompts_ && records_replies_ && records_arguments_))
+    return;
+  const bool is_call = event.type == events::ToolStarted::kType;
   Json kept = Json::object();
   for (auto& [name, value] : event.data.get_ref<Json::object_t&>()) {
-    if (!withholds(name)) {
+    if (!withholds(name) || (!is_call && is_among(kOfArguments, name))) {
       kept[name] = std::move(value);
     } else if (name == "question") {
       kept[name] = kWithheldQuestion;
@@ -289,6 +313,8 @@ void PrivacyGate::drop_excluded_from(const Given& event) const {
   const Path root = event.git.worktree.empty() ? event.cwd : event.git.worktree;
   for (auto& [name, value] : event.data.get_ref<Json::object_t&>()) {
     if (name == "command" && value.is_string()) pass_command(value.get_ref<std::string&>());
+    if (is_among(kOfArguments, name) && value.is_string())
+      drop_if_excluded(value.get_ref<std::string&>());
     if (name != "files" || !value.is_array()) continue;
     std::erase_if(value.get_ref<Json::array_t&>(), [&](const Json& file) {
       return exclusion_.covers(root / json_as<events::File>(file).path, event.git);

@@ -1,5 +1,5 @@
 // The one place that decides which words may be stored. It leaves out excluded folders, withholds
-// prompts and replies that are not to be recorded, removes secrets, and drops requests to erase.
+// whatever is not to be recorded, removes secrets, and drops requests to erase.
 //
 // Hooks use it before they send or spool, the daemon on each request before that is hashed and
 // decided, and observers and imports on what they find. It is for any thread.
@@ -88,6 +88,8 @@ class PrivacyGate {
   void pass_named(std::string_view name, std::string& text) const;
   void pass_prose(std::string& text) const;
   void pass_command(std::string& command) const;
+  void pass_arguments(std::string& arguments) const;
+  void drop_if_excluded(std::string& text) const;
   void pass_tree(Json& tree) const;
   void pass_field(const Field& field, Slot slot) const;
   void pass_fields(std::span<const Field> fields, void* request) const;
@@ -98,6 +100,7 @@ class PrivacyGate {
   Exclusion exclusion_;
   bool records_prompts_;
   bool records_replies_;
+  bool records_arguments_;
 };
 
 // Whether it was nothing but words, and those were withheld.

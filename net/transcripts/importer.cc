@@ -152,6 +152,21 @@ class Import : public std::enable_shared_from_this<Import> {
         std::min(drafts_.size(), kImportedAtOnce) * kBytesPerEvent);
   }
 
+  // Gives each decision before `end` the seq that its call has, or is about to get.
+  void name_decided_calls(const std::deque<Draft>::iterator& end) {
+    Seq seq = writes_.committer.last_queued();
+    for (Draft& draft : std::ranges::subrange(drafts_.begin(), end)) {
+      seq = seq.next();
+      if (const auto* call = std::get_if<events::ToolStarted>(&draft.body))
+        open_calls_[call->call_id] = seq;
+      auto* decided = std::get_if<events::Decided>(&draft.body);
+      if (decided && decided->call_seq == Seq{})
+        decided->call_seq = open_calls_[decided->call.call_id];
+      if (const auto* call = std::get_if<events::ToolFinished>(&draft.body))
+        open_calls_.erase(call->call_id);
+    }
+  }
+
   // Each part is queued before the next is decided, and each sync takes a bounded number.
   void commit_next() {
     for (size_t queued = 0;
@@ -164,6 +179,7 @@ class Import : public std::enable_shared_from_this<Import> {
         break;
       }
       queued += static_cast<size_t>(end - drafts_.begin());
+      name_decided_calls(end);
       writes_.append({std::make_move_iterator(drafts_.begin()), std::make_move_iterator(end)},
                      [self = shared_from_this()](const Result<Seq>& synced) {
                        if (!synced) self->failure_ = synced.error();
@@ -243,6 +259,7 @@ class Import : public std::enable_shared_from_this<Import> {
   std::deque<Pending> pending_;
   size_t next_part_ = 0;
   std::deque<Draft> drafts_;
+  std::map<std::string, Seq> open_calls_;  // By id.
   std::optional<Error> failure_;
   std::vector<int64_t> stamps_;
   std::set<std::string> counted_;

@@ -60,16 +60,23 @@ LiveTranscriptObserver::LiveTranscriptObserver(WritePath& writes, UsageRecorder&
   const Timestamp lately = state.last_time - kLookBackAtStart;
   const auto is_recent = [&](const InstanceSummary& one) { return one.last_progress > lately; };
   for (const Instance& instance : state.registry.unsettled_and(is_recent)) {
-    if (is_present_agent(instance) || instance.last_progress > lately) watch(instance);
+    const bool is_due = is_present_agent(instance) || instance.last_progress > lately;
+    if (Watch* known = is_due ? watch(instance) : nullptr)
+      known->calls.recall(writes.ledger, instance.id);
   }
 }
 
 void LiveTranscriptObserver::note(const Event& event) {
   if (event.is<events::LogErased>()) erased_at_ = event.date();
-  if (event.imported() || event.observed() || event.as<events::Finding>()) return;
+  if (event.imported() || event.observed() || event.as<events::Finding>()) {
+    const auto watched = last_watches_.find(event.instance_id);
+    if (watched != last_watches_.end()) watched->second.second->calls.note(event);
+    return;
+  }
   const Instance* instance = writes_.ledger.state().registry.find(event.instance_id);
   Watch* known = instance ? watch(*instance) : nullptr;
   if (!known || event.is<events::Heartbeat>()) return;
+  if (known->follower) known->calls.note(event);
   known->look_until = clock_.steady() + kLookAfterNews;
   if (event.is<events::TurnEnded, events::Closed, events::Stale, events::Compacted>()) {
     known->usage_due = clock_.steady();
@@ -196,7 +203,7 @@ void LiveTranscriptObserver::look() {
     for (const Look& one : looked.value()) {
       measured_.unread_records += one.skipped;
       Watch& known = watches_.at(one.source);
-      if (one.follower) record_words(one, known);
+      if (one.follower) record_entries(one, known);
       // What it has read so far is not the latest.
       if (one.follower && one.follower->is_behind()) {
         known.is_wanted = is_behind = true;
@@ -238,7 +245,7 @@ void LiveTranscriptObserver::record_state(const Look& look, const Instance& inst
       return;
     }
     seen = noted;
-    noted.denied.clear();
+
     noted.stopped_agents.clear();
     noted.context_percent.reset();
     seen.title = writes_.gate.pass_title(member->transcript().title);
@@ -257,12 +264,16 @@ void LiveTranscriptObserver::record_state(const Look& look, const Instance& inst
   if (!decision.drafts.empty()) writes_.append(std::move(decision.drafts));
 }
 
-void LiveTranscriptObserver::record_words(const Look& look, Watch& watch) {
+void LiveTranscriptObserver::record_entries(const Look& look, Watch& watch) {
   Timestamp earliest = erased_at_;
   if (const std::optional<Duration> kept_for = writes_.config.keep_words_for)
     earliest = std::max(earliest, writes_.committer.words_are_kept_from(*kept_for));
-  findings_.add(watch.words.take(look.whole ? *look.whole : *look.follower, watch.harness->name,
-                                 writes_, earliest));
+  TranscriptFollower& follower = look.whole ? *look.whole : *look.follower;
+  std::vector<Draft> drafts = watch.calls.take(follower, watch.harness->name, writes_, earliest);
+  std::ranges::move(watch.words.take(follower, watch.harness->name, writes_, earliest),
+                    std::back_inserter(drafts));
+  findings_.add(std::move(drafts));
+  watch.is_wanted |= watch.calls.is_waiting();
 }
 
 void LiveTranscriptObserver::record_limits(const Look& look, const Watch& watch) {

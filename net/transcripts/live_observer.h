@@ -9,6 +9,7 @@
 #include "net/engine/finding_queue.h"
 #include "net/engine/measurements.h"
 #include "net/transcripts/follower.h"
+#include "net/transcripts/live_calls.h"
 #include "net/transcripts/live_words.h"
 #include "net/transcripts/usage_recorder.h"
 
@@ -28,6 +29,7 @@ class LiveTranscriptObserver {
     std::set<InstanceId> instances;
     std::shared_ptr<TranscriptFollower> follower;  // Null if there is no transcript to read.
     LiveWords words;
+    LiveCalls calls;
     Monotonic look_until;
     bool is_wanted = false;      // For one more look, whenever that is.
     bool has_ended_turn = true;  // Since its words were last read.
@@ -64,7 +66,7 @@ class LiveTranscriptObserver {
   void look();
   void record_states(const Look& look, Watch& watch);
   void record_state(const Look& look, const Instance& instance, Watch& watch);
-  void record_words(const Look& look, Watch& watch);
+  void record_entries(const Look& look, Watch& watch);
   void record_limits(const Look& look, const Watch& watch);
   void record_usage(const Look& look, const Watch& watch);
 

@@ -4,6 +4,7 @@
 #include "core/events/words.h"
 #include "core/os/workplace.h"
 #include "net/transcripts/matching.h"
+#include "net/transcripts/recorded_calls.h"
 #include "net/transcripts/usage_events.h"
 
 namespace rollcall {
@@ -24,6 +25,24 @@ bool ends_turn(const Entry& entry) {
 
 bool has_words(const events::Body& event) {
   return !without_words(events::type_of(event), events::render(event)).words.empty();
+}
+
+// A call may have been held back, or be a question. The importer finds the others' seqs.
+void drop_decisions_without_calls(std::vector<Draft>& drafts) {
+  const auto lacks_seq = [](const Draft& draft) {
+    const auto* decided = std::get_if<events::Decided>(&draft.body);
+    return decided && decided->call_seq == Seq{};
+  };
+  if (std::ranges::none_of(drafts, lacks_seq)) return;
+  std::set<std::string> started;
+  for (const Draft& draft : drafts) {
+    if (const auto* call = std::get_if<events::ToolStarted>(&draft.body))
+      started.insert(call->call_id);
+  }
+  std::erase_if(drafts, [&](const Draft& draft) {
+    return lacks_seq(draft) &&
+           !started.contains(std::get<events::Decided>(draft.body).call.call_id);
+  });
 }
 
 // As it changes when any of the conversation does.
@@ -184,6 +203,7 @@ class ImportPlanner::ConversationPlanner {
           [&](const Event& event) {
             if (const auto* usage = event.as<events::Usage>())
               add_shortfall(*usage, event.moment());
+            recorded_calls_.note(event);
             return matcher_.claim(event);
           }));
     }
@@ -258,6 +278,25 @@ class ImportPlanner::ConversationPlanner {
     return facts;
   }
 
+  // What the entry adds to a call that the log has. If it is a decision, it gets that call's seq.
+  void add_news_of_call(Entry& entry, const EventOrigin& origin, std::vector<Draft>& drafts) {
+    auto* decided = std::get_if<events::Decided>(&entry.event);
+    const auto* end = std::get_if<events::ToolFinished>(&entry.event);
+    if (!decided && !(end && end->ok && matcher_.is_recorded(entry))) return;
+    Draft told{{}, decided ? events::ToolFinished{decided->call} : *end};
+    setting_.gate.pass_found(told, origin);
+    RecordedCalls::Call* call =
+        recorded_calls_.find(std::get<events::ToolFinished>(told.body), entry.time);
+    if (call && decided) {
+      decided->call_seq = call->seq;
+      if (!call->is_decided) drafts.push_back({{}, *decided, entry.time});
+      call->is_decided = true;
+    } else if (call && call->has_ended && !call->has_outcome) {
+      drafts.push_back({{}, events::Outcome{{}, call->seq, *end->ok}, entry.time});
+      call->has_outcome = true;
+    }
+  }
+
   void add_part(Transcript& transcript) {
     std::vector<Entry>& entries = transcript.entries;
     if (transcript.is_overhead) entries.clear();
@@ -289,9 +328,12 @@ class ImportPlanner::ConversationPlanner {
                           : place_of(transcript, 0).cwd;
     for (Entry& entry : entries) {
       const Place& place = place_of(transcript, entry.folder);
+      if (entry.folder > 0 && is_excluded(place.cwd)) continue;
+      if (known) add_news_of_call(entry, {place.cwd, root}, part.drafts);
+      const auto* decided = events::as<events::Decided>(entry.event);
+      const bool is_done = decided ? decided->call_seq != Seq{} : matcher_.is_recorded(entry);
       const std::optional<Seq> bare = matcher_.recorded_bare(entry);
-      if ((matcher_.is_recorded(entry) && !bare) || (entry.folder > 0 && is_excluded(place.cwd)))
-        continue;
+      if (is_done && !bare) continue;
       Draft draft{{}, std::move(entry.event), entry.time};
       const bool keeps_words = entry.time >= wordless_until_;
       setting_.gate.pass_found(draft, {place.cwd, root, {}, keeps_words, keeps_words});
@@ -307,6 +349,7 @@ class ImportPlanner::ConversationPlanner {
       }
       part.drafts.push_back(std::move(draft));
     }
+    drop_decisions_without_calls(part.drafts);
     std::ranges::stable_sort(part.drafts, {}, [](const Draft& draft) {
       return std::pair(draft.occurred_at, std::holds_alternative<events::Usage>(draft.body));
     });
@@ -375,6 +418,7 @@ class ImportPlanner::ConversationPlanner {
   std::optional<history::Subject> origin_;
   std::map<std::string, Place> places_;
   Matcher matcher_;
+  RecordedCalls recorded_calls_;
   std::map<int64_t, std::pair<Transcript*, events::Tokens>> counted_;  // Requests in the log.
   const Timestamp wordless_until_ = setting_.wordless_until;
   Timestamp held_back_until_ = Timestamp::min();

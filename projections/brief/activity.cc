@@ -61,7 +61,18 @@ CallChanges Digest::add(const Event& event, std::string_view only_file) {
   CallChanges changes = calls_.follow(event);
   if (const auto* work = event.as<events::Work>())
     add_work(event, *work, changes.finished, only_file);
+  if (const auto* outcome = event.as<events::Outcome>()) add_outcome(event, *outcome);
   return changes;
+}
+
+void Digest::add_outcome(const Event& event, const events::Outcome& outcome) {
+  const auto command = std::ranges::find(commands_, outcome.call_seq, &CommandEntry::seq);
+  if (command == commands_.end()) return;
+  command->ok = outcome.ok;
+  if (outcome.ok) return;
+  FailureEntry& failure = keep(failures_, kFailuresKept, event);
+  failure.summary = "FAILED " + command->command;
+  failure.type = event.type;
 }
 
 void Digest::add_work(const Event& event, const events::Work& work, Seq finished,

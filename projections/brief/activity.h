@@ -26,6 +26,7 @@ class Digest {
  private:
   void add_work(const Event& event, const events::Work& work, Seq finished,
                 std::string_view only_file);
+  void add_outcome(const Event& event, const events::Outcome& outcome);
   void add_command(const Event& event, const events::Work& work, Seq finished);
   void add_files(const Event& event, std::span<const events::File> files,
                  std::string_view only_file);

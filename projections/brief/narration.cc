@@ -6,11 +6,22 @@
 namespace rollcall {
 namespace {
 
-std::string narrate_tool(const events::Work& call, bool with_outcome) {
+std::string narrate_decision(const events::Decided& decided) {
+  const char* by = !decided.by_person ? "" : *decided.by_person ? " by a person" : " by a rule";
+  return fmt::format("call {} was {}{}{}", decided.call_seq.value,
+                     decided.allowed ? "allowed" : "refused", by,
+                     decided.always ? ", for good" : "");
+}
+
+std::string narrate_tool(const events::Work& call, bool with_outcome,
+                         std::initializer_list<std::string_view> arguments = {}) {
   std::string text = call.tool;
   if (with_outcome && call.ok == false) text.insert(0, call.denied ? "DENIED " : "FAILED ");
   if (!call.command.empty()) text += ": " + call.command;
   for (const events::File& file : call.files) text += " " + file.path;
+  for (const std::string_view given : arguments) {
+    if (!given.empty()) text.append(" ").append(given);
+  }
   if (call.duration_ms >= 1000) text += " (" + format_age(Duration(*call.duration_ms)) + ")";
   return text;
 }
@@ -68,6 +79,11 @@ std::string as_pairs(const Json& data) {
 
 std::string narrate(const Event& event, bool with_outcome) {
   if (const auto* news = event.as<events::News>()) return narrate_news(*news);
+  if (const auto* start = event.as<events::ToolStarted>(); start && !start->tool.empty())
+    return narrate_tool(*start, with_outcome, {start->url, start->query, start->arguments});
+  if (const auto* decided = event.as<events::Decided>()) return narrate_decision(*decided);
+  if (const auto* outcome = event.as<events::Outcome>())
+    return fmt::format("call {} {}", outcome->call_seq.value, outcome->ok ? "worked" : "FAILED");
   const auto* call = event.as<events::Work>();
   if (call && event.type.starts_with("tool_") && !call->tool.empty())
     return narrate_tool(*call, with_outcome);

@@ -19,7 +19,7 @@ BOOST_DESCRIBE_STRUCT(CommonFields, (), (occurred_at, question, summary))
 // Nothing, for an event that is no part of what is read.
 std::optional<PassageKind> passage_kind_of(const Event& event, size_t last_said) {
   using namespace events;
-  if (event.is<Heartbeat, Registered, Linked, Archived, Unseen, Seen, Limits>())
+  if (event.is<Heartbeat, Registered, Linked, Archived, Unseen, Seen, Limits, Decided, Outcome>())
     return std::nullopt;
   if (event.is<Prompt>()) return PassageKind::kPrompt;
   if (event.is<Said>()) return PassageKind::kSaid;
@@ -88,6 +88,10 @@ void Outline::add(const EventLine& line, Timestamp time) {
     starts_.erase(start);
     return;
   }
+  if (const auto* outcome = event.as<events::Outcome>(); outcome && !outcome->ok) {
+    if (const auto call = logged_calls_.extract(outcome->call_seq))
+      step_to_change(call.mapped()).outcome = CallOutcome::kFailed;
+  }
   // The question and its answer stand for that call.
   if (const auto* end = event.as<events::ToolFinished>();
       end && end->ok != false && !question_tool_.empty() && end->tool == question_tool_) {
@@ -104,7 +108,9 @@ void Outline::add(const EventLine& line, Timestamp time) {
   if (!kind) return;
   const StepEvents step{number, std::nullopt, call_outcome_of(event)};
   const Position position = append(*kind, time, step, event.is<events::Usage>());
-  if (event.is<events::ToolStarted>()) starts_[event.seq] = position;
+  if (!event.is<events::ToolStarted>()) return;
+  starts_[event.seq] = position;
+  logged_calls_[line.seq] = position;
 }
 
 void Outline::add_subagent(Timestamp time) {

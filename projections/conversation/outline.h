@@ -46,10 +46,11 @@ class Outline {
   CallHistory calls_;
   size_t count_ = 0;
   std::vector<PassageEvents> passages_;
-  std::map<Seq, Position> starts_;  // Where each call's start is, by its name in `calls_`.
-  std::optional<size_t> work_;      // The latest passage of work since the last prompt.
-  size_t last_said_ = 0;            // A hash of it, in this turn.
-  std::string question_tool_;       // Of the question that is open.
+  std::map<Seq, Position> starts_;        // Where each call's start is, by its name in `calls_`.
+  std::map<Seq, Position> logged_calls_;  // The same, by the seq that it has in its log.
+  std::optional<size_t> work_;            // The latest passage of work since the last prompt.
+  size_t last_said_ = 0;                  // A hash of it, in this turn.
+  std::string question_tool_;             // Of the question that is open.
   bool is_unseen_ = false;
   std::optional<Position> first_change_;
 };

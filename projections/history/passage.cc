@@ -18,6 +18,10 @@ Passage passage_of(const Event& event) {
   if (const auto* work = event.as<events::Work>()) {
     add(kWork, work->command);
     add_files(work->files);
+    if (const auto* start = event.as<events::ToolStarted>()) {
+      for (const std::string* given : {&start->url, &start->query, &start->arguments})
+        add(kWork, *given);
+    }
   } else if (const auto* asked = event.as<events::Prompt>()) {
     if (!asked->automatic && asked->prompt) add(kPrompt, *asked->prompt);
   } else if (const auto* ended = event.as<events::TurnEnded>()) {

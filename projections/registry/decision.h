@@ -24,6 +24,7 @@ struct World {
   std::function<bool(const InstanceId&)> was_used;
   LivenessOf liveness;
   TerminalLookups* terminals = nullptr;  // Null where none can be looked up.
+  User user;                             // The daemon's own.
 
   std::vector<TerminalCandidate> terminal_candidates(const TerminalSearch& search) const;
 };

@@ -34,6 +34,7 @@ InstanceReply reply_of(const Instance& instance, Timestamp now) {
       .agent_id = facts.agent_id,
       .identity = facts.identity,
       .host = facts.host,
+      .user = facts.user,
       .harness = facts.harness,
       .model = facts.model,
       .git = facts.git,

@@ -46,6 +46,7 @@ struct InstanceReply {
   std::string agent_id;
   std::string identity;
   std::string host;
+  User user;
   HarnessFacts harness;
   std::string model;
   std::optional<GitFacts> git;
@@ -92,7 +93,7 @@ BOOST_DESCRIBE_STRUCT(InstanceReply, (),
                        context_percent, current_epic, context_reported, shown_as, state_since,
                        last_progress, title, last_prompt, last_reply, reply_end, failure, doing,
                        was_doing, needs_you, one_shot, cut_short, usage, parent_id, previous_id,
-                       agent_id, identity, host, harness, model, git, terminal, launch,
+                       agent_id, identity, host, user, harness, model, git, terminal, launch,
                        address_type, unroutable, tags, process, alive, imported, conflict, archived,
                        initial_context))
 

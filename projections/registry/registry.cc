@@ -115,9 +115,10 @@ constexpr InstanceEffect effect_of() {
   } else if constexpr (kIsOneOf<Type, Said, Answered>) {
     return InstanceEffect::kWords;
   } else {
-    static_assert(kIsOneOf<Type, Registered, Archived, FilesChanged, Committed, WakeRecovery,
-                           LogStarted, LogStopped, LogSealed, LogRestored, LogGap, LogErased>,
-                  "Say here what a new type of event does to its instance");
+    static_assert(
+        kIsOneOf<Type, Registered, Archived, FilesChanged, Committed, Decided, Outcome,
+                 WakeRecovery, LogStarted, LogStopped, LogSealed, LogRestored, LogGap, LogErased>,
+        "Say here what a new type of event does to its instance");
     return InstanceEffect::kNone;
   }
 }

@@ -66,8 +66,7 @@ class CallFold {
     if (event_.is<Prompt>()) {
       prompt();
     } else if (const auto* started = event_.as<ToolStarted>()) {
-      open(*started);
-      work_.go_on(event_.moment());
+      start(*started);
     } else if (const auto* finished = event_.as<ToolFinished>()) {
       finish(*finished);
     } else if (const auto* request = event_.as<InputRequested>()) {
@@ -99,8 +98,7 @@ class CallFold {
   void set_aside(size_t count) {
     for (OpenCall& call : std::span(work_.calls).first(count)) {
       changes_.abandoned.push_back(call.seq);
-      if (earlier_.size() == kEarlierCallsKept) earlier_.erase(earlier_.begin());
-      earlier_.push_back(std::move(call));
+      keep_as_earlier(std::move(call));
     }
     work_.calls.erase(work_.calls.begin(), work_.calls.begin() + static_cast<ptrdiff_t>(count));
   }
@@ -112,15 +110,31 @@ class CallFold {
     work_.go_on(event_.moment());
   }
 
+  // One that is only observed is over already, and its turn may be too.
+  void start(const events::Work& call) {
+    if (call.observed) return keep_as_earlier(opened_by(call));
+    open(call);
+    work_.go_on(event_.moment());
+  }
+
+  void keep_as_earlier(OpenCall call) {
+    if (earlier_.size() == kEarlierCallsKept) earlier_.erase(earlier_.begin());
+    earlier_.push_back(std::move(call));
+  }
+
+  OpenCall opened_by(const events::Work& call) const {
+    return {.seq = event_.seq,
+            .tool = line_of(call.tool),
+            .call_id = line_of(call.call_id),
+            .command = one_line(call.command, kCommandChars),
+            .doing = doing_of(call)};
+  }
+
   OpenCall& open(const events::Work& call) {
     if (work_.turn_over) set_aside(work_.calls.size());
     work_.turn_over = false;
     if (work_.calls.size() == kOpenCallsKept) set_aside(1);
-    return work_.calls.emplace_back(OpenCall{.seq = event_.seq,
-                                             .tool = line_of(call.tool),
-                                             .call_id = line_of(call.call_id),
-                                             .command = one_line(call.command, kCommandChars),
-                                             .doing = doing_of(call)});
+    return work_.calls.emplace_back(opened_by(call));
   }
 
   void finish(const events::Work& end) {
@@ -132,7 +146,7 @@ class CallFold {
       break;
     }
     // A harness may tell of a call's end after the turn's.
-    if (!work_.turn_over) work_.go_on(event_.moment());
+    if (!work_.turn_over && (!end.observed || work_.is_in_turn())) work_.go_on(event_.moment());
   }
 
   void ask(const events::InputRequested& request) {

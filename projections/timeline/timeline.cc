@@ -7,6 +7,8 @@ std::optional<MarkKind> mark_of(const Event& event) {
   const auto* work = event.as<events::Work>();
   if ((work && work->ok == false && !work->denied) || event.type.ends_with("_failed"))
     return MarkKind::kFailure;
+  if (const auto* outcome = event.as<events::Outcome>(); outcome && !outcome->ok)
+    return MarkKind::kFailure;
   if (event.is<events::Checkpoint>()) return MarkKind::kCheckpoint;
   if (event.is<events::Prompt>()) return MarkKind::kPrompt;
   return std::nullopt;

@@ -2,12 +2,14 @@
 
 #include <malloc.h>
 #include <spdlog/spdlog.h>
+#include <unistd.h>
 
 #include "core/base/crypto.h"
 #include "core/base/version.h"
 #include "core/home/setups.h"
 #include "core/home/spool.h"
 #include "core/os/processes.h"
+#include "net/engine/users.h"
 #include "net/fleet/follower.h"
 #include "net/fleet/shipper.h"
 #include "net/http/listener.h"
@@ -101,10 +103,17 @@ Status run_daemon(const Home& home, const Launch& launch) {
   remove_quietly(home.endpoint());
   http::TcpListener tcp = TRY(http::listen_on_loopback(config.listen));
 
-  if (!is_present(home.log())) TRY(write_file(home.replies_mark(), ""));
+  if (!is_present(home.log())) {
+    TRY(write_file(home.replies_mark(), ""));
+    TRY(write_file(home.arguments_mark(), ""));
+  }
   const Clock clock;
-  const Dependencies dependencies{clock, loop.poster(), [] { return random_bytes(16); },
-                                  liveness_of, find_terminal_candidates};
+  const Dependencies dependencies{.clock = clock,
+                                  .post = loop.poster(),
+                                  .entropy = [] { return random_bytes(16); },
+                                  .liveness = liveness_of,
+                                  .find_terminals = find_terminal_candidates,
+                                  .user = user_with_id(geteuid())};
   const std::unique_ptr<Service> service = TRY(open_service(home, config, dependencies));
   service->metrics.measured.lock_seconds = lock_seconds;
   const std::string token = TRY(Home::token_in(home.token()));

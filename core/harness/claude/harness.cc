@@ -25,7 +25,7 @@ bool is_list_of_tools(std::string_view value) {
   return depth == 0;
 }
 
-void amends_plan(const Json& input, events::Work& work) {
+void amends_plan(const Json& input, events::ToolStarted& work) {
   work.plan.push_back(
       {text_at(input, "subject"), text_at(input, "status"), text_at(input, "taskId")});
 }
@@ -108,6 +108,8 @@ Harness claude_harness() {
                 {"Edit", hooks::edits},
                 {"MultiEdit", hooks::edits},
                 {"NotebookEdit", hooks::edits},
+                {"WebFetch", hooks::fetches},
+                {"WebSearch", hooks::searches},
                 {"TodoWrite", hooks::plans},
                 {"TaskCreate", amends_plan},
                 {"TaskUpdate", amends_plan}},

@@ -38,6 +38,23 @@ Transcript::Request claude_request(std::string_view id, std::string_view model, 
               std::min(written, usage["cache_creation"]["ephemeral_1h_input_tokens"].or_zero())}};
 }
 
+// From the row of a call's result. `toolDenialKind` will not do: it is "user-rejected" even where
+// nobody was there to be asked.
+std::optional<events::Decided> claude_decision_in(JsonView row) {
+  const JsonView told = row["permissionDecision"];
+  const std::string_view decision = told["decision"].or_empty();
+  if (decision != "accept" && decision != "reject") {
+    if (row["toolDenialByPerson"].flag() != true) return std::nullopt;
+    return events::Decided{.allowed = false, .by_person = true};
+  }
+  events::Decided decided{.allowed = decision == "accept"};
+  if (const auto source = told["source"].text()) {
+    decided.by_person = source->starts_with("user_");
+    decided.always = source == "user_permanent";
+  }
+  return decided;
+}
+
 // Versions up to 2.1.3 did. They named a conversation in whichever transcript was open later.
 bool writes_summaries(std::string_view version) {
   std::vector<uint64_t> numbers;
@@ -52,8 +69,10 @@ class ClaudeReader : public TranscriptReader {
     if (type == "custom-title") note_title(row["customTitle"].or_empty(), true);
     if (type == "ai-title") note_title(row["aiTitle"].or_empty(), false);
     if (type == "summary") read_summary(row);
-    if (type == "declined-call")
-      seen.denied.push_back({.call_id = std::string(row["call"]["id"].or_empty())});
+    if (const auto mode = row["permissionMode"].text()) {
+      seen.mode = *mode;
+      seen.bypass = mode == "bypassPermissions";
+    }
     if (type != "user" && type != "assistant" && type != "system" && type != "attachment")
       return !type.empty();
     if (!note_time(row["timestamp"])) return false;
@@ -172,7 +191,7 @@ class ClaudeReader : public TranscriptReader {
     content.for_each_item([&](JsonView block) {
       if (block["type"].or_empty() != "tool_result") return;
       is_result = true;
-      read_result(block, row["toolUseResult"]);
+      read_result(block, row);
     });
     if (is_result) return;
     const std::string text = claude_text(content);
@@ -180,12 +199,17 @@ class ClaudeReader : public TranscriptReader {
     if (row["isMeta"].flag() != true && row["isCompactSummary"].flag() != true) read_prompt(text);
   }
 
-  void read_result(JsonView block, JsonView details) {
+  void read_result(JsonView block, JsonView row) {
+    const std::string_view id = block["tool_use_id"].or_empty();
     const std::string_view output = block["content"].or_empty();
-    events::ToolFinished* call =
-        finish_call(block["tool_use_id"].or_empty(), block["is_error"].flag() != true, output);
+    const bool has_failed = block["is_error"].flag() == true;
+    const std::optional<events::Decided> decided = claude_decision_in(row);
+    if (decided) add_decision(id, *decided);
+    events::ToolFinished* call = finish_call(id, !has_failed, output);
     if (!call) return;
-    call->denied = call->ok == false && output.starts_with("The user doesn't want to proceed");
+    call->denied = decided ? !decided->allowed
+                           : has_failed && output.starts_with("The user doesn't want to proceed");
+    const JsonView details = row["toolUseResult"];
     // A task gets its id only once it has been made.
     for (events::Step& step : call->plan) step.id = details["task"]["id"].text().value_or(step.id);
   }

@@ -19,6 +19,16 @@ bool is_plain_override(std::string_view value) {
          value.find(' ') == std::string_view::npos;
 }
 
+// The thread that makes a title has a session of its own, and no transcript. The one that reviews a
+// request for leave has its parent's session, and a transcript of its own.
+bool may_be_codexs_own(const Json& payload) {
+  if (text_at(payload, "permission_mode") != "bypassPermissions" || has(payload, "agent_id"))
+    return false;
+  const std::string& path = text_at(payload, "transcript_path");
+  if (!path.empty()) return path.find(text_at(payload, "session_id")) == std::string::npos;
+  return text_at(payload, "prompt").starts_with("Generate a concise, single-line task title");
+}
+
 // It fires the same hook whether or not a call failed.
 std::optional<HookCall> read_codex_hook(const Json& payload) {
   std::optional<HookCall> call = read_claude_hook(payload);
@@ -26,6 +36,7 @@ std::optional<HookCall> read_codex_hook(const Json& payload) {
     call->event = hooks::prompt(without_editor_preamble(*asked->prompt)).event;
   auto* finished = call ? std::get_if<events::ToolFinished>(&call->event) : nullptr;
   if (finished && !has(at(payload, "tool_response"), "exit_code")) finished->ok.reset();
+  if (call) call->may_be_internal = may_be_codexs_own(payload);
   return call;
 }
 
@@ -101,17 +112,20 @@ Harness codex_harness() {
       .birth_of = birth_of_thread,
 
       .shares_process = true,
+      .has_hidden_threads = true,
       .tools = {{"shell", hooks::runs},
                 {"shell_command", hooks::runs},
                 {"exec_command", hooks::runs},
                 {"local_shell", hooks::runs},
                 {"apply_patch", hooks::applies_patch},
+                {"web_search", hooks::searches},
                 {"update_plan", hooks::plans}},
       .question_tool = "request_user_input",
       .read_hook = read_codex_hook,
       .context_output = claude_context_output,
       .read_meta = read_codex_meta,
 
+      .mode_mark = R"("type":"turn_context")",
       .transcripts = codex_transcripts(),
       .files =
           [](const std::filesystem::path& user_home, Variables variable) {

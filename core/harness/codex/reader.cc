@@ -62,6 +62,29 @@ Json patch_of_item(JsonView item) {
   return patch;
 }
 
+Json search_of_item(JsonView item) {
+  const JsonView action = item["action"];
+  if (const auto url = action["url"].text()) return {{"url", *url}};
+  std::vector<std::string> queries;
+  codec::read(action["queries"], queries);
+  if (queries.empty())
+    queries.emplace_back(action["query"].text().value_or(item["query"].or_empty()));
+  return {{"query", join(queries, "; ")}};
+}
+
+bool is_cancelled_mcp_call(JsonView item) {
+  const std::string_view message = item["error"]["message"].or_empty();
+  return message == "user cancelled MCP tool call" || message == "user rejected MCP tool call";
+}
+
+// As hooks give it.
+std::string name_with_server(JsonView call) {
+  const std::string_view space = call["namespace"].or_empty();
+  const std::string_view name = call["name"].or_empty();
+  if (!space.starts_with("mcp__")) return std::string(name);
+  return fmt::format("{}{}{}", space, space.ends_with("__") ? "" : "__", name);
+}
+
 std::filesystem::path codex_account_of(const std::filesystem::path& file) {
   const std::filesystem::path folder = file.parent_path();
   if (folder.filename() == "archived_sessions") return folder.parent_path();
@@ -75,7 +98,7 @@ class CodexReader : public TranscriptReader {
     const JsonView payload = row["payload"];
     if (type == "session_meta") read_meta(payload);
     follow_replay(payload["turn_id"].or_empty());
-    if (type == "turn_context") rate_.model = payload["model"].or_empty();
+    if (type == "turn_context") read_context(payload);
     if (payload["type"].or_empty() == "thread_settings_applied") {
       const std::string_view tier = payload["thread_settings"]["service_tier"].or_empty();
       rate_.speed = tier == "priority" || tier == "fast" ? "fast" : "";
@@ -128,6 +151,22 @@ class CodexReader : public TranscriptReader {
     is_copy_ = !meta["forked_from_id"].or_empty().empty();
     own_from_ = meta["subagent_history_start_ordinal"].or_zero();
     note_folder(meta["cwd"].or_empty());
+  }
+
+  // Its mode has no one name. It is what the sandbox lets through, and when leave is asked of whom.
+  void read_context(JsonView context) {
+    rate_.model = context["model"].or_empty();
+    const JsonView policy = context["approval_policy"];
+    const std::string_view reviewer = context["approvals_reviewer"].text().value_or("user");
+    const JsonView sandbox = context["sandbox_policy"];
+    std::vector<std::string> words = {
+        std::string(sandbox["type"].text().value_or(sandbox["mode"].or_empty())),
+        std::string(policy.is_object() ? "granular" : policy.or_empty()),
+        std::string(reviewer == "user" ? "" : reviewer)};
+    std::erase(words, "");
+    seen.mode = join(words, ", ");
+    seen.bypass = policy.text() == "never";
+    asks_a_person_ = !seen.bypass && reviewer == "user" && !transcript.is_one_shot;
   }
 
   // A replay has new times, but its turns' ids are older than the thread's. Where turns have no
@@ -221,14 +260,17 @@ class CodexReader : public TranscriptReader {
   void read_item(JsonView item, std::optional<int64_t> started_ms) {
     const std::string_view id = item["id"].or_empty();
     const std::string_view status = item["status"].or_empty();
-    const bool is_scripted = keeps == Keeps::kAll && !calls_.contains(hash_of_call(id)) &&
-                             start_scripted_call(item, started_ms);
-    if (status == "declined") {
-      seen.denied.push_back({.call_id = std::string(id)});
-      deny_call(id);
+    const bool is_scripted =
+        reads_work() && !calls_.contains(hash_of_call(id)) && start_scripted_call(item, started_ms);
+    has_items_ = true;
+    if (item["type"].or_empty() == "WebSearch") {
+      add_remote_call(id, "web_search", search_of_item(item));
+    } else if (status == "declined" || is_cancelled_mcp_call(item)) {
+      deny_call(id, asks_a_person_);
     } else if (const auto code = item["exit_code"].integer()) {
       finish_call(id, code == 0, item["aggregated_output"].or_empty());
-    } else if (is_scripted || item["type"].or_empty() == "FileChange") {
+    } else if (is_scripted || item["type"].or_empty() == "FileChange" ||
+               item["type"].or_empty() == "McpToolCall") {
       finish_call(id, status == "completed", {});
     }
   }
@@ -239,16 +281,17 @@ class CodexReader : public TranscriptReader {
     const std::string_view id = item["id"].or_empty();
     const Timestamp ended = time_;
     if (started_ms > 0) time_ = std::min(ended, Timestamp(Duration(*started_ms)));
-    const size_t before = transcript.entries.size();
+    bool is_call = true;
     if (type == "CommandExecution" && item["source"].or_empty() != "user_shell") {
       start_call(id, "Bash", command_of_item(item));
     } else if (type == "FileChange") {
       start_call(id, "apply_patch", patch_of_item(item));
     } else if (type == "McpToolCall") {
       start_call(id, fmt::format("mcp__{}__{}", item["server"].or_empty(), item["tool"].or_empty()),
-                 {});
+                 item["arguments"].copy());
+    } else {
+      is_call = false;
     }
-    const bool is_call = transcript.entries.size() > before;
     // It is of the last script that had begun by then.
     const auto script = std::ranges::find_if(scripts_.rbegin(), scripts_.rend(),
                                              [&](const Script& one) { return one.begun <= time_; });
@@ -268,7 +311,7 @@ class CodexReader : public TranscriptReader {
     } else if (type == "custom_tool_call") {
       start_call(id, name, call["input"].copy());
     } else if (type == "function_call" && (name != "wait" || scripts_.empty())) {
-      start_call(id, name, parse_stored(call["arguments"].or_empty()));
+      start_call(id, name_with_server(call), parse_stored(call["arguments"].or_empty()));
     } else if (type == "local_shell_call") {
       start_call(id, "local_shell", call["action"].copy());
     } else if (type.ends_with("_call_output")) {
@@ -285,6 +328,10 @@ class CodexReader : public TranscriptReader {
     std::optional<int64_t> code = integer_at(at(wrapped, "metadata"), "exit_code");
     if (int64_t said = 0; !code && RE2::PartialMatch(output.substr(0, 200), exited, &said))
       code = said;
+    // Its item will tell how it ends.
+    if (has_items_ && !code &&
+        output.substr(0, 200).find("\nProcess running with session") != std::string::npos)
+      return;
     finish_call(id, code ? std::optional(code == 0) : std::nullopt,
                 wrapped.is_null() ? output : text_at(wrapped, "output"));
   }
@@ -322,6 +369,8 @@ class CodexReader : public TranscriptReader {
   std::unordered_set<size_t> calls_;  // The model's own.
   std::vector<Script> scripts_;       // Of this turn.
   bool is_copy_ = false;
+  bool asks_a_person_ = false;
+  bool has_items_ = false;
   bool replaying_ = false;
   bool dates_turns_ = false;
   bool in_turn_ = false;

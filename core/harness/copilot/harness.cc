@@ -42,6 +42,8 @@ std::optional<HookCall> read_copilot_hook(const Json& sent) {
   if (const std::string& message = text_at(sent, "message"); message.starts_with(kAsking))
     payload.update(
         {{"tool_name", "Bash"}, {"tool_input", {{"command", message.substr(kAsking.size())}}}});
+  if (text_at(sent, "tool_name").find('-') != std::string::npos)
+    payload["mcp_server"] = Json::object();
   std::optional<HookCall> call = read_claude_hook(payload);
   // A prompt always follows a start, and only what is said at that stays in the conversation.
   if (call && call->cause == "resume") call->take_messages = false;
@@ -81,6 +83,7 @@ Harness copilot_harness() {
             return is_piped || has_flag(words, {"-p", "--prompt"});
           },
 
+      .server_separator = '-',
       .read_hook = read_copilot_hook,
       .context_output = [](const Json&,
                            const std::string& text) { return Json{{"additionalContext", text}}; },

@@ -10,11 +10,12 @@ namespace {
 // Hooks call its tools by Claude Code's names.
 std::string_view as_in_hooks(std::string_view tool) {
   static const std::map<std::string_view, std::string_view> names = {
-      {"bash", "Bash"},       {"view", "Read"},
-      {"create", "Write"},    {"edit", "Edit"},
-      {"task", "Agent"},      {"glob", "Glob"},
-      {"grep", "Grep"},       {"ask_user", "AskUserQuestion"},
-      {"apply_patch", "Edit"}};
+      {"bash", "Bash"},           {"view", "Read"},
+      {"create", "Write"},        {"edit", "Edit"},
+      {"task", "Agent"},          {"glob", "Glob"},
+      {"grep", "Grep"},           {"ask_user", "AskUserQuestion"},
+      {"apply_patch", "Edit"},    {"web_fetch", "WebFetch"},
+      {"web_search", "WebSearch"}};
   return names.contains(tool) ? names.at(tool) : tool;
 }
 
@@ -98,13 +99,11 @@ class CopilotReader : public TranscriptReader {
     return *known->second;
   }
 
-  // No hook tells of an approval or a denial. A sub-agent's dialog is in its parent's terminal, so
+  // No hook tells of an answer. A sub-agent's dialog is in its parent's terminal, so
   // both take note.
   void note_permission(std::string_view type, JsonView data) {
-    if (type == "permission.requested")
-      asked_command_ = data["permissionRequest"]["fullCommandText"].or_empty();
     if (type != "permission.completed") return;
-    if (is_refusal(data)) seen.denied.push_back({.tool = "Bash", .command = asked_command_});
+
     // Esc cancels the dialog and aborts the turn, and the two records come in either order.
     if (data["result"]["kind"].or_empty() != "cancelled")
       seen.note_state(InstanceState::kWorking, time_);
@@ -168,6 +167,17 @@ class CopilotReader : public TranscriptReader {
     answers_since_totals_ = 0;
   }
 
+  // After Esc it does not say who answered.
+  void read_answer(std::string_view call, JsonView answer) {
+    std::optional<bool> by_person;
+    if (const auto source = answer["decisionSource"].text()) by_person = source == "human_response";
+    if (is_refusal(answer)) return deny_call(call, by_person);
+    add_decision(call,
+                 {.allowed = true,
+                  .by_person = by_person,
+                  .always = answer["result"]["kind"].or_empty().starts_with("approved-for-")});
+  }
+
   void read_work(std::string_view type, JsonView data) {
     const std::string_view call = data["toolCallId"].or_empty();
     if (type == "user.message") {
@@ -176,14 +186,17 @@ class CopilotReader : public TranscriptReader {
       note_reply(data["content"].or_empty());
       if (is_last_of_turn(data)) end_turn("completed");
     } else if (type == "tool.execution_start") {
-      start_call(call, as_in_hooks(data["toolName"].or_empty()), data["arguments"].copy());
+      const std::string_view tool = data["toolName"].or_empty();
+      const bool is_mcp = tool.find('-') != std::string_view::npos;
+      start_call(call, as_in_hooks(tool), data["arguments"].copy(),
+                 is_mcp ? std::optional(data["mcpServerName"].or_empty()) : std::nullopt);
     } else if (type == "tool.execution_complete") {
       finish_call(call,
                   data["success"].flag() == true &&
                       data["shellExecution"]["exitCode"].integer().value_or(0) == 0,
                   data["result"]["content"].or_empty());
-    } else if (type == "permission.completed" && is_refusal(data)) {
-      deny_call(call);
+    } else if (type == "permission.completed") {
+      read_answer(call, data);
     } else if (type == "abort") {
       end_turn("interrupted");
     } else if (type == "session.error") {
@@ -192,7 +205,7 @@ class CopilotReader : public TranscriptReader {
   }
 
   std::map<std::string, std::shared_ptr<CopilotReader>> helpers_;
-  std::string asked_command_;
+
   bool has_usage_records_ = false;
   std::map<std::string, Transcript::Request> totals_;  // By model, as it last ended.
   int64_t counted_calls_ = 0;

@@ -47,6 +47,13 @@ bool gemini_tool_succeeded(const Json& payload) {
          went_well(text_at(payload, "tool_name"), text_at(response, "llmContent"));
 }
 
+HookCall from_gemini_call(const Json& payload) {
+  if (!has(payload, "mcp_context")) return hooks::tool_started(payload);
+  Json named = payload;
+  named["mcp_server"] = {{"name", text_at(at(payload, "mcp_context"), "server_name")}};
+  return hooks::tool_started(named);
+}
+
 // The same hook ends a turn whose request failed.
 HookCall from_gemini_answer(const std::string& text) {
   return text == "[no response text]" ? hooks::turn_ended({})
@@ -86,7 +93,7 @@ std::optional<HookCall> from_gemini(const Json& payload) {
   if (name == "BeforeAgent")
     return taking_messages(prompt(typed_into_gemini(text_at(payload, "prompt"))));
   if (name == "AfterAgent") return from_gemini_answer(text_at(payload, "prompt_response"));
-  if (name == "BeforeTool") return tool_started(payload);
+  if (name == "BeforeTool") return from_gemini_call(payload);
   if (name == "AfterTool")
     return taking_messages(tool_finished(payload, gemini_tool_succeeded(payload)));
   if (name == "Notification" && text_at(payload, "notification_type") == "ToolPermission")
@@ -169,6 +176,8 @@ Harness gemini_harness() {
                 {"read_file", hooks::reads},
                 {"write_file", hooks::writes},
                 {"replace", hooks::edits},
+                {"web_fetch", hooks::fetches},
+                {"google_web_search", hooks::searches},
                 {"write_todos", hooks::plans}},
       .question_tool = "ask_user",
       .read_hook =

@@ -29,6 +29,17 @@ std::string gemini_text(JsonView content) {
   return text;
 }
 
+// From the name that it shows, such as "run_query (prod_db MCP Server)". Nothing for its own tools.
+std::optional<std::string> gemini_server_of(JsonView call) {
+  constexpr std::string_view kEnding = " MCP Server)";
+  std::string_view shown = call["displayName"].or_empty();
+  if (!shown.ends_with(kEnding))
+    return call["name"].or_empty().starts_with("mcp_") ? std::optional<std::string>("")
+                                                       : std::nullopt;
+  shown.remove_suffix(kEnding.size());
+  return std::string(shown.substr(shown.rfind('(') + 1));
+}
+
 class GeminiReader : public TranscriptReader {
   bool read_row(JsonView row) override {
     if (const auto id = row["sessionId"].text(); id && !begun_) {
@@ -84,6 +95,7 @@ class GeminiReader : public TranscriptReader {
     bool ok = false;
     bool denied = false;
     Timestamp time;
+    std::optional<std::string> server;
   };
 
   struct Message {
@@ -126,25 +138,23 @@ class GeminiReader : public TranscriptReader {
     return true;
   }
 
-  // What no hook tells: Esc, an error, a denial and a title.
+  // What no hook tells: Esc, an error and a title.
   void note_news(const Message& message) {
-    if (message.type == "user" && !message.text.empty()) seen.denied.clear();
     if (message.type == "info" && message.text == "Request cancelled.")
       seen.note_state(InstanceState::kIdle, message.time, "interrupted");
     if (message.type == "error") seen.note_failure(message.time, message.text);
     for (const Call& call : message.calls) {
       if (call.name == "update_topic" && !has_summary_)
         note_title(text_at(call.input, "title"), false);
-      if (call.denied)
-        seen.denied.push_back({.tool = call.name, .command = text_at(call.input, "command")});
     }
   }
 
   Call call_in(JsonView row) {
     note_time(row["timestamp"]);
     Call call{std::string(row["id"].or_empty()), std::string(row["name"].or_empty()),
-              without(row["args"].copy(), {"content", "old_string", "new_string"}),
-              std::string(row["status"].or_empty())};
+              row["args"].copy(), std::string(row["status"].or_empty())};
+    call.server = gemini_server_of(row);
+    if (!call.server) call.input = without(call.input, {"content", "old_string", "new_string"});
     call.time = time_;
     call.ok = call.status == "success";
     row["result"].for_each_item([&](JsonView part) {
@@ -171,12 +181,15 @@ class GeminiReader : public TranscriptReader {
     if (message.calls.empty() && !message.text.empty()) end_turn("completed");
     for (Call& call : message.calls) {
       const Json result = call.name == "complete_task" ? at(call.input, "result") : Json();
-      start_call(call.id, call.name, std::move(call.input));
+      start_call(call.id, call.name, std::move(call.input), call.server);
       if (call.status != "success" && call.status != "error" && call.status != "cancelled")
         continue;
       time_ = std::max(time_, call.time);
-      if (auto* finished = finish_call(call.id, call.ok, call.output))
-        finished->denied = call.denied;
+      if (call.denied) {
+        deny_call(call.id, true);
+      } else {
+        finish_call(call.id, call.ok, call.output);
+      }
       if (result.is_null()) continue;
       note_reply(as_text(result.size() == 1 ? result.front() : result));
       end_turn("completed");

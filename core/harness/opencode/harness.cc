@@ -22,10 +22,19 @@ HookCall read_opencode_news(const Json& payload, std::optional<InstanceState> st
           .conversation = hooks::conversation_in(payload)};
 }
 
+// It does not say who answered: with --auto, that is the terminal itself.
+HookCall read_opencode_grant(const Json& payload) {
+  HookCall call = read_opencode_news(payload, InstanceState::kWorking);
+  if (!has(payload, "tool_use_id")) return call;
+  call.decided = {.allowed = true, .always = text_at(payload, "reply") == "always"};
+  call.decided->call.call_id = text_at(payload, "tool_use_id");
+  return call;
+}
+
 // The plugin has three events of its own.
 std::optional<HookCall> read_opencode_event(const Json& payload) {
   const std::string& name = text_at(payload, "hook_event_name");
-  if (name == "PermissionGranted") return read_opencode_news(payload, InstanceState::kWorking);
+  if (name == "PermissionGranted") return read_opencode_grant(payload);
   if (name == "SessionNews") return read_opencode_news(payload, opencode_state_in(payload));
   if (name == "UserPromptSubmit") {
     Json typed = payload;
@@ -128,8 +137,11 @@ Harness opencode_harness() {
                 {"write", hooks::writes},
                 {"edit", hooks::edits},
                 {"patch", hooks::applies_patch},
+                {"webfetch", hooks::fetches},
+                {"websearch", hooks::searches},
                 {"todowrite", hooks::plans}},
       .question_tool = "question",
+      .server_separator = '_',
       .read_hook = read_opencode_hook,
       .context_output = claude_context_output,
       .read_meta = read_opencode_meta,

@@ -171,11 +171,15 @@ class OpenCodeReader : public TranscriptReader {
   void read_call(const Call& call, JsonView state) {
     if (keeps != Keeps::kAll) return;
     time_ = moment(call.begun);
-    start_call(call.id, call.tool, state["input"].copy());
+    // An MCP server's tool is named SERVER_TOOL, and nothing here says where the one ends.
+    const bool is_mcp =
+        call.tool.find('_') != std::string_view::npos && !call.tool.starts_with("plan_");
+    start_call(call.id, call.tool, state["input"].copy(),
+               is_mcp ? std::optional<std::string_view>("") : std::nullopt);
     const std::string_view status = state["status"].or_empty();
     if (status != "completed" && status != "error") return;
     time_ = moment(call.ended);
-    if (call.is_denied) return deny_call(call.id);
+    if (call.is_denied) return deny_call(call.id, std::nullopt);
     const bool is_command = (call.tool == "bash" || call.tool == "shell") &&
                             state["input"]["background"].flag() != true;
     finish_call(call.id,

@@ -85,6 +85,14 @@ inline Declared<Report> report() {
        {&Report::unroutable, field::unroutable()},
        {&Report::take_messages,
         {"take_messages", Kind::kBoolean, "Whether waiting wakes can be handed to the agent."}},
+       {&Report::managed,
+        {"managed", Kind::kBoolean,
+         "It is from a hook that an administrator set up, which the user's own may repeat."}},
+       {&Report::allowed,
+        {.name = "allowed",
+         .kind = Kind::kChoice,
+         .description = "The open call of `call_id` has been allowed.",
+         .choices = {"once", "always"}}},
        {&Report::request_id, field::request_id()}}};
 }
 

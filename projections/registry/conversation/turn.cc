@@ -39,7 +39,7 @@ void apply_work(Instance& instance, const Event& event) {
     instance.compacted |= checkpoint->trigger == Trigger::kCompaction;
   if (event.is<Prompt, ToolFinished, Compacted>()) instance.compacted = false;
   if (event.is<Prompt, ToolStarted, ToolFinished, TurnEnded>()) instance.last_progress = time;
-  if (event.is<Prompt, ToolStarted>()) instance.last_begun = time;
+  if (event.is<Prompt, ToolStarted>() && !event.observed()) instance.last_begun = time;
 
   if (const auto* asked = event.as<Prompt>(); asked && asked->prompt && !asked->automatic) {
     instance.last_prompt = one_line(*asked->prompt, limits::kLineChars);

@@ -26,19 +26,6 @@ void add_description(Decision& decision, const Instance& instance, const Observa
                          seen.context_percent.value_or(0));
 }
 
-void add_denials(Decision& decision, const Instance& instance, const Observation& seen) {
-  for (const OpenCall& call : instance.calls) {
-    const auto is_it = [&](const events::Work& work) { return instance.find_call(work) == &call; };
-    if (std::ranges::none_of(seen.denied, is_it)) continue;
-    decision.add({instance.id, events::ToolFinished{{.tool = call.tool,
-                                                     .call_id = call.call_id,
-                                                     .command = call.command,
-                                                     .ok = false,
-                                                     .denied = true,
-                                                     .observed = true}}});
-  }
-}
-
 // What a file said before the hook that last spoke is out of date.
 void add_states(Decision& decision, const Instance& instance, std::vector<const Instance*> family,
                 const Observation& seen) {
@@ -71,7 +58,7 @@ void add_states(Decision& decision, const Instance& instance, std::vector<const 
 void add_observation(Decision& decision, const Registry& registry, const Instance& instance,
                      const Observation& seen) {
   add_description(decision, instance, seen);
-  add_denials(decision, instance, seen);
+
   std::vector<const Instance*> running;
   for (const Instance* child : registry.open_subagents(instance)) {
     const bool stopped = std::ranges::count(seen.stopped_agents, child->profile->agent_id) > 0 ||

@@ -53,6 +53,7 @@ void add_registration(Decision& decision, const Registry& registry, Facts facts,
     id = InstanceId::draw(facts.project, facts.type, world.now, world.entropy());
   } while (is_taken(id));
   facts.host = world.host;
+  facts.user = world.user;
   note_changes(event, {}, facts);
   decision.add_main({id, std::move(event)});
 }

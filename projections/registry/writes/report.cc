@@ -86,6 +86,7 @@ class ReportDecider {
       std::tie(next.process, next.address_type, next.seat, next.ended_as) =
           std::tuple<Process, std::string, TerminalProcesses, Ending>();
       next.hooked = next.handover = false;
+      next.user = world_.user;
       // One that has been and gone unseen is best put back where it was before.
       if (!report_.spooled()) next.terminal.reset();
       if (told.harness.name != known.harness.name) next.launch.reset();
@@ -299,6 +300,15 @@ class ReportDecider {
     return data;
   }
 
+  void add_grant() {
+    if (report_.allowed.empty() || report_.call_id.empty() || !instance_) return;
+    const OpenCall* call = instance_->find_call({.call_id = report_.call_id});
+    if (!call) return;
+    const events::Decided decided{
+        .call_seq = call->seq, .allowed = true, .always = report_.allowed == "always"};
+    decision_.add({instance_->id, decided, report_.occurred_at.value_or(world_.now)});
+  }
+
   Status record() {
     // An event is kept even if it comes after the end.
     if (closed_ && report_.kind != kEvent && report_.kind != kCompacting) return ok();
@@ -315,6 +325,7 @@ class ReportDecider {
                                           "Context is about to be compacted"};
       decision_.add_main({id, checkpoint, report_.occurred_at});
     }
+    add_grant();
     if (report_.spooled() || closed_) return ok();
     const bool has_nobody = instance_ && !report_.process && is_orphaned(*instance_);
     if (report_.kind == kHeartbeat && !has_nobody) heartbeat(id);
@@ -376,6 +387,17 @@ const Instance* unnamed_subagent(const Registry& registry, const Report& report)
   return found;
 }
 
+// A run that keeps no transcript looks the same, but gives a prompt or a call, and is known by
+// that.
+bool is_of_hidden_thread(const Registry& registry, const Report& report) {
+  const HarnessFacts& told = report.harness;
+  if (!report.managed || !told.transcript_path.empty()) return false;
+  const Harness* harness = find_harness(told.name);
+  return harness && harness->has_hidden_threads && !report.is_prompt() &&
+         !report.event_type.starts_with("tool_") &&
+         !registry.of_session(told.name, told.session_id);
+}
+
 // A shared bridge may be told only of a sub-agent's own session, which hooks gave as its agent id.
 const Instance* calling_subagent(const Registry& registry, const Report& report) {
   const HarnessFacts& told = report.harness;
@@ -402,6 +424,7 @@ Result<Decision> decide(const Registry& registry, const Report& report, const Wo
     renamed.harness.name = std::move(name);
     return decide(registry, renamed, world);
   }
+  if (is_of_hidden_thread(registry, report)) return Decision();
   const Instance* child = unnamed_subagent(registry, report);
   if (!child) child = calling_subagent(registry, report);
   if (!child) return ReportDecider(registry, report, world).decide();

@@ -32,6 +32,8 @@ struct Report : Registration {
   bool ends_terminal = false;
   std::optional<Timestamp> occurred_at;
   bool take_messages = false;
+  bool managed = false;
+  std::string allowed;  // How the call of `call_id` was: once or always.
 
   bool from_bridge() const { return source == Source::kBridge; }
   bool spooled() const { return occurred_at.has_value(); }

@@ -82,6 +82,7 @@ void note_adoption(events::Resumed& event, const Instance& target, const World& 
   if (facts.host == world.host) event.current_seq = target.current_seq;
   if (facts.host != world.host) facts.taken_from = std::exchange(facts.host, world.host);
   facts.unroutable = false;
+  facts.user = world.user;
   facts.title = target.title();
   note_changes(event, {}, facts);
   event.created_at = target.created_at;

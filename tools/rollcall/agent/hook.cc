@@ -15,6 +15,7 @@
 #include "net/api/replies/brief.h"
 #include "net/api/replies/write.h"
 #include "tools/rollcall/agent/base_report.h"
+#include "tools/rollcall/agent/hook_files.h"
 #include "tools/rollcall/agent/hook_report.h"
 #include "tools/rollcall/views/terminal.h"
 
@@ -123,8 +124,11 @@ Result<int> run_hook(Invocation& invocation) {
   if (!payload.is_object()) return invalid("The hook's input is not a JSON object");
   std::optional<HookCall> call = harness->read_hook(payload);
   if (!call || trim(call->conversation.session_id).empty()) return 0;
-  const std::optional<Report> report = report_of(invocation.home, *harness, std::move(*call));
+  const bool is_managed = flag_at(invocation.args, "managed");
+  if (is_managed && is_internal(*harness, *call)) return 0;
+  std::optional<Report> report = report_of(invocation.home, *harness, std::move(*call));
   if (!report) return 0;
+  report->managed = is_managed;
 
   const bool behind_others =
       report->kind != Report::Kind::kStart && !Spool(invocation.home).is_empty();

@@ -16,7 +16,10 @@ Command define_hook() {
   return {.name = "hook",
           .summary = "Record one hook payload from stdin, for a harness",
           .examples = "  rollcall hook --harness claude < payload.json",
-          .options = {{"harness", harness_choices() + "."}},
+          .options = {{"harness", harness_choices() + "."},
+                      {"managed",
+                       "An administrator set this hook up, and the user's own may repeat it.",
+                       Option::Shape::kSwitch}},
           .run = run_hook,
           .never_fails = true};
 }

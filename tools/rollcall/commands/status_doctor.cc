@@ -50,6 +50,10 @@ class Examination {
       add("replies", Severity::kAdvice,
           "Replies are not recorded, as this log was begun without them",
           std::string(kHowToRecordReplies));
+    if (config && config.value().arguments_held_back)
+      add("arguments", Severity::kAdvice,
+          "URLs, queries and MCP arguments are not recorded, as this log was begun without them",
+          std::string(kHowToRecordArguments));
     if (config) check_notices(config.value().notify);
     for (const std::string& folder : config ? config.value().exclusion.folders() : Words()) {
       if (!is_present(folder + '/'))

@@ -90,6 +90,7 @@ std::string instance_sheet(const InstanceReply& instance) {
   row("Tags", join(instance.tags, ", "));
   row("Identity", instance.identity);
   row("Host", instance.host);
+  row("User", name_of(instance.user));
   row("Process", process_of(instance));
   row("Harness", harness.name);
   row("Model", instance.model);

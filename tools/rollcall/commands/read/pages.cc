@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/base/time_input.h"
+#include "core/os/spawn.h"
 #include "net/api/operations/get_conversation.h"
 #include "projections/brief/narration.h"
 #include "projections/registry/plain_words.h"

@@ -1,11 +1,15 @@
-// What is reported of a conversation, in either version of OpenCode. What a tool reads, writes or
-// prints is never passed on.
+// What is reported of a conversation, in either version of OpenCode. What its own tools read, write
+// or print is never passed on.
 import { guarded, queue } from './hook.js';
 
 /** How soon after a hang-up OpenCode is sure to be exiting. */
 const EXIT_MS = 500;
 /** The arguments of a tool that are passed on as they are. */
-const KEPT_ARGUMENTS = ['command', 'description', 'path', 'questions', 'subagent_type', 'todos'];
+const KEPT_ARGUMENTS = [
+  'command', 'description', 'path', 'query', 'questions', 'subagent_type', 'todos', 'url',
+];
+/** An MCP server's tool is named SERVER_TOOL. Of OpenCode's own, only these have that form. */
+const OWN_TOOLS = ['apply_patch', 'plan_enter', 'plan_exit'];
 
 /**
  * @typedef {import('./hook.js').Fields} Fields
@@ -137,7 +141,8 @@ export class Session {
     const fields = { tool_name: tool, tool_use_id: id, tool_input: toolInput(args ?? {}) };
     this.inTurn = true;
     this.calls.set(id, { fields });
-    this.send('PreToolUse', fields);
+    const isMcp = tool.includes('_') && !OWN_TOOLS.includes(tool);
+    this.send('PreToolUse', isMcp ? { ...fields, tool_input: args, mcp_server: {} } : fields);
   }
 
   /** @param {string} id @param {string} name @param {Fields} [fields] */
@@ -158,7 +163,7 @@ export class Session {
   /** @param {string} requestId @param {string} reply */
   answerPermission(requestId, reply) {
     const call = [...this.calls.values()].find((it) => it.requestId === requestId);
-    if (reply !== 'reject') return this.send('PermissionGranted', call?.fields);
+    if (reply !== 'reject') return this.send('PermissionGranted', { ...call?.fields, reply });
     if (call) call.denied = true;
     this.ending = 'Interrupt';
   }
