@@ -2,12 +2,13 @@ rollcall_library(api FOLDERS api privacy PUBLIC projections home)
 rollcall_library(client FOLDERS client PUBLIC core)
 rollcall_library(engine FOLDERS engine PUBLIC api eventlog history home spdlog::spdlog Threads::Threads)
 rollcall_library(repository FOLDERS repository PUBLIC core os PkgConfig::libgit2)
+rollcall_library(web FOLDERS web PUBLIC os PRIVATE PkgConfig::libcurl)
 rollcall_library(handlers FOLDERS handlers PUBLIC engine
-  PRIVATE repository prometheus-cpp::core PkgConfig::md4c PkgConfig::re2)
+  PRIVATE repository web prometheus-cpp::core PkgConfig::md4c PkgConfig::re2)
 rollcall_library(observers FOLDERS observers PUBLIC engine PRIVATE repository)
 rollcall_library(transcripts FOLDERS transcripts PUBLIC handlers observers PRIVATE PkgConfig::libzstd)
 rollcall_library(notify FOLDERS notify PUBLIC engine)
-rollcall_library(wake FOLDERS wake PUBLIC handlers PRIVATE PkgConfig::libcurl)
+rollcall_library(wake FOLDERS wake PUBLIC handlers PRIVATE web)
 
 rollcall_library(http FOLDERS http PUBLIC handlers PRIVATE Boost::url)
 

@@ -16,6 +16,9 @@ inline constexpr std::string_view kEvents = "events.ndjson";
 inline constexpr std::string_view kHead = "head";
 inline constexpr std::string_view kProof = "proof.json";
 inline constexpr std::string_view kFingerprints = "fingerprints";
+inline constexpr std::string_view kHeadStamp = "head.tsr";
+// SIZE.head, SIZE.tsr and SIZE.proof for each earlier stamp.
+inline constexpr std::string_view kStamps = "stamps";
 
 }  // namespace export_files
 
@@ -75,6 +78,13 @@ class ExportCheck {
 
   uint64_t expected_lines() const { return proof_.last.value + 1 - proof_.first.value; }
   Status add(std::string_view line);
+  // Of the line that was added last.
+  Seq last_seq() const { return {proof_.first.value + lines_ - 1}; }
+  Timestamp last_time() const { return chain_.last_time(); }
+  // As its seal says, or else the default.
+  std::chrono::seconds stamp_every() const {
+    return std::chrono::seconds(sealed_.stamp_every_seconds.value_or(3600));
+  }
   // What was proved.
   Result<AuditVerdict> finish();
 

@@ -1,5 +1,6 @@
 #include "core/audit/line_chain.h"
 
+#include "core/base/text.h"
 #include "core/events/event.h"
 
 namespace rollcall {
@@ -52,6 +53,20 @@ Result<EventLine> LineChain::add(std::string_view line) {
 bool marks_a_gap(const EventLine& event) {
   return event.is_about_the_log() && event.type != events::LogSealed::kType &&
          event.type != events::LogErased::kType;
+}
+
+std::string describe_gap(const EventRecord& event) {
+  if (event.type == events::LogStopped::kType) return "the daemon stopped";
+  if (event.type == events::LogStarted::kType)
+    return json_as<events::LogStarted>(event.data).clean == true
+               ? "the daemon started"
+               : "the daemon started, with no clean stop before it";
+  const auto gap = json_as<events::LogGap>(event.data);
+  if (gap.reason != events::LogGap::kUnrecorded) return dump(event.data);
+  return fmt::format("{} of {} went unrecorded, between {} and {}",
+                     counted(gap.count, "conversation"), gap.harness,
+                     format_time(gap.since.value_or(event.time)),
+                     format_time(gap.until.value_or(event.time)));
 }
 
 void GapList::add(const EventLine& event) {

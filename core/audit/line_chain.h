@@ -24,6 +24,7 @@ class LineChain {
 
   Result<EventLine> add(std::string_view line);
   const Hash& last_leaf() const { return last_leaf_; }
+  Timestamp last_time() const { return last_time_; }
   merkle::Frontier& tree() { return tree_; }
   // The root proves nothing about erased lines until this is finished.
   ErasureCheck& erasures() { return erasures_; }
@@ -42,6 +43,9 @@ class LineChain {
 
 // Whether it is one of the log_* events that show where the record may be incomplete.
 bool marks_a_gap(const EventLine& event);
+
+// What such an event says, as a clause.
+std::string describe_gap(const EventRecord& event);
 
 class GapList {
  public:

@@ -19,6 +19,21 @@ struct ErasureSummary {
 };
 BOOST_DESCRIBE_STRUCT(ErasureSummary, (), (seq, time, events, reason))
 
+struct StampVerdict {
+  uint64_t stamps = 0;
+  std::vector<std::string> authorities;
+  Timestamp fixed_by;  // The earliest stamp that covers the whole window.
+  int64_t longest_wait_seconds = 0;
+  Seq longest_wait_seq;
+  int64_t every_seconds = 0;
+  bool late = false;
+
+  static constexpr std::string_view kRequired = "stamps fixed_by longest_wait_seconds late";
+};
+BOOST_DESCRIBE_STRUCT(StampVerdict, (),
+                      (stamps, authorities, fixed_by, longest_wait_seconds, longest_wait_seq,
+                       every_seconds, late))
+
 struct AuditVerdict {
   bool verified = true;
   std::string origin;
@@ -39,6 +54,8 @@ struct AuditVerdict {
   uint64_t gap_count = 0;
   std::optional<uint64_t> erased;  // Lines, if there was any erasure.
   std::vector<ErasureSummary> erasures;
+  bool has_stamp = false;
+  std::optional<StampVerdict> stamped;  // If the stamps were checked.
 
   static constexpr std::string_view kRequired =
       "verified origin size events first_seq last_seq gaps gap_count";
@@ -46,6 +63,6 @@ struct AuditVerdict {
 BOOST_DESCRIBE_STRUCT(AuditVerdict, (),
                       (verified, origin, size, events, first_seq, last_seq, sealed, since, until,
                        extends_size, project, withheld, unrecorded, unreadable, excluded, gaps,
-                       gap_count, erased, erasures))
+                       gap_count, erased, erasures, has_stamp, stamped))
 
 }  // namespace rollcall

@@ -15,6 +15,13 @@ SpoolMark spool_mark_in(std::string_view data) {
                                                                   : decode<SpoolMark>(data);
 }
 
+// Its occurred_at is then the time of a record, and says nothing of the spool.
+bool is_read_from_files(const events::Body& body) {
+  const auto* work = events::as<events::Work>(body);
+  return events::as<events::Finding>(body) ||
+         (work && work->observed && !events::as<events::Own>(body));
+}
+
 }  // namespace
 
 Draft Draft::given(InstanceId instance_id, std::string type, const Json& data) {
@@ -30,7 +37,8 @@ std::string_view Draft::type() const {
 std::string Draft::data() const {
   std::string text = given_type.empty() ? events::render(body) : given_data;
   if (!occurred_at) return text;
-  const SpoolMark ending{occurred_at, !imported && !events::as<events::Finding>(body)};
+  const SpoolMark ending{occurred_at,
+                         !imported && !(given_type.empty() && is_read_from_files(body))};
   if (given_type.empty()) {
     text.pop_back();
     return text.append(text.size() > 1 ? "," : "").append(encode(ending), 1);
@@ -46,9 +54,9 @@ std::string_view Draft::mark() const {
 }
 
 Event::Event(const EventLine& line) : EventLine(line), body(events::read_body(type, data)) {
-  if ((imported() || as<events::Finding>()) && data.size() > kTimeLength + 2) {
+  if ((imported() || is_read_from_files(body)) && data.size() > kTimeLength + 2) {
     occurred_at = read_time(data.substr(data.size() - kTimeLength - 2, kTimeLength));
-    return;
+    if (occurred_at || !as<events::Work>()) return;
   }
   if (is<events::Heartbeat>()) return;
   const SpoolMark mark = spool_mark_in(data);

@@ -109,6 +109,7 @@ struct Harness {
 
   // Its settings.
   HarnessFiles (*files)(const std::filesystem::path& user_home, Variables variable) = nullptr;
+  ManagedFiles managed;
   // For one with no hooks: the scripts that setup writes, each after those that it imports. One is
   // `files.hooks`, and one has a line for setup to complete that starts with "const COMMAND = ".
   std::vector<PluginFile> plugin;

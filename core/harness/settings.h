@@ -19,6 +19,18 @@ struct HarnessFiles {
   const std::filesystem::path& account() const { return data.empty() ? folder : data; }
 };
 
+// Where an administrator's settings are, which hold for every user.
+struct ManagedFiles {
+  std::filesystem::path hooks;     // JSON or TOML. Of a plugin, the script that is loaded.
+  std::filesystem::path settings;  // Of a plugin, the file that lists it.
+  // The table and key of a switch that must be on there, or a user could turn the hooks off.
+  std::string_view switch_table;
+  std::string_view switch_key;
+  // What a hook's two fields are called there.
+  const char* command_key = "command";
+  const char* timeout_key = "timeout";
+};
+
 // What a harness would find if it were started in `folder`.
 struct SettingsView {
   using Path = std::filesystem::path;
@@ -29,6 +41,7 @@ struct SettingsView {
   Json (*read)(const Path& settings);             // Null if it cannot be read.
   Path (*resolve)(const Path& path);              // Its symbolic links.
   std::vector<Path> (*list)(const Path& folder);  // In the order of their names.
+  bool has_managed_hooks = false;                 // Of rollcall's.
 
   // The file that turns off the switch at `keys`, by giving it the value `off`. Each of `layers`
   // overrides those before it.

@@ -13,6 +13,13 @@ std::optional<SetupNote> read_setup_note(const Path& file) {
   return note;
 }
 
+bool is_set_up_for_everyone(const Harness& harness) {
+  const std::string text = read_trimmed(
+      harness.managed.settings.empty() ? harness.managed.hooks : harness.managed.settings);
+  return text.find(harness.plugin.empty() ? " --managed" : harness.managed.hooks.string()) !=
+         std::string::npos;
+}
+
 // Whether settings have the path as a whole word, however it is quoted.
 bool mentions_path(std::string_view settings, const Path& path) {
   const std::string as_json = dump(Json(path));
@@ -48,7 +55,8 @@ std::optional<SetupNote> Setups::find(const Harness& harness, const Path& user_h
   return read_setup_note(file_of(harness, user_home));
 }
 
-Status Setups::note(const Harness& harness, const Path& user_home, Timestamp now) const {
+Status Setups::note(const Harness& harness, const Path& user_home, Timestamp now,
+                    bool managed) const {
   SetupNote note = find(harness, user_home)
                        .value_or(SetupNote{.harness = std::string(harness.name),
                                            .folder = account_of(harness, user_home),
@@ -56,6 +64,7 @@ Status Setups::note(const Harness& harness, const Path& user_home, Timestamp now
   for (const Path& place : transcript_places(harness, user_home)) {
     if (std::ranges::count(note.places, place.native()) == 0) note.places.push_back(place);
   }
+  note.managed = managed;
   TRY(home_.prepare());
   std::error_code shown_by_the_write;
   std::filesystem::create_directory(home_.setups(), shown_by_the_write);
@@ -68,12 +77,19 @@ void Setups::forget(const Harness& harness, const Path& user_home) const {
 
 Status Setups::note_unnoted(const Path& user_home, Timestamp now) const {
   for (const Harness& harness : harnesses()) {
+    const bool is_managed = is_set_up_for_everyone(harness);
+    if (!is_managed && find(harness, user_home).value_or(SetupNote()).managed)
+      forget(harness, user_home);
     if (is_present(file_of(harness, user_home))) continue;
     const Path hooks = harness.files(user_home, variable).hooks;
     std::string text = harness.plugin.empty() ? read_trimmed(hooks) : "";
     for (const PluginFile& file : harness.plugin)
       text += read_trimmed(hooks.parent_path() / file.path);
-    if (mentions_path(text, home_.root())) TRY(note(harness, user_home, now));
+    const bool is_own = mentions_path(text, home_.root());
+    // Managed hooks name no home, so they report to the one that the variables lead to.
+    const Result<Home> usual = Home::locate({});
+    if (is_own || (is_managed && usual && usual.value().root() == home_.root()))
+      TRY(note(harness, user_home, now, !is_own));
   }
   return ok();
 }

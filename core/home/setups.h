@@ -12,8 +12,9 @@ struct SetupNote {
   std::string folder;
   std::vector<std::string> places;  // Of its transcripts.
   Timestamp since;
+  bool managed = false;  // It was noted for the administrator's hooks alone.
 };
-BOOST_DESCRIBE_STRUCT(SetupNote, (), (harness, folder, places, since))
+BOOST_DESCRIBE_STRUCT(SetupNote, (), (harness, folder, places, since, managed))
 
 class Setups {
  public:
@@ -24,9 +25,11 @@ class Setups {
   // These go by this process's variables.
   std::optional<SetupNote> find(const Harness& harness, const Path& user_home) const;
   // One that is noted already keeps its time.
-  Status note(const Harness& harness, const Path& user_home, Timestamp now) const;
+  Status note(const Harness& harness, const Path& user_home, Timestamp now,
+              bool managed = false) const;
   void forget(const Harness& harness, const Path& user_home) const;
-  // Notes those whose hooks were set up for this home by hand, or by an earlier release.
+  // Notes those whose hooks were set up for this home by hand, by an earlier release or by an
+  // administrator, and forgets those that an administrator has taken away.
   Status note_unnoted(const Path& user_home, Timestamp now) const;
 
  private:

@@ -59,6 +59,9 @@ constexpr auto kMeanings = std::to_array<Meaning>({
     {"nats_unreachable", kUnavailable,
      "`rollcall hosts` has the error. Events are safe here, and are shipped once NATS is back."},
     {"host_refused", kDegraded, "`rollcall hosts` names the host, and what was refused."},
+    {"stamp_failed", kDegraded,
+     "The time-stamping authority gave no stamp; daemon.log says why. Events are recorded, and the "
+     "daemon keeps trying."},
     {"probe_failed", kUnknown, "The check itself could not run; daemon.log may say why."},
     {"probe_stale", kUnknown, "It has not answered lately. Look for a hung disk or network."},
     {"not_checked", kUnknown, ""},

@@ -22,7 +22,7 @@ BOOST_DEFINE_ENUM_CLASS(Mode, kEnabled, kDisabled, kNotApplicable, kUnsupported)
 BOOST_DEFINE_ENUM_CLASS(Provenance, kObserved, kConfigured, kNotChecked, kStale)
 
 BOOST_DEFINE_ENUM_CLASS(Component, kLog, kDisk, kClock, kProjections, kHttp, kMcp, kAuthentication,
-                        kSpool, kProcessChecks, kWake, kSwarm, kFleet)
+                        kSpool, kProcessChecks, kWake, kSwarm, kFleet, kStamps)
 
 // Causes come before their effects: of several reasons for the overall state, the first is given.
 enum class Reason {
@@ -51,6 +51,7 @@ enum class Reason {
   kNameClash,
   kNatsUnreachable,
   kHostRefused,
+  kStampFailed,
   kProbeFailed,
   kProbeStale,
   kNotChecked,

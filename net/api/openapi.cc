@@ -19,6 +19,7 @@
 #include "net/api/replies/timeline.h"
 #include "net/api/replies/wake.h"
 #include "net/api/replies/write.h"
+#include "projections/audit/audit_reply.h"
 #include "projections/brief/activity_reply.h"
 #include "projections/history/replies.h"
 #include "projections/registry/list_reply.h"
@@ -56,6 +57,7 @@ ReplySchemas reply_schemas(SchemaSet& schemas) {
       {"get_limits", schemas.of<LimitList>()},
       {"blame", schemas.of<history::BlameReply>()},
       {"get_recap", schemas.of<history::RecapReply>()},
+      {"get_audit", schemas.of<audit::AuditReply>()},
       {"import_transcripts", schemas.of<api::ImportReply>()},
       {"check_harnesses", schemas.of<api::HarnessChecks>()},
       {"log_head", text},

@@ -8,6 +8,7 @@
 #include "net/api/operations/erase.h"
 #include "net/api/operations/export.h"
 #include "net/api/operations/get_activity.h"
+#include "net/api/operations/get_audit.h"
 #include "net/api/operations/get_brief.h"
 #include "net/api/operations/get_conversation.h"
 #include "net/api/operations/get_instance_details.h"
@@ -54,6 +55,7 @@ std::span<const Operation> operations() {
                                              get_limits(),
                                              blame(),
                                              get_recap(),
+                                             get_audit(),
                                              import_transcripts(),
                                              check_harnesses(),
                                              log_head(),

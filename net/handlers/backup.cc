@@ -4,6 +4,7 @@
 #include <sys/file.h>
 
 #include "core/audit/erasure.h"
+#include "core/home/stamps.h"
 #include "eventlog/copy.h"
 #include "net/api/replies/audit.h"
 #include "net/handlers/proofs.h"
@@ -15,7 +16,7 @@ namespace {
 void delete_copy(const Home& backup) {
   std::error_code shown_by_the_next_write;
   for (const Path& path : {backup.signing_key(), backup.backup_head(), backup.config(),
-                           backup.head_mark(), backup.log()})
+                           backup.head_mark(), backup.stamps(), backup.log()})
     std::filesystem::remove_all(path, shown_by_the_next_write);
 }
 
@@ -71,6 +72,7 @@ Result<std::string> copy_home(const Home& home, const Ledger& ledger, const Sign
   TRY(write_file(backup.signing_key(), key.text() + "\n"));
   if (const Result<std::string> config = read_file(home.config()))
     TRY(write_file(backup.config(), config.value()));
+  TRY(Stamps(home).copy_to(Stamps(backup), last.value));
   // A caller that was killed takes it for unfinished, and may run it again.
   TRY(Worker::is_still_wanted());
   return encode(api::BackupReply{backup.root(), last.value, head});

@@ -37,8 +37,16 @@ struct PlannedSeal {
   ShownInstances shown;
 };
 
-Result<std::string> export_reply(const Log& log, const PlannedSeal& wanted, const std::string& head,
-                                 bool sealed) {
+struct ProvedWindow {
+  api::SealReply reply;
+  Seq first;
+  Seq last;
+};
+
+using WithWindow = std::function<void(const Result<ProvedWindow>&)>;
+
+Result<ProvedWindow> export_reply(const Log& log, const PlannedSeal& wanted,
+                                  const std::string& head, bool sealed) {
   const Seq end{TRY(Head::claimed_in(head)).size};
   ExportProof proof = TRY(prove_window(log, wanted.seal, end, sealed));
   api::SealReply reply{.head = head, .seq = end};
@@ -51,7 +59,7 @@ Result<std::string> export_reply(const Log& log, const PlannedSeal& wanted, cons
     reply.instances.emplace(wanted.shown.begin(), wanted.shown.end());
   }
   reply.proof = proof.to_text();
-  return encode(reply);
+  return ProvedWindow{std::move(reply), proof.first, proof.last};
 }
 
 // Times cannot be proved from a leaf, so the seal has to hold them, and the window must have ended
@@ -77,10 +85,10 @@ Result<PlannedSeal> find_other_projects(const Ledger& ledger, LogSealed seal, Se
   return PlannedSeal{std::move(seal), std::move(shown)};
 }
 
-void seal_and_prove(const Proofs& proofs, const PlannedSeal& wanted, const Respond& respond) {
+void seal_and_prove(const Proofs& proofs, const PlannedSeal& wanted, const WithWindow& respond) {
   const auto prove = [&proofs, wanted, respond](const Result<Seq>& sealed) {
     if (!sealed) return respond(sealed.error());
-    const auto write_proof = [proofs, wanted, end = sealed.value()]() -> Result<std::string> {
+    const auto write_proof = [proofs, wanted, end = sealed.value()]() -> Result<ProvedWindow> {
       const Log& log = proofs.hosts.own->log();
       return export_reply(log, wanted, TRY(sign_head(log, proofs.key, end)), true);
     };
@@ -92,7 +100,7 @@ void seal_and_prove(const Proofs& proofs, const PlannedSeal& wanted, const Respo
       {.drafts = proofs.gate.pass({Draft{{}, wanted.seal}}), .in_new_millisecond = true}, prove);
 }
 
-void export_project(const Proofs& proofs, const LogSealed& bounds, const Respond& respond) {
+void export_project(const Proofs& proofs, const LogSealed& bounds, const WithWindow& respond) {
   const auto plan_seal = [&proofs, bounds, respond](const Result<Seq>& ended) {
     if (!ended) return respond(ended.error());
     proofs.workers.chores.answer(
@@ -115,14 +123,17 @@ void export_project(const Proofs& proofs, const LogSealed& bounds, const Respond
 
 }  // namespace
 
-Status handle_export(const Proofs& proofs, const CountUnrecorded& count_unrecorded,
-                     const api::ExportRequest& request, const Call& call) {
+Status handle_export(const Proofs& proofs, Stamper& stamper,
+                     const CountUnrecorded& count_unrecorded, const api::ExportRequest& request,
+                     const Call& call) {
   const Timestamp now = proofs.committer.log_time();
   // What has not happened yet cannot be proved complete: such a window ends at the seal.
-  const LogSealed bounds{.since = request.since,
-                         .until = request.until < now ? request.until : std::nullopt,
-                         .project = request.project,
-                         .excluded = !proofs.hosts.config.exclusion.empty()};
+  LogSealed bounds{.since = request.since,
+                   .until = request.until < now ? request.until : std::nullopt,
+                   .project = request.project,
+                   .excluded = !proofs.hosts.config.exclusion.empty()};
+  if (const StampConfig& stamp = proofs.hosts.config.stamp; !stamp.url.empty())
+    bounds.stamp_every_seconds = std::chrono::ceil<std::chrono::seconds>(stamp.every).count();
   if (bounds.since > bounds.until.value_or(now))
     return invalid("'since' is later than the window's end").with("field", "since");
   const FollowedHost* other = TRY(proofs.hosts.followed_named(request.host));
@@ -130,18 +141,24 @@ Status handle_export(const Proofs& proofs, const CountUnrecorded& count_unrecord
     return invalid("Only a log's own host can export one project of it: run this there")
         .with("field", "project");
   }
+  const WithWindow then = [&stamper, is_own = !other,
+                           respond = call.respond](const Result<ProvedWindow>& window) {
+    if (!window) return respond(window.error());
+    stamper.complete(window.value().reply, window.value().first, window.value().last, is_own,
+                     respond);
+  };
   if (other) {
     proofs.workers.reader.answer(
         call.caller.left,
         [host = *other, bounds] {
           return export_reply(host.ledger->log(), {bounds}, host.head, false);
         },
-        call.respond);
+        then);
     return ok();
   }
-  count_unrecorded(bounds, [&proofs, respond = call.respond](const LogSealed& seal) {
-    if (!seal.project.empty()) return export_project(proofs, seal, respond);
-    seal_and_prove(proofs, {seal}, respond);
+  count_unrecorded(bounds, [&proofs, then](const LogSealed& seal) {
+    if (!seal.project.empty()) return export_project(proofs, seal, then);
+    seal_and_prove(proofs, {seal}, then);
   });
   return ok();
 }

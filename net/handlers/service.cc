@@ -6,7 +6,9 @@
 #include "net/api/operations/create_checkpoint.h"
 #include "net/api/operations/emit_event.h"
 #include "net/api/operations/emit_events.h"
+#include "net/api/operations/export.h"
 #include "net/api/operations/get_activity.h"
+#include "net/api/operations/get_audit.h"
 #include "net/api/operations/heartbeat.h"
 #include "net/api/operations/hosts.h"
 #include "net/api/operations/list_instances.h"
@@ -20,6 +22,7 @@
 #include "net/engine/log_key.h"
 #include "net/engine/registry_packing.h"
 #include "net/handlers/activity.h"
+#include "net/handlers/audit.h"
 #include "net/handlers/batch.h"
 #include "net/handlers/conversation.h"
 #include "net/handlers/erase.h"
@@ -132,6 +135,7 @@ void Service::provide_reads() {
   routes.provide(api::list_instances(), &Lists::handle, lists_);
   routes.provide(api::query_events(), handle_query, hosts, workers.reader);
   routes.provide(api::get_activity(), handle_activity, hosts, workers.chores);
+  routes.provide(api::get_audit(), handle_audit, hosts, workers.chores);
   routes.provide(api::get_timeline(), handle_timeline, hosts, workers.reader);
   routes.provide(api::get_conversation(), handle_conversation, hosts, workers.chores);
   routes.provide(api::search_history(), &HistoryQueries::search, history_queries);
@@ -144,7 +148,7 @@ void Service::provide_reads() {
   routes.provide(api::log_key(), &Proofs::handle_key, proofs_);
   routes.provide(api::inclusion_proof(), &Proofs::handle_inclusion, proofs_);
   routes.provide(api::consistency_proof(), &Proofs::handle_consistency, proofs_);
-  routes.provide(api::export_window(), handle_export, proofs_, count_unrecorded);
+  routes.provide(api::export_window(), handle_export, proofs_, stamper_, count_unrecorded);
   routes.provide(api::backup(), &Proofs::handle_backup, proofs_, home);
 }
 
@@ -204,6 +208,7 @@ void Service::tick() {
   spool.drain();
   ledger->tend_snapshots(workers.chores);
   eraser.tick();
+  stamper_.tick();
   history_queries.tick();
   // A goodbye may be among them.
   if (writes.queue.holds_spooled_reports()) return;

@@ -16,6 +16,7 @@
 #include "net/handlers/proofs.h"
 #include "net/handlers/replay.h"
 #include "net/handlers/spool_drain.h"
+#include "net/handlers/stamper.h"
 
 namespace rollcall {
 
@@ -70,6 +71,7 @@ class Service {
 
   Sweeper sweeper_{config.stale_after, config.archive_after, dependencies.liveness};
   const Proofs proofs_{hosts, key, committer, writes.gate, workers};
+  Stamper stamper_{home, proofs_, probes, dependencies.post};
   Lists lists_{hosts, workers.chores};
   Monotonic last_tick_ = dependencies.clock.steady();
 };

@@ -84,14 +84,14 @@ std::vector<Draft> LiveCalls::take(TranscriptFollower& follower, std::string_vie
       const auto passed = [&](events::Body body) {
         return passed_like_a_hook({maker->id, std::move(body)}, writes.gate, cwd, *maker);
       };
+      const Timestamp time = std::min(entry.time, writes.committer.latest_believable_date());
       const bool is_start = std::holds_alternative<events::ToolStarted>(entry.event);
       if (work->observed) {
         if (entry.time < earliest || calls_.has_id(work->call_id)) continue;
-        drafts.push_back(passed(entry.event));
+        drafts.emplace_back(passed(entry.event)).occurred_at = time;
       } else if (!is_start) {
         const Draft end = passed(events::ToolFinished{*work});
-        waiting_.push_back({std::min(entry.time, writes.committer.latest_believable_date()),
-                            std::get<events::ToolFinished>(end.body),
+        waiting_.push_back({time, std::get<events::ToolFinished>(end.body),
                             decided ? std::optional(*decided) : std::nullopt});
       }
     }

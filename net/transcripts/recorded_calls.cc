@@ -24,11 +24,8 @@ void RecordedCalls::note(const Event& event) {
   };
   if (const auto* started = event.as<events::ToolStarted>()) {
     calls_[event.seq] = {InstanceId(event.instance_id), event.seq, started->tool, started->call_id};
-    if (started->call_id.empty()) {
-      by_likeness_.emplace(std::pair(hash_of_work(*started), event.moment()), event.seq);
-    } else {
-      by_id_[started->call_id] = event.seq;
-    }
+    by_likeness_.emplace(std::pair(hash_of_work(*started), event.moment()), event.seq);
+    if (!started->call_id.empty()) by_id_[started->call_id] = event.seq;
   } else if (const auto* end = event.as<events::ToolFinished>()) {
     change(changes.finished, &Call::has_ended);
     if (end->ok) change(changes.finished, &Call::has_outcome);
@@ -44,16 +41,17 @@ void RecordedCalls::note(const Event& event) {
 RecordedCalls::Call* RecordedCalls::find(const events::Work& told, Timestamp time) {
   if (const auto known = by_id_.find(told.call_id); known != by_id_.end())
     return &calls_.at(known->second);
-  // The last one like it that had begun by then.
+  // Where either lacks an id: the last one like it that had begun by then.
   const size_t likeness = hash_of_work(told);
   const auto first = by_likeness_.lower_bound({likeness, Timestamp::min()});
   for (const Duration slack : {Duration(0), kHookAfterRecord}) {
     const auto next = by_likeness_.upper_bound({likeness, time + slack});
     if (next == first) continue;
     Call& call = calls_.at(std::prev(next)->second);
-    if (call.is_claimed) continue;
+    if (told.call_id.empty()) return &call;
+    if (call.is_claimed || !call.call_id.empty()) continue;
     call.is_claimed = true;
-    if (!told.call_id.empty()) by_id_[told.call_id] = call.seq;
+    by_id_[told.call_id] = call.seq;
     return &call;
   }
   return nullptr;

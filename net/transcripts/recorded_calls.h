@@ -36,7 +36,7 @@ class RecordedCalls {
  private:
   std::map<Seq, Call> calls_;
   std::map<std::string, Seq, std::less<>> by_id_;
-  // Those with no id: by a hash of what they do, and then by when they began.
+  // By a hash of what they do, and then by when they began.
   std::multimap<std::pair<size_t, Timestamp>, Seq> by_likeness_;
   TextMap<CallHistory> histories_;
 };

@@ -8,14 +8,12 @@ import { cliJson, cliText } from '../e2e/support/cli.mjs';
 import { keyOf } from '../e2e/support/history.mjs';
 import { rollcall } from '../e2e/support/programs.mjs';
 import { findingOf } from '../e2e/support/setups.mjs';
-import { PATIENCE_MS } from './harnesses.mjs';
 import { Agent } from './interactive/agent.mjs';
 import { Desk, obstacle } from './interactive/desk.mjs';
 import { PROFILES } from './interactive/profiles.mjs';
 import { Pane } from './interactive/terminals.mjs';
 import { until } from './interactive/until.mjs';
 
-const HEADLESS = { claude: ['-p'], codex: ['exec'], copilot: ['-p'], gemini: ['-p'], opencode: ['run'] };
 const NO_TRUST_NEEDED = '--dangerously-bypass-hook-trust';
 const GEMINI_OFF = '{"hooksConfig":{"enabled":false}}';
 
@@ -41,20 +39,8 @@ const ESCAPES = {
   opencode: [{ flags: ['--pure'] }],
 };
 
-async function runHeadless(desk, harness, { flags = [], env, steps } = {}) {
-  const [word] = HEADLESS[harness];
-  const prompt = desk.script('Go', steps);
-  const words = word.startsWith('-') ? [word, prompt, ...flags] : [word, ...flags, prompt];
-  const ending = await desk.run(harness, words, { env, patienceMs: PATIENCE_MS });
-  assert.equal(ending.code, 0, ending.stdout + ending.stderr);
-  return ending;
-}
-
-/** Mounts a copy of what can be read of /etc over it, for the desk alone. */
-async function privateEtc(desk) {
-  const etc = join(desk.root, 'etc');
-  await desk.output('sh', '-c', 'cp -RP /etc "$0" 2>/dev/null; chmod -R u+w "$0"; mount --bind "$0" /etc', etc);
-  return etc;
+function runHeadless(desk, harness, { flags = [], env } = {}) {
+  return desk.runHeadless([harness], desk.script('Go'), { flags, env });
 }
 
 async function assertUnrecorded(desk, harness, count) {
@@ -69,7 +55,7 @@ for (const [harness, escapes] of Object.entries(ESCAPES)) {
   test(`each way of running ${harness} without hooks is noticed, and a run with them is not`, { skip: obstacle }, async (t) => {
     const desk = await Desk.open(t);
     await desk.install(harness);
-    const etc = await privateEtc(desk);
+    const etc = await desk.privateEtc();
     await runHeadless(desk, harness, { flags: harness === 'codex' ? [NO_TRUST_NEEDED] : [] });
     for (const { file, ...how } of escapes) {
       const path = file && join(file[0].startsWith('/') ? etc : desk.cwd, file[0]);

@@ -16,7 +16,7 @@ import { TOOL_SETS, programOf } from './tool-sets.mjs';
 const HERE = fileURLToPath(new URL('.', import.meta.url));
 
 /** Longer than run-harness's own timeout, so that it is the one to end a stuck harness. */
-export const PATIENCE_MS = 120_000;
+export const PATIENCE_MS = Number(process.env.ROLLCALL_PATIENCE_MS ?? 120_000);
 
 const requestsFile = (box) => join(box.root, 'requests.jsonl');
 const jsonSettings = (server) => JSON.stringify({ mcpServers: { rollcall: server } });

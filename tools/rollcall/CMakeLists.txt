@@ -1,4 +1,5 @@
 rollcall_library(commands PUBLIC api home client Threads::Threads)
+rollcall_embed(commands export_guide/README.txt export_guide/check.py)
 add_executable(rollcall main.cc)
 target_link_libraries(rollcall PRIVATE commands CLI11::CLI11)
 rollcall_warnings(rollcall)

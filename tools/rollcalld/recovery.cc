@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/base/time_input.h"
+#include "core/home/stamps.h"
 #include "core/json/json.h"
 #include "core/os/clock.h"
 #include "core/os/progress.h"
@@ -183,7 +184,7 @@ Status restore_backup(const Home& home, std::string_view host, const Home& backu
   }));
   if (is_present(backup.config()) && !is_present(home.config()))
     fs::copy_file(backup.config(), home.config());
-  return ok();
+  return Stamps(backup).copy_to(Stamps(home), head.size);
 }
 
 Status restore_from_nats(const Home& home, const Config& config, const std::string& lost_host) {

@@ -53,9 +53,11 @@ std::optional<Obstacle> find_claude_obstacle(const SettingsView& around) {
   }
   std::vector layers = {around.files.hooks, around.folder / ".claude/settings.json",
                         around.folder / ".claude/settings.local.json"};
+  if (around.has_managed_hooks) layers.clear();  // Only the administrator can turn those off.
   layers.insert(layers.end(), managed.begin(), managed.end());
   if (const auto file = around.switched_off_in(layers, {"disableAllHooks"}, true))
     return Obstacle::switched_off(*file, "disableAllHooks");
+  if (around.has_managed_hooks) return std::nullopt;
   if (const auto file = around.switched_off_in(managed, {"allowManagedHooksOnly"}, true))
     return Obstacle::managed_only(*file, "allowManagedHooksOnly");
   if (const std::string simple = around.variable("CLAUDE_CODE_SIMPLE");
@@ -137,6 +139,7 @@ Harness claude_harness() {
             return HarnessFiles{folder, folder / "settings.json",
                                 (moved.empty() ? user_home : moved) / ".claude.json"};
           },
+      .managed = {"/etc/claude-code/managed-settings.d/50-rollcall.json"},
       .hook_events = {"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUse",
                       "PostToolUseFailure", "PermissionRequest", "PermissionDenied", "Notification",
                       "Stop", "StopFailure", "SubagentStart", "SubagentStop", "PreCompact",

@@ -44,7 +44,10 @@ std::optional<events::Decided> claude_decision_in(JsonView row) {
   const JsonView told = row["permissionDecision"];
   const std::string_view decision = told["decision"].or_empty();
   if (decision != "accept" && decision != "reject") {
-    if (row["toolDenialByPerson"].flag() != true) return std::nullopt;
+    // Esc at the dialog of an MCP call gives only the second.
+    if (row["toolDenialByPerson"].flag() != true &&
+        row["toolCallEnded"].text() != "stopped_before_run")
+      return std::nullopt;
     return events::Decided{.allowed = false, .by_person = true};
   }
   events::Decided decided{.allowed = decision == "accept"};

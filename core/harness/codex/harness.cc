@@ -62,7 +62,8 @@ std::optional<Obstacle> find_codex_obstacle(const SettingsView& around) {
                                                 around.folder / ".codex/config.toml", required},
                                                {"features", "hooks"}, false))
     return Obstacle::switched_off(*file, "`hooks = false` under [features]");
-  if (around.switched_off_in({required}, {"allow_managed_hooks_only"}, true))
+  if (!around.has_managed_hooks &&
+      around.switched_off_in({required}, {"allow_managed_hooks_only"}, true))
     return Obstacle::managed_only(required, "allow_managed_hooks_only");
   return std::nullopt;
 }
@@ -133,6 +134,7 @@ Harness codex_harness() {
             const auto folder = moved.empty() ? user_home / ".codex" : moved;
             return HarnessFiles{folder, folder / "hooks.json", folder / "config.toml"};
           },
+      .managed = {"/etc/codex/requirements.toml", {}, "features", "hooks"},
       .hook_events = {"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUse",
                       "PermissionRequest", "Stop", "Interrupt", "SubagentStart", "SubagentStop",
                       "PreCompact", "PostCompact"},

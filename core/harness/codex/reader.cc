@@ -62,6 +62,17 @@ Json patch_of_item(JsonView item) {
   return patch;
 }
 
+std::string only_command_of(std::string_view script) {
+  static const RE2 command(
+      R"re(tools\.exec_command\(\{\s*"?cmd"?:\s*("(?:[^"\\]|\\.)*")\s*[,}])re");
+  std::string quoted;
+  if (script.find("tools.") != script.rfind("tools.") ||
+      !RE2::PartialMatch(re2::StringPiece(script.data(), script.size()), command, &quoted))
+    return {};
+  const Json text = parse_stored(quoted);
+  return text.is_string() ? text.get<std::string>() : "";
+}
+
 Json search_of_item(JsonView item) {
   const JsonView action = item["action"];
   if (const auto url = action["url"].text()) return {{"url", *url}};
@@ -306,7 +317,7 @@ class CodexReader : public TranscriptReader {
     const std::string_view id = call["call_id"].or_empty();
     if (type.ends_with("_call")) calls_.insert(hash_of_call(id));
     if (type == "custom_tool_call" && name == "exec") {
-      scripts_.push_back({std::string(id), time_});
+      scripts_.push_back({std::string(id), time_, only_command_of(call["input"].or_empty())});
       note_call_ahead();
     } else if (type == "custom_tool_call") {
       start_call(id, name, call["input"].copy());
@@ -316,7 +327,7 @@ class CodexReader : public TranscriptReader {
       start_call(id, "local_shell", call["action"].copy());
     } else if (type.ends_with("_call_output")) {
       const auto script = std::ranges::find(scripts_, id, &Script::id);
-      if (script != scripts_.end()) script->ended = time_;
+      if (script != scripts_.end()) end_script(*script, call["output"]);
       read_output(id, codex_text(call["output"]));
     }
   }
@@ -356,9 +367,23 @@ class CodexReader : public TranscriptReader {
   struct Script {
     std::string id;
     Timestamp begun;
+    std::string command;  // If it runs just one, and spells that out.
     std::optional<Timestamp> ended;
     bool is_told = false;
   };
+
+  // A command that the sandbox blocks has no item. Its result is known if the script printed it.
+  void end_script(Script& script, JsonView output) {
+    static const RE2 failed(R"(\n\{"chunk_id":"\w+",(?:"\w+":[-.e\d]+,)*"exit_code":-?[1-9])");
+    script.ended = time_;
+    if (script.is_told || script.command.empty() || !RE2::PartialMatch(codex_text(output), failed))
+      return;
+    script.is_told = true;
+    time_ = script.begun;
+    start_call({}, "Bash", {{"command", script.command}});
+    time_ = *script.ended;
+    finish_call({}, false, {});
+  }
 
   std::string thread_;
   events::Rate rate_;

@@ -98,6 +98,9 @@ Harness copilot_harness() {
             const auto folder = moved.empty() ? user_home / ".copilot" : moved;
             return HarnessFiles{folder, folder / "hooks/rollcall.json", folder / "mcp-config.json"};
           },
+      .managed = {.hooks = "/etc/github-copilot/policy.d/50-rollcall.json",
+                  .command_key = "bash",
+                  .timeout_key = "timeoutSec"},
       .hook_events = {"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUse",
                       "PostToolUseFailure", "Notification", "Stop", "ErrorOccurred",
                       "SubagentStart", "SubagentStop", "PreCompact"},

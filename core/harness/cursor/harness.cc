@@ -74,6 +74,7 @@ Harness cursor_harness() {
             const auto folder = user_home / ".cursor";
             return HarnessFiles{folder, folder / "hooks.json", folder / "mcp.json"};
           },
+      .managed = {"/etc/cursor/hooks.json"},
       .hook_events = {"sessionStart", "sessionEnd", "beforeSubmitPrompt", "preToolUse",
                       "postToolUse", "postToolUseFailure", "subagentStart", "subagentStop",
                       "preCompact", "stop"},

@@ -136,6 +136,7 @@ std::optional<Obstacle> find_gemini_obstacle(const SettingsView& around) {
   for (const std::filesystem::path& file : layers) {
     for (const std::string& hook : texts_at(at(around.read(file), "hooksConfig"), "disabled")) {
       if (hook.find(" hook --harness gemini ") == std::string::npos) continue;
+      if (around.has_managed_hooks && hook.find(" --managed") == std::string::npos) continue;
       return Obstacle{fmt::format("{} switches rollcall's hook off, so no prompt or command is "
                                   "recorded",
                                   file.string()),
@@ -196,6 +197,7 @@ Harness gemini_harness() {
             const auto folder = (moved.empty() ? user_home : moved) / ".gemini";
             return HarnessFiles{folder, folder / "settings.json", folder / "settings.json"};
           },
+      .managed = {"/etc/gemini-cli/settings.json", {}, "hooksConfig", "enabled"},
       .hook_events = {"SessionStart", "SessionEnd", "BeforeAgent", "AfterAgent", "BeforeTool",
                       "AfterTool", "Notification", "PreCompress"},
       .hook_timeout = 5000,

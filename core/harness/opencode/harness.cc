@@ -149,6 +149,7 @@ Harness opencode_harness() {
 
       .transcripts = opencode_transcripts(),
       .files = opencode_files,
+      .managed = {"/etc/opencode/plugins/rollcall.js", "/etc/opencode/opencode.json"},
       .plugin = opencode_plugin(),
       .servers_key = "mcp",
       .server_type = "local",

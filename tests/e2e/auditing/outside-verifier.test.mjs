@@ -58,7 +58,7 @@ test('Go accepts our heads and proofs, across an erasure, and no altered ones', 
   const lines = evidence.lines.map((line) => line.replace('snow', 'rain'));
   assertFailed(await judge({ lines }), /invalid transparency proof/);
   const forged = evidence.lines.map((line) => line.replace('[ERASED]', 'rain'));
-  assertFailed(await judge({ lines: forged }), /erased line 3 is not bound/);
+  assertFailed(await judge({ lines: forged }), /erased line 2 is not bound/);
   const heads = evidence.heads.map((head) => head.replace('\n130\n', '\n131\n'));
   assertFailed(await judge({ heads }), /invalid signature/);
 });

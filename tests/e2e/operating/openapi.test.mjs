@@ -102,6 +102,7 @@ test('real requests and replies match the document, for every operation', async 
   await call(200, 'GET /v1/search', { query: { q: 'retry' } });
   await call(200, 'GET /v1/usage', { query: { by: 'instance' } });
   await call(200, 'GET /v1/blame', { query: { commit: 'e664f36' } });
+  await call(200, 'GET /v1/audit', { query: { since: '2026-01-01' } });
   await call(200, 'GET /v1/recap', { query: { since: '2026-01-01' } });
   await call(200, 'GET /v1/instances');
   await call(200, 'GET /v1/log/proof/inclusion', { query: { seq: 2 } });

@@ -80,6 +80,7 @@ test("the README's examples", async (t) => {
     usage: async (run) => assert.match(await run(), /^odin .*\$\d/m),
     blame: async (run) => assert.match(await run(), /asked: Add a retry limit/),
     recap: async (run) => assert.match(await run(), /It stops after three tries/),
+    audit: async (run) => assert.match(await run(), /Who ran what.* ran gemini in odin, with 1 call/s),
     async erase(run) {
       assert.match(await run({ typed: 'y\n' }), /Erase them\?.*Erased all the words in 2 events/s);
       assert.doesNotMatch(await sh('rollcall log --json'), /hunter2/);

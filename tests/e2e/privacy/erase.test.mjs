@@ -59,9 +59,10 @@ test('a name leaves every file and every reply', async (t) => {
 
 test('the filters combine', async (t) => {
   const cases = [
-    [({ odin }) => [odin.slice(-6)], [4, 5, 8, 10]],
-    [() => ['--project', ' THOR '], [7, 9]],
-    [({ timeOf }) => ['--until', timeOf[7]], [4, 5]],
+    // A registration has the user's name.
+    [({ odin }) => [odin.slice(-6)], [2, 4, 5, 8, 10]],
+    [() => ['--project', ' THOR '], [3, 7, 9]],
+    [({ timeOf }) => ['--until', timeOf[7]], [2, 3, 4, 5]],
     [() => ['--seq', '5'], [5]],
     [() => ['--contains', 'über'], [9]],
     [() => ['--contains', 'login', '--project', 'odin'], [4, 5]],

@@ -96,7 +96,7 @@ test('an export of one project names no other, and is as complete as any', async
   const narrow = await exported('--project', 'odin', '--since', timeOf[4], '--until', timeOf[9]);
   for (const dir of [whole, narrow]) {
     const text = readdirSync(dir).map((name) => readFileSync(join(dir, name), 'utf8')).join();
-    assert.doesNotMatch(text.replaceAll(BASE64_HASH, ''), /thor/i);
+    assert.doesNotMatch(text.replaceAll(BASE64_HASH, ''), /(?<!au)thor/i);
   }
   assertFields(await verify(narrow), { events: 5, withheld: 2, project: 'odin', erased: 1 });
   assertFields(await verify(whole), { events: 14, withheld: 8 });

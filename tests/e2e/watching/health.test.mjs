@@ -42,11 +42,11 @@ test('a new daemon is healthy at once, and what is off degrades nothing', async 
   const { box, daemon } = await withDaemon(t);
   const { body } = await daemon.reader.get('/v1/health');
   assertFields(body, { state: 'healthy', reason: 'ok' });
-  assert.equal(body.components.length, 12);
+  assert.equal(body.components.length, 13);
   for (const one of body.components.filter(({ mode }) => mode === 'enabled')) {
     assertFields(one, { state: 'healthy', provenance: 'observed' });
   }
-  for (const key of ['fleet', 'swarm']) assert.equal(componentOf(body, key).mode, 'disabled');
+  for (const key of ['fleet', 'stamps', 'swarm']) assert.equal(componentOf(body, key).mode, 'disabled');
   assert.equal((await daemon.anonymous.get('/v1/health')).status, 401);
   await assertViewsAgree(box, daemon.reader, 'healthy', 'ok');
   assert.match(await cliText(box, ['status']), /^rollcall is healthy\n[^]*^fleet +disabled$/m);

@@ -3,13 +3,14 @@
 // kernel ends all of that with the test, even what has detached itself, as Codex's server does.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, readFileSync, readdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Api, parseLines } from '../../e2e/support/api.mjs';
 import { Child } from '../../e2e/support/child.mjs';
 import { cliText } from '../../e2e/support/cli.mjs';
 import { Sandbox } from '../../e2e/support/sandbox.mjs';
+import { PATIENCE_MS } from '../harnesses.mjs';
 import { HARNESS_BIN } from '../installed.mjs';
 import { isOnTheSide } from '../requests.mjs';
 import { TOOL_SETS } from '../tool-sets.mjs';
@@ -20,6 +21,7 @@ import { until } from './until.mjs';
 const MODEL = fileURLToPath(new URL('../model.mjs', import.meta.url));
 
 const UNSHARE = ['--map-root-user', '--net', '--pid', '--fork', '--kill-child', '--mount-proc'];
+const HEADLESS = { claude: '-p', codex: 'exec', copilot: '-p', gemini: '-p', opencode: 'run' };
 const LOOPBACK_UP = 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up';
 /** Process 1. It starts the model, reaps orphans, and lasts until its stdin closes. */
 const INIT = `${LOOPBACK_UP} || exit; "$@" & read -r`;
@@ -43,10 +45,12 @@ export class Desk extends Sandbox {
   #scripts = {};
   #initPid;
   #modelUrl;
+  #withUsers;
 
-  /** `config` is the daemon's config.toml. */
-  static async open(t, { config = '' } = {}) {
+  /** `config` is the daemon's config.toml. `withUsers` keeps the machine's user ids, and needs root. */
+  static async open(t, { config = '', withUsers = false } = {}) {
     const desk = new Desk(t);
+    desk.#withUsers = withUsers;
     await desk.#boot();
     await desk.#furnish();
     desk.writeConfig(config);
@@ -56,7 +60,7 @@ export class Desk extends Sandbox {
 
   /** Runs inside the namespaces. The child is `nsenter`, which passes no signal on. */
   spawn(program, args, { env, cwd = this.cwd } = {}) {
-    const enter = ['--target', this.#initPid, '--user', '--preserve-credentials'];
+    const enter = ['--target', this.#initPid, ...(this.#withUsers ? [] : ['--user', '--preserve-credentials'])];
     const words = [...enter, '--net', '--pid', '--mount', 'env', `--chdir=${cwd}`, program];
     return new Child('nsenter', [...words, ...args], { env: { ...this.env, ...env } });
   }
@@ -73,9 +77,23 @@ export class Desk extends Sandbox {
    * folder. Call it before a terminal is opened, since it adds to the desk's variables.
    */
   async install(name, env = {}) {
+    this.signIn(name, env);
+    await cliText(this, ['setup', TOOL_SETS[name].harness], { env });
+  }
+
+  /** Mounts a copy of what can be read of /etc over it, for the desk alone. */
+  async privateEtc() {
+    const etc = join(this.root, 'etc');
+    await this.output('sh', '-c', 'cp -RPp /etc "$0" 2>/dev/null; chmod -R u+w "$0"; mount --bind "$0" /etc', etc);
+    return etc;
+  }
+
+  /** As `install`, without `rollcall setup`. */
+  signIn(name, env = {}) {
     const { harness, model, program } = TOOL_SETS[name];
     this.tools[harness] = TOOL_SETS[name];
-    if (program) symlinkSync(join(HARNESS_BIN, program), join(this.folder('bin'), harness));
+    const link = join(this.folder('bin'), harness);
+    if (program && !existsSync(link)) symlinkSync(join(HARNESS_BIN, program), link);
     const choices = { folders: [...this.worktrees, this.docs], url: this.#modelUrl, model };
     Object.assign(this.env, PROFILES[harness].variables(choices));
     const files = PROFILES[harness].files({ ...this.env, ...env }, choices);
@@ -83,7 +101,15 @@ export class Desk extends Sandbox {
       mkdirSync(dirname(path), { recursive: true });
       writeFileSync(path, text);
     }
-    await cliText(this, ['setup', harness], { env });
+  }
+
+  /** Has a harness answer one prompt with no terminal. It is the last word of `command`. */
+  async runHeadless([program, ...words], prompt, { flags = [], ...options } = {}) {
+    const word = HEADLESS[words.at(-1) ?? program];
+    words.push(...(word.startsWith('-') ? [word, prompt, ...flags] : [word, ...flags, prompt]));
+    const ending = await this.run(program, words, { ...options, patienceMs: PATIENCE_MS });
+    assert.equal(ending.code, 0, ending.stdout + ending.stderr);
+    return ending;
   }
 
   /** Gives a prompt like no other, which the model answers by taking `steps`. */
@@ -133,7 +159,7 @@ export class Desk extends Sandbox {
     writeFileSync(this.#stepsFile, '{}');
     writeFileSync(this.#requestsFile, '');
     const model = [process.execPath, MODEL, this.#stepsFile, this.#requestsFile];
-    const words = [...UNSHARE, 'bash', '--norc', '-c', INIT, 'init', ...model];
+    const words = [...UNSHARE.slice(this.#withUsers ? 1 : 0), 'bash', '--norc', '-c', INIT, 'init', ...model];
     const holder = new Child('unshare', words, { env: this.env, cwd: this.root });
     this.defer(() => {
       holder.process.stdin.end();

@@ -97,7 +97,7 @@ export const PROFILES = {
       GEMINI_API_KEY: 'dummy',
       GEMINI_CLI_TRUST_WORKSPACE: 'true',
     }),
-    ready: /1 MCP server[^]*Type your message/,
+    ready: /\d MCP server[^]*Type your message/,
     quit: '/quit',
     careful: [],
     trusting: ['--approval-mode', 'yolo'],

@@ -5,7 +5,7 @@ import xterm from '@xterm/headless';
 import { until } from './until.mjs';
 
 export const SHELL_PROMPT = 'shell>';
-export const KEYS = { enter: '\r', escape: '\x1b', down: '\x1b[B', clearLine: '\x15' };
+export const KEYS = { enter: '\r', escape: '\x1b', down: '\x1b[B', shiftTab: '\x1b[Z', clearLine: '\x15' };
 
 /** Codex and Gemini take an Enter soon after text for part of a paste. Nothing shows how long. */
 const PASTE_MS = 500;

@@ -136,6 +136,7 @@ export async function questions(bench) {
     report.target(`${name} at ${format(counts[1])} events`, large, 'ms', { atMost: 100 });
     report.target(`That against ${format(counts[0])} events`, large / small, '×', { atMost: 2 });
   }
+  await auditOfADay(bench, daemons[1]);
   await blameInLongHistory(bench, daemons[1]);
   await briefsUnderLoad(bench, daemons[1]);
   report.figure(`Indexing ${format(counts[1])} events anew`, 's', [daemons[1].indexMs / 1000]);
@@ -143,6 +144,17 @@ export async function questions(bench) {
   const [index, log] = ['index', 'log'].map((name) => bytesIn(path.join(daemons[1].home.folder, name)));
   report.figure('Disk for an event of real work', 'bytes', [log / counts[1]]);
   report.target('The index against the log', index / log, '×', { atMost: 2 });
+}
+
+async function auditOfADay({ report, sizes }, daemon) {
+  const times = [];
+  for (let day = 1; day <= sizes.queries; day++) {
+    const window = ['--since', `${day % 80 + 1}d`, '--until', `${day % 80}d`];
+    const { ms, text } = await timed(() => daemon.client(['audit', ...window]).output());
+    expect('Agents in an audit', / ran claude in /.test(text), true);
+    times.push(ms);
+  }
+  report.bounded(`\`audit\` of a day at ${format(sizes.workEvents)} events`, 'ms', times, { atMost: 1000 });
 }
 
 /** The file is as old as the repository, so the whole history is worth a look. */

@@ -143,6 +143,7 @@ std::vector<Command> all_commands(std::string_view only) {
   group = "Keep things private";
   COMMAND(erase);
   group = "Prove a record";
+  COMMAND(audit);
   COMMAND(export);
   COMMAND(verify);
   COMMAND(head);

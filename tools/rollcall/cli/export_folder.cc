@@ -60,8 +60,8 @@ Result<ExportFolder> ExportFolder::open(const Path& folder) {
     const std::optional<EventLine> event = EventLine::parse(trim(line));
     if (event &&
         (event->type == events::Registered::kType || event->type == events::Resumed::kType)) {
-      opened.projects_.emplace(InstanceId(event->instance_id),
-                               decode<events::News>(event->data).project.value);
+      const auto [known, is_new] = opened.facts_.try_emplace(InstanceId(event->instance_id));
+      if (is_new) apply_changes(known->second, decode<events::News>(event->data));
     }
     return event || trim(line).empty() || OtherProjectLine::parse(trim(line));
   };
@@ -79,15 +79,17 @@ Result<ExportFolder> ExportFolder::open(const Path& folder) {
   return opened;
 }
 
-std::string ExportFolder::project_of(const InstanceId& id) const {
-  const auto found = projects_.find(id);
-  return found == projects_.end() ? std::string() : found->second;
+std::string ExportFolder::project_of(const InstanceId& id) const { return facts_of(id).project; }
+
+Facts ExportFolder::facts_of(const InstanceId& id) const {
+  const auto found = facts_.find(id);
+  return found == facts_.end() ? Facts() : found->second;
 }
 
 Result<InstanceId> ExportFolder::resolve(const std::string& typed) const {
-  if (const auto full = InstanceId::parse(typed); full && projects_.contains(*full)) return *full;
+  if (const auto full = InstanceId::parse(typed); full && facts_.contains(*full)) return *full;
   std::vector<std::string> matches;
-  for (const auto& [id, project] : projects_) {
+  for (const auto& [id, facts] : facts_) {
     if (InstanceId::parse(id.text()) && id.has_prefix(ascii_lower(typed)))
       matches.push_back(id.text());
   }

@@ -40,13 +40,15 @@ class ExportFolder {
   Status query(Json args,
                const std::function<bool(std::string_view line, const EventLine&)>& visit) const;
   std::string project_of(const InstanceId& id) const;
+  // As it was registered.
+  Facts facts_of(const InstanceId& id) const;
 
  private:
   Result<InstanceId> resolve(const std::string& typed) const;
 
   std::shared_ptr<MappedFile> events_;
   events::LogSealed window_;
-  std::map<InstanceId, std::string> projects_;
+  std::map<InstanceId, Facts> facts_;
 };
 
 // Runs it again while it fails with erased_meanwhile, for some seconds.

@@ -15,6 +15,13 @@
 namespace rollcall {
 namespace {
 
+constexpr std::string_view kHowToCheck =
+#include "export_guide/README.txt.inc"
+    ;
+constexpr std::string_view kCheckingScript =
+#include "export_guide/check.py.inc"
+    ;
+
 struct ExportTarget {
   std::string out;
 };
@@ -37,12 +44,15 @@ struct ExportSummary {
   std::optional<uint64_t> withheld;  // These three are of an export of one project.
   std::optional<uint64_t> instances;
   Words erasure_reasons;
+  bool stamped = false;
+  std::string stamp_failure;
+  uint64_t unfit_stamps = 0;
 
   static constexpr std::string_view kRequired = "dir events first_seq last_seq origin size sealed";
 };
 BOOST_DESCRIBE_STRUCT(ExportSummary, (),
                       (dir, events, first_seq, last_seq, origin, size, sealed, withheld, instances,
-                       erasure_reasons))
+                       erasure_reasons, stamped, stamp_failure, unfit_stamps))
 
 class Exporter {
  public:
@@ -63,10 +73,32 @@ class Exporter {
     const auto mode = std::filesystem::status(folder_ / export_files::kEvents).permissions();
     TRY(write_file(folder_ / export_files::kProof, proof_.to_text(), mode));
     TRY(write_file(folder_ / export_files::kHead, sealed.head, mode));
-    return summary();
+    TRY(write_file(folder_ / "README.txt", kHowToCheck, mode));
+    TRY(write_file(folder_ / "check.py", kCheckingScript, mode));
+    TRY(write_stamps(sealed, mode));
+    ExportSummary done = summary();
+    done.stamped = !sealed.stamp.empty();
+    done.stamp_failure = sealed.stamp_failure;
+    done.unfit_stamps = sealed.unfit_stamps;
+    return done;
   }
 
  private:
+  Status write_stamps(const api::SealReply& sealed, std::filesystem::perms mode) const {
+    if (!sealed.stamp.empty())
+      TRY(write_file(folder_ / export_files::kHeadStamp, from_base64(sealed.stamp).value_or(""),
+                     mode));
+    for (const api::EarlierStamp& stamp : sealed.stamps) {
+      std::filesystem::create_directory(folder_ / export_files::kStamps);
+      const std::string name =
+          folder_ / export_files::kStamps / std::to_string(TRY(Head::claimed_in(stamp.head)).size);
+      TRY(write_file(name + ".head", stamp.head, mode));
+      TRY(write_file(name + ".tsr", from_base64(stamp.token).value_or(""), mode));
+      TRY(write_file(name + ".proof", join(stamp.consistency, "\n") + '\n', mode));
+    }
+    return ok();
+  }
+
   ExportSummary summary() const {
     ExportSummary done{.dir = folder_,
                        .events = proof_.last.value + 1 - proof_.first.value,
@@ -197,6 +229,13 @@ void show_export(const ExportSummary& done, const ExportScope& scope) {
     say("No agent of that project has an event in this window.", Style::kAttention);
   for (const std::string& reason : done.erasure_reasons)
     say("It shows the reason for an erasure, which may name others: " + reason, Style::kAttention);
+  if (!done.stamp_failure.empty())
+    say(fmt::format("It has no time stamp. {}.", done.stamp_failure), Style::kAttention);
+  if (done.unfit_stamps > 0)
+    say(fmt::format(
+            "Stamps in the home that are damaged or of another history, and were left out: {}.",
+            done.unfit_stamps),
+        Style::kAttention);
   if (!done.sealed)
     say("A followed host's log cannot be sealed: this is proved up to that host's last signed "
         "head.");

@@ -1,10 +1,13 @@
 #include "tools/rollcall/setup/setup.h"
 
+#include <unistd.h>
+
 #include "core/base/text.h"
 #include "core/home/config.h"
 #include "core/home/setups.h"
 #include "core/home/transcript_files.h"
 #include "tools/rollcall/cli/command.h"
+#include "tools/rollcall/setup/root_only.h"
 #include "tools/rollcall/views/terminal.h"
 
 namespace rollcall {
@@ -15,8 +18,11 @@ struct SetupOptions {
   bool remove = false;
   bool dry_run = false;
   bool no_mcp = false;
+  bool system = false;
+  std::optional<std::string> root;
+  std::optional<std::string> program;
 };
-BOOST_DESCRIBE_STRUCT(SetupOptions, (), (harness, remove, dry_run, no_mcp))
+BOOST_DESCRIBE_STRUCT(SetupOptions, (), (harness, remove, dry_run, no_mcp, system, root, program))
 
 struct LeftAfterRemoval {
   std::string home;
@@ -76,7 +82,8 @@ void show_what_is_left(const LeftAfterRemoval& left) {
 
 // From now on its conversations should be on record, or no longer need be.
 void note_setup(const Harness& harness, const Path& user_home, const Home& home) {
-  if (!entries_of(harness, user_home).any) return Setups(home).forget(harness, user_home);
+  if (!entries_of(harness, user_home).any && !managed_entries_of(harness).any)
+    return Setups(home).forget(harness, user_home);
   if (const Status noted = Setups(home).note(harness, user_home, wall_time()); !noted)
     warn(noted.error().message + ". Conversations that hooks miss may go unnoticed.");
 }
@@ -89,12 +96,59 @@ void show_summary(const SetupSummary& summary) {
   if (summary.left) show_what_is_left(*summary.left);
 }
 
+// False if some file has to be edited by hand.
+bool show_outcomes(const std::vector<SetupOutcome>& outcomes, SetupMode mode, bool as_json) {
+  bool complete = true;
+  for (const SetupOutcome& outcome : outcomes) {
+    if (!as_json) show_outcome(outcome, mode);
+    complete &=
+        std::ranges::count(outcome.files, FileResult::kLeftAlone, &FileOutcome::result) == 0;
+  }
+  return complete;
+}
+
+// The program that every user's hooks are to run.
+Result<Path> program_for_everyone(const SetupOptions& options) {
+  if (options.root && !std::filesystem::is_directory(*options.root))
+    return invalid("--root must name a folder, and '{}' is none", *options.root);
+  if (options.program && (!options.root || !options.program->starts_with('/') ||
+                          !options.program->ends_with("/rollcall")))
+    return bad_usage("--program goes with --root, and is the whole path of rollcall in that image");
+  if (options.root && !options.program && !options.remove)
+    return bad_usage("--root needs --program: the path that rollcall has in that image");
+  if (!options.root && !options.dry_run && geteuid() != 0)
+    return fail(Code::kForbidden, "Only root can change every user's settings; run this with sudo");
+  if (!options.root && !options.remove) TRY(check_only_root_can_change(stable_program()));
+  return options.program ? Path(*options.program) : stable_program();
+}
+
+// Every harness is meant by default, since a user may install any of them later.
+Result<int> set_up_for_everyone(const SetupOptions& options, const Harness* named, bool as_json) {
+  const Path program = TRY(program_for_everyone(options));
+  const SetupMode mode{options.remove, options.dry_run};
+  SetupSummary summary;
+  for (const Harness& harness : harnesses()) {
+    if (!named || &harness == named)
+      summary.harnesses.push_back(
+          set_up_managed(harness, options.root.value_or("/"), program, mode));
+  }
+  const bool complete = show_outcomes(summary.harnesses, mode, as_json);
+  if (as_json) {
+    print_json(encode(summary));
+  } else if (!options.remove && !options.dry_run) {
+    say("Sessions that start from now on are recorded, each in its own user's log.");
+  }
+  return complete ? 0 : 1;
+}
+
 Result<int> setup(Invocation& invocation) {
   const Path user_home = variable("HOME");
   const auto options = invocation.peek<SetupOptions>();
   const std::string& name = options.harness;
   const Harness* named = name.empty() ? nullptr : harness_meant_by(name);
   if (!name.empty() && !named) return bad_usage("The harness must be " + harness_choices());
+  if (options.system) return set_up_for_everyone(options, named, invocation.json);
+  if (options.root || options.program) return bad_usage("--root and --program go with --system");
   if (user_home.empty())
     return invalid("HOME is not set, so the harnesses' settings cannot be found");
 
@@ -114,12 +168,7 @@ Result<int> setup(Invocation& invocation) {
   if (outcomes.empty() && !mode.removing)
     return fail(Code::kNotFound, "No harness was found. Name one: rollcall setup {}",
                 harness_choices());
-  bool complete = true;
-  for (const SetupOutcome& outcome : outcomes) {
-    if (!invocation.json) show_outcome(outcome, mode);
-    if (std::ranges::count(outcome.files, FileResult::kLeftAlone, &FileOutcome::result) > 0)
-      complete = false;
-  }
+  const bool complete = show_outcomes(outcomes, mode, invocation.json);
   if (const Result<Config> config = Config::load(invocation.home);
       config && config.value().replies_held_back && !mode.removing)
     warn(fmt::format("Replies are not recorded, so briefs lack them. {}", kHowToRecordReplies));
@@ -148,6 +197,10 @@ Command define_setup() {
            {"dry_run", "Show the change, and make none.", Option::Shape::kSwitch},
            {"no_mcp", "Hooks and status line alone: no tools for the agent. Removes the bridge.",
             Option::Shape::kSwitch},
+           {"system", "As root: add hooks for every user, to the harnesses' managed settings.",
+            Option::Shape::kSwitch},
+           {"root", "With --system: write into the image in this folder instead."},
+           {"program", "With --root: the path of rollcall in that image. It is not checked."},
            {"remove", "Undo it.", Option::Shape::kSwitch}},
           setup};
 }

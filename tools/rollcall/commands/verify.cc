@@ -4,6 +4,7 @@
 #include "core/os/progress.h"
 #include "net/api/operations/proofs.h"
 #include "net/api/operations/query_events.h"
+#include "tools/rollcall/cli/export_check.h"
 #include "tools/rollcall/cli/export_folder.h"
 #include "tools/rollcall/views/terminal.h"
 
@@ -14,33 +15,9 @@ struct VerifyOptions {
   std::optional<std::string> dir;
   std::optional<std::string> key;
   std::string host;
+  std::optional<std::string> stamp_ca;
 };
-BOOST_DESCRIBE_STRUCT(VerifyOptions, (), (dir, key, host))
-
-Result<VerifierKey> read_key(const std::string& typed) {
-  Result<VerifierKey> key = VerifierKey::parse(typed);
-  return !key && is_present(typed) ? VerifierKey::parse(read_trimmed(typed)) : key;
-}
-
-Result<AuditVerdict> verify_export(const Path& folder, const VerifierKey& key,
-                                   const std::string& earlier_head) {
-  const auto events = TRY(MappedFile::open(folder / export_files::kEvents));
-  const auto fingerprints = TRY(MappedFile::open(folder / export_files::kFingerprints));
-  ExportCheck check = TRY(ExportCheck::begin(key, TRY(read_file(folder / export_files::kHead)),
-                                             TRY(read_file(folder / export_files::kProof)),
-                                             fingerprints->bytes(), earlier_head));
-  Progress progress("Checking events", check.expected_lines());
-  uint64_t count = 0;
-  Status checked = ok();
-  for_each_line(events->bytes(), false, [&](std::string_view line) {
-    progress.reach(++count);
-    return (checked = check.add(line)).has_value();
-  });
-  TRY(checked);
-  if (count > 0 && !events->bytes().ends_with('\n'))
-    return invalid("{} has lost its final newline", export_files::kEvents);
-  return check.finish();
-}
+BOOST_DESCRIBE_STRUCT(VerifyOptions, (), (dir, key, host, stamp_ca))
 
 // Whether a log_erased has come since the head was signed.
 bool is_erasure_under_way(DaemonLink& daemon, const std::string& host, Seq awaited) {
@@ -108,40 +85,6 @@ std::string time_or(const std::optional<Timestamp>& time, const char* otherwise)
   return time ? format_time(*time) : otherwise;
 }
 
-std::string describe_gap(const EventRecord& event) {
-  if (event.type == events::LogStopped::kType) return "the daemon stopped";
-  if (event.type == events::LogStarted::kType)
-    return json_as<events::LogStarted>(event.data).clean == true
-               ? "the daemon started"
-               : "the daemon started, with no clean stop before it";
-  const auto gap = json_as<events::LogGap>(event.data);
-  if (gap.reason != events::LogGap::kUnrecorded) return dump(event.data);
-  return fmt::format("{} of {} went unrecorded, between {} and {}",
-                     counted(gap.count, "conversation"), gap.harness, time_or(gap.since, ""),
-                     time_or(gap.until, ""));
-}
-
-// What the seal says that the window lacks. False if that is nothing.
-bool show_unrecorded(const AuditVerdict& verdict) {
-  Words lacks;
-  if (const uint64_t count = verdict.unrecorded.value_or(0); count > 0)
-    lacks.push_back(
-        fmt::format("{} {} unrecorded in this window: a harness's transcript has prompts for which "
-                    "no hook came.",
-                    counted(count, "conversation"), count == 1 ? "was" : "were"));
-  if (verdict.unreadable > 0)
-    lacks.push_back(
-        fmt::format("Harnesses' files that could not be read, and may hold unrecorded "
-                    "conversations: {}.",
-                    verdict.unreadable));
-  if (verdict.excluded)
-    lacks.emplace_back("Some folders are excluded, and nothing that is done in them is recorded.");
-  for (const std::string& lack : lacks) say(lack, Style::kAttention);
-  if (verdict.sealed.has_value() && !verdict.unrecorded)
-    say("The export does not say whether any conversation was unrecorded.");
-  return !lacks.empty();
-}
-
 void show_what_is_missing(const AuditVerdict& verdict) {
   if (verdict.withheld) {
     say(fmt::format("Withheld, as not of the project {}: {}. Nothing is proved about them, nor "
@@ -176,15 +119,24 @@ void show_verdict(const AuditVerdict& verdict) {
       say("It is not sealed, as a followed host's log cannot be: it is proved only up to that "
           "host's last signed head.");
   }
-  say(verdict.extends_size
-          ? fmt::format("The log extends the earlier head of {} events.", *verdict.extends_size)
-          : "Without an earlier head (--head FILE), a rewrite by the key's holder is not "
-            "excluded.");
+  if (verdict.extends_size)
+    say(fmt::format("The log extends the earlier head of {} events.", *verdict.extends_size));
+  if (verdict.stamped)
+    say(describe_stamps(*verdict.stamped),
+        verdict.stamped->late ? Style::kAttention : Style::kPlain);
+  if (!verdict.extends_size && !verdict.stamped)
+    say("Without an earlier head (--head FILE), a rewrite by the key's holder is not excluded.");
+  if (verdict.has_stamp && !verdict.stamped)
+    say("It has a time stamp, which --stamp-ca FILE would check.");
   if (verdict.extends_size == verdict.size)
     say("That head is the present one, so it excludes a rewrite only if you have kept it elsewhere "
         "since.");
   show_what_is_missing(verdict);
-  const bool lacks_some = show_unrecorded(verdict);
+  const std::vector<std::string> lacks = lacks_of(verdict);
+  for (const std::string& lack : lacks) say(lack + '.', Style::kAttention);
+  if (verdict.sealed.has_value() && !verdict.unrecorded)
+    say("The export does not say whether any conversation was unrecorded.");
+  const bool lacks_some = !lacks.empty();
   if (verdict.gap_count == 0)
     return say(lacks_some ? "The daemon ran throughout."
                           : "No known gaps: the daemon ran throughout.");
@@ -202,10 +154,13 @@ Result<int> verify(Invocation& invocation) {
     return bad_usage(
         "--key is required to check an export: it is what `rollcall key` printed where the log is "
         "kept");
+  if (options.stamp_ca && !options.dir)
+    return bad_usage("--stamp-ca checks an export; make one with `rollcall export`");
   Result<AuditVerdict> verdict =
-      options.dir ? verify_export(*options.dir, TRY(read_key(*options.key)), earlier_head)
-                  : past_erasures(
-                        [&] { return verify_live_log(invocation.daemon, options, earlier_head); });
+      options.dir
+          ? verify_export(*options.dir, TRY(read_key(*options.key)), earlier_head, options.stamp_ca)
+          : past_erasures(
+                [&] { return verify_live_log(invocation.daemon, options, earlier_head); });
   if (!verdict) {
     verdict.error().message.insert(0, "Not verified. ");
     return std::move(verdict).error().with("verified", false);
@@ -229,7 +184,8 @@ Command define_verify() {
             .positional = "DIR"},
            {"key", "The text that `rollcall key` printed."},
            {"host", "Check this followed host's log instead."},
-           head_option()},
+           head_option(),
+           stamp_ca_option()},
           verify};
 }
 

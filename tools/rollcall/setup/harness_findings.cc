@@ -50,17 +50,19 @@ class HarnessExamination {
       : harness_(harness), home_(home), user_home_(user_home) {}
 
   std::vector<DoctorFinding> run(const Checks& checks, DaemonLink* daemon) && {
-    if (is_installed(harness_, user_home_)) check_entries();
-    if (entries_.any) check_obstacles();
+    if (is_managed_) check_managed_entries();
+    if (is_installed(harness_, user_home_) && (entries_.any || !is_managed_)) check_entries();
+    if (is_set_up_) check_obstacles();
     if (checks) {
       for (const api::HarnessCheck& check : checks.value()) {
         if (check.harness == harness_.name) check_record(check);
       }
     }
-    if (entries_.any && findings_.empty()) check_that_it_can_tell(checks);
-    if (entries_.any && findings_.empty())
+    if (is_set_up_ && findings_.empty()) check_that_it_can_tell(checks);
+    if (is_set_up_ && findings_.empty())
       add(Severity::kOk,
-          title_ + (entries_.bridge ? " is set up" : " is set up, with hooks alone"));
+          fmt::format("{} is set up{}{}", title_, is_managed_ ? " for every user" : "",
+                      entries_.bridge ? "" : ", with hooks alone"));
     if (daemon) check_attachments(*daemon);
     std::ranges::stable_sort(findings_, std::greater(), &DoctorFinding::severity);
     if (!findings_.empty()) describe(findings_[0], checks.has_value());
@@ -94,10 +96,27 @@ class HarnessExamination {
     }
   }
 
+  void check_managed_entries() {
+    const std::string fix = fmt::format("As root: rollcall setup {} --system", harness_.name);
+    const SetupOutcome again = set_up_managed(harness_, "/", managed_.program, {.dry_run = true});
+    const auto would_change = [](const FileOutcome& file) {
+      return file.result == FileResult::kChanged;
+    };
+    if (!managed_.missing_program.empty()) {
+      add(Severity::kProblem,
+          fmt::format("{} is set up for every user to run {}, which is missing", title_,
+                      managed_.missing_program),
+          fix);
+    } else if (std::ranges::any_of(again.files, would_change)) {
+      add(Severity::kAdvice,
+          title_ + " is set up for every user in part, by hand, or by an earlier release", fix);
+    }
+  }
+
   void check_obstacles() {
     const HarnessFiles files = harness_.files(user_home_, variable);
-    std::optional<Obstacle> obstacle = find_switched_off(harness_, files);
-    if (!obstacle) obstacle = find_untrusted(harness_, files);
+    std::optional<Obstacle> obstacle = find_switched_off(harness_, files, is_managed_);
+    if (!obstacle && !is_managed_) obstacle = find_untrusted(harness_, files);
     if (obstacle)
       add(obstacle->is_usual ? Severity::kAdvice : Severity::kProblem, obstacle->message,
           obstacle->fix);
@@ -180,7 +199,7 @@ class HarnessExamination {
     const std::string version = installed_version_.empty() ? writer_version_ : installed_version_;
     finding.version = version;
     finding.last_heard = last_heard_;
-    if (!entries_.any) return;
+    if (!is_set_up_) return;
     finding.message += version.empty() ? ". Its version is not known" : ". Version " + version;
     if (!writer_version_.empty() && writer_version_ != version)
       finding.message += fmt::format(", though {} wrote its latest transcript", writer_version_);
@@ -197,6 +216,9 @@ class HarnessExamination {
   const Path& user_home_;
   const std::string title_{harness_.title};
   const Entries entries_ = entries_of(harness_, user_home_);
+  const Entries managed_ = managed_entries_of(harness_);
+  const bool is_managed_ = managed_.any && is_installed(harness_, user_home_);
+  const bool is_set_up_ = entries_.any || is_managed_;
   const bool no_mcp_ = entries_.any && !entries_.bridge;
   const std::string setup_command_ =
       fmt::format("rollcall setup {}{}", harness_.name, no_mcp_ ? " --no-mcp" : "");

@@ -37,8 +37,11 @@ Path without_links(const Path& path) {
   return missing ? path : real;
 }
 
-std::optional<Obstacle> find_switched_off(const Harness& harness, const HarnessFiles& files) {
-  return harness.find_obstacle ? harness.find_obstacle(view_from_here(files)) : std::nullopt;
+std::optional<Obstacle> find_switched_off(const Harness& harness, const HarnessFiles& files,
+                                          bool has_managed_hooks) {
+  SettingsView view = view_from_here(files);
+  view.has_managed_hooks = has_managed_hooks;
+  return harness.find_obstacle ? harness.find_obstacle(view) : std::nullopt;
 }
 
 std::set<std::string_view> trusted_events(const Harness& harness, const HarnessFiles& files) {

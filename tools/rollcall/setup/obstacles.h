@@ -12,7 +12,8 @@ namespace rollcall {
 Json read_harness_settings(const Path& path);
 Path without_links(const Path& path);
 
-std::optional<Obstacle> find_switched_off(const Harness& harness, const HarnessFiles& files);
+std::optional<Obstacle> find_switched_off(const Harness& harness, const HarnessFiles& files,
+                                          bool has_managed_hooks);
 
 // For a harness that runs only the hooks that a person has trusted.
 std::set<std::string_view> trusted_events(const Harness& harness, const HarnessFiles& files);

@@ -9,6 +9,8 @@ namespace rollcall {
 namespace {
 
 std::string command_line(const Installation& installation, std::string_view words) {
+  if (installation.managed)
+    return fmt::format("{} {} --managed", shell_quote(installation.program.string()), words);
   return fmt::format("{} {} --home {}", shell_quote(installation.program.string()), words,
                      shell_quote(installation.home.string()));
 }
@@ -19,9 +21,13 @@ std::string or_else(const std::string& chain = {}) {
   return " 2>/dev/null || " + (chain.empty() ? "cat >/dev/null" : "sh -c " + shell_quote(chain));
 }
 
+const std::string& command_of_handler(const Json& handler) {
+  return text_at(handler, has(handler, "bash") ? "bash" : "command");
+}
+
 // Wherever rollcall was installed at the time.
 bool runs_rollcall(const Json& handler, std::string_view subcommand) {
-  const std::string& command = text_at(handler, "command");
+  const std::string& command = command_of_handler(handler);
   return command.find(fmt::format("rollcall {}", subcommand)) != std::string::npos ||
          command.find(fmt::format("rollcall' {}", subcommand)) != std::string::npos;
 }
@@ -103,8 +109,10 @@ Status add_hooks(Json& settings, const Installation& installation) {
   const Harness& harness = installation.harness;
   const std::string command =
       command_line(installation, fmt::format("hook --harness {}", harness.name));
-  const Json handler = {
-      {"type", "command"}, {"command", command + or_else()}, {"timeout", harness.hook_timeout}};
+  const ManagedFiles names = installation.managed ? harness.managed : ManagedFiles();
+  const Json handler = {{"type", "command"},
+                        {names.command_key, command + or_else()},
+                        {names.timeout_key, harness.hook_timeout}};
   if (harness.flat_hooks) settings.emplace("version", 1);
   Json& hooks = *TRY(member(settings, "hooks", Json::object()));
   for (const std::string_view event : harness.hook_events) {
@@ -113,14 +121,30 @@ Status add_hooks(Json& settings, const Installation& installation) {
       Json& entry = entries[place->entry];
       Json& ours = place->handler ? entry["hooks"][*place->handler] : entry;
       // To change one that a person has trusted would turn it off.
-      if (text_at(ours, "command") != command || !installation.trusted_events.contains(event))
-        ours["command"] = command + or_else();
+      if (command_of_handler(ours) != command || !installation.trusted_events.contains(event))
+        ours[names.command_key] = command + or_else();
+      ours.emplace("type", "command");  // Copilot CLI blocks the prompt at a policy that lacks it.
     } else {
-      entries.push_back(harness.flat_hooks ? without(handler, {"type"})
-                                           : Json{{"hooks", Json::array({handler})}});
+      entries.push_back(harness.flat_hooks ? handler : Json{{"hooks", Json::array({handler})}});
     }
   }
   return ok();
+}
+
+Json plugin_address(const Harness& harness) { return "file://" + harness.managed.hooks.string(); }
+
+// A switch that the administrator has set stays as it is.
+Status add_managed_entries(Json& settings, const Installation& installation) {
+  const Harness& harness = installation.harness;
+  if (!harness.plugin.empty()) {
+    Json& plugins = *TRY(member(settings, "plugin", Json::array()));
+    if (std::ranges::count(plugins, plugin_address(harness)) == 0)
+      plugins.push_back(plugin_address(harness));
+    return ok();
+  }
+  if (const std::string table(harness.managed.switch_table); !table.empty())
+    TRY(member(settings, table, Json::object()))->emplace(harness.managed.switch_key, true);
+  return add_hooks(settings, installation);
 }
 
 Status add_status_line(Json& settings, const Installation& installation) {
@@ -216,7 +240,13 @@ Result<Json> read_toml(const std::string& text) {
 
 }  // namespace
 
+std::string hook_command(const Installation& installation) {
+  return command_line(installation, fmt::format("hook --harness {}", installation.harness.name)) +
+         or_else();
+}
+
 Status add_entries(Json& settings, const Installation& installation) {
+  if (installation.managed) return add_managed_entries(settings, installation);
   if (installation.hooks) TRY(add_hooks(settings, installation));
   if (installation.hooks && installation.harness.read_status_line)
     TRY(add_status_line(settings, installation));
@@ -234,6 +264,11 @@ Status add_entries(Json& settings, const Installation& installation) {
 }
 
 void remove_entries(Json& settings, const Installation& installation) {
+  if (installation.managed && !installation.harness.plugin.empty() &&
+      at(settings, "plugin").is_array()) {
+    std::erase(settings["plugin"].get_ref<Json::array_t&>(), plugin_address(installation.harness));
+    drop_if_empty(settings, "plugin");
+  }
   if (installation.hooks && at(settings, "hooks").is_object()) {
     Json& hooks = settings["hooks"];
     for (auto event = hooks.begin(); event != hooks.end();)
@@ -265,7 +300,7 @@ std::optional<HookPlace> place_of_our_hook(const Json& settings, std::string_vie
 Words programs_named_in(const Json& settings, const Harness& harness) {
   Words programs;
   const auto note = [&](const Json& handler) {
-    std::string_view command = text_at(handler, "command");
+    std::string_view command = command_of_handler(handler);
     if (!is_our_hook(handler) && !runs_rollcall(handler, "statusline")) return;
     if (const Words words = take_quoted_words(command); !words.empty())
       programs.push_back(words[0]);
@@ -293,9 +328,11 @@ std::string plugin_for(const Installation& installation) {
   const size_t line = text.find(kCommandLine);
   if (line == std::string::npos) return text;
   const size_t start = line + kCommandLine.size();
-  return text.replace(start, text.find(";\n", start) - start,
-                      dump({installation.program, "hook", "--harness", installation.harness.name,
-                            "--home", installation.home}));
+  Words command = {installation.program, "hook", "--harness",
+                   std::string(installation.harness.name)};
+  const Words rest = installation.managed ? Words{"--managed"} : Words{"--home", installation.home};
+  command.insert(command.end(), rest.begin(), rest.end());
+  return text.replace(start, text.find(";\n", start) - start, encode(command));
 }
 
 bool is_our_plugin(std::string_view text, const Harness& harness) {

@@ -17,7 +17,11 @@ struct Installation {
   bool no_mcp = false;                        // The bridge is not wanted among them.
   std::set<std::string_view> trusted_events;  // Those whose present hooks the harness trusts.
   std::string_view script;                    // If the file is one of a plugin's, its text.
+  bool managed = false;  // It is for every user, so it names no home and has hooks alone.
 };
+
+// What a hook runs, for a shell.
+std::string hook_command(const Installation& installation);
 
 // Entries that are there already are updated where they stand.
 Status add_entries(Json& settings, const Installation& installation);

@@ -95,7 +95,7 @@ Status SettingsFile::check_writable() const {
   return ok();
 }
 
-Status SettingsFile::write(std::string_view text) const {
+Status SettingsFile::write(std::string_view text, bool is_for_everyone) const {
   const std::string before = original_.value_or("");
   std::string content(text);
   if (uses_crlf(before)) boost::replace_all(content, "\n", "\r\n");
@@ -110,8 +110,11 @@ Status SettingsFile::write(std::string_view text) const {
   struct stat facts{};
   if (stat(target.c_str(), &facts) != 0) {
     std::error_code reported_by_the_write;
+    const mode_t former = umask(0);
+    umask(is_for_everyone ? 022 : former);
     fs::create_directories(target.parent_path(), reported_by_the_write);
-    return write_file(target, content);
+    umask(former);
+    return write_file(target, content, fs::perms(is_for_everyone ? 0644 : 0600));
   }
 
   // A running harness rewrites its settings often.

@@ -32,7 +32,8 @@ class SettingsFile {
   Status check_writable() const;
 
   // Through any symbolic link, keeping the mode, the owner, the line ends and a byte-order mark.
-  Status write(std::string_view text) const;
+  // A new file is for its owner alone, unless everyone is to read it.
+  Status write(std::string_view text, bool is_for_everyone) const;
   Status remove() const;
 
  private:

@@ -7,6 +7,7 @@
 
 #include "core/base/text.h"
 #include "core/os/spawn.h"
+#include "tools/rollcall/setup/managed_toml.h"
 #include "tools/rollcall/setup/obstacles.h"
 #include "tools/rollcall/setup/settings_edits.h"
 #include "tools/rollcall/setup/settings_file.h"
@@ -40,7 +41,7 @@ class FileChange {
       difference_ = compare(file, wanted.value_or(""));
     } else {
       if (!removing && !is_plugin() && clean == file.text()) TRY(file.keep_backup());
-      TRY(wanted ? file.write(*wanted) : file.remove());
+      TRY(wanted ? file.write(*wanted, installation_.managed) : file.remove());
       if (removing) remove_quietly(file.backup_path());
     }
     return wanted ? FileResult::kChanged : FileResult::kRemoved;
@@ -68,6 +69,7 @@ class FileChange {
     if (is_plugin() && !TRY(without_ours(file)).empty())
       return invalid("it is not one that setup wrote");
     if (is_plugin()) return plugin_for(installation_);
+    if (is_toml() && installation_.managed) return add_toml_hooks(file.text(), installation_);
     if (is_toml()) return add_toml_entry(file.text(), installation_);
     const Json before = TRY(file.json());
     Json after = before;
@@ -78,6 +80,7 @@ class FileChange {
   Result<std::string> without_ours(const SettingsFile& file) const {
     if (file.text().find("rollcall") == std::string::npos) return file.text();
     if (is_plugin()) return is_our_plugin(file.text(), installation_.harness) ? "" : file.text();
+    if (is_toml() && installation_.managed) return remove_toml_hooks(file.text(), installation_);
     if (is_toml()) return remove_toml_entry(file.text());
     const Json before = TRY(file.json());
     Json after = before;
@@ -93,6 +96,11 @@ class FileChange {
     Json settings = without(parse_stored(text), {});
     remove_entries(settings, installation_);
     if (installation_.harness.flat_hooks && at(settings, "version") == 1) settings.erase("version");
+    const ManagedFiles& managed = installation_.harness.managed;
+    if (installation_.managed && flag_at(at(settings, managed.switch_table), managed.switch_key)) {
+      settings[managed.switch_table].erase(managed.switch_key);
+      if (at(settings, managed.switch_table).empty()) settings.erase(managed.switch_table);
+    }
     return settings;
   }
 
@@ -151,15 +159,39 @@ void remove_plugin_folders(const Harness& harness, const HarnessFiles& files) {
   }
 }
 
-// The path that this program was run by. A link in it outlasts an upgrade, and its target may not.
-// Entries are known by the program's name, so a link of another name will not do.
-Path stable_program() {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as a number.
-  const char* typed = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
-  const Path path = (without_links(".") / (typed ? typed : "")).lexically_normal();
-  return path.is_absolute() && path.filename() == "rollcall" && without_links(path) == own_program()
-             ? path
-             : own_program();
+HarnessFiles managed_files_of(const Harness& harness, const Path& root) {
+  const ManagedFiles& managed = harness.managed;
+  const Path hooks = root / managed.hooks.relative_path();
+  return {hooks.parent_path(), hooks,
+          managed.settings.empty() ? hooks : root / managed.settings.relative_path()};
+}
+
+FileOutcome change_file(const Path& path, Installation installation, bool removing, bool dry_run) {
+  FileChange change(path, std::move(installation));
+  const Result<FileResult> result = change.apply(removing, dry_run);
+  FileOutcome file{path, result ? result.value() : FileResult::kLeftAlone, change.difference()};
+  if (!result) {
+    file.reason = result.error().message;
+    file.snippet = change.snippet();
+    file.take_out = removing;
+  }
+  return file;
+}
+
+Entries entries_in(const Harness& harness, const HarnessFiles& files) {
+  Entries entries;
+  for (const auto& [path, script] : targets_of(harness, files, false)) {
+    const Json settings = read_harness_settings(path);
+    entries.bridge |= lists_our_server(settings, harness);
+    const bool is_plugin = !script.empty();
+    for (const std::string& program :
+         is_plugin ? program_of_plugin(read_trimmed(path)) : programs_named_in(settings, harness)) {
+      entries.any = true;
+      entries.program = program;
+      if (access(program.c_str(), X_OK) != 0) entries.missing_program = program;
+    }
+  }
+  return entries;
 }
 
 std::optional<Obstacle> obstacle_to(const Harness& harness, const HarnessFiles& files,
@@ -170,10 +202,20 @@ std::optional<Obstacle> obstacle_to(const Harness& harness, const HarnessFiles& 
                     files.hooks.string()),
         "Take `rollcall statusline` out of it by hand."};
   }
-  return removing ? std::nullopt : find_switched_off(harness, files);
+  return removing ? std::nullopt
+                  : find_switched_off(harness, files, managed_entries_of(harness).any);
 }
 
 }  // namespace
+
+Path stable_program() {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as a number.
+  const char* typed = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+  const Path path = (without_links(".") / (typed ? typed : "")).lexically_normal();
+  return path.is_absolute() && path.filename() == "rollcall" && without_links(path) == own_program()
+             ? path
+             : own_program();
+}
 
 bool is_installed(const Harness& harness, const Path& user_home) {
   return is_present(harness.files(user_home, variable).folder) || is_on_path(harness.program);
@@ -188,16 +230,12 @@ SetupOutcome set_up(const Harness& harness, const Path& user_home, const Home& h
   for (const auto& [path, script] : targets_of(harness, files, mode.removing)) {
     const bool hooks = path == files.hooks || !script.empty();
     const bool removing = mode.removing || (mode.no_mcp && !hooks);
-    FileChange change(path, {harness, stable_program(), home.root(), hooks, path == files.servers,
-                             mode.no_mcp && !removing, trusted, script});
-    const Result<FileResult> result = change.apply(removing, mode.dry_run);
-    FileOutcome file{path, result ? result.value() : FileResult::kLeftAlone, change.difference()};
+    FileOutcome file =
+        change_file(path,
+                    {harness, stable_program(), home.root(), hooks, path == files.servers,
+                     mode.no_mcp && !removing, trusted, script},
+                    removing, mode.dry_run);
     changed = changed || file.result != FileResult::kUnchanged;
-    if (!result) {
-      file.reason = result.error().message;
-      file.snippet = change.snippet();
-      file.take_out = removing;
-    }
     outcome.files.push_back(std::move(file));
   }
   if (mode.removing && !mode.dry_run) remove_plugin_folders(harness, files);
@@ -216,20 +254,35 @@ SetupOutcome set_up(const Harness& harness, const Path& user_home, const Home& h
   return outcome;
 }
 
-Entries entries_of(const Harness& harness, const Path& user_home) {
-  const HarnessFiles files = harness.files(user_home, variable);
-  Entries entries;
-  for (const auto& [path, script] : targets_of(harness, files, false)) {
-    const Json settings = read_harness_settings(path);
-    entries.bridge |= lists_our_server(settings, harness);
-    const bool is_plugin = !script.empty();
-    for (const std::string& program :
-         is_plugin ? program_of_plugin(read_trimmed(path)) : programs_named_in(settings, harness)) {
-      entries.any = true;
-      if (access(program.c_str(), X_OK) != 0) entries.missing_program = program;
-    }
+SetupOutcome set_up_managed(const Harness& harness, const Path& root, const Path& program,
+                            SetupMode mode) {
+  const HarnessFiles files = managed_files_of(harness, root);
+  SetupOutcome outcome{std::string(harness.name), std::string(harness.title)};
+  std::vector<Target> targets = targets_of(harness, files, mode.removing);
+  // No list may name a script that is not there.
+  if (mode.removing) std::ranges::rotate(targets, targets.end() - 1);
+  for (const auto& [path, script] : targets) {
+    const Installation installation{
+        .harness = harness, .program = program, .hooks = true, .script = script, .managed = true};
+    outcome.files.push_back(change_file(path, installation, mode.removing, mode.dry_run));
   }
-  return entries;
+  if (mode.removing && !mode.dry_run) remove_plugin_folders(harness, files);
+  const std::optional<Obstacle> obstacle = mode.removing || mode.dry_run || root != "/"
+                                               ? std::nullopt
+                                               : find_switched_off(harness, files, true);
+  if (obstacle && !obstacle->is_usual) {
+    outcome.warning = obstacle->message;
+    outcome.fix = obstacle->fix;
+  }
+  return outcome;
+}
+
+Entries entries_of(const Harness& harness, const Path& user_home) {
+  return entries_in(harness, harness.files(user_home, variable));
+}
+
+Entries managed_entries_of(const Harness& harness) {
+  return entries_in(harness, managed_files_of(harness, "/"));
 }
 
 }  // namespace rollcall

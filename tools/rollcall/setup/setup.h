@@ -44,13 +44,24 @@ BOOST_DESCRIBE_STRUCT(SetupOutcome, (), (harness, title, files, left_to_do, warn
 SetupOutcome set_up(const Harness& harness, const Path& user_home, const Home& home,
                     SetupMode mode);
 
+// The path that this program was run by. A link in it outlasts an upgrade, and its target may not.
+// Entries are known by the program's name, so a link of another name will not do.
+Path stable_program();
+
+// For every user, in the administrator's settings under `root`. The hooks run `program`.
+SetupOutcome set_up_managed(const Harness& harness, const Path& root, const Path& program,
+                            SetupMode mode);
+
 // What a harness's settings hold of rollcall's.
 struct Entries {
   bool any = false;
   bool bridge = false;
+  std::string program;
   std::string missing_program;  // One that they name, and that cannot be run.
 };
 
 Entries entries_of(const Harness& harness, const Path& user_home);
+// The same of the administrator's.
+Entries managed_entries_of(const Harness& harness);
 
 }  // namespace rollcall

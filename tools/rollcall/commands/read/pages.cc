@@ -42,6 +42,10 @@ Layout::Step listed(const conversation::Step& step, const Event& event) {
   Words what;
   if (!call->command.empty()) what.push_back(call->command);
   for (const events::File& file : call->files) what.push_back(file.path);
+  // The event is the call's end, with the data of its start too.
+  const auto start = decode<events::ToolStarted>(event.data);
+  what.insert(what.end(), {start.url, start.query, start.arguments});
+  std::erase(what, "");
   const std::string outcome =
       step.outcome == CallOutcome::kFinished ? "" : fmt::format(" ({})", name_of(*step.outcome));
   return {call->tool + outcome + (what.empty() ? "" : ":"), join(what, " "), !outcome.empty()};
