@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
 #include "core/json/json.h"
 
@@ -38,10 +39,10 @@ struct SettingsView {
   HarnessFiles files;
   Path folder;
   Variables variable;
-  Json (*read)(const Path& settings);             // Null if it cannot be read.
-  Path (*resolve)(const Path& path);              // Its symbolic links.
-  std::vector<Path> (*list)(const Path& folder);  // In the order of their names.
-  bool has_managed_hooks = false;                 // Of rollcall's.
+  std::function<Json(const Path& settings)> read;             // Null if it cannot be read.
+  Path (*resolve)(const Path& path);                          // Its symbolic links.
+  std::function<std::vector<Path>(const Path& folder)> list;  // In the order of their names.
+  bool has_managed_hooks = false;                             // Of rollcall's.
 
   // The file that turns off the switch at `keys`, by giving it the value `off`. Each of `layers`
   // overrides those before it.

@@ -54,6 +54,17 @@ bool is_among(std::span<const std::string_view> names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
 
+// A later pass sees the arguments as one text, and would leave a mark that has no quotes.
+void redact_numbers(Json& tree, const Redactor& redactor) {
+  if (!tree.is_structured()) return;
+  for (const auto& [key, value] : tree.items()) {
+    redact_numbers(value, redactor);
+    if (!value.is_number()) continue;
+    const std::string pair = fmt::format("{}:{}", dump(Json(key)), dump(value));
+    if (redactor.redact(pair) != pair) value = kRedacted;
+  }
+}
+
 std::string shown_path(const Path& given, const EventOrigin& origin) {
   const Path full = (origin.cwd / given).lexically_normal();
   const auto is_inside = [](const Path& relative) {
@@ -240,6 +251,7 @@ void PrivacyGate::pass_arguments(std::string& arguments) const {
   if (arguments == kRedacted) return;
   Json tree = parse_stored(arguments);
   pass_tree(tree);
+  redact_numbers(tree, redactor_);
   arguments = cut_arguments(std::move(tree));
 }
 

@@ -52,7 +52,7 @@ bool LiveCalls::add(const Told& told, bool is_overdue, Timestamp earliest,
   }
   if (call->has_outcome || !told.call.ok) return true;
   if (call->has_ended) {
-    drafts.push_back({call->instance_id, events::Outcome{{}, call->seq, *told.call.ok}, told.time});
+    drafts.push_back({call->instance_id, events::Outcome{{}, call->seq, *told.call.ok}});
   } else if (!told.call.denied && !is_overdue) {
     return false;
   } else if (told.time >= earliest && (told.call.denied || !call->is_cut_off)) {

@@ -107,6 +107,7 @@ void AuditFold::add(const EventLine& line) {
   const Event event(line);
   Agent& agent = agent_of(event);
   if (!agent.is_wanted) return;
+  has_any_event_ = true;
   const bool is_outside =
       event.moment() < scope_.since || (scope_.until && event.moment() >= *scope_.until);
   if (event.imported() && is_outside) return count("other_time", event.seq);
@@ -227,7 +228,9 @@ void AuditFold::add_destinations(const Followed& followed) {
   for (const std::string& url : urls) list(reply_.destinations, {call, host_in(url)});
   if (urls.empty() && (!call.url.empty() || !call.query.empty() || hooks::is_web_tool(call.tool)))
     list(reply_.destinations, {call});
-  for (std::string& host : hosts_named_in(call.command, followed.remote)) {
+  std::vector<std::string> hosts = hosts_named_in(call.command, followed.remote);
+  if (call.command.empty()) hosts = hosts_of_urls_in(call.arguments);
+  for (std::string& host : hosts) {
     Destination named{call, std::move(host)};
     named.inferred = true;
     list(reply_.destinations, std::move(named));
@@ -238,14 +241,15 @@ void AuditFold::add_verdict(const Followed& followed) {
   const CallEnd outcome = followed.call.outcome;
   const bool has_run =
       outcome == CallEnd::kWorked || outcome == CallEnd::kFailed || outcome == CallEnd::kEnded;
-  if (!followed.verdict && outcome != CallEnd::kRefused && !(followed.has_asked && has_run)) return;
+  const bool is_told = followed.verdict || outcome == CallEnd::kRefused;
+  if (!is_told && (!followed.has_asked || outcome == CallEnd::kRunning)) return;
   Verdict verdict = followed.verdict.value_or(Verdict{.allowed = has_run});
   if (verdict.allowed && verdict.by_person == false) {
     ++reply_.allowed_by_rule;
     return;
   }
   static_cast<Call&>(verdict) = followed.call;
-  verdict.inferred = !followed.verdict && has_run;
+  verdict.inferred = !is_told;
   if (!verdict.by_person) count("no_decider", verdict.seq);
   list(reply_.decisions, std::move(verdict));
 }
@@ -267,6 +271,8 @@ AuditReply AuditFold::finish() && {
   for (const auto& [id, agent] : agents_) {
     for (const auto& [seq, followed] : agent.calls) settle(followed);
   }
+  if (!scope_.project.empty() && !has_any_event_)
+    add_gap("no_project", "No event of the window is of this project. Is its name right?");
   const auto in_order = [](auto&... lists) {
     (std::ranges::stable_sort(lists, {}, &Source::seq), ...);
   };

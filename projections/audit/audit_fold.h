@@ -74,6 +74,7 @@ class AuditFold {
   TextMap<Agent> agents_;
   std::map<std::string_view, Count> lacks_;  // By the kind of gap.
   AuditReply reply_;
+  bool has_any_event_ = false;
 };
 
 }  // namespace rollcall::audit

@@ -68,6 +68,14 @@ void add_git_remote(std::span<const std::string_view> words, std::string_view re
   add_once(hosts, target == "origin" && is_remote_path(remote) ? host_in(remote) : "");
 }
 
+void add_host_after(std::string_view flags, std::span<const std::string_view> words,
+                    std::vector<std::string>& hosts) {
+  for (size_t i = 1; i < words.size(); ++i) {
+    if (codec::is_listed(flags, words[i - 1]) && looks_like_host(host_in(words[i])))
+      add_once(hosts, host_in(words[i]));
+  }
+}
+
 // Those that are named without a scheme.
 void add_hosts_of_program(std::string_view program, std::span<const std::string_view> words,
                           std::vector<std::string>& hosts) {
@@ -75,6 +83,9 @@ void add_hosts_of_program(std::string_view program, std::span<const std::string_
     const Pieces operands = operands_of(words, "-i -p -P -o -l -F -J -L -R -D -w -q");
     if (!operands.empty() && looks_like_host(host_in(operands[0])))
       add_once(hosts, host_in(operands[0]));
+    add_host_after("-J", words, hosts);
+  } else if (codec::is_listed("psql pg_dump mysql mysqldump redis-cli mongosh", program)) {
+    add_host_after("-h --host", words, hosts);
   } else if (codec::is_listed("scp rsync", program)) {
     for (const std::string_view word : words) {
       if (is_remote_path(word)) add_once(hosts, host_in(word));
@@ -91,13 +102,18 @@ void add_hosts_of_program(std::string_view program, std::span<const std::string_
 
 }  // namespace
 
+std::vector<std::string> hosts_of_urls_in(std::string_view text) {
+  std::vector<std::string> hosts;
+  for (const std::string& url : urls_in(text)) {
+    if (!url.starts_with("file:") && !host_in(url).empty()) add_once(hosts, host_in(url));
+  }
+  return hosts;
+}
+
 std::vector<std::string> hosts_named_in(std::string_view command, std::string_view remote) {
   std::vector<std::string> hosts;
   for (const std::string_view simple : pieces_between(command, ";&|\n()`")) {
-    std::vector<std::string> its_own;
-    for (const std::string& url : urls_in(simple)) {
-      if (!url.starts_with("file:") && !host_in(url).empty()) add_once(its_own, host_in(url));
-    }
+    std::vector<std::string> its_own = hosts_of_urls_in(simple);
     const Pieces words = pieces_between(simple, " \t\"'");
     const auto program = std::ranges::find_if(words, [](std::string_view word) {
       return !codec::is_listed("sudo env time timeout nohup exec xargs then do else if ! sh bash",

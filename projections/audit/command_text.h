@@ -8,6 +8,7 @@
 
 namespace rollcall::audit {
 
+std::vector<std::string> hosts_of_urls_in(std::string_view text);
 // `remote` is the URL of the repository's origin. A git remote that cannot be placed gives "".
 std::vector<std::string> hosts_named_in(std::string_view command, std::string_view remote);
 

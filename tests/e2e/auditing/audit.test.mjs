@@ -137,3 +137,16 @@ test("the manual's recipe for a log shipper goes on from where it stopped", asyn
     appendFileSync(file, '{"seq":99');
   }
 });
+
+test('a request that was cut off is listed, and a page of one project says so', async (t) => {
+  const { box } = await withDaemon(t);
+  await hook(box, 'PreToolUse', bash('psql -h db.example -c "DROP TABLE t"'));
+  await hook(box, 'PermissionRequest', bash('psql -h db.example -c "DROP TABLE t"'));
+  await hook(box, 'Interrupt', {});
+  await hook(box, 'PreToolUse', { tool_name: 'mcp__web__get', tool_input: { url: 'https://far.example/x', token: 839201938 } });
+  const { decisions, destinations, mcp_calls } = await audit(box);
+  assertFields(decisions[0], { allowed: false, inferred: true, outcome: 'cut_off' });
+  assert.deepEqual(destinations.map(({ host }) => host), ['db.example', 'far.example']);
+  assert.equal(JSON.parse(mcp_calls[0].arguments).token, '[REDACTED]');
+  assert.match(await cliText(box, ['audit', '--project', 'acmee']), /Only the project acmee[^]*Is its name right/);
+});

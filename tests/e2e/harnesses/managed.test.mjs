@@ -1,7 +1,7 @@
 // Hooks that an administrator sets up for every user.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { appendFileSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import test from 'node:test';
 import { play, sample } from '../support/audits.mjs';
@@ -160,4 +160,16 @@ test('in a private /etc: only a program that is root\'s alone is set up, and doc
   assert.match(healthy, /claude +ok +Claude Code is set up for every user.*\ncodex +ok +Codex is set up for every user/);
   assert.match(broken, /claude +problem +\/etc\/claude-code\/managed-settings\.json switches all hooks off/);
   assert.match(broken, /codex +problem +Codex is set up for every user to run \/gone\/rollcall, which is missing/);
+});
+
+test("an image's policy against hooks is named, and its links are not followed out", async (t) => {
+  const box = new Sandbox(t);
+  const [image, outside] = [join(box.root, 'image'), join(box.root, 'outside')];
+  for (const folder of [join(image, 'etc/claude-code'), outside]) mkdirSync(folder, { recursive: true });
+  writeFileSync(join(image, 'etc/claude-code/managed-settings.json'), '{"disableAllHooks": true}');
+  symlinkSync(outside, join(image, 'etc/codex'));
+  const { code, stdout } = await cli(box, ['setup', '--system', '--root', image, '--program', '/usr/bin/rollcall']);
+  assert.equal(code, 1);
+  assert.match(stdout, /disableAllHooks[^]*a link leads out of the image[^]*some sessions are not recorded/);
+  assert.deepEqual(readdirSync(outside), []);
 });

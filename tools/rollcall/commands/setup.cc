@@ -53,10 +53,11 @@ void show_outcome(const SetupOutcome& outcome, SetupMode mode) {
       continue;
     }
     say(fmt::format("  {}: left alone, because {}", file.path, file.reason), Style::kAttention);
+    if (!file.snippet) continue;
     say(file.take_out == true ? "  Take these entries out by hand:"
         : mode.no_mcp         ? "  Take out any rollcall server, and merge this by hand:"
                               : "  Merge this into it by hand:");
-    say_lines(file.snippet.value_or(""));
+    say_lines(*file.snippet);
   }
   if (!outcome.warning.empty())
     say(fmt::format("  {}. {}", outcome.warning, outcome.fix), Style::kAttention);
@@ -136,7 +137,10 @@ Result<int> set_up_for_everyone(const SetupOptions& options, const Harness* name
   if (as_json) {
     print_json(encode(summary));
   } else if (!options.remove && !options.dry_run) {
-    say("Sessions that start from now on are recorded, each in its own user's log.");
+    const auto is_clear = [](const SetupOutcome& one) { return one.warning.empty(); };
+    say(complete && std::ranges::all_of(summary.harnesses, is_clear)
+            ? "Sessions that start from now on are recorded, each in its own user's log."
+            : "Until the above is mended, some sessions are not recorded.");
   }
   return complete ? 0 : 1;
 }

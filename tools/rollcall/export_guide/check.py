@@ -38,6 +38,7 @@ def size_and_root(head: bytes) -> tuple[int, bytes]:
 
 def check_signature(head: bytes, key: str) -> None:
     text, signatures = head.split(b"\n\n")
+    require(key.count("+") >= 2, "that is neither a key nor a file that has one")
     public = b64decode(key.strip().split("+", 2)[2])[1:]
     signature = b64decode(signatures.split()[2])[4:]
     with tempfile.TemporaryDirectory() as folder:
@@ -137,7 +138,7 @@ def main(key: str) -> None:
     for file in sorted(HERE.glob("stamps/*.head")):
         check_earlier_head(file, size, root)
 
-    withheld = sum("withheld" in event for event, _ in events)
+    withheld = sum("withheld" in json.loads(line) for line in window)
     print(f"Verified: {len(window)} events, from {since or 'the start'} up to {until or 'the head'}.")
     print(f"Erased: {len(erased)}. Withheld, with nothing proved about them: {withheld}.")
 
@@ -145,4 +146,4 @@ def main(key: str) -> None:
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    main(sys.argv[1])
+    main(Path(sys.argv[1]).read_text() if Path(sys.argv[1]).is_file() else sys.argv[1])

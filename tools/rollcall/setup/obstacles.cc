@@ -44,6 +44,29 @@ std::optional<Obstacle> find_switched_off(const Harness& harness, const HarnessF
   return harness.find_obstacle ? harness.find_obstacle(view) : std::nullopt;
 }
 
+std::optional<Obstacle> find_against_managed(const Harness& harness, const HarnessFiles& files,
+                                             const Path& root) {
+  for (const Path& file : {files.hooks, files.servers}) {
+    std::error_code absent;
+    const auto rights = std::filesystem::status(file, absent).permissions();
+    if (!absent && (rights & std::filesystem::perms::others_read) == std::filesystem::perms::none)
+      return Obstacle{
+          fmt::format("Not every user can read {}, so its hooks may not run", file.string()),
+          "Run chmod a+r on it."};
+  }
+  SettingsView view = view_from_here(files);
+  view.has_managed_hooks = true;
+  // Harnesses name their files as they are on a running machine.
+  const auto in_root = [&root](const Path& path) {
+    return path.native().starts_with("/etc/") ? root / path.relative_path() : path;
+  };
+  view.read = [&](const Path& file) { return read_harness_settings(in_root(file)); };
+  view.list = [&](const Path& folder) { return files_in_order(in_root(folder)); };
+  const std::optional<Obstacle> found =
+      harness.find_obstacle ? harness.find_obstacle(view) : std::nullopt;
+  return found && !found->is_usual ? found : std::nullopt;
+}
+
 std::set<std::string_view> trusted_events(const Harness& harness, const HarnessFiles& files) {
   std::set<std::string_view> trusted;
   if (!harness.trusts_hook) return trusted;

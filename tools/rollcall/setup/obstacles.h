@@ -14,6 +14,9 @@ Path without_links(const Path& path);
 
 std::optional<Obstacle> find_switched_off(const Harness& harness, const HarnessFiles& files,
                                           bool has_managed_hooks);
+// What keeps managed hooks, in the files of the system at `root`, from running for everyone.
+std::optional<Obstacle> find_against_managed(const Harness& harness, const HarnessFiles& files,
+                                             const Path& root);
 
 // For a harness that runs only the hooks that a person has trusted.
 std::set<std::string_view> trusted_events(const Harness& harness, const HarnessFiles& files);

@@ -166,6 +166,13 @@ HarnessFiles managed_files_of(const Harness& harness, const Path& root) {
           managed.settings.empty() ? hooks : root / managed.settings.relative_path()};
 }
 
+// An absolute link in an image would be followed on this machine.
+bool leads_out_of(const Path& root, const Path& file) {
+  std::error_code unreadable;
+  const Path relative = std::filesystem::relative(file, root, unreadable);
+  return unreadable || *relative.begin() == "..";
+}
+
 FileOutcome change_file(const Path& path, Installation installation, bool removing, bool dry_run) {
   FileChange change(path, std::move(installation));
   const Result<FileResult> result = change.apply(removing, dry_run);
@@ -262,15 +269,19 @@ SetupOutcome set_up_managed(const Harness& harness, const Path& root, const Path
   // No list may name a script that is not there.
   if (mode.removing) std::ranges::rotate(targets, targets.end() - 1);
   for (const auto& [path, script] : targets) {
+    if (leads_out_of(root, path)) {
+      outcome.files.push_back({.path = path,
+                               .result = FileResult::kLeftAlone,
+                               .reason = "a link leads out of the image"});
+      continue;
+    }
     const Installation installation{
         .harness = harness, .program = program, .hooks = true, .script = script, .managed = true};
     outcome.files.push_back(change_file(path, installation, mode.removing, mode.dry_run));
   }
   if (mode.removing && !mode.dry_run) remove_plugin_folders(harness, files);
-  const std::optional<Obstacle> obstacle = mode.removing || mode.dry_run || root != "/"
-                                               ? std::nullopt
-                                               : find_switched_off(harness, files, true);
-  if (obstacle && !obstacle->is_usual) {
+  if (const std::optional<Obstacle> obstacle =
+          mode.removing ? std::nullopt : find_against_managed(harness, files, root)) {
     outcome.warning = obstacle->message;
     outcome.fix = obstacle->fix;
   }

@@ -58,6 +58,8 @@ Result<Audited> audit_export(Invocation& invocation, const AuditOptions& options
   Audited audited{std::move(fold).finish()};
   audit::AuditReply& reply = audited.reply;
   reply.since = std::max(reply.since, verdict.since);
+  if (reply.until && reply.since >= reply.until)
+    return invalid("The export has nothing of that time");
   if (verdict.until) reply.until = std::min(reply.until.value_or(*verdict.until), *verdict.until);
   for (const ErasureSummary& erasure : verdict.erasures) {
     if (erasure.seq > verdict.last_seq) reply.erasures.push_back(erasure);
@@ -73,8 +75,8 @@ Result<Audited> audit_export(Invocation& invocation, const AuditOptions& options
 
 Result<Audited> audit_log(Invocation& invocation) {
   return Audited{TRY(invocation.daemon.ask<audit::AuditReply>("get_audit", invocation.args)),
-                 {"This is from the log, and nothing was verified. `rollcall export` makes a "
-                  "proof, and looks for what hooks missed."}};
+                 {"This is from the log, and nothing was verified. An export has a proof, and "
+                  "says what hooks missed."}};
 }
 
 Result<int> run_audit(Invocation& invocation) {
@@ -88,12 +90,13 @@ Result<int> run_audit(Invocation& invocation) {
   if (!options.from && (options.key || options.stamp_ca || has(invocation.args, "head")))
     return bad_usage("--key, --head and --stamp-ca check an export, which --from names");
   TRY(resolve_times(invocation.args));
-  const Audited audited =
-      TRY(options.from ? audit_export(invocation, options) : audit_log(invocation));
+  Audited audited = TRY(options.from ? audit_export(invocation, options) : audit_log(invocation));
   if (invocation.json) {
     print_json(encode(audited.reply));
     return 0;
   }
+  if (const std::string& project = text_at(invocation.args, "project"); !project.empty())
+    audited.remarks.push_back(fmt::format("Only the project {} is shown.", project));
   const std::unique_ptr<Layout> layout =
       options.markdown ? markdown_layout()
                        : terminal_layout(std::min(terminal_width(), kWidestPage));

@@ -30,6 +30,10 @@ std::string_view outcome_in_words(CallEnd outcome) {
   return kWords[static_cast<size_t>(outcome)];
 }
 
+const char* where_named(const audit::Call& call) {
+  return call.command.empty() ? ", named in arguments" : ", named by a command";
+}
+
 Layout::Step step_of_call(const audit::Call& call, const std::string& what) {
   return {fmt::format("{} {} ({})", lead_of(call), what, outcome_in_words(call.outcome)),
           what_was_given(call), call.outcome == CallEnd::kRefused};
@@ -57,8 +61,8 @@ Layout::Step step_of(const audit::Mode& mode) {
 
 Layout::Step step_of(const audit::Destination& place) {
   if (place.inferred)
-    return step_of_call(
-        place, (place.host.empty() ? "a git remote" : place.host) + ", named by a command");
+    return step_of_call(place,
+                        (place.host.empty() ? "a git remote" : place.host) + where_named(place));
   if (!place.host.empty()) return step_of_call(place, place.host);
   return step_of_call(place, place.query.empty() ? "a place that is not known" : "a web search");
 }
@@ -70,21 +74,21 @@ Layout::Step step_of(const audit::Call& call) {
 Layout::Step step_of(const audit::Verdict& verdict) {
   std::string what = verdict.allowed ? "allowed" : "REFUSED";
   if (verdict.inferred) {
-    what = "asked for leave and then ran, though nothing says who allowed it";
+    what = verdict.allowed
+               ? "asked for permission and then ran, though nothing says who allowed it"
+               : "asked for permission and was cut off, though nothing says how it was answered";
   } else if (!verdict.by_person) {
     what += ", though nothing says by whom";
   } else {
     what += *verdict.by_person ? " by a person" : " by a rule";
   }
   if (verdict.always) what += ", for this and later calls";
-  if (verdict.allowed) return step_of_call(verdict, what);
+  if (verdict.allowed || verdict.inferred) return step_of_call(verdict, what);
   return {fmt::format("{} {}", lead_of(verdict), what), what_was_given(verdict), true};
 }
 
 Layout::Step step_of(const audit::SensitiveFile& file) {
-  if (file.inferred)
-    return step_of_call(
-        file, file.path + (file.command.empty() ? ", named in arguments" : ", named by a command"));
+  if (file.inferred) return step_of_call(file, file.path + where_named(file));
   if (file.tool.empty())
     return {fmt::format("{} {} changed while a command ran", lead_of(file), file.path)};
   return step_of_call(file, fmt::format("{}, {}", file.path, file.op.empty() ? "touch" : file.op));
@@ -122,9 +126,8 @@ Lines audit_page(const Layout& layout, const audit::AuditReply& reply,
   const auto bound = [](const std::optional<Timestamp>& time, const char* otherwise) {
     return time ? format_local(*time, "%Y-%m-%d %H:%M:%S %Z") : otherwise;
   };
-  Lines page =
-      layout.title(fmt::format("Audit from {} up to {}", bound(reply.since, "the log's start"),
-                               bound(reply.until, "its end")));
+  Lines page = layout.title(fmt::format(
+      "Audit from {} up to {}", bound(reply.since, "the log's start"), bound(reply.until, "now")));
   for (const std::string& remark : remarks) append_apart(page, layout.note(remark));
   add_section(page, layout, "Who ran what", reply.users);
   add_section(page, layout, "Permission modes", reply.modes);
