@@ -168,12 +168,15 @@ class GeminiReader : public TranscriptReader {
     return call;
   }
 
-  // What was rewound was still paid for, so its request stays.
+  // What was rewound was still paid for, so its request stays. So do its calls, which were made.
   void drop(std::string_view id, bool and_later) {
     const auto known = order_.find(id);
     if (known == order_.end()) return;
-    messages_.erase(messages_.lower_bound(known->second),
-                    and_later ? messages_.end() : messages_.upper_bound(known->second));
+    const auto end = and_later ? messages_.end() : messages_.upper_bound(known->second);
+    for (auto one = messages_.lower_bound(known->second); one != end;) {
+      one->second.text.clear();
+      one = one->second.calls.empty() ? messages_.erase(one) : std::next(one);
+    }
   }
 
   void add_answer(Message& message) {
