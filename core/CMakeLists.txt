@@ -8,4 +8,7 @@ target_compile_definitions(core PRIVATE OPENSSL_SUPPRESS_DEPRECATED)
 set_source_files_properties(base/version.cc PROPERTIES
   COMPILE_DEFINITIONS ROLLCALL_VERSION="${PROJECT_VERSION}")
 rollcall_library(os FOLDERS os PUBLIC core)
-rollcall_library(home FOLDERS home PUBLIC os PRIVATE tomlplusplus::tomlplusplus)
+rollcall_library(home FOLDERS home PUBLIC os)
+# Only its headers, since each shared library slows a hook.
+target_include_directories(home SYSTEM PRIVATE
+  $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)

@@ -11,6 +11,8 @@ if(ROLLCALL_QUICK_CLIENT)
   # The loader looks for each symbol in this order, and most are the C++ library's.
   target_link_options(rollcall PRIVATE
     "SHELL:-Wl,--push-state,--no-as-needed -lstdc++ -Wl,--pop-state")
+  # At a fixed address, the loader need not write to a hundred pages of it at each start.
+  target_link_options(rollcall PRIVATE -no-pie)
   target_link_libraries(rollcall PRIVATE api projections home os client core)
   foreach(name crypto re2 utf8proc)
     find_library(STATIC_${name} lib${name}.a)
