@@ -29,12 +29,15 @@ boost_packages() {
   esac
 }
 
+library_packages() {
+  echo librocksdb-dev "$(boost_packages)" libsimdjson-dev nlohmann-json3-dev libfmt-dev libssl-dev \
+    libcli11-dev libtomlplusplus-dev libspdlog-dev libcctz-dev libre2-dev libutf8proc-dev \
+    libzstd-dev libnats-dev libcurl4-openssl-dev prometheus-cpp-dev zlib1g-dev libsqlite3-dev \
+    libgit2-dev libmd4c-dev
+}
+
 build_packages() {
-  echo g++ cmake ninja-build ccache pkg-config librocksdb-dev "$(boost_packages)" \
-    libsimdjson-dev nlohmann-json3-dev libfmt-dev libssl-dev libcli11-dev libtomlplusplus-dev \
-    libspdlog-dev libcctz-dev libre2-dev libutf8proc-dev libzstd-dev libnats-dev \
-    libcurl4-openssl-dev prometheus-cpp-dev zlib1g-dev libsqlite3-dev libgit2-dev \
-    libmd4c-dev tzdata
+  echo g++ cmake ninja-build ccache pkg-config tzdata "$(library_packages)"
 }
 
 # Node often comes from elsewhere, and the system's package would conflict with it.
@@ -45,7 +48,7 @@ node_packages() {
 
 test_packages() {
   echo libgtest-dev git curl openssl tmux nats-server prometheus faketime zstd
-  echo zsh fish python3 systemd
+  echo zsh fish python3 systemd bubblewrap busybox-static ca-certificates
   echo golang-go golang-golang-x-mod-dev # An outside verifier of our proofs.
   PATH=$PATH:/usr/sbin:/sbin has ip || echo iproute2 # Gives the harnesses their own loopback.
   # Only Debian packages it; Ubuntu's is a snap. Elsewhere the dashboard's tests skip, and say so.
@@ -54,7 +57,11 @@ test_packages() {
 }
 
 deb_packages() {
-  echo dpkg-dev file
+  echo dpkg-dev file ca-certificates
+}
+
+arm64_packages() {
+  echo g++-aarch64-linux-gnu
 }
 
 fuzz_packages() {
@@ -93,6 +100,8 @@ is_present_without_apt() {
     libnats-dev) return ;; # Optional: without it the daemon works alone.
     tzdata) [[ -d /usr/share/zoneinfo ]]; return ;;
     libclang-rt-19-dev) has clang-19; return ;;
+    bubblewrap) has bwrap; return ;;
+    busybox-static | ca-certificates) return ;; # Only the archive's tests need these, and dpkg too.
     ninja-build) has ninja; return ;;
     golang-go) has go; return ;;
     golang-golang-x-mod-dev | zsh | fish | systemd) return ;; # Their tests skip, and say so.
@@ -113,7 +122,7 @@ as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
-# Usage: ensure_packages build|test|deb|fuzz|lint...
+# Usage: ensure_packages build|test|deb|arm64|fuzz|lint...
 ensure_packages() {
   local group package missing=()
   for group in "$@"; do

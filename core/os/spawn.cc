@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include <fcntl.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -30,6 +31,14 @@ std::vector<char*> pointers_to(const Words& words) {
 }
 
 std::optional<mode_t> users_umask;  // Only if this process has set another for itself.
+
+Path started_file() {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as a number.
+  return reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+}
+
+// The archive's programs are run by its loader, which is then what the kernel takes us for.
+bool is_run_from_archive() { return getauxval(AT_BASE) == 0; }
 
 // Where the program may be, in the order of PATH.
 Words places_of(const std::string& program) {
@@ -218,7 +227,12 @@ Path own_program() {
   // What the kernel appends once an upgrade has replaced the file.
   constexpr std::string_view kReplaced = " (deleted)";
   if (path.ends_with(kReplaced)) path.resize(path.size() - kReplaced.size());
-  return path;
+  if (!is_run_from_archive()) return path;
+  return Path(path).parent_path().parent_path() / "bin" / started_file().filename();
+}
+
+Path program_as_typed() {
+  return is_run_from_archive() ? Path(program_invocation_name) : started_file();
 }
 
 Path find_on_path(std::string_view program) {

@@ -54,6 +54,8 @@ Result<Finished> run_command(const Words& command, Duration timeout, std::string
 Words clean_environment();
 
 Path own_program();
+// The path by which it was started, links and all. It may be relative.
+Path program_as_typed();
 
 // Empty if it is not there.
 Path find_on_path(std::string_view program);

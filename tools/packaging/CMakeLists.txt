@@ -16,6 +16,16 @@ install(FILES prometheus/prometheus.yml prometheus/alerts.yml DESTINATION share/
 install(CODE "set(rollcall \"$<TARGET_FILE:rollcall>\")")
 install(SCRIPT install_generated.cmake)
 
+# What make-archive puts in the archive's bin/.
+foreach(program rollcall rollcalld)
+  add_executable(${program}_launcher EXCLUDE_FROM_ALL launcher.cc)
+  target_compile_definitions(${program}_launcher PRIVATE ROLLCALL_PROGRAM="${program}")
+  # It uses only the C library, and must not be built with a sanitizer.
+  target_compile_options(${program}_launcher PRIVATE -fno-sanitize=all)
+  target_link_options(${program}_launcher PRIVATE -static -fno-sanitize=all)
+  rollcall_warnings(${program}_launcher)
+endforeach()
+
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "durable record of the AI coding agents on a machine")

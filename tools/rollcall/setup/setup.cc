@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "core/base/text.h"
@@ -216,9 +215,7 @@ std::optional<Obstacle> obstacle_to(const Harness& harness, const HarnessFiles& 
 }  // namespace
 
 Path stable_program() {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as a number.
-  const char* typed = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
-  const Path path = (without_links(".") / (typed ? typed : "")).lexically_normal();
+  const Path path = (without_links(".") / program_as_typed()).lexically_normal();
   return path.is_absolute() && path.filename() == "rollcall" && without_links(path) == own_program()
              ? path
              : own_program();
