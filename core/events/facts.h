@@ -49,6 +49,17 @@ struct User {
 };
 BOOST_DESCRIBE_STRUCT(User, (), (name, uid))
 
+// The container, or the like, that an agent runs in.
+struct Sandbox {
+  int64_t id = 0;  // A number, so that erasing keeps it. 0 if there is none, or it is not known.
+  std::string folder;     // Where the agent started, as that is named inside.
+  bool is_guest = false;  // It reports through the guest socket.
+
+  explicit operator bool() const { return id != 0; }
+  friend bool operator==(const Sandbox&, const Sandbox&) = default;
+};
+BOOST_DESCRIBE_STRUCT(Sandbox, (), (id, folder, is_guest))
+
 template <template <class> class Slot>
 struct BasicFacts {
   Slot<std::string> project{};
@@ -79,12 +90,14 @@ struct BasicFacts {
   Slot<std::string> model{};
   Slot<bool> forked{};  // It began as a copy of the conversation of previous_id.
   Slot<User> user{};
+  Slot<bool> sandboxed{};   // It has ever run in one.
+  Slot<Sandbox> sandbox{};  // The one that it runs in, or last ran in.
 
   BOOST_DESCRIBE_CLASS(BasicFacts, (),
                        (project, type, tags, identity, harness, process, git, address_type,
                         unroutable, bridge, hooked, claimed, parent_id, previous_id, agent_id, seat,
                         launch, terminal, owed_brief, handover, ended_as, taken_from, host, title,
-                        named, model, forked, user),
+                        named, model, forked, user, sandboxed, sandbox),
                        (), ())
 };
 

@@ -81,6 +81,7 @@ struct TerminalSearch {
   std::string session_id;
   std::string cwd;
   Process process;  // The one that reports. Without it, only one that names the session is found.
+  bool is_in_sandbox = false;
 
   friend bool operator==(const TerminalSearch&, const TerminalSearch&) = default;
 };

@@ -1,6 +1,7 @@
 #include "core/harness/program.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/text.h"
 
@@ -105,6 +106,17 @@ std::vector<std::string> bypasses_in(const Harness& harness, const HarnessLaunch
     if (line.find(fmt::format(" {} ", bypass)) != std::string::npos) found.emplace_back(bypass);
   }
   return found;
+}
+
+HarnessLaunch allowed_in_sandbox(const Harness& harness, const HarnessLaunch& launch) {
+  HarnessLaunch kept = allowed_of(harness, launch, [](const std::string&) { return std::nullopt; });
+  const std::vector<std::string> words = std::exchange(kept.args, {});
+  for (auto flag = words.begin(); flag != words.end();) {
+    const auto next = std::find_if(flag + 1, words.end(), looks_like_flag);
+    if (bypasses_in(harness, {{flag, next}}).empty()) kept.args.insert(kept.args.end(), flag, next);
+    flag = next;
+  }
+  return kept;
 }
 
 bool has_flag(std::span<const std::string> words, std::initializer_list<std::string_view> flags) {

@@ -12,6 +12,8 @@ using Locate = std::function<std::optional<std::string>(const std::string& path)
 // command line before that is stored, and again on what was stored.
 HarnessLaunch allowed_of(const Harness& harness, const HarnessLaunch& launch, const Locate& locate);
 
+// The same without paths, which mean something else outside, and without what bypasses permissions.
+HarnessLaunch allowed_in_sandbox(const Harness& harness, const HarnessLaunch& launch);
 // Those of the harness's `bypasses` that an allowed launch has.
 std::vector<std::string> bypasses_in(const Harness& harness, const HarnessLaunch& launch);
 

@@ -50,6 +50,12 @@ Result<Exclusion> Exclusion::of(const std::vector<std::string>& typed) {
   return exclusion;
 }
 
+Exclusion Exclusion::of_exactly(std::vector<std::string> folders) {
+  Exclusion exclusion;
+  exclusion.folders_ = std::move(folders);
+  return exclusion;
+}
+
 bool Exclusion::covers(const Path& path, const GitFacts& git) const {
   if (folders_.empty()) return false;
   std::vector places = {spelling_of(path)};

@@ -12,6 +12,8 @@ namespace rollcall {
 class Exclusion {
  public:
   static Result<Exclusion> of(const std::vector<std::string>& typed);
+  // For folders that are not on this machine.
+  static Exclusion of_exactly(std::vector<std::string> folders);
 
   bool empty() const { return folders_.empty(); }
   const std::vector<std::string>& folders() const { return folders_; }

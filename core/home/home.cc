@@ -14,8 +14,38 @@
 
 namespace rollcall {
 
+namespace {
+
+constexpr std::string_view kGuestsHome = "rollcall-guest";
+constexpr std::string_view kHostsFolder = "host";
+
+// A container's user may have no HOME that they can write to.
+Path root_of_guest(const std::string& user_home) {
+  if (access(user_home.c_str(), W_OK) == 0) return Path(user_home) / ".local/state" / kGuestsHome;
+  return Path(fmt::format("/tmp/rollcall-{}", geteuid())) / kGuestsHome;
+}
+
+}  // namespace
+
+Status Home::check_not_guest() const {
+  if (!is_guest()) return ok();
+  return fail(Code::kForbidden,
+              "ROLLCALL_GUEST is set, so the daemon is the host's. Run this there");
+}
+
+Status Home::remember_host() const {
+  TRY(prepare());
+  return write_file(root_ / kHostsFolder, guest_folder_.string() + '\n');
+}
+
 Result<Home> Home::locate(const std::string& flag) {
   const std::string user_home = variable("HOME");
+  if (const Path host = variable("ROLLCALL_GUEST"); !host.empty()) {
+    Home home(root_of_guest(user_home));
+    home.guest_folder_ =
+        std::filesystem::absolute(host.filename() == "socket" ? host.parent_path() : host);
+    return home;
+  }
   std::string root = flag.empty() ? variable("ROLLCALL_HOME") : flag;
   // Settings files and `--home=~/x` are read by no shell.
   if (root.starts_with("~/") && !user_home.empty()) root.replace(0, 1, user_home);
@@ -26,7 +56,10 @@ Result<Home> Home::locate(const std::string& flag) {
   if (root.empty() && !user_home.empty()) root = user_home + "/.local/state/rollcall";
   if (root.empty()) return invalid("HOME is not set; give --home or ROLLCALL_HOME");
   const Path normal = std::filesystem::absolute(root).lexically_normal();
-  return Home(normal.has_filename() ? normal : normal.parent_path());
+  Home home(normal.has_filename() ? normal : normal.parent_path());
+  if (home.root_.filename() == kGuestsHome)
+    home.guest_folder_ = read_trimmed(home.root_ / kHostsFolder);
+  return home;
 }
 
 Status Home::prepare() const {
@@ -68,6 +101,7 @@ std::optional<uintmax_t> Home::free_bytes() const {
 }
 
 Result<Descriptor> Home::take_lock() const {
+  TRY(check_not_guest());
   // Or a sound log that cannot be read would pass for a damaged one.
   if (const std::optional<Path> barred = barred_path())
     return fail(Code::kForbidden, "You have no permission to use {}; see `rollcall doctor`",

@@ -11,8 +11,17 @@ namespace rollcall {
 class Home {
  public:
   // `flag`, else $ROLLCALL_HOME, else $XDG_STATE_HOME/rollcall, else ~/.local/state/rollcall.
+  // With $ROLLCALL_GUEST it is a guest's instead, which holds only what waits for the host's
+  // daemon.
   static Result<Home> locate(const std::string& flag);
   explicit Home(Path root) : root_(std::move(root)) {}
+
+  bool is_guest() const { return !guest_folder_.empty(); }
+  // For whatever would run or stop a daemon on it.
+  Status check_not_guest() const;
+  // Keeps the host's folder in a guest's home, for programs that a harness starts without our
+  // variable.
+  Status remember_host() const;
 
   const Path& root() const { return root_; }
   Path log() const { return root_ / "log"; }
@@ -20,7 +29,9 @@ class Home {
   Path snapshots() const { return root_ / "snapshots"; }
   Path index() const { return root_ / "index"; }
   Path signing_key() const { return root_ / "signing-key"; }
-  Path socket() const { return root_ / "socket"; }
+  Path socket() const { return (is_guest() ? guest_folder_ : root_) / "socket"; }
+  Path guest_socket() const { return root_ / "guest" / "socket"; }
+  Path place() const { return root_ / "place"; }  // Where the last daemon ran.
   Path endpoint() const { return root_ / "endpoint"; }
   Path token() const { return root_ / "token"; }
   Path read_token() const { return root_ / "read-token"; }
@@ -68,6 +79,7 @@ class Home {
 
  private:
   Path root_;
+  Path guest_folder_;
 };
 
 }  // namespace rollcall

@@ -10,6 +10,7 @@
 #include "core/base/text.h"
 #include "core/os/clock.h"
 #include "core/os/files.h"
+#include "core/os/sandbox.h"
 
 namespace rollcall {
 namespace {
@@ -17,11 +18,6 @@ namespace {
 std::string pid_namespace_of(std::string_view process) {
   std::error_code ignored;
   return std::filesystem::read_symlink(fmt::format("/proc/{}/ns/pid", process), ignored);
-}
-
-const std::string& own_pid_namespace() {
-  static const std::string name = pid_namespace_of("self");
-  return name;
 }
 
 // Exactly as they are, the empty ones too.
@@ -103,6 +99,12 @@ std::optional<TerminalFacts> terminal_of(int64_t pid, const ProcessFacts& facts)
   return std::nullopt;
 }
 
+bool seems_to_use_terminal(int64_t pid, const ProcessFacts& facts) {
+  std::error_code closed;
+  const Path input = std::filesystem::read_symlink(fmt::format("/proc/{}/fd/0", pid), closed);
+  return closed ? facts.terminal != 0 : input.native().find("/pts/") != std::string::npos;
+}
+
 std::optional<Timestamp> last_input_at(const std::string& terminal) {
   struct stat device{};
   if (stat(terminal.c_str(), &device) != 0) return std::nullopt;
@@ -116,15 +118,19 @@ bool is_its_terminals_command(int64_t pid) {
   return leader && !is_shell(*leader);
 }
 
-std::vector<int64_t> own_processes() {
+bool is_own_process(int64_t pid) {
+  struct stat facts{};
+  return stat(fmt::format("/proc/{}/status", pid).c_str(), &facts) == 0 &&
+         facts.st_uid == geteuid();
+}
+
+std::vector<int64_t> all_processes() {
   std::vector<int64_t> pids;
   std::error_code error;
   for (std::filesystem::directory_iterator entry("/proc", error), end; !error && entry != end;
        entry.increment(error)) {
     const std::optional<uint64_t> pid = parse_count(entry->path().filename().string());
-    struct stat facts{};
-    if (pid && stat(entry->path().c_str(), &facts) == 0 && facts.st_uid == geteuid())
-      pids.push_back(static_cast<int64_t>(*pid));
+    if (pid) pids.push_back(static_cast<int64_t>(*pid));
   }
   return pids;
 }
@@ -164,11 +170,16 @@ Liveness liveness_of(const Process& process) {
   return facts && facts->start_time == process.start_time ? Liveness::kRunning : Liveness::kGone;
 }
 
+const std::string& own_pid_namespace() {
+  static const std::string name = pid_namespace_of("self");
+  return name;
+}
+
 bool shares_pid_namespace(int64_t pid) {
   if (pid == 0) return false;  // What the kernel gives for a peer that is out of sight.
-  // A caller that has gone already cannot be asked, and is rarely from another namespace.
+  // Another user's link cannot be read.
   const std::string name = pid_namespace_of(std::to_string(pid));
-  return name.empty() || name == own_pid_namespace();
+  return name.empty() ? !is_in_inner_namespace(pid) : name == own_pid_namespace();
 }
 
 }  // namespace rollcall

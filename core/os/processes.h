@@ -42,12 +42,16 @@ Timestamp start_of(const ProcessFacts& facts);
 // Nothing unless it reads from its terminal or writes to it. A program that an agent runs as a tool
 // does neither.
 std::optional<TerminalFacts> terminal_of(int64_t pid, const ProcessFacts& facts);
+// For one in a sandbox, which may have been cut off from its terminal's session, or be closed to
+// us.
+bool seems_to_use_terminal(int64_t pid, const ProcessFacts& facts);
 // When the terminal of this name was last typed at, as for TerminalFacts.
 std::optional<Timestamp> last_input_at(const std::string& terminal);
 // Whether it has a terminal that is still open, and in which no shell would outlive it.
 bool is_its_terminals_command(int64_t pid);
-// Those of this user.
-std::vector<int64_t> own_processes();
+std::vector<int64_t> all_processes();
+// Whether it runs as this user, so that its files and environment can be read.
+bool is_own_process(int64_t pid);
 // Its children, theirs, and so on, up to a thousand.
 std::vector<int64_t> descendants_of(int64_t pid);
 bool is_shell(const ProcessFacts& facts);
@@ -56,6 +60,8 @@ bool is_shell(const ProcessFacts& facts);
 Process identify_process(int64_t pid);
 Liveness liveness_of(const Process& process);
 
+// As the kernel names it, such as "pid:[4026531836]".
+const std::string& own_pid_namespace();
 // Whether pids mean the same to that process as to this one.
 bool shares_pid_namespace(int64_t pid);
 

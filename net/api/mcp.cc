@@ -11,6 +11,12 @@
 namespace rollcall::mcp {
 namespace {
 
+std::string_view instructions_for(const Transport& transport) {
+  if (transport.is_guest)
+    return "rollcall records your work automatically, and has no tools in a sandbox.";
+  return instructions(transport.is_bridge);
+}
+
 constexpr std::string_view kModern = "2026-07-28";
 constexpr std::string_view kBatchingVersion = "2025-03-26";
 constexpr std::array<std::string_view, 4> kLegacy = {"2025-11-25", "2025-06-18", kBatchingVersion,
@@ -134,13 +140,13 @@ class Request {
     } else if (method == "server/discover") {
       reply({{"supportedVersions", {kModern}},
              {"capabilities", capabilities()},
-             {"instructions", instructions(transport_.is_bridge)}});
+             {"instructions", instructions_for(transport_)}});
     } else if (method == "initialize" && !modern_) {
       const std::string& asked = text_at(message_.params, "protocolVersion");
       reply({{"protocolVersion", is_legacy(asked) ? asked : kLegacy[0]},
              {"capabilities", capabilities()},
              {"serverInfo", server_info()},
-             {"instructions", instructions(transport_.is_bridge)}});
+             {"instructions", instructions_for(transport_)}});
     } else if (method == "ping" && !modern_) {
       reply(Json::object());
     } else if (method == "prompts/get") {
@@ -155,7 +161,8 @@ class Request {
   }
 
   Json list(std::string_view method) const {
-    if (method == "tools/list") return {{"tools", tool_list(transport_.is_bridge)}};
+    if (method == "tools/list")
+      return {{"tools", transport_.is_guest ? Json::array() : tool_list(transport_.is_bridge)}};
     if (method == "prompts/list") return {{"prompts", Json::array()}};
     if (method == "resources/templates/list") return {{"resourceTemplates", Json::array()}};
     if (method != "resources/list") return {};

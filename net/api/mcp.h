@@ -12,6 +12,7 @@ namespace rollcall::mcp {
 
 struct Transport {
   bool is_bridge = false;
+  bool is_guest = false;  // In a sandbox, from which the daemon takes no tool's call.
   // Over HTTP, the headers MCP-Protocol-Version, Mcp-Method and Mcp-Name. For a bridge, the version
   // is the one agreed by `initialize`.
   std::optional<std::string> version;

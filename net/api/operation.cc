@@ -47,4 +47,10 @@ Result<Route> find_route(std::string_view method, std::string_view path) {
   return fail(Code::kMethodNotAllowed, "This route takes only {}", allow).with("allow", allow);
 }
 
+Error closed_to_guests() {
+  return fail(Code::kForbidden,
+              "From a sandbox, an agent can only report on itself and get its own brief. Ask this "
+              "on the host");
+}
+
 }  // namespace rollcall

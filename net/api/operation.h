@@ -92,4 +92,7 @@ struct Route {
 // not_found, or method_not_allowed with the detail "allow".
 Result<Route> find_route(std::string_view method, std::string_view path);
 
+// The refusal of all but its own reports and briefs.
+Error closed_to_guests();
+
 }  // namespace rollcall

@@ -58,9 +58,12 @@ function facts(instance) {
  * The command that brings it back, and what to know before running it.
  * @param {Brief} brief @param {Host | undefined} remote The other host that has it.
  */
-function wayBack({ instance, resume_command = '', warnings }, remote) {
+function wayBack({ instance, resume_command = '', sandbox_command = '', warnings }, remote) {
   /** @param {string} text */
   const aside = (text) => element('p', 'aside', text);
+  if (sandbox_command) {
+    return { command: sandbox_command, notes: [aside('It ran in a sandbox. Run this inside that.')] };
+  }
   if (remote?.status === 'silent') {
     const note = `${remote.host} is silent. Run this here to take the agent over, from its brief.`;
     return { command: `rollcall resume ${instance.instance_id} --exec`, notes: [aside(note)] };

@@ -116,6 +116,7 @@
  * @property {Instance} instance
  * @property {string} brief
  * @property {string} [resume_command]
+ * @property {string} [sandbox_command]
  * @property {{message: string}[]} warnings
  */
 

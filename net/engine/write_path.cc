@@ -41,8 +41,14 @@ std::string WritePath::hash_request(const Operation& operation, void* request,
   return to_hex(view(sha256({operation.name, text})).substr(0, 8));
 }
 
+bool WritePath::is_sandboxed(const Caller& caller) {
+  const bool has_spooled_elsewhere = caller.process && !caller.process->pid_namespace.empty() &&
+                                     caller.process->pid_namespace != own_pid_namespace();
+  return caller.is_guest || caller.is_in_other_pid_namespace || has_spooled_elsewhere;
+}
+
 void WritePath::stamp(Process& process, const Caller& caller, const Process* present) {
-  if (!process || caller.is_in_other_pid_namespace) return;
+  if (!process || caller.is_in_other_pid_namespace || caller.sandbox) return;
   const bool shared = process.shared;
   if (caller.process) {
     process = *caller.process;

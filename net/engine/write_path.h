@@ -5,6 +5,7 @@
 #include "net/engine/doubled_reports.h"
 #include "net/engine/hosts.h"
 #include "net/engine/presence.h"
+#include "net/engine/sandbox_caller.h"
 #include "net/engine/write_queue.h"
 #include "projections/registry/writes/report.h"
 
@@ -54,6 +55,7 @@ class WritePath {
  private:
   static std::string hash_request(const Operation& operation, void* request,
                                   const GivenBlanks& blanks);
+  static bool is_sandboxed(const Caller& caller);
   // A caller gives only a pid. This adds what makes that one process for all time.
   static void stamp(Process& process, const Caller& caller, const Process* present = nullptr);
   void stamp_report(Report& report, const Caller& caller) const;
@@ -86,6 +88,11 @@ void WritePath::perform(Request request, const Call& call, Decide decide, Then t
   // A hook that is refused would spool its report, and a conversation must be recorded even if
   // nothing here can deliver to its address.
   constexpr bool kIsReport = std::same_as<Request, Report>;
+  if constexpr (std::derived_from<Request, Registration>)
+    request.sandboxed = is_sandboxed(call.caller);
+  if constexpr (kIsReport) {
+    if (call.caller.sandbox) call.caller.sandbox->place(request, config.exclusion);
+  }
   if constexpr (requires { request.git; }) {
     if (gate.excludes(request.harness, request.git))
       return then(kIsReport ? Result<Written>(Written()) : excluded());

@@ -62,24 +62,27 @@ void add_for_status_line(api::ReportReply& reply, const Registry& registry,
 }
 
 std::string report_reply(const WritePath& writes, Written written, Report::Source source,
-                         bool is_minimal) {
+                         const Caller& caller) {
   api::ReportReply reply{.seq = written.reply.seq.value_or(Seq()),
                          .messages = std::move(written.reply.messages),
                          .owed_brief = written.reply.owed_brief,
                          .brief_due = written.reply.brief_due,
                          .stale_after_ms = writes.config.stale_after.count()};
   const Instance* instance = writes.ledger.state().registry.find(written.subject);
-  if (is_minimal || !instance) {
+  if (caller.is_guest && instance && !caller.sandbox->owns(*instance)) instance = nullptr;
+  if (caller.wants_minimal_reply || !instance) {
     reply.instance_id = std::move(written.subject);
     reply.unroutable = instance && instance->profile->unroutable;
     return encode(reply);
   }
   const Timestamp now = writes.committer.now();
-  if (source == Report::Source::kStatusline)
+  if (source == Report::Source::kStatusline && !caller.is_guest)
     add_for_status_line(reply, writes.ledger.state().registry, *instance, now);
   std::string text;
   ObjectWriter object(text);
-  codec::write_fields(object, reply_of(*instance, now, writes.config.prices));
+  InstanceReply shown = reply_of(*instance, now, writes.config.prices);
+  if (caller.is_guest) shown = as_shown_to_guest(std::move(shown));
+  codec::write_fields(object, shown);
   codec::write_fields(object, reply);
   object.close();
   return text;
@@ -99,10 +102,10 @@ void perform_report(WritePath& writes, Report report, const Call& call, WritePat
 }
 
 Status handle_report(WritePath& writes, Report report, Call& call) {
-  auto reply = [&writes, source = report.source, is_minimal = call.caller.wants_minimal_reply,
+  auto reply = [&writes, source = report.source, caller = call.caller,
                 respond = std::move(call.respond)](Result<Written> written) {
     if (!written) return respond(written.error());
-    respond(report_reply(writes, std::move(written).value(), source, is_minimal));
+    respond(report_reply(writes, std::move(written).value(), source, caller));
   };
   perform_report(writes, std::move(report), call, std::move(reply));
   return ok();

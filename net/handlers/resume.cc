@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "net/api/operations/resume_instance.h"
 #include "net/api/replies/brief.h"
+#include "net/engine/sandbox_caller.h"
 #include "net/handlers/instances.h"
 #include "net/handlers/resume_plan.h"
 #include "projections/brief/brief.h"
@@ -88,18 +89,29 @@ Status add_task(Brief& brief, const Ledger& ledger, const Instance& fork) {
                          });
 }
 
+// Where an instance is to go on.
+struct Destination {
+  std::string harness;  // Empty for its own.
+  bool is_unsandboxed = false;
+  bool is_in_sandbox = false;  // The caller is.
+};
+
 // `instance` is how the reply shows it, and `before` what the warnings and the command are about.
 Result<api::BriefReply> brief_reply(const Ledgers& histories, const Instance& instance,
-                                    const Instance& before, const std::string& harness,
+                                    const Instance& before, const Destination& destination,
                                     Timestamp now, BriefForm form = BriefForm::kFull) {
   Brief brief;
   if (instance.profile->forked && !histories.empty()) TRY(add_task(brief, *histories[0], instance));
   for (const auto& ledger : histories) TRY(add_history(brief, *ledger, instance.id));
   std::vector<Warning> warnings = warnings_about(before, now);
-  const std::string command = plan_resume(before, harness, warnings);
-  api::BriefReply reply{.instance = reply_of(instance, now),
-                        .brief = brief.render(before, warnings, form),
-                        .resume_command = command};
+  api::BriefReply reply{.instance = reply_of(instance, now)};
+  if (!before.profile->sandboxed || destination.is_unsandboxed) {
+    reply.resume_command = plan_resume(before, destination.harness, warnings);
+  } else {
+    reply.sandbox_command = plan_resume_inside(before);
+    if (destination.is_in_sandbox) reply.resume_command = reply.sandbox_command;
+  }
+  reply.brief = brief.render(before, warnings, form);
   for (const Warning& warning : warnings)
     reply.warnings.push_back({std::string(warning.code), warning.message});
   return reply;
@@ -155,8 +167,10 @@ void resume(const Hosts& hosts, WritePath& writes, Worker& briefs, const ResumeR
   };
   // A conversation that resumes an instance is where it goes on; a harness's name alone asks for a
   // command.
-  const std::string harness = request.harness.session_id.empty() ? request.harness.name : "";
-  const auto reply = [&, meant, harness, respond = call.respond](const Result<Written>& written) {
+  const Destination destination{request.harness.session_id.empty() ? request.harness.name : "",
+                                request.unsandboxed, request.is_from_sandbox};
+  const auto reply = [&, meant, destination,
+                      respond = call.respond](const Result<Written>& written) {
     if (!written) return respond(written.error());
     const std::optional<Seq> seq = written.value().reply.seq;
     const Instance* current = writes.ledger.state().registry.find(written.value().subject);
@@ -168,7 +182,7 @@ void resume(const Hosts& hosts, WritePath& writes, Worker& briefs, const ResumeR
         [=, histories = hosts.histories_of(before.id),
          instance = seq && current ? *current : before,
          now = writes.committer.now()]() -> Result<std::string> {
-          api::BriefReply brief = TRY(brief_reply(histories, instance, before, harness, now));
+          api::BriefReply brief = TRY(brief_reply(histories, instance, before, destination, now));
           brief.seq = seq.value_or(Seq());
           brief.needs_claim = !seq && !is_held;
           return encode(brief);
@@ -182,6 +196,12 @@ void resume(const Hosts& hosts, WritePath& writes, Worker& briefs, const ResumeR
 
 Status handle_brief(const Hosts& hosts, Workers& workers, const api::BriefRequest& request,
                     const Call& call) {
+  const bool is_guest = call.caller.is_guest;
+  if (is_guest) {
+    const Instance* own = hosts.own->state().registry.find(request.instance_id);
+    if (!own || !request.host.empty() || !call.caller.sandbox->owns(*own))
+      return closed_to_guests();
+  }
   const std::shared_ptr<Ledger> ledger = TRY(hosts.ledger_of(request.host));
   const InstanceId id = TRY(resolve_id(*ledger, request.instance_id, {}, call.now));
   std::optional<Instance> live;
@@ -191,14 +211,17 @@ Status handle_brief(const Hosts& hosts, Workers& workers, const api::BriefReques
   const auto write = [=, histories = hosts.histories_of(id),
                       now = call.now]() -> Result<std::string> {
     const Instance instance = live ? *live : TRY(ledger->recall(id));
-    return encode(TRY(brief_reply(histories, instance, instance, {}, now, form)));
+    api::BriefReply reply = TRY(brief_reply(histories, instance, instance, {}, now, form));
+    if (is_guest) reply.instance = as_shown_to_guest(std::move(reply.instance));
+    return encode(reply);
   };
   workers.briefs.answer(call.caller.left, write, call.respond);
   return ok();
 }
 
-Status handle_resume(const Hosts& hosts, WritePath& writes, Workers& workers,
-                     const ResumeRequest& request, const Call& call) {
+Status handle_resume(const Hosts& hosts, WritePath& writes, Workers& workers, ResumeRequest request,
+                     const Call& call) {
+  request.is_from_sandbox = call.caller.is_in_other_pid_namespace;
   const Registry& ahead = writes.committer.ahead();
   const std::optional<InstanceId> id = InstanceId::parse(request.instance_id_hint);
   if (!id || ahead.find(*id) || !hosts.own->log().mentions(*id)) {

@@ -9,7 +9,7 @@ namespace rollcall {
 
 Status handle_brief(const Hosts& hosts, Workers& workers, const api::BriefRequest& request,
                     const Call& call);
-Status handle_resume(const Hosts& hosts, WritePath& writes, Workers& workers,
-                     const ResumeRequest& request, const Call& call);
+Status handle_resume(const Hosts& hosts, WritePath& writes, Workers& workers, ResumeRequest request,
+                     const Call& call);
 
 }  // namespace rollcall

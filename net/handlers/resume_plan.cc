@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/harness/resume_command.h"
 #include "core/os/files.h"
+#include "core/os/processes.h"
 
 namespace rollcall {
 namespace {
@@ -55,6 +56,23 @@ HarnessLaunch check_launch(const Harness& program, const Facts& facts,
 }
 
 }  // namespace
+
+std::string plan_resume_inside(const Instance& instance) {
+  const Profile& profile = *instance.profile;
+  const Harness* program = find_harness(profile.harness.name);
+  if (!program || !profile.agent_id.empty()) return {};
+  const std::string& session_id = profile.harness.session_id;
+  ResumePlan plan{.instance_id = instance.id, .has_work = true};
+  plan.session_id = session_id.substr(0, session_id.find('~'));
+  plan.folder = profile.sandbox ? profile.sandbox.folder : profile.harness.cwd;
+  if (!plan.folder.starts_with('/')) plan.folder.clear();
+  plan.launch = allowed_in_sandbox(*program, profile.launch.value_or(HarnessLaunch()));
+  const std::string is_inside =
+      profile.sandbox.is_guest
+          ? R"(test -n "$ROLLCALL_GUEST")"
+          : fmt::format(R"sh(test "$(readlink /proc/self/ns/pid)" != '{}')sh", own_pid_namespace());
+  return is_inside + " && " + resume_command(*program, plan);
+}
 
 std::string plan_resume(const Instance& instance, const std::string& harness,
                         std::vector<Warning>& warnings) {

@@ -8,5 +8,7 @@ namespace rollcall {
 // is empty for the one that it ran in. Gives nothing if rollcall cannot start that.
 std::string plan_resume(const Instance& instance, const std::string& harness,
                         std::vector<Warning>& warnings);
+// The same for its own harness, to be run inside its sandbox. It does nothing on the host.
+std::string plan_resume_inside(const Instance& instance);
 
 }  // namespace rollcall

@@ -2,9 +2,11 @@
 
 #include <array>
 
+#include <fcntl.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 
 #include "core/base/loopback.h"
@@ -57,12 +59,23 @@ Result<TcpListener> listen_on_loopback(const std::string& address) {
                      (found->ai_family == AF_INET6 ? "[" + host + "]" : host) + ":" + port.data()};
 }
 
-Result<Descriptor> listen_in_home(const Home& home) {
-  const SocketName name(home.socket());
+Result<Descriptor> listen_at_path(const Path& socket) {
+  const SocketName name(socket);
   sockaddr_un address{.sun_family = AF_UNIX};
   name.text().copy(address.sun_path, sizeof address.sun_path - 1);
-  remove_quietly(home.socket());  // Left by a daemon that was killed.
-  return listen_at(reinterpret_cast<sockaddr*>(&address), sizeof address, home.socket().string());
+  remove_quietly(socket);  // Left by a daemon that was killed.
+  return listen_at(reinterpret_cast<sockaddr*>(&address), sizeof address, socket.string());
+}
+
+Result<Descriptor> listen_for_guests(const Home& home) {
+  const Path socket = home.guest_socket();
+  mkdir(socket.parent_path().c_str(), 0755);
+  Descriptor listener = TRY(listen_at_path(socket));
+  // A sandbox that can write to the folder could have put a link there by now.
+  if (chmod(socket.parent_path().c_str(), 0755) != 0 ||
+      fchmodat(AT_FDCWD, socket.c_str(), 0666, AT_SYMLINK_NOFOLLOW) != 0)
+    return system_failure("open " + socket.string() + " to guests");
+  return listener;
 }
 
 }  // namespace rollcall::http

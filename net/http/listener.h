@@ -14,6 +14,8 @@ struct TcpListener {
 
 // `address` is a loopback HOST:PORT, or empty for the default, which gives way to any free port.
 Result<TcpListener> listen_on_loopback(const std::string& address);
-Result<Descriptor> listen_in_home(const Home& home);
+Result<Descriptor> listen_at_path(const Path& socket);
+// Open to whoever can reach its folder, which is nobody else until that is mounted for them.
+Result<Descriptor> listen_for_guests(const Home& home);
 
 }  // namespace rollcall::http

@@ -3,6 +3,7 @@
 #include <boost/url/pct_string_view.hpp>
 
 #include "core/base/text.h"
+#include "net/engine/sandbox_caller.h"
 #include "net/http/dashboard_files.h"
 #include "net/http/mcp_endpoint.h"
 
@@ -41,9 +42,17 @@ Result<Json> arguments_in_url(const Incoming& request, const Route& route) {
   return args;
 }
 
+Result<Router::Admission> admit_guest(const Incoming& request) {
+  const Result<Route> route = find_route(request.method, request.path());
+  if (!route || !codec::is_listed("report get_brief", route.value().operation->name))
+    return closed_to_guests();
+  return Router::Admission{Access::kWrite, route.value()};
+}
+
 }  // namespace
 
 Result<Router::Admission> Router::admit(const Incoming& request, const Caller& caller) const {
+  if (caller.is_guest) return admit_guest(request);
   const Access clearance =
       caller.pid ? Access::kSocketOnly : TRY(clearance_on_tcp(request, tokens_));
   const std::string_view method =

@@ -21,6 +21,8 @@
 #include <sys/resource.h>
 
 #include "core/os/processes.h"
+#include "net/engine/sandbox_caller.h"
+#include "net/http/guest_share.h"
 #include "net/http/request_parser.h"
 #include "net/http/router.h"
 
@@ -48,7 +50,7 @@ constexpr auto kLingerTimeout = 1s;
 constexpr auto kStopTimeout = 3s;
 constexpr auto kTailKeepAlive = 15s;
 constexpr auto kTailPace = 10ms;          // Tails share a wake-up, however fast the log grows.
-constexpr size_t kMaxConnections = 4096;  // For each of the two listeners.
+constexpr size_t kMaxConnections = 4096;  // For each listener.
 constexpr size_t kMaxStreams = 256;  // Of live tails, and of replays. Each holds two pages at most.
 constexpr size_t kMaxHeldBytes = 64 * limits::kMiB;  // Bodies being read and written, all together.
 constexpr size_t kSmallBytes = 4 * limits::kKiB;
@@ -69,6 +71,7 @@ struct Shared {
   size_t replays = 0;
   size_t held_bytes = 0;
   bool stopping = false;
+  GuestShares guests;
 };
 
 // Adds to a shared total for as long as it lives.
@@ -86,11 +89,13 @@ class Tally {
 
 class Connection {
  public:
-  Connection(Socket socket, std::shared_ptr<Shared> shared, Caller caller)
+  // `share` is null but for a guest.
+  Connection(Socket socket, std::shared_ptr<Shared> shared, Caller caller, GuestShare* share)
       : socket_(std::move(socket)),
         shared_(std::move(shared)),
         caller_(std::move(caller)),
-        held_(shared_->held_bytes) {
+        share_(share),
+        held_(share ? share->held_bytes : shared_->held_bytes) {
     caller_.left = leaving_.get_token();
     shared_->connections.insert(this);
   }
@@ -113,6 +118,7 @@ class Connection {
       enter(Phase::kWorking);
       const Stopwatch working;
       if (complete) dispatch();
+      if (share_) share_->spend(request_.body.size(), working.seconds());
       if (!response_) co_await suspend();
       shared_->measurements.count_request(admission_ ? admission_->route.operation : nullptr,
                                           response_->status, working.seconds());
@@ -191,14 +197,21 @@ class Connection {
       if (taken == 0) break;
     }
     held_.set(request_.body.size());
-    if (shared_->held_bytes > kMaxHeldBytes && request_.body.size() > kSmallBytes) {
+    if (holds_too_much() && request_.body.size() > kSmallBytes) {
       return fail(Code::kOverloaded, "Too many large requests are under way; try again shortly");
     }
     if (unparsed_end_ - unparsed_start_ < kMaxUnparsedBytes) return ok();
     return fail(Code::kTooLarge, "A chunk's extension or trailer is too large");
   }
 
+  bool holds_too_much() const {
+    return share_ ? share_->held_bytes > GuestShare::kMostHeldBytes
+                  : shared_->held_bytes > kMaxHeldBytes;
+  }
+
   Status admit() {
+    if (share_ && !share_->may_go_on(now()))
+      return fail(Code::kOverloaded, "This sandbox has sent too much; try again shortly");
     admission_ = TRY(shared_->router.admit(request_, caller_));
     if (request_.expects_continue && !parser_.is_done()) {
       output_ = "HTTP/1.1 100 Continue\r\n\r\n";
@@ -233,7 +246,7 @@ class Connection {
   }
 
   bool send_response(bool keep_alive) {
-    if (shared_->held_bytes > kMaxHeldBytes && response_->body.size() > 64 * limits::kKiB &&
+    if (holds_too_much() && response_->body.size() > 64 * limits::kKiB &&
         request_.method == "GET") {
       response_ = Outgoing::refusal(
           fail(Code::kOverloaded, "Too many large replies are unread; try again shortly"));
@@ -356,6 +369,7 @@ class Connection {
   Caller caller_;
   std::stop_source leaving_;
   size_t sent_ahead_ = 0;
+  GuestShare* const share_;
   Tally held_;
   Phase phase_ = Phase::kIdle;
   Monotonic deadline_ = Monotonic::max();
@@ -378,8 +392,10 @@ class Connection {
 };
 
 struct Listener {
+  enum class Kind { kTcp, kHome, kGuest };
+
   Acceptor acceptor;
-  bool is_unix = false;
+  Kind kind = Kind::kTcp;
   size_t capacity = 0;
   size_t open = 0;
 
@@ -387,31 +403,58 @@ struct Listener {
 };
 
 Caller caller_on(Socket& socket, const Listener& listener) {
-  if (!listener.is_unix) return {};
+  if (listener.kind == Listener::Kind::kTcp) return {};
   ucred peer{};
   socklen_t length = sizeof peer;
   getsockopt(socket.native_handle(), SOL_SOCKET, SO_PEERCRED, &peer, &length);
-  return {.pid = peer.pid, .is_in_other_pid_namespace = !shares_pid_namespace(peer.pid)};
+  Caller caller{.pid = peer.pid,
+                .is_in_other_pid_namespace = !shares_pid_namespace(peer.pid),
+                .is_guest = listener.kind == Listener::Kind::kGuest};
+  if (caller.is_guest || caller.is_in_other_pid_namespace)
+    caller.sandbox = SandboxCaller::identify(peer.pid, peer.uid, caller.is_guest);
+  return caller;
 }
 
-Coroutine<> converse(Socket socket, std::shared_ptr<Shared> shared,
-                     std::shared_ptr<Listener> listener) {
-  Tally seat(listener->open);
-  seat.set(1);
-  const Caller caller = caller_on(socket, *listener);
-  Connection connection(std::move(socket), std::move(shared), caller);
-  co_await connection.serve();
-}
-
-void turn_away(Socket& socket) {
-  const Outgoing response = Outgoing::refusal(
-      fail(Code::kOverloaded, "Too many connections are open; try again shortly"));
+void turn_away(Socket& socket, const Error& why) {
+  const Outgoing response = Outgoing::refusal(why);
   std::string text;
   write_head(text, response, false, false);
   text += response.body;
   std::array<char, kSmallBytes> unread;
   ::recv(socket.native_handle(), unread.data(), unread.size(), MSG_DONTWAIT);
   ::send(socket.native_handle(), text.data(), text.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+Error too_many_connections() {
+  return fail(Code::kOverloaded, "Too many connections are open; try again shortly");
+}
+
+// Null for one who is no guest.
+Result<std::shared_ptr<GuestShare>> share_for(const Caller& caller, Shared& shared,
+                                              double seconds) {
+  if (!caller.is_guest) return std::shared_ptr<GuestShare>();
+  if (!caller.sandbox) return fail(Code::kForbidden, "The daemon cannot see the caller's process");
+  const Monotonic now = shared.clock.steady();
+  std::shared_ptr<GuestShare> share = shared.guests.of(caller.sandbox->outermost(), now);
+  if (!share->may_go_on(now) || share->connections >= GuestShare::kMostConnections)
+    return too_many_connections();
+  share->spend(0, seconds);
+  return share;
+}
+
+Coroutine<> converse(Socket socket, std::shared_ptr<Shared> shared,
+                     std::shared_ptr<Listener> listener) {
+  Tally seat(listener->open);
+  seat.set(1);
+  const Stopwatch identifying;
+  const Caller caller = caller_on(socket, *listener);
+  const Result<std::shared_ptr<GuestShare>> share =
+      share_for(caller, *shared, identifying.seconds());
+  if (!share) co_return turn_away(socket, share.error());
+  std::optional<Tally> guests_seat;
+  if (share.value()) guests_seat.emplace(share.value()->connections).set(1);
+  Connection connection(std::move(socket), std::move(shared), caller, share.value().get());
+  co_await connection.serve();
 }
 
 Coroutine<> admit_connections(std::shared_ptr<Shared> shared, std::shared_ptr<Listener> listener) {
@@ -426,10 +469,14 @@ Coroutine<> admit_connections(std::shared_ptr<Shared> shared, std::shared_ptr<Li
       pause.expires_after(200ms);
       co_await pause.async_wait(token);
     } else if (listener->is_full()) {
-      turn_away(socket);
+      turn_away(socket, too_many_connections());
     } else {
       asio::co_spawn(executor, converse(std::move(socket), shared, listener), asio::detached);
     }
+    // It takes a look through /proc to know a guest, and others must have their turns meanwhile.
+    if (listener->kind != Listener::Kind::kGuest) continue;
+    pause.expires_after(1ms);
+    co_await pause.async_wait(token);
   }
 }
 
@@ -440,7 +487,7 @@ size_t connections_allowed() {
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = std::min<rlim_t>(files.rlim_max, 65536);
   setrlimit(RLIMIT_NOFILE, &files);
-  return std::clamp<size_t>((std::max(files.rlim_cur, kReserved) - kReserved) / 2, 16,
+  return std::clamp<size_t>((std::max(files.rlim_cur, kReserved) - kReserved) / 3, 16,
                             kMaxConnections);
 }
 
@@ -468,11 +515,13 @@ class Server::Impl {
     };
   }
 
-  void listen(Descriptor socket, bool is_unix) {
+  void listen(Descriptor socket, Listener::Kind kind) {
+    if (!socket) return;
     const Executor executor = loop_.io().get_executor();
-    Acceptor acceptor(executor, Protocol(is_unix ? AF_UNIX : AF_INET6, 0), socket.release());
+    Acceptor acceptor(executor, Protocol(kind == Listener::Kind::kTcp ? AF_INET6 : AF_UNIX, 0),
+                      socket.release());
     listeners_.push_back(
-        std::make_shared<Listener>(Listener{std::move(acceptor), is_unix, connections_allowed()}));
+        std::make_shared<Listener>(Listener{std::move(acceptor), kind, connections_allowed()}));
     asio::co_spawn(executor, admit_connections(shared_, listeners_.back()), asio::detached);
   }
 
@@ -524,11 +573,11 @@ class Server::Impl {
   bool wake_again_ = false;
 };
 
-Server::Server(EventLoop& loop, Service& service, Tokens tokens, Descriptor tcp,
-               Descriptor unix_socket)
+Server::Server(EventLoop& loop, Service& service, Tokens tokens, Sockets sockets)
     : impl_(std::make_unique<Impl>(loop, service, std::move(tokens))) {
-  impl_->listen(std::move(tcp), false);
-  impl_->listen(std::move(unix_socket), true);
+  impl_->listen(std::move(sockets.tcp), Listener::Kind::kTcp);
+  impl_->listen(std::move(sockets.home), Listener::Kind::kHome);
+  impl_->listen(std::move(sockets.guest), Listener::Kind::kGuest);
 }
 
 Server::~Server() = default;

@@ -12,7 +12,13 @@ namespace rollcall::http {
 // Serves HTTP on listening sockets, one coroutine for each connection.
 class Server {
  public:
-  Server(EventLoop& loop, Service& service, Tokens tokens, Descriptor tcp, Descriptor unix_socket);
+  struct Sockets {
+    Descriptor tcp;
+    Descriptor home;
+    Descriptor guest;  // May be absent.
+  };
+
+  Server(EventLoop& loop, Service& service, Tokens tokens, Sockets sockets);
   ~Server();
 
   // Takes no more requests, answers those it has, then calls `drained`.

@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/harness/program.h"
 #include "core/os/processes.h"
+#include "core/os/sandbox.h"
 
 namespace rollcall {
 namespace {
@@ -55,13 +56,74 @@ bool is_at_work_in(const Harness& program, int64_t pid, const ProcessFacts& fact
              kLongestQuiet;
 }
 
+// Where its terminal is, and the processes that hold that.
+void note_terminal(int64_t pid, const ProcessFacts& facts, TerminalCandidate& candidate) {
+  const std::optional<TerminalFacts> tty = terminal_of(pid, facts);
+  const std::optional<ProcessFacts> leader = inspect_process(facts.session);
+  if (!tty || !leader) return;
+  candidate.seat.leader = identify_process(facts.session);
+  // A console has no owner but the system.
+  candidate.seat.owner =
+      leader->parent > 1 ? identify_process(leader->parent) : candidate.seat.leader;
+  Environment environment = environment_of(pid);
+  candidate.terminal = {tty->name, pane_in(environment, candidate.seat.owner)};
+  candidate.last_input = tty->last_input;
+}
+
+// Its environment could name any tmux socket, so its terminal is that of what started the sandbox.
+std::optional<TerminalCandidate> read_sandboxed_candidate(const Harness& program, int64_t pid,
+                                                          const Redactor& redactor) {
+  const std::optional<ProcessFacts> facts = inspect_process(pid);
+  if (!facts) return std::nullopt;
+  std::vector<std::string> words = command_line_of(pid);
+  const bool has_terminal = seems_to_use_terminal(pid, *facts);
+  TerminalCandidate candidate{.seat = {.front = identify_process(pid),
+                                       .one_shot = program.is_one_shot(words, has_terminal)},
+                              .started = start_of(*facts)};
+  for (std::string& word : words) {
+    if (redactor.redact(word) != word) word = "\n";
+  }
+  candidate.launch = allowed_in_sandbox(program, {words});
+  const int64_t starter = starter_of_sandbox(pid);
+  if (const std::optional<ProcessFacts> outside = inspect_process(starter); outside && has_terminal)
+    note_terminal(starter, *outside, candidate);
+  return candidate;
+}
+
+std::vector<TerminalCandidate> find_in_sandbox(const Harness& program, const TerminalSearch& search,
+                                               const Redactor& redactor) {
+  const std::optional<Enclosure> sandbox = Enclosure::around(search.process.pid);
+  if (!sandbox || liveness_of(search.process) != Liveness::kRunning) return {};
+  std::vector<TerminalCandidate> found;
+  const auto add_if_in_front = [&](int64_t pid, bool is_certain) {
+    const std::optional<ProcessFacts> facts = inspect_process(pid);
+    std::optional<TerminalCandidate> one = read_sandboxed_candidate(program, pid, redactor);
+    const bool is_reporter = pid == search.process.pid;
+    if (!facts || !one) return;
+    if (!seems_to_use_terminal(pid, *facts) &&
+        !(is_reporter && (!search.process.shared || one->seat.one_shot)))
+      return;
+    one->certain = is_certain;
+    found.push_back(std::move(*one));
+  };
+  add_if_in_front(search.process.pid, true);
+  if (!found.empty() || !program.has_clients) return found;
+  for (const int64_t pid : all_processes()) {
+    if (inspect_process(pid).value_or(ProcessFacts()).name.starts_with(program.program) &&
+        sandbox->holds(pid))
+      add_if_in_front(pid, names_session(program, command_line_of(pid), search.session_id));
+  }
+  return found;
+}
+
 std::vector<TerminalCandidate> find_clients(const Harness& program, const TerminalSearch& search,
                                             const std::optional<TerminalCandidate>& server,
                                             const Redactor& redactor) {
   std::vector<TerminalCandidate> clients;
-  for (const int64_t pid : own_processes()) {
+  for (const int64_t pid : all_processes()) {
     const std::optional<ProcessFacts> facts = inspect_process(pid);
     if (!facts || !facts->name.starts_with(program.program) || facts->terminal == 0) continue;
+    if (!is_own_process(pid) || !shares_pid_namespace(pid)) continue;
     const bool named = names_session(program, command_line_of(pid), search.session_id);
     if (!named && !(server && is_at_work_in(program, pid, *facts, search.cwd))) continue;
     std::optional<TerminalCandidate> client = read_terminal_candidate(program, pid, redactor);
@@ -85,17 +147,8 @@ std::optional<TerminalCandidate> read_terminal_candidate(const Harness& program,
                               .launch = launch_of(program, pid, {words, environment}, redactor),
                               .resumes = environment["ROLLCALL_RESUME"],
                               .started = start_of(*facts)};
-  const std::optional<TerminalFacts> tty = terminal_of(pid, *facts);
-  candidate.seat.one_shot = program.is_one_shot(words, tty.has_value());
-  const std::optional<ProcessFacts> leader = inspect_process(facts->session);
-  if (!tty || !leader) return candidate;
-
-  candidate.seat.leader = identify_process(facts->session);
-  // A console has no owner but the system.
-  candidate.seat.owner =
-      leader->parent > 1 ? identify_process(leader->parent) : candidate.seat.leader;
-  candidate.terminal = {tty->name, pane_in(environment, candidate.seat.owner)};
-  candidate.last_input = tty->last_input;
+  candidate.seat.one_shot = program.is_one_shot(words, terminal_of(pid, *facts).has_value());
+  note_terminal(pid, *facts, candidate);
   return candidate;
 }
 
@@ -103,6 +156,7 @@ std::vector<TerminalCandidate> find_terminal_candidates(const TerminalSearch& se
                                                         const Redactor& redactor) {
   const Harness* program = find_harness(search.harness);
   if (!program) return {};
+  if (search.is_in_sandbox) return find_in_sandbox(*program, search, redactor);
   std::optional<TerminalCandidate> reporter =
       liveness_of(search.process) == Liveness::kRunning
           ? read_terminal_candidate(*program, search.process.pid, redactor)

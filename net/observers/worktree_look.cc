@@ -8,6 +8,7 @@
 
 #include "core/base/deadline.h"
 #include "core/base/text.h"
+#include "core/os/confinement.h"
 #include "net/repository/repository.h"
 
 namespace rollcall {
@@ -27,8 +28,9 @@ constexpr std::chrono::hours kDeletionsKept(1);
 
 class WorktreeScan {
  public:
-  WorktreeScan(const Path& root, Timestamp since, const IsExcluded& is_excluded)
-      : root_(root), since_(since), is_excluded_(is_excluded) {}
+  WorktreeScan(const Path& root, Timestamp since, const IsExcluded& is_excluded,
+               std::span<const Path> hidden = {})
+      : root_(root), since_(since), is_excluded_(is_excluded), hidden_(hidden) {}
 
   WorktreeLook run(WorktreeMemory& memory) && {
     // The top first, so that one vast folder hides as little as it can.
@@ -103,6 +105,7 @@ class WorktreeScan {
           fstatat(dirfd(listing.get()), entry->d_name, &facts, AT_SYMLINK_NOFOLLOW) != 0)
         continue;
       std::string path = folder.path + entry->d_name;
+      if (!hidden_.empty() && std::ranges::count(hidden_, root_ / path) > 0) continue;
       if (S_ISDIR(facts.st_mode)) {
         enter(path + '/', folder.checkout);
       } else if (folder.checkout) {
@@ -222,6 +225,7 @@ class WorktreeScan {
   const Path& root_;
   const Timestamp since_;
   const IsExcluded& is_excluded_;
+  const std::span<const Path> hidden_;
   const Deadline deadline_ = deadline_in(kLongestLook);
   std::deque<Checkout> checkouts_;  // An outer one comes before those in it.
   std::deque<Place> folders_;
@@ -235,6 +239,24 @@ class WorktreeScan {
 WorktreeLook look_at_worktree(const Path& folder, Timestamp since, const IsExcluded& is_excluded,
                               WorktreeMemory& memory) {
   return WorktreeScan(folder, since, is_excluded).run(memory);
+}
+
+Result<WorktreeLook> look_at_shared_worktree(const Path& folder, const Path& repo, Timestamp since,
+                                             const SandboxMounts& mounts,
+                                             const Exclusion& exclusion,
+                                             const std::shared_ptr<WorktreeMemory>& memory) {
+  Bounds bounds{.files = git::files_of_settings()};
+  for (const Path& place : {folder, repo}) {
+    if (place.empty()) continue;
+    bounds.folders.push_back(place);
+    std::ranges::move(mounts.hidden_in(place), std::back_inserter(bounds.hidden));
+  }
+  const auto look = std::make_shared<WorktreeLook>();
+  TRY(run_confined(bounds, 3 * kLongestLook, [=] {
+    const IsExcluded is_excluded = [&](const Path& below) { return exclusion.covers(below); };
+    *look = WorktreeScan(folder, since, is_excluded, bounds.hidden).run(*memory);
+  }));
+  return std::move(*look);
 }
 
 Duration grain_of_file_times() {

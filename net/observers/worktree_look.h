@@ -6,7 +6,9 @@
 #include <map>
 
 #include "core/events/types.h"
+#include "core/home/exclusion.h"
 #include "core/os/files.h"
+#include "core/os/mounts.h"
 #include "net/observers/file_contents.h"
 
 namespace rollcall {
@@ -51,6 +53,13 @@ using IsExcluded = std::function<bool(const Path& repository)>;
 // what changed in repositories one or two levels down.
 WorktreeLook look_at_worktree(const Path& folder, Timestamp since, const IsExcluded& is_excluded,
                               WorktreeMemory& memory);
+
+// The same for a folder that a sandbox can change. It reads nothing that the sandbox could not, and
+// fails rather than hang. `repo` is the main checkout, if the folder is a linked worktree.
+Result<WorktreeLook> look_at_shared_worktree(const Path& folder, const Path& repo, Timestamp since,
+                                             const SandboxMounts& mounts,
+                                             const Exclusion& exclusion,
+                                             const std::shared_ptr<WorktreeMemory>& memory);
 
 // How far behind the clock a file's time may be.
 Duration grain_of_file_times();

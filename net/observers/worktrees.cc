@@ -1,6 +1,7 @@
 #include "net/observers/worktrees.h"
 
 #include "core/base/text.h"
+#include "core/os/processes.h"
 
 namespace rollcall {
 namespace {
@@ -35,6 +36,7 @@ void WorktreeObserver::note(const Event& event) {
     // Every repository that a person has is below these.
     const bool is_too_wide = git.worktree.empty() && (folder == "/" || folder == user_home_);
     if (!folder.starts_with('/') || is_too_wide) return;
+    if (instance->profile->sandbox && !admit_sandbox(*instance->profile, folder)) return;
     calls_in_[std::string(event.instance_id)] = folder;
     worktrees_[folder].repo = git.repo;
   }
@@ -49,6 +51,21 @@ void WorktreeObserver::note(const Event& event) {
     tick_posted_ = true;
     post_([this] { tick(); });
   }
+}
+
+// Whether the folder is one that the sandbox shares with the host, and runs as our user in.
+bool WorktreeObserver::admit_sandbox(const Facts& facts, const std::string& folder) {
+  if (hung_sandboxes_.contains(facts.sandbox.id)) return false;
+  const auto known = worktrees_.find(folder);
+  if (known != worktrees_.end() && known->second.sandbox == facts.sandbox.id) return true;
+  if (!is_own_process(facts.process.pid) || liveness_of(facts.process) != Liveness::kRunning)
+    return false;
+  auto mounts = std::make_shared<const SandboxMounts>(facts.process.pid);
+  if (mounts->inner_names(folder).empty()) return false;
+  Worktree& worktree = worktrees_[folder];
+  worktree.sandbox = facts.sandbox.id;
+  worktree.mounts = std::move(mounts);
+  return true;
 }
 
 bool WorktreeObserver::may_look() const {
@@ -87,8 +104,11 @@ void WorktreeObserver::tick() {
   worktree.wants_look = false;
   looking_ = true;
   worker_.run(
-      [folder = next->first, since, memory = worktree.memory,
-       &gate = writes_.gate]() -> Result<WorktreeLook> {
+      [folder = next->first, repo = worktree.repo, since, memory = worktree.memory,
+       mounts = worktree.mounts, &gate = writes_.gate,
+       &config = writes_.config]() -> Result<WorktreeLook> {
+        if (mounts)
+          return look_at_shared_worktree(folder, repo, since, *mounts, config.exclusion, memory);
         const auto is_excluded = [&](const Path& below) {
           return gate.excludes({.cwd = below}, {});
         };
@@ -101,7 +121,11 @@ void WorktreeObserver::tick() {
         rested_ = now + Committer::kRestInRush * (now - start);
         const bool is_there = look && look.value().has_repository;
         seen.next_look = now + (is_there ? 2 * (now - start) : std::chrono::seconds(1));
-        WorktreeLook found = look ? look.value() : WorktreeLook();
+        if (!look && flag_at(look.error().details, "timed_out")) {
+          hung_sandboxes_.insert(seen.sandbox);
+          seen.memory = std::make_shared<WorktreeMemory>();
+        }
+        WorktreeLook found = look ? look.value() : WorktreeLook{.partial = seen.sandbox != 0};
         share_with_neighbours(next->first, found);
         record(next->first, seen, seen.runs.attribute(found));
         tick();

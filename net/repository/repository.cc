@@ -16,6 +16,8 @@ bool start_libgit2() {
   return true;
 }
 
+void start_libgit2_once() { [[maybe_unused]] static const bool started = start_libgit2(); }
+
 bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
@@ -23,7 +25,7 @@ bool contains(std::string_view text, std::string_view part) {
 }  // namespace
 
 std::optional<Repository> Repository::open(const Path& folder) {
-  [[maybe_unused]] static const bool started = start_libgit2();
+  start_libgit2_once();
   Owned<git_repository> handle = made(git_repository_free, git_repository_open, folder.c_str());
   return handle ? std::optional(Repository(std::move(handle))) : std::nullopt;
 }
@@ -122,6 +124,26 @@ Timestamp Repository::made_by(const git_commit& commit) const {
 bool Repository::has_object(const git_oid& id) const {
   const auto objects = made(git_odb_free, git_repository_odb, get());
   return objects && git_odb_exists(objects.get(), &id) != 0;
+}
+
+std::vector<Path> files_of_settings() {
+  start_libgit2_once();
+  const Path home = variable("HOME");
+  const std::string moved = variable("XDG_CONFIG_HOME");
+  const Path own = (moved.empty() ? home / ".config" : Path(moved)) / "git";
+  std::vector<Path> files = {"/etc/gitconfig", home / ".gitconfig", own / "config", own / "ignore",
+                             own / "attributes"};
+  const auto config = made(git_config_free, git_config_open_default);
+  const auto named =
+      config ? made(git_config_iterator_free, git_config_iterator_glob_new, config.get(),
+                    R"(^(include.*\.path|core\.(excludes|attributes)file)$)")
+             : Owned<git_config_iterator>(nullptr, git_config_iterator_free);
+  for (git_config_entry* entry = nullptr; named && git_config_next(&entry, named.get()) == 0;) {
+    const std::string path = entry->value ? entry->value : "";
+    files.push_back(home / (path.starts_with("~/") ? path.substr(2) : path));
+    files.push_back(own / path);
+  }
+  return files;
 }
 
 Owned<git_commit> first_parent_of(const git_commit& commit) {

@@ -72,6 +72,10 @@ class Repository {
   Owned<git_repository> handle_;
 };
 
+// The user's and the system's settings for git, and the files that they name. libgit2 opens no
+// repository unless it can read them.
+std::vector<Path> files_of_settings();
+
 Owned<git_commit> first_parent_of(const git_commit& commit);
 // Null for a null commit.
 Owned<git_tree> tree_of(const git_commit* commit);

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/base/text.h"
+#include "core/os/sandbox.h"
 #include "net/transcripts/records.h"
 #include "projections/history/index_reader.h"
 
@@ -11,12 +12,15 @@ namespace {
 
 constexpr int64_t kBytesPerLook = 8 * limits::kMiB;
 
-std::set<Path> helpers_in(const Path& folder, std::error_code& error) {
+std::set<Path> helpers_in(FileView& view, const Path& folder, std::error_code& error) {
+  constexpr size_t kMostEntriesInSandbox = 2000;
+  const FileView::Held held = view.hold(folder);
+  size_t left = view.is_of_sandbox() ? kMostEntriesInSandbox : SIZE_MAX;
   std::set<Path> files;
-  for (std::filesystem::recursive_directory_iterator entry(folder, error), end;
-       !error && entry != end; entry.increment(error)) {
+  for (std::filesystem::recursive_directory_iterator entry(held.path, error), end;
+       !error && entry != end && left-- > 0; entry.increment(error)) {
     if (entry->path().filename().string().find(".jsonl") != std::string::npos)
-      files.insert(entry->path());
+      files.insert(folder / entry->path().lexically_relative(held.path));
   }
   return files;
 }
@@ -73,8 +77,12 @@ int64_t stamp_of_reading(const TranscriptSource& source, const FileStamp& stamp,
       stamp.size, stamp.modified.time_since_epoch().count(), join(exclusion.folders(), "\n")));
 }
 
-TranscriptFollower::TranscriptFollower(const Harness& harness, TranscriptSource source, Keeps keeps)
-    : format_(harness.transcripts), source_(std::move(source)), keeps_(keeps) {
+TranscriptFollower::TranscriptFollower(const Harness& harness, TranscriptSource source, Keeps keeps,
+                                       FileView files)
+    : format_(harness.transcripts),
+      source_(std::move(source)),
+      keeps_(keeps),
+      files_(std::move(files)) {
   members.push_back(
       new_member(format_.schemas.empty() ? source_.file.string() : source_.session_id));
 }
@@ -185,11 +193,11 @@ void TranscriptFollower::drop_inner_members() {
   });
 }
 
-std::set<Path> TranscriptFollower::helper_files(Trouble& trouble) const {
+std::set<Path> TranscriptFollower::helper_files(Trouble& trouble) {
   if (!format_.helpers || own().session_id.empty() || keeps_ == Keeps::kTurns) return {};
   const Path folder = format_.helpers(source_.file, own().session_id);
   std::error_code error;
-  std::set<Path> files = helpers_in(folder, error);
+  std::set<Path> files = helpers_in(files_, folder, error);
   if (error == std::errc::permission_denied)
     note_trouble(folder, invalid("Cannot list it: {}", error.message()), own(), trouble);
   return files;
@@ -197,18 +205,21 @@ std::set<Path> TranscriptFollower::helper_files(Trouble& trouble) const {
 
 void TranscriptFollower::read_file(Member& member, int64_t most, Trouble& trouble) {
   const Path file = member.name;
-  if (const std::optional<FileStamp> stamp = stamp_of(file)) {
+  const FileView::Held held = files_.hold(file);
+  if (const std::optional<FileStamp> stamp = stamp_of(held.path)) {
     if (is_replaced(member, *stamp)) member = new_member(file);
     member.stamp = *stamp;
   }
   if (member.offset < member.stamp.size) {
     const int64_t start = member.offset;
-    const Result<uint64_t> skipped = read_records(
-        file, member.offset, most, std::bind_front(&TranscriptReader::read, member.reader.get()));
+    const Result<uint64_t> skipped =
+        read_records(file, member.offset, most,
+                     std::bind_front(&TranscriptReader::read, member.reader.get()), held.path);
     note_trouble(file, skipped, member.transcript(), trouble);
     is_behind_ |= member.offset - start >= most;
   }
-  if (const std::string side = text_if_changed(format_.side_file(file), member.side_stamp);
+  if (const std::string side =
+          text_if_changed(files_.hold(format_.side_file(file)).path, member.side_stamp);
       !side.empty())
     member.reader->read_side_file(side);
 }
@@ -216,7 +227,9 @@ void TranscriptFollower::read_file(Member& member, int64_t most, Trouble& troubl
 void TranscriptFollower::read_process_file(int64_t pid) {
   if (!format_.process_file) return;
   const Path own_folder = format_.account_of(source_.file);
-  const std::string text = text_if_changed(format_.process_file(own_folder, pid), process_stamp_);
+  const Path file =
+      format_.process_file(own_folder, files_.is_of_sandbox() ? inner_pid_of(pid) : pid);
+  const std::string text = text_if_changed(files_.hold(file).path, process_stamp_);
   if (!text.empty()) members[0].reader->read_process_file(text);
 }
 

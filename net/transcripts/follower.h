@@ -6,6 +6,7 @@
 
 #include "core/home/exclusion.h"
 #include "core/home/transcript_files.h"
+#include "core/os/file_view.h"
 #include "net/transcripts/database.h"
 
 namespace rollcall {
@@ -51,11 +52,13 @@ class TranscriptFollower {
     bool is_last = false;
   };
 
-  TranscriptFollower(const Harness& harness, TranscriptSource source, Keeps keeps);
+  TranscriptFollower(const Harness& harness, TranscriptSource source, Keeps keeps,
+                     FileView files = {});
 
   // What has been added since the last time, or the next part of that if `is_behind` afterwards.
   // `pid` is the harness's, if that is known.
   Trouble read_on(int64_t pid);
+  void attach() { files_.attach(); }
   bool is_behind() const { return is_behind_; }
   // Instead of that, to read it once. The members keep nothing of what they give.
   Piece read_piece(SharedRecords& shared, size_t most_held_bytes = SIZE_MAX);
@@ -68,7 +71,7 @@ class TranscriptFollower {
 
  private:
   void drop_inner_members();
-  std::set<Path> helper_files(Trouble& trouble) const;
+  std::set<Path> helper_files(Trouble& trouble);
   void read_files_once(SharedRecords& shared, size_t most_held_bytes, Trouble& trouble);
   void read_shared_records(SharedRecords& shared);
   size_t held_bytes() const;
@@ -83,6 +86,7 @@ class TranscriptFollower {
   const TranscriptFormat& format_;
   TranscriptSource source_;
   const Keeps keeps_;
+  FileView files_;
   bool is_behind_ = false;
   size_t members_ended_ = 0;  // By `read_piece`, in order.
   bool has_given_piece_ = false;

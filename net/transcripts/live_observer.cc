@@ -1,6 +1,7 @@
 #include "net/transcripts/live_observer.h"
 
 #include "core/base/text.h"
+#include "core/os/processes.h"
 #include "core/os/tmux.h"
 #include "net/observers/approved_command.h"
 #include "projections/registry/writes/observation.h"
@@ -44,10 +45,11 @@ std::string failure_in_pane(const Harness& harness, const TmuxPane& pane) {
 
 }  // namespace
 
-LiveTranscriptObserver::LiveTranscriptObserver(WritePath& writes, UsageRecorder& usage,
+LiveTranscriptObserver::LiveTranscriptObserver(Of whose, WritePath& writes, UsageRecorder& usage,
                                                const Dependencies& dependencies,
                                                Measurements& measured)
-    : writes_(writes),
+    : whose_(whose),
+      writes_(writes),
       usage_(usage),
       clock_(dependencies.clock),
       measured_(measured),
@@ -87,7 +89,8 @@ void LiveTranscriptObserver::note(const Event& event) {
 // Null if it is not to be looked at.
 LiveTranscriptObserver::Watch* LiveTranscriptObserver::watch(const Instance& instance) {
   const Facts& facts = *instance.profile;
-  if (!facts.hooked) return nullptr;
+  if (!facts.hooked || static_cast<bool>(facts.sandbox) != (whose_ == Of::kSandboxes))
+    return nullptr;
   if (const auto last = last_watches_.find(instance.id.text());
       last != last_watches_.end() && last->second.first == instance.profile) {
     last->second.second->is_wanted = true;
@@ -102,17 +105,38 @@ LiveTranscriptObserver::Watch* LiveTranscriptObserver::watch(const Instance& ins
   if (is_new) {
     found.harness = harness;
     found.usage_due = clock_.steady() + kUsageInALongTurn;
-    if (harness->transcripts.reader && facts.harness.transcript_path.starts_with('/'))
+    if (harness->transcripts.reader && facts.harness.transcript_path.starts_with('/') &&
+        !facts.sandbox)
       found.follower = std::make_shared<TranscriptFollower>(*harness, entry->first,
                                                             is_for_usage_alone(*harness)
                                                                 ? TranscriptReader::Keeps::kNone
                                                                 : TranscriptReader::Keeps::kWords);
   }
+  if (facts.sandbox) follow_in_sandbox(instance, found);
   found.instances.insert(instance.id);
   found.words.follow(instance);
   found.is_wanted = true;
   last_watches_[instance.id.text()] = {instance.profile, &found};
   return &found;
+}
+
+// SQLite opens paths for itself, so no database of a sandbox's is read.
+void LiveTranscriptObserver::follow_in_sandbox(const Instance& instance, Watch& watch) {
+  const Process& process = instance.profile->process;
+  const TranscriptFormat& format = watch.harness->transcripts;
+  const TranscriptSource source = source_of(instance);
+  if (!format.reader || is_for_usage_alone(*watch.harness) || source.file.empty() ||
+      liveness_of(watch.process) == Liveness::kRunning ||
+      liveness_of(process) != Liveness::kRunning)
+    return;
+  watch.process = process;
+  watch.names.emplace(process.pid, writes_.config.exclusion);
+  const Path folder =
+      format.account_of ? format.account_of(source.file) : source.file.parent_path();
+  watch.follower = std::make_shared<TranscriptFollower>(
+      *watch.harness, source, TranscriptReader::Keeps::kWords, FileView(process, folder));
+  // At once, since a short run may be over before the next look.
+  worker_.submit([follower = watch.follower] { follower->attach(); });
 }
 
 std::vector<const Instance*> LiveTranscriptObserver::observable(const TranscriptSource& source,
@@ -150,8 +174,9 @@ std::optional<LiveTranscriptObserver::Look> LiveTranscriptObserver::plan_look(
   for (const Instance* instance : present) {
     const Profile& profile = *instance->profile;
     if (profile.agent_id.empty()) next.pid = profile.process.pid;
-    if (watch.harness->failure_on_screen && profile.agent_id.empty() && profile.terminal &&
-        waits_for_its_model(*instance, next.begun))
+    // A sandbox's pane may show what the host printed there before.
+    if (watch.harness->failure_on_screen && !profile.sandbox && profile.agent_id.empty() &&
+        profile.terminal && waits_for_its_model(*instance, next.begun))
       next.pane = profile.terminal->tmux;
     const OpenCall* call = instance->present_call();
     if (!call || !call->asking) continue;
@@ -269,9 +294,17 @@ void LiveTranscriptObserver::record_entries(const Look& look, Watch& watch) {
   if (const std::optional<Duration> kept_for = writes_.config.keep_words_for)
     earliest = std::max(earliest, writes_.committer.words_are_kept_from(*kept_for));
   TranscriptFollower& follower = look.whole ? *look.whole : *look.follower;
+  // The readers go on from the folders as they were.
+  std::vector<std::vector<std::string>> inner_folders;
+  for (size_t i = 0; watch.names && i < follower.members.size(); ++i) {
+    inner_folders.push_back(follower.members[i].transcript().folders);
+    watch.names->translate(follower.members[i].transcript());
+  }
   std::vector<Draft> drafts = watch.calls.take(follower, watch.harness->name, writes_, earliest);
   std::ranges::move(watch.words.take(follower, watch.harness->name, writes_, earliest),
                     std::back_inserter(drafts));
+  for (size_t i = 0; i < inner_folders.size(); ++i)
+    follower.members[i].transcript().folders = std::move(inner_folders[i]);
   findings_.add(std::move(drafts));
   watch.is_wanted |= watch.calls.is_waiting();
 }
@@ -293,9 +326,11 @@ void LiveTranscriptObserver::record_usage(const Look& look, const Watch& watch) 
     Transcript& transcript = member.transcript();
     if (transcript.requests.empty()) continue;
     const std::string_view harness = watch.harness->name;
-    const Instance* maker =
-        registry.of_session(harness, transcript.session_id, transcript.agent_id);
-    if (!maker) maker = registry.of_session(harness, transcript.session_id);
+    // A sandbox's file could name any conversation.
+    const std::string& session_id =
+        whose_ == Of::kHost ? transcript.session_id : look.source.session_id;
+    const Instance* maker = registry.of_session(harness, session_id, transcript.agent_id);
+    if (!maker) maker = registry.of_session(harness, session_id);
     if (!maker) maker = registry.find(*watch.instances.begin());
     if (!maker || (is_busy(maker) && !look.takes_usage)) continue;
     std::vector<Transcript::Request> finished;

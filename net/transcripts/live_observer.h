@@ -8,6 +8,7 @@
 #include "core/base/text_map.h"
 #include "net/engine/finding_queue.h"
 #include "net/engine/measurements.h"
+#include "net/privacy/sandbox_names.h"
 #include "net/transcripts/follower.h"
 #include "net/transcripts/live_calls.h"
 #include "net/transcripts/live_words.h"
@@ -17,8 +18,11 @@ namespace rollcall {
 
 class LiveTranscriptObserver {
  public:
-  LiveTranscriptObserver(WritePath& writes, UsageRecorder& usage, const Dependencies& dependencies,
-                         Measurements& measured);
+  // Each has an observer, so that no sandbox's files can hold up the host's.
+  enum class Of { kHost, kSandboxes };
+
+  LiveTranscriptObserver(Of whose, WritePath& writes, UsageRecorder& usage,
+                         const Dependencies& dependencies, Measurements& measured);
 
   void tick();
 
@@ -28,6 +32,8 @@ class LiveTranscriptObserver {
     const Harness* harness = nullptr;
     std::set<InstanceId> instances;
     std::shared_ptr<TranscriptFollower> follower;  // Null if there is no transcript to read.
+    Process process;                               // Through which a sandbox's transcript is read.
+    std::optional<SandboxNames> names;             // Of that sandbox.
     LiveWords words;
     LiveCalls calls;
     Monotonic look_until;
@@ -61,6 +67,7 @@ class LiveTranscriptObserver {
 
   void note(const Event& event);
   Watch* watch(const Instance& instance);
+  void follow_in_sandbox(const Instance& instance, Watch& watch);
   std::vector<const Instance*> observable(const TranscriptSource& source, const Watch& watch) const;
   std::optional<Look> plan_look(const TranscriptSource& source, Watch& watch);
   void look();
@@ -70,6 +77,7 @@ class LiveTranscriptObserver {
   void record_limits(const Look& look, const Watch& watch);
   void record_usage(const Look& look, const Watch& watch);
 
+  const Of whose_;
   WritePath& writes_;
   UsageRecorder& usage_;
   const Clock& clock_;

@@ -30,14 +30,14 @@ bool is_read_whole(const Path& file) {
 }
 
 Result<uint64_t> read_records(const Path& file, int64_t& offset, int64_t most,
-                              const RecordSplitter::Take& take) {
+                              const RecordSplitter::Take& take, const std::optional<Path>& held) {
   if (is_read_whole(file)) most = kToTheEnd;
   RecordSplitter splitter(file.extension() != ".json", take);
   const int64_t start = offset;
   if (file.extension() == ".zst") {
-    TRY(read_packed(file, offset, splitter));
+    TRY(read_packed(held.value_or(file), offset, splitter));
   } else {
-    TRY(read_pieces(file, offset, [&](std::string_view piece) {
+    TRY(read_pieces(held.value_or(file), offset, [&](std::string_view piece) {
       splitter.feed(piece);
       return offset - splitter.unended() - start < most;
     }));

@@ -83,7 +83,8 @@ std::map<InstanceId, TerminalCandidate> find_running(const Harness& harness, con
                                                      const std::vector<Instance>& known,
                                                      const Redactor& redactor) {
   std::vector<std::pair<int64_t, ProcessFacts>> processes;
-  for (const int64_t pid : own_processes()) {
+  for (const int64_t pid : all_processes()) {
+    if (!is_own_process(pid) || !shares_pid_namespace(pid)) continue;
     if (auto facts = inspect_process(pid)) processes.emplace_back(pid, std::move(*facts));
   }
   std::ranges::sort(processes, std::greater(),

@@ -44,8 +44,8 @@ bool is_tmux(int64_t pid) {
 
 Result<int64_t> process_using(const Path& folder) {
   std::set<int64_t> users;
-  for (const int64_t pid : own_processes()) {
-    if (was_started_with(pid, folder) && !is_tmux(pid)) users.insert(pid);
+  for (const int64_t pid : all_processes()) {
+    if (is_own_process(pid) && was_started_with(pid, folder) && !is_tmux(pid)) users.insert(pid);
   }
   // A launcher passes the flag on to its children.
   std::vector<int64_t> topmost;

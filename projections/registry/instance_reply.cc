@@ -28,6 +28,7 @@ InstanceReply reply_of(const Instance& instance, Timestamp now) {
       .failure = instance.failure,
       .needs_you = instance.needs_you(),
       .one_shot = facts.seat.one_shot,
+      .sandboxed = facts.sandboxed,
       .cut_short = instance.cut_short(),
       .parent_id = facts.parent_id,
       .previous_id = facts.previous_id,

@@ -39,6 +39,7 @@ struct InstanceReply {
   std::string was_doing;
   Need needs_you = Need::kNone;
   bool one_shot = false;
+  bool sandboxed = false;
   bool cut_short = false;
   std::optional<UsageSoFar> usage;
   InstanceId parent_id;
@@ -81,6 +82,8 @@ struct InstanceReply {
       {"was_doing", "The call or prompt that it was at, if it was lost or cut short in a turn."},
       {"needs_you", "Why it needs a person. The last three hold until one has looked."},
       {"one_shot", "A run that no person attends."},
+      {"sandboxed",
+       "It has run in a container or the like, and is not reopened outside unless asked."},
       {"cut_short", "Such a run, ended in its turn."},
       {"agent_id", "The harness's id for it, if it is a sub-agent."},
       {"unroutable", "Its boot envelope was unusable, so no wake may reach it."},
@@ -92,10 +95,10 @@ BOOST_DESCRIBE_STRUCT(InstanceReply, (),
                        last_heartbeat, age_seconds, closed_at, close_reason, current_seq,
                        context_percent, current_epic, context_reported, shown_as, state_since,
                        last_progress, title, last_prompt, last_reply, reply_end, failure, doing,
-                       was_doing, needs_you, one_shot, cut_short, usage, parent_id, previous_id,
-                       agent_id, identity, host, user, harness, model, git, terminal, launch,
-                       address_type, unroutable, tags, process, alive, imported, conflict, archived,
-                       initial_context))
+                       was_doing, needs_you, one_shot, sandboxed, cut_short, usage, parent_id,
+                       previous_id, agent_id, identity, host, user, harness, model, git, terminal,
+                       launch, address_type, unroutable, tags, process, alive, imported, conflict,
+                       archived, initial_context))
 
 // With ages as they were at `now`.
 InstanceReply reply_of(const Instance& instance, Timestamp now);

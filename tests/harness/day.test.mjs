@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { assertFields } from '../e2e/support/checks.mjs';
 import { cliText } from '../e2e/support/cli.mjs';
 import { Agent } from './interactive/agent.mjs';
+import { installInSandbox } from './interactive/contained.mjs';
 import { Desk, obstacle } from './interactive/desk.mjs';
 import { PROFILES } from './interactive/profiles.mjs';
 import { KEYS, Pane } from './interactive/terminals.mjs';
@@ -17,12 +18,13 @@ const HOLD_MS = 2000;
 /** Nobody watches these panes, so a turn that ends stays in the queue. */
 const AT_REST = '(idle|done|failed)';
 
-async function startDay(t, name) {
+async function startDay(t, name, { sandboxed = false } = {}) {
   const desk = await Desk.open(t);
-  await desk.install(name);
+  const within = sandboxed ? [await installInSandbox(desk, name)] : [];
+  if (!sandboxed) await desk.install(name);
   const tools = { risky: TOOL_SETS[name].shell, ...TOOL_SETS[name] };
   const profile = PROFILES[tools.harness];
-  const agent = await Agent.start(desk, await Pane.open(desk), tools.harness, { args: profile.careful });
+  const agent = await Agent.start(desk, await Pane.open(desk), tools.harness, { args: profile.careful, within });
   const delays = [];
   t.after(() => t.diagnostic(`ls was at most ${Math.max(0, ...delays).toFixed(1)} s behind the screen`));
 
@@ -68,9 +70,32 @@ async function answerQuestion({ desk, agent, tools, agree, press }) {
   }, 20_000);
 }
 
-for (const name of USUAL_SETS) {
-  test(`a day with ${name}`, options, async (t) => {
-    const day = await startDay(t, name);
+async function endInSandbox({ desk, agent, untilRow }) {
+  const { usage, harness, terminal } = await agent.untilFields({ sandboxed: true, project: 'odin' });
+  assert.ok(usage.cost_usd > 0, JSON.stringify(usage));
+  assert.deepEqual([harness.cwd, terminal.tmux.pane], [desk.cwd, agent.terminal.id]);
+  assert.match(await cliText(desk, ['blame', 'checked']), new RegExp(agent.id));
+  await cliText(desk, ['jump', agent.id]);
+  await agent.terminal.send(KEYS.clearLine); // Claude Code puts an interrupted prompt back.
+  await agent.submit('Think again', [{ hang: true }]);
+  await desk.kill(({ words }) => words[0] === 'bwrap');
+  await untilRow(agent.id, /^\S+ +lost/);
+
+  const { stdout, stderr } = await desk.run('rollcall', ['resume', '--all', '--tmux']);
+  assert.equal(stdout, '');
+  agent.terminal = await Pane.open(desk);
+  await agent.terminal.run(`sandboxed sh -c '${/run this there: (.*)/.exec(stderr)[1].replaceAll("'", `'"'"'`)}'`);
+  await Agent.find(desk, agent.terminal, agent.harness);
+  await agent.ask('Carry on');
+  await agent.quit();
+  await untilRow(agent.id, /^\S+ +closed/);
+}
+
+const DAYS = [...USUAL_SETS.map((name) => [name, false]), ['claude', true], ['codex', true]];
+
+for (const [name, sandboxed] of DAYS) {
+  test(`a day with ${name}${sandboxed ? ' in a sandbox' : ''}`, options, async (t) => {
+    const day = await startDay(t, name, { sandboxed });
     const { desk, agent, tools, agree, press } = day;
     const { risky } = tools;
     const events = (event_type) => desk.api.events({ instance_id: agent.id, event_type });
@@ -85,6 +110,7 @@ for (const name of USUAL_SETS) {
     await t.test('a long command is approved, and then interrupted', async () => {
       await agent.submit('Migrate', [risky('touch migrated && sleep 3001')]);
       await agree('waiting', 'touch migrated');
+      if (sandboxed) await cliText(desk, ['restart']);
       await press(KEYS.enter);
       await agree('working', 'touch migrated');
       await agent.interrupt();
@@ -124,6 +150,8 @@ for (const name of USUAL_SETS) {
       await agent.interrupt();
       await agree('idle');
     });
+
+    if (sandboxed) await t.test('the host knows its cost, its files and its pane, and sees it end', () => endInSandbox(day));
   });
 }
 

@@ -1,32 +1,22 @@
 // `setup --system` in a private /etc, with two ordinary users who never ran `setup`.
 import assert from 'node:assert/strict';
-import { appendFileSync, chmodSync, realpathSync } from 'node:fs';
+import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
 import { Api } from '../e2e/support/api.mjs';
 import { assertFields } from '../e2e/support/checks.mjs';
-import { binDir } from '../e2e/support/programs.mjs';
-import { INSTALLED } from './installed.mjs';
 import { Desk, obstacle } from './interactive/desk.mjs';
 import { PROFILES } from './interactive/profiles.mjs';
+import { installInMnt } from './interactive/system.mjs';
 import { Pane } from './interactive/terminals.mjs';
 import { until } from './interactive/until.mjs';
-import { TOOL_SETS, USUAL_SETS, programOf } from './tool-sets.mjs';
+import { TOOL_SETS, USUAL_SETS } from './tool-sets.mjs';
 
 const skip = obstacle || (process.getuid() !== 0 && 'NOT CHECKED: only root can act as two other users');
 /** With no bridge and no status line, these two show other things. */
 const READY = { claude: /for shortcuts|shift\+tab/, gemini: /Type your message/ };
 /** What would have escaped a user's own hooks. */
 const ESCAPING = { claude: ['--bare'], codex: ['--disable', 'hooks', '--ephemeral'] };
-
-/** Puts the programs where every user can run them, and only root can change them. */
-function installInMnt(desk, name) {
-  const script = `set -e
-    mount -t tmpfs -o mode=755 tmpfs /mnt; mkdir /mnt/bin /mnt/node_modules; cp "$0"/rollcall "$0"/rollcalld "$2" /mnt/bin
-    mount --bind "$1/node_modules" /mnt/node_modules; ln -s "/mnt/node_modules/.bin/$3" "/mnt/bin/$4"`;
-  chmodSync(desk.root, 0o755);
-  return desk.output('sh', '-c', script, binDir, INSTALLED, realpathSync(process.execPath), programOf(name), TOOL_SETS[name].harness);
-}
 
 async function addUser(desk, etc, name, uid, cwd, toolSet) {
   const HOME = desk.folder(name);

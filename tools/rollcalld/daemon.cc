@@ -6,6 +6,7 @@
 
 #include "core/base/crypto.h"
 #include "core/base/version.h"
+#include "core/home/place.h"
 #include "core/home/setups.h"
 #include "core/home/spool.h"
 #include "core/os/processes.h"
@@ -75,12 +76,19 @@ Status start_service(EventLoop& loop, Service& service) {
   return started;
 }
 
+Descriptor guest_socket_of(const Home& home) {
+  Result<Descriptor> socket = http::listen_for_guests(home);
+  if (!socket) spdlog::warn("No sandbox can report. {}", socket.error().message);
+  return socket ? std::move(socket).value() : Descriptor();
+}
+
 // Tells clients where the daemon is, and a restart how to start the next one.
 Status announce(const Home& home, const Config& config, const std::string& authority) {
   Json flags = config.overrides;
   if (config.listen.empty() || config.listen.ends_with(":0") || has(flags, "listen"))
     flags["listen"] = authority;
   TRY(write_file(home.launch(), dump(flags) + "\n"));
+  TRY(note_place_of_daemon(home));
   return write_file(home.endpoint(), "http://" + authority + "\n");
 }
 
@@ -119,11 +127,14 @@ Status run_daemon(const Home& home, const Launch& launch) {
   const std::string token = TRY(Home::token_in(home.token()));
   const std::string read_token = TRY(Home::token_in(home.read_token()));
   UsageRecorder usage(service->writes, dependencies);
-  // These three also see the reports that waited in the spool.
+  // These also see the reports that waited in the spool.
   UnseenObserver unseen(home, service->writes, dependencies);
   WorktreeObserver worktrees(service->writes, dependencies);
-  LiveTranscriptObserver transcripts(service->writes, usage, dependencies,
-                                     service->metrics.measured);
+  LiveTranscriptObserver transcripts(LiveTranscriptObserver::Of::kHost, service->writes, usage,
+                                     dependencies, service->metrics.measured);
+  LiveTranscriptObserver sandboxed_transcripts(LiveTranscriptObserver::Of::kSandboxes,
+                                               service->writes, usage, dependencies,
+                                               service->metrics.measured);
   provide_import(service->routes, service->writes, service->spool, service->history_queries,
                  usage.jobs);
   UnrecordedFinder unrecorded(home, service->routes, service->writes, service->spool, dependencies);
@@ -146,14 +157,16 @@ Status run_daemon(const Home& home, const Launch& launch) {
   const auto shipper =
       in_fleet ? std::make_unique<Shipper>(service->hosts, service->key, dependencies.post)
                : nullptr;
-  http::Server server(loop, *service, {token, read_token}, std::move(tcp.socket),
-                      TRY(http::listen_in_home(home)));
+  http::Server::Sockets sockets{std::move(tcp.socket), TRY(http::listen_at_path(home.socket())),
+                                guest_socket_of(home)};
+  http::Server server(loop, *service, {token, read_token}, std::move(sockets));
   TRY(announce(home, config, tcp.authority));
   remove_quietly(home.stopped());
   tick = [&] {
     service->tick();
     panes.tick();
     transcripts.tick();
+    sandboxed_transcripts.tick();
     unseen.tick();
     worktrees.tick();
     unrecorded.tick();
@@ -166,6 +179,7 @@ Status run_daemon(const Home& home, const Launch& launch) {
     spdlog::info("Stopping");
     remove_quietly(home.endpoint());
     remove_quietly(home.socket());
+    remove_quietly(home.guest_socket());
     server.stop([&] { service->stop([&] { loop.stop(); }); });
   });
 

@@ -42,6 +42,11 @@ inline Declared<ResumeRequest> resume_instance() {
          .kind = Kind::kBoolean,
          .description = "Hold it for a harness that the caller is about to start.",
          .for_models = false}},
+       {&ResumeRequest::unsandboxed,
+        {.name = "unsandboxed",
+         .kind = Kind::kBoolean,
+         .description = "Go on outside, though it ran in a sandbox.",
+         .for_models = false}},
        {&ResumeRequest::request_id, field::request_id()}}};
 }
 

@@ -17,6 +17,7 @@ struct BriefReply {
   InstanceReply instance;
   std::string brief;
   std::string resume_command;
+  std::string sandbox_command;
   std::vector<BriefWarning> warnings;
   Seq seq;
   bool needs_claim = false;
@@ -26,11 +27,14 @@ struct BriefReply {
   static constexpr auto kNotes = std::to_array<FieldNote>({
       {"brief", "Markdown, under 8,000 characters."},
       {"resume_command", "For a POSIX shell."},
+      {"sandbox_command", "In its place, for one that ran in a sandbox: what to run inside that."},
       {"needs_claim",
        "After a dry run: it is archived or on another host, so its command works only once it has "
        "been resumed with launching."},
   });
 };
-BOOST_DESCRIBE_STRUCT(BriefReply, (), (instance, brief, resume_command, warnings, seq, needs_claim))
+BOOST_DESCRIBE_STRUCT(BriefReply, (),
+                      (instance, brief, resume_command, sandbox_command, warnings, seq,
+                       needs_claim))
 
 }  // namespace rollcall::api

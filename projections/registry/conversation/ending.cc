@@ -9,16 +9,19 @@ namespace rollcall {
 namespace {
 
 // For one that went without a goodbye, from a terminal whose owner lives on.
-Ending judge_silent_exit(const Profile& profile, const LivenessOf& liveness) {
+Ending judge_silent_exit(const Instance& instance, const LivenessOf& liveness) {
+  const Profile& profile = *instance.profile;
   const TerminalProcesses& seat = profile.seat;
   const bool window_closed = seat.leader && liveness(seat.leader) == Liveness::kGone;
   if (profile.handover) {
     if (window_closed && seat.leader != seat.front) return Ending::kQuit;
     return profile.ended_as == Ending::kUnknown ? Ending::kKilled : profile.ended_as;
   }
-  // Where conversations share a process, a goodbye is late or never comes.
-  const bool quit =
-      profile.process.shared && (window_closed || liveness(profile.process) == Liveness::kRunning);
+  // Where conversations share a process, a goodbye is late or never comes. A sandbox takes that
+  // process with it, so there it is only likely that one at rest was quit.
+  const bool was_at_rest_in_sandbox = profile.sandbox && !instance.is_in_turn();
+  const bool quit = profile.process.shared && (window_closed || was_at_rest_in_sandbox ||
+                                               liveness(profile.process) == Liveness::kRunning);
   return quit ? Ending::kQuit : Ending::kKilled;
 }
 
@@ -49,7 +52,7 @@ Ending judge_ending(const Instance& instance, const LivenessOf& liveness) {
   if (has_lost_terminal(seat, liveness))
     return front == Liveness::kRunning ? Ending::kUnknown : Ending::kTerminalLost;
   if (instance.closed()) return seat.one_shot ? Ending::kFinished : Ending::kQuit;
-  return judge_silent_exit(*instance.profile, liveness);
+  return judge_silent_exit(instance, liveness);
 }
 
 Ending ending_of(const Instance& instance, const World& world) {

@@ -7,13 +7,14 @@ namespace rollcall {
 
 // The instance in the report's process that a bridge made and no hook has named.
 const Instance* ConversationFinder::find_unnamed() const {
-  const Instance* instance = registry_.of_process(report_.process);
+  const Instance* instance = of_process();
   if (!instance || instance->closed() || instance->profile->hooked) return nullptr;
   if (instance->profile->harness.name != report_.harness.name) return nullptr;
   return instance->profile->bridge ? instance : nullptr;
 }
 
 bool ConversationFinder::runs_elsewhere(const Instance& instance) const {
+  if (report_.process_stands_in && instance.profile->sandbox.id == report_.sandbox.id) return false;
   // A server's bridge says nothing against the terminal that hooks have named.
   if (report_.from_bridge() && report_.process.shared && instance.profile->hooked &&
       !instance.profile->process.shared)
@@ -42,9 +43,11 @@ Conversation ConversationFinder::find_by_session() const {
   const bool begins = report_.starts() || report_.is_prompt();
   const bool reopens = begins || known->reason == reasons::kBridgeEnded ||
                        ((moved || known->imported_at) && !report_.spooled());
+  // Or its sandbox could read what is done outside.
+  const bool has_come_out = known->profile->sandbox && !report_.sandboxed && !report_.spooled();
   const bool returning = known->closed()
                              ? reopens
-                             : (begins && known->profile->handover) ||
+                             : has_come_out || (begins && known->profile->handover) ||
                                    (moved && (report_.starts() || known->process_ended())) ||
                                    has_new_client(*known);
   return {known, returning && !report_.ends(), unnamed == known ? nullptr : unnamed};
@@ -62,7 +65,8 @@ const Instance* ConversationFinder::find_awaited() const {
     wanted = registry_.find(client.resumes);
     if (wanted && wanted->profile->seat.front == client.seat.front) return nullptr;
   }
-  return wanted && check_resumable(*wanted, true, world_) ? wanted : nullptr;
+  return wanted && report_.may_reach(*wanted) && check_resumable(*wanted, true, world_) ? wanted
+                                                                                        : nullptr;
 }
 
 // Whether a bridge with no other clue continues the instance that its harness's process last had.
@@ -81,7 +85,7 @@ Conversation ConversationFinder::find_by_process() const {
   const Instance* guessed = of_session();
   if (guessed && !guessed->closed() && !runs_elsewhere(*guessed)) return {guessed};
 
-  const Instance* current = registry_.of_process(report_.process);
+  const Instance* current = of_process();
   if (current && !continues(*current)) current = nullptr;
   if (current && !current->closed()) return {current};
   if (last) return {last->closed() ? last : current};
@@ -100,12 +104,19 @@ const Instance* ConversationFinder::of_session(std::string_view agent_id) const 
   return registry_.of_session(report_.harness.name, report_.harness.session_id, agent_id);
 }
 
+const Instance* ConversationFinder::of_process() const {
+  const Instance* instance = registry_.of_process(report_.process);
+  return instance && report_.may_reach(*instance) ? instance : nullptr;
+}
+
 const TerminalCandidate* ConversationFinder::candidate() const {
-  if (!report_.process) return nullptr;
+  if (!report_.process || report_.process_stands_in) return nullptr;
   const HarnessFacts& harness = report_.harness;
   if (!candidate_)
     candidate_ = find_terminal(
-        registry_, {harness.name, harness.session_id, harness.cwd, report_.process}, world_);
+        registry_,
+        {harness.name, harness.session_id, harness.cwd, report_.process, report_.sandboxed},
+        world_);
   return *candidate_ ? &**candidate_ : nullptr;
 }
 
@@ -126,11 +137,12 @@ bool ConversationFinder::may_end(const Instance& instance) const {
 }
 
 const Instance* ConversationFinder::find_previous() const {
-  if (report_.cause == "fork") return registry_.of_process(report_.process);
+  if (report_.cause == "fork") return of_process();
   if (report_.cause != reasons::kClear) return nullptr;
   const Instance* newest = nullptr;
   for (const Instance& instance : registry_.unsettled_and(&InstanceSummary::was_cleared)) {
-    if (!instance.closed() || instance.reason != reasons::kClear) continue;
+    if (!instance.closed() || instance.reason != reasons::kClear || !report_.may_reach(instance))
+      continue;
     if (instance.profile->harness.name != report_.harness.name ||
         instance.profile->process != report_.process)
       continue;

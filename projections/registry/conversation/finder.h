@@ -29,6 +29,7 @@ class ConversationFinder {
   const Instance* find_previous() const;
 
  private:
+  const Instance* of_process() const;
   const Instance* find_unnamed() const;
   const Instance* find_awaited() const;
   Conversation find_by_session() const;

@@ -7,6 +7,9 @@ namespace rollcall {
 
 Result<Decision> decide_import(const Registry& registry, ImportedPart part, const World& world) {
   Decision decision{.subject = part.id};
+  // Its sandbox could read whatever was added from a transcript of the host's.
+  if (const Instance* known = registry.find(part.id); known && known->profile->sandbox.is_guest)
+    return decision;
   if (part.id.empty()) {
     Facts& facts = part.facts;
     const auto instance_of = [&](std::string_view session, std::string_view agent = {}) {

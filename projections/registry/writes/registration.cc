@@ -19,7 +19,10 @@ Facts facts_in(const Registration& request) {
               .harness = request.harness,
               .process = request.process,
               .address_type = request.address.type,
-              .unroutable = request.unroutable};
+              .unroutable = request.unroutable,
+              .user = request.user,
+              .sandboxed = request.sandboxed,
+              .sandbox = request.sandbox};
   facts.harness.name = ascii_lower(facts.harness.name);
   if (request.git != GitFacts()) facts.git = request.git;
   for (const std::string& typed : request.tags) {
@@ -53,7 +56,7 @@ void add_registration(Decision& decision, const Registry& registry, Facts facts,
     id = InstanceId::draw(facts.project, facts.type, world.now, world.entropy());
   } while (is_taken(id));
   facts.host = world.host;
-  facts.user = world.user;
+  if (!facts.user.uid) facts.user = world.user;
   note_changes(event, {}, facts);
   decision.add_main({id, std::move(event)});
 }

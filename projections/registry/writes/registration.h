@@ -26,6 +26,11 @@ struct Registration {
   GivenAddress address;
   bool unroutable = false;
   std::string request_id;
+
+  // The daemon sets these. No caller can.
+  bool sandboxed = false;
+  Sandbox sandbox;
+  User user;  // If it is not the daemon's own.
 };
 
 Result<Decision> decide(const Registry& registry, const Registration& request, const World& world);

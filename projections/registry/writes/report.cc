@@ -4,6 +4,7 @@
 #include "core/harness/harness.h"
 #include "projections/registry/conversation/ending.h"
 #include "projections/registry/conversation/finder.h"
+#include "projections/registry/conversation/guests.h"
 #include "projections/registry/conversation/terminal_choice.h"
 #include "projections/registry/writes/close.h"
 #include "projections/registry/writes/heartbeat.h"
@@ -82,6 +83,12 @@ class ReportDecider {
     told.project = told.type = {};
     told.harness = next_harness(known.harness, std::move(told.harness));
     told.owed_brief = owed_brief();
+    if (found_.returning && told.sandbox.id != known.sandbox.id) {
+      next.sandbox = {};
+      told.harness.transcript_path = report_.harness.transcript_path;
+    } else if (known.sandbox) {
+      told.sandbox = {};
+    }
     if (found_.returning) {
       std::tie(next.process, next.address_type, next.seat, next.ended_as) =
           std::tuple<Process, std::string, TerminalProcesses, Ending>();
@@ -90,7 +97,7 @@ class ReportDecider {
       // One that has been and gone unseen is best put back where it was before.
       if (!report_.spooled()) next.terminal.reset();
       if (told.harness.name != known.harness.name) next.launch.reset();
-    } else if (known.process && report_.kind != kStart) {
+    } else if (known.process && (report_.kind != kStart || report_.process_stands_in)) {
       told.process = {};  // Two terminals on one conversation must not take turns at it.
     }
     // A bridge stays in the starting folder, and a sub-agent may have a worktree of its own.
@@ -158,7 +165,8 @@ class ReportDecider {
     const Instance* former =
         candidate && candidate->terminal ? shown_by(registry_, candidate->seat.front) : nullptr;
     if (found_.stand_in) add_replacement(decision_, registry_, *found_.stand_in);
-    if (!former || former == instance_ || former == found_.stand_in) return;
+    if (!former || former == instance_ || former == found_.stand_in || !report_.may_reach(*former))
+      return;
     // Unless it is still at work there, as in another tab. Its hooks will say when it is left.
     if (former->is_in_turn() && !former->closed() && works_off_screen(*former)) return;
     former->closed() ? add_ending(decision_, registry_, *former, Ending::kQuit)
@@ -196,7 +204,10 @@ class ReportDecider {
                   .identity = facts.identity,
                   .git = facts.git,
                   .unroutable = facts.unroutable,
-                  .parent_id = parent.empty() ? instance_->id : parent};
+                  .parent_id = parent.empty() ? instance_->id : parent,
+                  .user = facts.user,
+                  .sandboxed = facts.sandboxed,
+                  .sandbox = facts.sandbox};
       add_registration(decision_, registry_, std::move(child), {other_news()}, world_);
       return ok();
     }
@@ -269,6 +280,7 @@ class ReportDecider {
     } else if (child->closed() && !closed_) {
       events::Resumed resumed{{{}, {}, report_.state}};
       if (!report_.process.shared) note_changes(resumed, {}, {.process = report_.process});
+      note_changes(resumed, {}, {.sandboxed = report_.sandboxed, .sandbox = report_.sandbox});
       decision_.add_main({child->id, std::move(resumed), report_.occurred_at});
     } else {
       decision_.subject = child->id;
@@ -412,6 +424,17 @@ const Instance* calling_subagent(const Registry& registry, const Report& report)
   return nullptr;
 }
 
+Result<Decision> decide_report(const Registry& registry, const Report& report, const World& world) {
+  if (is_of_hidden_thread(registry, report)) return Decision();
+  const Instance* child = unnamed_subagent(registry, report);
+  if (!child) child = calling_subagent(registry, report);
+  if (!child || !report.may_reach(*child)) return ReportDecider(registry, report, world).decide();
+  Report of_child = report;
+  of_child.harness.session_id = child->profile->harness.session_id;
+  of_child.agent_id = child->profile->agent_id;
+  return ReportDecider(registry, of_child, world).decide();
+}
+
 }  // namespace
 
 Result<Decision> decide(const Registry& registry, const Report& report, const World& world) {
@@ -424,14 +447,8 @@ Result<Decision> decide(const Registry& registry, const Report& report, const Wo
     renamed.harness.name = std::move(name);
     return decide(registry, renamed, world);
   }
-  if (is_of_hidden_thread(registry, report)) return Decision();
-  const Instance* child = unnamed_subagent(registry, report);
-  if (!child) child = calling_subagent(registry, report);
-  if (!child) return ReportDecider(registry, report, world).decide();
-  Report of_child = report;
-  of_child.harness.session_id = child->profile->harness.session_id;
-  of_child.agent_id = child->profile->agent_id;
-  return ReportDecider(registry, of_child, world).decide();
+  if (!report.sandbox.is_guest) return decide_report(registry, report, world);
+  return decide_report(registry, TRY(kept_to_its_own(registry, report, world)), world);
 }
 
 }  // namespace rollcall

@@ -1,6 +1,7 @@
 // What hooks, bridges and status lines say of a conversation.
 #pragma once
 
+#include "projections/registry/instance.h"
 #include "projections/registry/writes/registration.h"
 
 namespace rollcall {
@@ -35,10 +36,16 @@ struct Report : Registration {
   bool managed = false;
   std::string allowed;  // How the call of `call_id` was: once or always.
 
+  // The daemon did not find its process, and has put its sandbox's first in that one's place.
+  bool process_stands_in = false;
+
   bool from_bridge() const { return source == Source::kBridge; }
   bool spooled() const { return occurred_at.has_value(); }
   bool starts() const { return kind == Kind::kStart && cause != "compact"; }
   bool ends() const { return kind == Kind::kEnd; }
+  bool may_reach(const Instance& instance) const {
+    return !sandbox.is_guest || instance.profile->sandbox.id == sandbox.id;
+  }
   bool is_prompt() const { return event_type == events::Prompt::kType; }
   // A bridge of its own harness process has only its environment to go by, which may be out of
   // date.

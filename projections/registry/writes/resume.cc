@@ -103,6 +103,7 @@ void note_return(events::Resumed& event, const Instance& target, const Instance*
     forget(event.hooked, event.terminal, event.launch, event.owed_brief);
     if (!target.profile->agent_id.empty()) forget(event.agent_id);
   }
+  if (target.profile->sandbox && !request.is_from_sandbox) forget(event.sandbox);
   if (!caller) return;
   const Facts& own = *caller->profile;
   note_changes(event, {},
@@ -114,7 +115,9 @@ void note_return(events::Resumed& event, const Instance& target, const Instance*
                 .hooked = own.hooked,
                 .seat = own.seat,
                 .launch = own.launch,
-                .terminal = own.terminal});
+                .terminal = own.terminal,
+                .sandboxed = own.sandboxed,
+                .sandbox = own.sandbox});
   event.state = caller->state;
 }
 
@@ -196,6 +199,12 @@ Result<Resumption> decide_resume(const Registry& registry, const Instances& else
   TRY(check_resumable(target, attaching, world));
   if (!attaching) TRY(check_not_reopened(registry, target, world));
   if (request.dry_run) return result;
+  if (target.profile->sandboxed && !request.unsandboxed && !request.is_from_sandbox)
+    return fail(Code::kForbidden,
+                "Instance {0} ran in a sandbox, and is not reopened outside unless a person asks. "
+                "`rollcall resume {0}` says what to run inside",
+                target.id.text())
+        .with("instance_id", target.id.text());
 
   events::Resumed event;
   registry.find(target.id) == &target

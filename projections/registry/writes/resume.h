@@ -14,6 +14,8 @@ struct ResumeRequest {
   std::string instance_id;  // The caller's own.
   bool dry_run = false;
   bool launching = false;
+  bool unsandboxed = false;
+  bool is_from_sandbox = false;  // The daemon sets this.
   std::string request_id;
 };
 

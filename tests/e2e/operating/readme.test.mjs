@@ -104,9 +104,11 @@ test("the README's examples", async (t) => {
   for (const [i, line] of lines.entries()) await checks[commands[i]]((options) => sh(line, options));
 });
 
-// These build the programs and run this very test, so they cannot be run from it.
+// These build the programs and run this very test, so they cannot be run from it. The archive's
+// test runs the first block.
 test("the README's other commands are the ones that build and test", () => {
-  const others = examples.filter((line) => !isOurs(line)).map((line) => line.replace(/ +#.*/, ''));
+  const later = examples.slice(examples.findIndex(isOurs));
+  const others = later.filter((line) => !isOurs(line)).map((line) => line.replace(/ +#.*/, ''));
   assert.deepEqual(others, ['tools/run', 'export PATH="$PATH:$PWD/build/release/bin"', 'tools/test']);
   for (const script of [others[0], others[2]]) accessSync(join(repository, script), constants.X_OK);
   assert.deepEqual(new Set(blocks.map((block) => block[1])), new Set(['sh', 'text']));
@@ -114,7 +116,7 @@ test("the README's other commands are the ones that build and test", () => {
 
 test("the manual's links and anchors resolve", () => {
   const docs = join(repository, 'docs');
-  const pages = [README, ...readdirSync(docs).filter((name) => name.endsWith('.md')).map((name) => join(docs, name))];
+  const pages = [README, join(repository, 'CONTRIBUTING.md'), ...readdirSync(docs).filter((name) => name.endsWith('.md')).map((name) => join(docs, name))];
   const proseOf = (page) => readFileSync(page, 'utf8').replaceAll(/^```.*?^```/gms, '');
   const anchorsOf = (page) =>
     [...proseOf(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>

@@ -166,7 +166,7 @@ test("a recovered agent has default signals and the user's umask", async (t) => 
   assert.deepEqual(status.match(/^(Umask|SigBlk|SigIgn):.*/gm),
     ['Umask:\t0027', `SigBlk:\t${'0'.repeat(16)}`, `SigIgn:\t${'0'.repeat(16)}`]);
   const isShared = (name) => statSync(join(box.home, name)).mode & 0o077;
-  assert.deepEqual(readdirSync(box.home, { recursive: true }).filter(isShared), ['config.toml']);
+  assert.deepEqual(readdirSync(box.home, { recursive: true }).filter(isShared), ['config.toml', 'guest']);
 });
 
 test('a program that `run` starts under nohup outlives a hang-up', async (t) => {

@@ -26,9 +26,9 @@ export class Agent {
   }
 
   /** Types the harness's command into the terminal's shell, and trusts Codex's hooks if asked. */
-  static async start(desk, terminal, harness, { args = [], env = {} } = {}) {
+  static async start(desk, terminal, harness, { args = [], env = {}, within = [] } = {}) {
     const variables = Object.entries(env).map(([name, value]) => `${name}='${value}'`);
-    await terminal.run([...variables, harness, ...args.map((arg) => `'${arg}'`)].join(' '));
+    await terminal.run([...variables, ...within, harness, ...args.map((arg) => `'${arg}'`)].join(' '));
     return Agent.find(desk, terminal, harness);
   }
 

@@ -37,6 +37,7 @@ export class Desk extends Sandbox {
   /** Two worktrees of one repository, and a plain folder. Every harness trusts all three. */
   worktrees = [this.cwd, join(this.root, 'odin-fix')];
   docs = this.folder('docs');
+  trusted = [...this.worktrees, this.docs];
   /** The tool set of each harness that has been installed. */
   tools = {};
 
@@ -94,7 +95,7 @@ export class Desk extends Sandbox {
     this.tools[harness] = TOOL_SETS[name];
     const link = join(this.folder('bin'), harness);
     if (program && !existsSync(link)) symlinkSync(join(HARNESS_BIN, program), link);
-    const choices = { folders: [...this.worktrees, this.docs], url: this.#modelUrl, model };
+    const choices = { folders: this.trusted, url: this.#modelUrl, model };
     Object.assign(this.env, PROFILES[harness].variables(choices));
     const files = PROFILES[harness].files({ ...this.env, ...env }, choices);
     for (const [path, text] of Object.entries(files)) {

@@ -32,7 +32,9 @@ constexpr size_t kMaxWaitingCalls = 256;
 class Bridge {
  public:
   Bridge(const Home& home, bool presence)
-      : harness_(identify_process(harness_pid())), session_(home, harness_.pid, presence) {}
+      : harness_(identify_process(harness_pid())),
+        transport_{.is_bridge = true, .is_guest = home.is_guest()},
+        session_(home, harness_.pid, presence) {}
 
   // Does not return: the other thread may be stuck on a frozen daemon, and must not hold up the
   // exit.
@@ -172,7 +174,7 @@ class Bridge {
   }
 
   const Process harness_;
-  mcp::Transport transport_{.is_bridge = true};
+  mcp::Transport transport_;
   std::string line_;
   BridgeSession session_;
   std::mutex output_mutex_;

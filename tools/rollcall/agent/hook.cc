@@ -15,6 +15,7 @@
 #include "net/api/replies/brief.h"
 #include "net/api/replies/write.h"
 #include "tools/rollcall/agent/base_report.h"
+#include "tools/rollcall/agent/courier.h"
 #include "tools/rollcall/agent/hook_files.h"
 #include "tools/rollcall/agent/hook_report.h"
 #include "tools/rollcall/views/terminal.h"
@@ -35,13 +36,16 @@ Status spool_report(const Home& home, Report report, Timestamp occurred_at) {
   report.occurred_at = occurred_at;
   const Process process = report.process ? identify_process(report.process.pid) : Process();
   TRY(home.prepare());
-  return Spool(home).add({api::report().encode(report), process}, report.request_id);
+  TRY(Spool(home).add({api::report().encode(report), process}, report.request_id));
+  return home.is_guest() ? start_courier(home) : ok();
 }
 
 // The reply is blank if the report was spooled instead. What the daemon refuses it would refuse
 // again, so that is left out, and if nothing can be recorded the loss is counted.
 Result<api::ReportReply> send_report(Invocation& invocation, const Report& report,
                                      Duration patience, Timestamp occurred_at) {
+  // The daemon takes in its own spool before a report, but cannot see a guest's.
+  if (invocation.home.is_guest() && !Spool(invocation.home).is_empty()) patience = {};
   Json args = api::report().encode(report);
   for (const Deadline deadline = deadline_in(patience); !has_passed(deadline);) {
     invocation.daemon.set_patience(
@@ -117,6 +121,7 @@ Json read_payload(std::string* copy) {
 Result<int> run_hook(Invocation& invocation) {
   // A closing terminal hangs up on the very hook that reports it.
   for (const int number : {SIGPIPE, SIGHUP, SIGINT, SIGXFSZ}) std::signal(number, SIG_IGN);
+  if (flag_at(invocation.args, "deliver")) return run_courier(invocation);
   const Timestamp occurred_at = wall_time();
   const Json payload = read_payload();
   const Harness* harness = harness_meant_by(text_at(invocation.args, "harness"));

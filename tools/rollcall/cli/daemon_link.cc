@@ -9,6 +9,7 @@
 #include "core/base/crypto.h"
 #include "core/base/text.h"
 #include "core/events/line.h"
+#include "core/home/place.h"
 #include "net/api/operation.h"
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/cli/daemon_control.h"
@@ -119,10 +120,18 @@ Status DaemonLink::connect(Deadline deadline) {
   while (!client_.is_connected()) {
     Status connected = client_.connect(SocketName(home_.socket()).text());
     if (connected) return connected;
+    if (home_.is_guest())
+      return fail(Code::kUnavailable,
+                  "The host's daemon does not answer at {}; run `rollcall start` on the host",
+                  home_.socket().string());
     if (has_passed(deadline)) return connected;
     if (!home_.lock_holder()) {
       if (!may_start_)
         return fail(Code::kUnavailable, "The daemon is not running; `rollcall start` starts it");
+      if (is_away_from_daemon(home_))
+        return fail(Code::kUnavailable,
+                    "The daemon is not running, and belongs outside this sandbox. Run `rollcall "
+                    "start` there or, if the home is this sandbox's own, here");
       if (!is_present(home_.stopped())) {
         if (launches_left_-- <= 0) {
           return fail(Code::kUnavailable, "The daemon keeps ending; {} may say why",

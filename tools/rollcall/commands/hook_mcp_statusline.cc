@@ -19,6 +19,9 @@ Command define_hook() {
           .options = {{"harness", harness_choices() + "."},
                       {"managed",
                        "An administrator set this hook up, and the user's own may repeat it.",
+                       Option::Shape::kSwitch},
+                      {"deliver",
+                       "Instead, send what waits in this sandbox to the host. Hooks see to this.",
                        Option::Shape::kSwitch}},
           .run = run_hook,
           .never_fails = true};

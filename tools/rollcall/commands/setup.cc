@@ -157,13 +157,15 @@ Result<int> setup(Invocation& invocation) {
     return invalid("HOME is not set, so the harnesses' settings cannot be found");
 
   const SetupMode mode{options.remove, options.dry_run, options.no_mcp};
+  const bool is_guest = invocation.home.is_guest();
+  if (is_guest && !mode.dry_run) TRY(invocation.home.remember_host());
   std::vector<SetupOutcome> outcomes;
   size_t transcripts = 0;
   for (const Harness& harness : harnesses()) {
     if (named ? &harness != named : !is_installed(harness, user_home)) continue;
     outcomes.push_back(set_up(harness, user_home, invocation.home, mode));
     if (!mode.dry_run) note_setup(harness, user_home, invocation.home);
-    if (!mode.removing)
+    if (!mode.removing && !is_guest)
       transcripts +=
           list_transcripts(harness.transcripts, transcript_places(harness, user_home)).files.size();
   }

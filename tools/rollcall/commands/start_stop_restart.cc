@@ -64,6 +64,7 @@ Result<int> launch_and_announce(Invocation& invocation, const Json& settings,
 }
 
 Result<int> start_daemon(Invocation& invocation) {
+  TRY(invocation.home.check_not_guest());
   if (!invocation.args.empty() && invocation.home.lock_holder()) {
     return fail(Code::kUnavailable,
                 "The daemon is running already; `rollcall restart` takes new flags");
@@ -72,6 +73,7 @@ Result<int> start_daemon(Invocation& invocation) {
 }
 
 Result<int> stop(Invocation& invocation) {
+  TRY(invocation.home.check_not_guest());
   const Home& home = invocation.home;
   TRY(home.prepare());
   // On a full disk there may be no room to say so, and the daemon should stop all the same.
@@ -100,6 +102,7 @@ Result<int> restart_through_systemd(Invocation& invocation) {
 }
 
 Result<int> restart(Invocation& invocation) {
+  TRY(invocation.home.check_not_guest());
   const Home& home = invocation.home;
   TRY(home.prepare());
   if (is_run_by_unit(home)) return restart_through_systemd(invocation);

@@ -207,17 +207,6 @@ void show_health(const health::Report& report) {
   print_raw('\n' + table.render() + (fixes.empty() ? "" : '\n' + fixes));
 }
 
-Result<int> show_status(Invocation& invocation) {
-  const Json body = fetch_health(invocation);
-  const auto report = json_as<health::Report>(body);
-  if (invocation.json) {
-    print_json(dump(body));
-  } else {
-    show_health(health::as_known(report));
-  }
-  return report.state == health::State::kHealthy ? 0 : 1;
-}
-
 void show_findings(const std::vector<DoctorFinding>& findings) {
   Table table({"CHECK", "RESULT", "DETAIL"});
   for (const DoctorFinding& finding : findings) {
@@ -230,7 +219,47 @@ void show_findings(const std::vector<DoctorFinding>& findings) {
   print_raw('\n' + table.render());
 }
 
+// A guest is told nothing of the daemon but that it is refused, which shows that it is there.
+Result<int> examine_guest(Invocation& invocation) {
+  const Home& home = invocation.home;
+  invocation.daemon.set_patience(std::chrono::seconds(3));
+  const Result<std::string> reply = invocation.daemon.call("live");
+  DoctorAdditions found;
+  if (reply || reply.error().message == closed_to_guests().message) {
+    found.findings.push_back(
+        {"guest", Severity::kOk, "The host's daemon answers. Only there is its health shown"});
+  } else {
+    found.findings.push_back({"guest", Severity::kProblem, reply.error().message,
+                              "Mount the folder `guest` of the host's home, and set ROLLCALL_GUEST "
+                              "to where it is here."});
+  }
+  if (const size_t waiting = Spool(home).names().size(); waiting > 0)
+    found.findings.push_back(
+        {"spool", Severity::kAdvice,
+         fmt::format("Events that wait here, and would be lost with this sandbox: {}", waiting),
+         "rollcall hook --deliver"});
+  if (const Path user_home = variable("HOME"); !user_home.empty())
+    std::ranges::move(examine_harnesses(home, nullptr, user_home),
+                      std::back_inserter(found.findings));
+  invocation.json ? print_json(encode(found)) : show_findings(found.findings);
+  return std::ranges::count(found.findings, Severity::kProblem, &DoctorFinding::severity) == 0 ? 0
+                                                                                               : 1;
+}
+
+Result<int> show_status(Invocation& invocation) {
+  if (invocation.home.is_guest()) return examine_guest(invocation);
+  const Json body = fetch_health(invocation);
+  const auto report = json_as<health::Report>(body);
+  if (invocation.json) {
+    print_json(dump(body));
+  } else {
+    show_health(health::as_known(report));
+  }
+  return report.state == health::State::kHealthy ? 0 : 1;
+}
+
 Result<int> run_doctor(Invocation& invocation) {
+  if (invocation.home.is_guest()) return examine_guest(invocation);
   Json body = fetch_health(invocation);
   const auto report = json_as<health::Report>(body);
   const std::vector<DoctorFinding> findings =

@@ -91,6 +91,7 @@ std::string instance_sheet(const InstanceReply& instance) {
   row("Identity", instance.identity);
   row("Host", instance.host);
   row("User", name_of(instance.user));
+  if (instance.sandboxed) row("Sandboxed", "yes");
   row("Process", process_of(instance));
   row("Harness", harness.name);
   row("Model", instance.model);

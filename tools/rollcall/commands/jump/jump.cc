@@ -66,8 +66,8 @@ Result<TmuxPane> pane_of(const InstanceReply& instance) {
   const std::string& id = instance.instance_id.text();
   const ShownAs shown = shown_as(instance);
   if (shown == ShownAs::kLost || shown == ShownAs::kGone || shown == ShownAs::kClosed)
-    return fail(Code::kInstanceClosed, "{0} is {1}; `rollcall resume {0} --tmux` brings it back",
-                id, name_of(shown));
+    return fail(Code::kInstanceClosed, "{0} is {1}; `rollcall resume {0}{2} it back", id,
+                name_of(shown), instance.sandboxed ? "` says how to bring" : " --tmux` brings");
   const Terminal terminal = instance.terminal.value_or(Terminal());
   if (terminal.tty.empty() || !instance.alive.value_or(false))
     return fail(Code::kNotFound, "It is not known which terminal {} is in", id);

@@ -63,8 +63,8 @@ bool is_unjudged(const InstanceReply& instance) {
 
 class Chooser {
  public:
-  Chooser(DaemonLink& daemon, const ResumeScope& scope, const Json& harness)
-      : daemon_(daemon), scope_(scope), harness_(harness) {}
+  Chooser(DaemonLink& daemon, const ResumeScope& scope, const ResumeArguments& arguments)
+      : daemon_(daemon), scope_(scope), arguments_(arguments) {}
 
   Result<Choice> choose() && {
     const InstanceList list = TRY(settled_list());
@@ -105,9 +105,11 @@ class Chooser {
     if (scope_.host && !scope_.as_of && listed.status == InstanceStatus::kActive)
       return leave_out(listed, "still_open");
 
-    Result<ResumeReply> preview = ask_to_resume(
-        daemon_,
-        {.instance_id_hint = listed.instance_id.text(), .harness = harness_, .dry_run = true});
+    Result<ResumeReply> preview =
+        ask_to_resume(daemon_, {.instance_id_hint = listed.instance_id.text(),
+                                .harness = arguments_.harness,
+                                .dry_run = true,
+                                .unsandboxed = arguments_.unsandboxed});
     if (!preview && preview.error().code == Code::kInstanceAlive) {
       leave_out(listed, "still_open");
     } else if (!preview) {
@@ -139,15 +141,16 @@ class Chooser {
 
   DaemonLink& daemon_;
   const ResumeScope& scope_;
-  const Json& harness_;
+  const ResumeArguments& arguments_;
   Shutdown shutdown_;
   Choice choice_;
 };
 
 }  // namespace
 
-Result<Choice> choose_lost(DaemonLink& daemon, const ResumeScope& scope, const Json& harness) {
-  return Chooser(daemon, scope, harness).choose();
+Result<Choice> choose_lost(DaemonLink& daemon, const ResumeScope& scope,
+                           const ResumeArguments& arguments) {
+  return Chooser(daemon, scope, arguments).choose();
 }
 
 }  // namespace rollcall

@@ -15,7 +15,7 @@ BOOST_DESCRIBE_STRUCT(ResumeScope, (), (as_of, project, host))
 
 struct LeftOut {
   std::string instance_id;
-  std::string reason;  // An ending, "still_open" or "closed".
+  std::string reason;  // An ending, "still_open", "sandboxed" or "closed".
 };
 BOOST_DESCRIBE_STRUCT(LeftOut, (), (instance_id, reason))
 
@@ -27,6 +27,7 @@ struct Choice {
 
 // `harness` is as in ResumeArguments. Of those that ended on purpose, only the last day's are
 // named.
-Result<Choice> choose_lost(DaemonLink& daemon, const ResumeScope& scope, const Json& harness);
+Result<Choice> choose_lost(DaemonLink& daemon, const ResumeScope& scope,
+                           const ResumeArguments& arguments);
 
 }  // namespace rollcall

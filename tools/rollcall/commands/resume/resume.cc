@@ -46,6 +46,14 @@ void tell_left_out(const std::vector<LeftOut>& left_out) {
   }
 }
 
+Error belongs_in_sandbox(const ResumeReply& preview) {
+  const std::string& command = preview.sandbox_command;
+  return fail(Code::kForbidden, "{} ran in a sandbox, and only --unsandboxed reopens it outside.{}",
+              preview.id(),
+              command.empty() ? "" : " Start its sandbox, and run this there: " + command)
+      .with("sandbox_command", command);
+}
+
 class Resumer {
  public:
   explicit Resumer(Invocation& invocation)
@@ -86,6 +94,7 @@ class Resumer {
     dry_run.request_id.reset();
     dry_run.dry_run = true;
     const ResumeReply preview = TRY(ask_to_resume(invocation_.daemon, dry_run));
+    if (preview.belongs_inside(arguments_)) return belongs_in_sandbox(preview);
     TRY(prepare(preview));
     if (options_.exec) return start_here(invocation_.daemon, preview, arguments_);
     const std::vector<Result<ResumeReply>> replies = bring_back({preview});
@@ -95,10 +104,15 @@ class Resumer {
   }
 
   Result<int> resume_all() {
+    arguments_ = {.harness = arguments_.harness, .unsandboxed = arguments_.unsandboxed};
     Choice choice =
-        TRY(choose_lost(invocation_.daemon, invocation_.peek<ResumeScope>(), arguments_.harness));
-    arguments_ = {.harness = arguments_.harness};
+        TRY(choose_lost(invocation_.daemon, invocation_.peek<ResumeScope>(), arguments_));
     std::erase_if(choice.previews, [&](const ResumeReply& preview) {
+      if (preview.belongs_inside(arguments_)) {
+        choice.left_out.push_back({preview.id(), "sandboxed"});
+        warn(belongs_in_sandbox(preview).message);
+        return true;
+      }
       const Status ready = prepare(preview);
       if (!ready) choice.failures.push_back(ready.error());
       return !ready;
@@ -211,6 +225,7 @@ Command define_resume() {
        {"exec", "Run the command here.", Shape::kSwitch},
        {"tmux", "Run each command in tmux, in the session, window and split that it had.",
         Shape::kSwitch},
+       {"unsandboxed", "Reopen here one that ran in a sandbox.", Shape::kSwitch},
        {"process", "As JSON: the process that goes on as one that has no harness."},
        {"address", "As JSON: where it can be woken from now on."},
        {"request_id", "A unique name for this write, which makes it safe to retry."}},

@@ -49,6 +49,7 @@ Returner returner_for(const Home& home, const InstanceReply& instance,
   if (returner.place && instance.host != host) returner.place->socket.clear();
   if (!arguments.harness.is_null())
     returner.command.push_back("--harness=" + as_text(arguments.harness));
+  if (arguments.unsandboxed) returner.command.emplace_back("--unsandboxed");
   if (arguments.address) returner.command.push_back("--address=" + *arguments.address);
   if (arguments.request_id) returner.command.push_back("--request-id=" + *arguments.request_id);
   return returner;
