@@ -13,10 +13,6 @@ std::string spelling_of(const Path& path) {
   return text;
 }
 
-bool is_within(const std::string& path, const std::string& folder) {
-  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
-}
-
 bool names_folder(std::string_view command, std::string_view folder) {
   for (size_t at = command.find(folder); at != std::string_view::npos;
        at = command.find(folder, at + 1)) {
@@ -34,7 +30,7 @@ Result<Exclusion> Exclusion::of(const std::vector<std::string>& typed) {
   for (const std::string& entry : typed) {
     std::string folder(trim(entry));
     for (const std::string home : {"~", "$HOME", "${HOME}"}) {
-      if (is_within(folder, home) && !variable("HOME").empty())
+      if (lies_within(folder, home) && !variable("HOME").empty())
         folder.replace(0, home.size(), variable("HOME"));
     }
     if (!folder.starts_with('/') || folder.find('*') != std::string::npos) {
@@ -59,10 +55,10 @@ Exclusion Exclusion::of_exactly(std::vector<std::string> folders) {
 bool Exclusion::covers(const Path& path, const GitFacts& git) const {
   if (folders_.empty()) return false;
   std::vector places = {spelling_of(path)};
-  if (!git.repo.empty() && !git.worktree.empty() && is_within(places[0], git.worktree))
+  if (!git.repo.empty() && !git.worktree.empty() && lies_within(places[0], git.worktree))
     places.push_back(git.repo + places[0].substr(git.worktree.size()));
   return std::ranges::any_of(places, [&](const std::string& place) {
-    return !place.empty() && std::ranges::any_of(folders_, std::bind_front(is_within, place));
+    return !place.empty() && std::ranges::any_of(folders_, std::bind_front(lies_within, place));
   });
 }
 
@@ -70,7 +66,7 @@ bool Exclusion::is_named_in(std::string_view command) const {
   const std::string home = variable("HOME");
   return std::ranges::any_of(folders_, [&](const std::string& folder) {
     // That also finds it after ~ and $HOME.
-    const bool in_home = folder.size() > home.size() && is_within(folder, home);
+    const bool in_home = folder.size() > home.size() && lies_within(folder, home);
     return names_folder(command, in_home ? folder.substr(home.size()) : folder);
   });
 }

@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 #include "core/os/file_view.h"
-#include "core/os/mounts.h"
 
 namespace rollcall {
 namespace {

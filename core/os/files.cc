@@ -70,6 +70,13 @@ Status write_file(const Path& path, std::string_view content, std::filesystem::p
   return ok();
 }
 
+bool lies_within(const Path& path, const Path& folder) {
+  const std::string& whole = path.native();
+  const std::string& start = folder.native();
+  return whole.starts_with(start) &&
+         (start == "/" || whole.size() == start.size() || whole[start.size()] == '/');
+}
+
 bool is_present(const Path& path) { return access(path.c_str(), F_OK) == 0; }
 bool is_private(const Path& path) {
   struct stat facts{};

@@ -51,6 +51,8 @@ Status write_all(int descriptor, std::string_view bytes);
 Status write_file(const Path& path, std::string_view content,
                   std::filesystem::perms mode = std::filesystem::perms(0600));
 
+// Whether the path is that folder or lies in it, going by their names. Both must be normal.
+bool lies_within(const Path& path, const Path& folder);
 // Unlike their std::filesystem twins, these never throw.
 bool is_present(const Path& path);
 void remove_quietly(const Path& path);

@@ -50,13 +50,6 @@ std::vector<Path> names_across(const Path& path, const std::vector<Mount>& from,
 
 }  // namespace
 
-bool lies_within(const Path& path, const Path& folder) {
-  const std::string& whole = path.native();
-  const std::string& start = folder.native();
-  return whole.starts_with(start) &&
-         (start == "/" || whole.size() == start.size() || whole[start.size()] == '/');
-}
-
 std::vector<Mount> mounts_of(int64_t pid) {
   // Whoever can mount could otherwise make each comparison of two tables take seconds.
   constexpr size_t kMostMounts = 1000;
@@ -84,7 +77,7 @@ const Mount* mount_with(const std::vector<Mount>& mounts, const Path& path) {
 SandboxMounts::SandboxMounts(int64_t pid) : inner_(mounts_of(pid)), outer_(mounts_of(getpid())) {}
 
 Path SandboxMounts::outer_name(const Path& inner) const {
-  const Path normal = without_last_slash("/" / inner);
+  Path normal = without_last_slash("/" / inner);
   const std::vector<Path> names = names_across(normal, inner_, outer_);
   if (std::ranges::count(names, normal) > 0) return normal;
   // A container's own files are mounted on the host too, where nobody would look for them.

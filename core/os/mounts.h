@@ -43,7 +43,4 @@ class SandboxMounts {
   std::vector<Mount> outer_;
 };
 
-// Whether the path is that folder or lies in it. Both must be normal.
-bool lies_within(const Path& path, const Path& folder);
-
 }  // namespace rollcall

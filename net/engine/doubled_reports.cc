@@ -12,7 +12,7 @@ constexpr size_t kMostReportsHeard = 4096;
 
 // Only of what hooks of any release would say alike.
 size_t hash_of_content(const Report& report) {
-  size_t hash = static_cast<size_t>(report.kind);
+  auto hash = static_cast<size_t>(report.kind);
   if (report.sandbox.is_guest) boost::hash_combine(hash, report.sandbox.id);
   for (const std::string* text :
        {&report.harness.name, &report.harness.session_id, &report.agent_id, &report.event_type,

@@ -98,11 +98,10 @@ std::vector<TerminalCandidate> find_in_sandbox(const Harness& program, const Ter
   const auto add_if_in_front = [&](int64_t pid, bool is_certain) {
     const std::optional<ProcessFacts> facts = inspect_process(pid);
     std::optional<TerminalCandidate> one = read_sandboxed_candidate(program, pid, redactor);
-    const bool is_reporter = pid == search.process.pid;
     if (!facts || !one) return;
-    if (!seems_to_use_terminal(pid, *facts) &&
-        !(is_reporter && (!search.process.shared || one->seat.one_shot)))
-      return;
+    const bool needs_no_terminal =
+        pid == search.process.pid && (!search.process.shared || one->seat.one_shot);
+    if (!needs_no_terminal && !seems_to_use_terminal(pid, *facts)) return;
     one->certain = is_certain;
     found.push_back(std::move(*one));
   };
