@@ -49,8 +49,8 @@ Result<Route> find_route(std::string_view method, std::string_view path) {
 
 Error closed_to_guests() {
   return fail(Code::kForbidden,
-              "From a sandbox, an agent can only report on itself and get its own brief. Ask this "
-              "on the host");
+              "From a sandbox, only hooks can report, and `brief` needs the full id of an agent "
+              "that runs there. Do this on the host");
 }
 
 }  // namespace rollcall

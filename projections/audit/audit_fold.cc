@@ -91,9 +91,9 @@ AuditFold::Agent& AuditFold::agent_of(const Event& event) {
   if (is_new && !event.is<events::Registered>())
     agent.facts = facts_of_(InstanceId(event.instance_id));
   if (const auto* news = event.as<events::News>()) {
-    const User former = agent.facts.user;
+    const std::pair former(agent.facts.user.uid, agent.facts.sandbox.id);
     apply_changes(agent.facts, *news);
-    if (agent.facts.user.uid != former.uid) agent.run.reset();
+    if (std::pair(agent.facts.user.uid, agent.facts.sandbox.id) != former) agent.run.reset();
   }
   if (is_new)
     agent.is_wanted =
@@ -122,10 +122,10 @@ void AuditFold::note_run(Agent& agent, const Event& event) {
   if (agent.run) return;
   const Facts& facts = agent.facts;
   if (!facts.user.uid) count("no_user", event.seq);
-  agent.run =
-      list(reply_.users, {source_of_line(event), facts.user, facts.host, facts.harness.name,
-                          facts.project, facts.harness.cwd, facts.parent_id, 0, event.imported()})
-          .value_or(kMostLinesOfAList);
+  agent.run = list(reply_.users, {source_of_line(event), facts.user, facts.host, facts.harness.name,
+                                  facts.project, facts.harness.cwd, facts.parent_id, 0,
+                                  event.imported(), static_cast<bool>(facts.sandbox)})
+                  .value_or(kMostLinesOfAList);
 }
 
 void AuditFold::note_mode(Agent& agent, const Event& event, const events::ToolStarted& start) {

@@ -25,6 +25,7 @@ struct Run : Source {
   InstanceId parent_id;
   uint64_t calls = 0;
   bool imported = false;
+  bool sandboxed = false;
 
   static constexpr std::string_view kSchemaName = "AuditedRun";
   static constexpr std::string_view kRequired = "calls";
@@ -32,7 +33,7 @@ struct Run : Source {
       {{"", "An instance, with its first event in the window. Earlier releases kept no user."}});
 };
 BOOST_DESCRIBE_STRUCT(Run, (Source),
-                      (user, host, harness, project, folder, parent_id, calls, imported))
+                      (user, host, harness, project, folder, parent_id, calls, imported, sandboxed))
 
 struct Mode : Source {
   std::string mode;

@@ -47,9 +47,11 @@ test("a guest has true states, a cost, blame under the host's paths, and an end"
   await untilBlamed('edited', [['Inside', 'tool', true]]);
   await untilBlamed('made', [['Inside', 'commit', true], ['Inside', 'shell', true]]);
   assert.equal((await cliJson(box, ['blame', await git(['rev-parse', 'HEAD'])])).changes[0].instance_id, id);
+  assert.match(await cliText(box, ['audit']), /ran claude in odin, with 3 calls, in a sandbox/);
 
   await container.end();
   await untilFields(api, id, { status: 'stale', alive: false });
+  assert.match(await cliText(box, ['ls']), /how to bring back those that ran in a sandbox/);
   await eventually(async () => assert.equal((await api.instance(id)).usage.total, 110));
 });
 
@@ -78,7 +80,7 @@ test('reports wait in the sandbox while the daemon is away, and come by themselv
   const late = await container.startAgent();
   for (const command of ['ls', 'start']) assertFailed(await container.cli([command, '--home', '/tmp/home']), /host/);
   assertFailed(await container.ask('run', 'rollcalld', [], ''), /ROLLCALL_GUEST is set/);
-  assert.match((await container.cli(['doctor'])).stdout, /does not answer[^]*would be lost with this sandbox: 3/);
+  assert.match((await container.cli(['doctor'])).stdout, /does not answer[^]*wait in this sandbox: 3/);
   assert.equal(await container.sh('cat /proc/*/comm | grep -c rollcalld || true'), '0');
 
   const { api } = await startDaemon(box);
@@ -118,6 +120,15 @@ test('`setup` inside is enough, even for a bridge that is started without the va
   assertFields(await onlyInstance(api), { sandboxed: true });
   const { code, stdout } = await container.cli(['doctor']);
   assert.equal(code, 0, stdout);
+});
+
+test('a wrong mount is named by `setup` and by `doctor`', options, async (t) => {
+  const { box } = await withDaemon(t);
+  const container = new Container(box, { more: ['--ro-bind', box.home, '/run/whole'] });
+  for (const [ROLLCALL_GUEST, fault] of [['/run/whole', /can read and change the whole log/], ['/run/none', /does not exist/]]) {
+    assert.match((await container.cli(['setup', 'claude'], '', { ROLLCALL_GUEST })).stderr, fault);
+    assertFailed(await container.cli(['doctor'], '', { ROLLCALL_GUEST }), fault);
+  }
 });
 
 test('with another user inside, hooks arrive under that user, and no file is read', asRoot, async (t) => {

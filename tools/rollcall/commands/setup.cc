@@ -7,6 +7,7 @@
 #include "core/home/setups.h"
 #include "core/home/transcript_files.h"
 #include "tools/rollcall/cli/command.h"
+#include "tools/rollcall/setup/guest_findings.h"
 #include "tools/rollcall/setup/root_only.h"
 #include "tools/rollcall/views/terminal.h"
 
@@ -178,6 +179,10 @@ Result<int> setup(Invocation& invocation) {
   if (const Result<Config> config = Config::load(invocation.home);
       config && config.value().replies_held_back && !mode.removing)
     warn(fmt::format("Replies are not recorded, so briefs lack them. {}", kHowToRecordReplies));
+  if (is_guest && !mode.removing) {
+    const DoctorFinding link = examine_link_to_host(invocation.home, invocation.daemon);
+    if (link.severity != Severity::kOk) warn(fmt::format("{}. {}", link.message, link.fix));
+  }
   SetupSummary summary{std::move(outcomes)};
   if (mode.removing && is_present(invocation.home.log()))
     summary.left = what_is_left(invocation.home);

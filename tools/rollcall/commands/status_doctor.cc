@@ -8,6 +8,7 @@
 #include "net/api/replies/metrics.h"
 #include "tools/rollcall/cli/command.h"
 #include "tools/rollcall/cli/daemon_control.h"
+#include "tools/rollcall/setup/guest_findings.h"
 #include "tools/rollcall/setup/harness_findings.h"
 #include "tools/rollcall/views/terminal.h"
 
@@ -219,25 +220,13 @@ void show_findings(const std::vector<DoctorFinding>& findings) {
   print_raw('\n' + table.render());
 }
 
-// A guest is told nothing of the daemon but that it is refused, which shows that it is there.
 Result<int> examine_guest(Invocation& invocation) {
   const Home& home = invocation.home;
-  invocation.daemon.set_patience(std::chrono::seconds(3));
-  const Result<std::string> reply = invocation.daemon.call("live");
-  DoctorAdditions found;
-  if (reply || reply.error().message == closed_to_guests().message) {
-    found.findings.push_back(
-        {"guest", Severity::kOk, "The host's daemon answers. Only there is its health shown"});
-  } else {
-    found.findings.push_back({"guest", Severity::kProblem, reply.error().message,
-                              "Mount the folder `guest` of the host's home, and set ROLLCALL_GUEST "
-                              "to where it is here."});
-  }
+  DoctorAdditions found{.findings = {examine_link_to_host(home, invocation.daemon)}};
   if (const size_t waiting = Spool(home).names().size(); waiting > 0)
     found.findings.push_back(
-        {"spool", Severity::kAdvice,
-         fmt::format("Events that wait here, and would be lost with this sandbox: {}", waiting),
-         "rollcall hook --deliver"});
+        {"spool", Severity::kAdvice, fmt::format("Events that wait in this sandbox: {}", waiting),
+         "They are sent once the host's daemon answers, and this sandbox is within its limits."});
   if (const Path user_home = variable("HOME"); !user_home.empty())
     std::ranges::move(examine_harnesses(home, nullptr, user_home),
                       std::back_inserter(found.findings));

@@ -58,7 +58,7 @@ class HarnessExamination {
         if (check.harness == harness_.name) check_record(check);
       }
     }
-    if (is_set_up_ && findings_.empty()) check_that_it_can_tell(checks);
+    if (is_set_up_ && findings_.empty() && !home_.is_guest()) check_that_it_can_tell(checks);
     if (is_set_up_ && findings_.empty())
       add(Severity::kOk,
           fmt::format("{} is set up{}{}", title_, is_managed_ ? " for every user" : "",
@@ -205,7 +205,8 @@ class HarnessExamination {
       finding.message += fmt::format(", though {} wrote its latest transcript", writer_version_);
     if (last_heard_) finding.message += "; last heard from " + time_ago(*last_heard_);
     if (!last_heard_ && knows_the_log) finding.message += "; not heard from yet";
-    if (!harness_.transcripts.reader) finding.message += "; what its hooks miss cannot be told";
+    if (!harness_.transcripts.reader || home_.is_guest())
+      finding.message += "; what its hooks miss cannot be told";
     if (unrecorded_earlier_ > 0)
       finding.message +=
           "; earlier, hooks missed " + describe_missed(unrecorded_earlier_, imported_earlier_);

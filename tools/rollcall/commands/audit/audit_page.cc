@@ -44,6 +44,7 @@ Layout::Step step_of(const audit::Run& run) {
                                   run.user.uid ? name_of(run.user) : "an unrecorded user", run.host,
                                   run.harness.empty() ? "a program" : run.harness, run.project,
                                   counted(run.calls, "call"));
+  if (run.sandboxed) label += ", in a sandbox";
   if (!run.parent_id.empty()) label += ", under " + run.parent_id.text();
   if (run.imported) label += ", as its transcript tells";
   return {run.folder.empty() ? label : label + ", from", run.folder};

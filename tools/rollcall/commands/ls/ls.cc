@@ -138,8 +138,15 @@ void print_roll(Invocation& invocation, const InstanceList& reply, bool all) {
   print_raw(limits_under_list(invocation));
   if (!queue_of(instances).empty())
     say("`rollcall jump` goes to the next that needs you.", Style::kFaint);
-  if (std::ranges::any_of(instances, is_wanted_back))
-    say("`rollcall resume --all --tmux` brings the lost back.", Style::kFaint);
+  const auto has_lost = [&](bool sandboxed) {
+    return std::ranges::any_of(instances, [&](const InstanceReply& one) {
+      return is_wanted_back(one) && one.sandboxed == sandboxed;
+    });
+  };
+  if (has_lost(false)) say("`rollcall resume --all --tmux` brings the lost back.", Style::kFaint);
+  if (has_lost(true))
+    say("`rollcall resume --all` says how to bring back those that ran in a sandbox.",
+        Style::kFaint);
   if (!reply.next_cursor.empty()) {
     say(fmt::format("Showing {} of {}. For more, raise --limit or add --cursor {}", listed,
                     reply.total_count, reply.next_cursor));

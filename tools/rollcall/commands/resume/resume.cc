@@ -133,7 +133,10 @@ class Resumer {
       tell_left_out(choice.left_out);
     }
     for (const Error& failure : choice.failures) warn(failure.message);
-    if (choice.previews.empty() && choice.failures.empty()) warn("There is nothing to resume.");
+    if (choice.previews.empty() && choice.failures.empty())
+      warn(std::ranges::count(choice.left_out, "sandboxed", &LeftOut::reason) > 0
+               ? "Nothing else was lost."
+               : "There is nothing to resume.");
     if (!options_.tmux && !invocation_.json && !choice.previews.empty())
       warn("Nothing was started. Run those commands, or add --tmux to have that done.");
     return choice.failures.empty() ? 0 : 1;
