@@ -10,7 +10,7 @@ import { cli, cliJson, cliText } from '../support/cli.mjs';
 import { startDaemon, withDaemon } from '../support/daemon.mjs';
 import { assertFailed, contentsOf } from '../support/history.mjs';
 import { bash, dataOf, feedHook, onlyInstance, payload } from '../support/hook-calls.mjs';
-import { rollcall } from '../support/programs.mjs';
+import { copyPrograms, rollcall } from '../support/programs.mjs';
 import { Sandbox } from '../support/sandbox.mjs';
 
 const [OWN, MANAGED] = [['--harness', 'claude'], ['--harness', 'claude', '--managed']];
@@ -138,12 +138,11 @@ test('in a private /etc: only a program that is root\'s alone is set up, and doc
   const box = new Sandbox(t);
   const script = `set -e
     cp -a /etc "$HOME/etc"; mount --bind "$HOME/etc" /etc
-    mkdir "$HOME/programs"; cp -a "$(dirname "$0")/." "$HOME/programs"; mount -t tmpfs -o mode=755 tmpfs /mnt
-    mkdir /mnt/bin; mount --bind "$HOME/programs" /mnt/bin; chmod 755 /mnt/bin /mnt/bin/*
+    mount -t tmpfs -o mode=755 tmpfs /mnt; cp -R "$HOME/programs/." /mnt; chmod -R 755 /mnt
     try() { "$@" 2>&1 || true; echo ---; }
-    try "$HOME/programs/rollcall" setup --system
+    try "$0" setup --system
     chown 1000 /mnt/bin/rollcalld; try /mnt/bin/rollcall setup --system; chown 0 /mnt/bin/rollcalld
-    ln -s "$HOME/programs" /mnt/link; try /mnt/link/rollcall setup --system
+    ln -s "$HOME/programs/bin" /mnt/link; try /mnt/link/rollcall setup --system
     try /mnt/bin/rollcall setup --system
     mkdir "$HOME/.codex" "$HOME/.claude"; echo '{"disableAllHooks":true}' >"$HOME/.claude/settings.json"
     sed -i '1i allow_managed_hooks_only = true' /etc/codex/requirements.toml
@@ -151,7 +150,7 @@ test('in a private /etc: only a program that is root\'s alone is set up, and doc
     echo '{"disableAllHooks":true}' >/etc/claude-code/managed-settings.json
     sed -i s,/mnt/bin,/gone, /etc/codex/requirements.toml; try /mnt/bin/rollcall doctor
     /mnt/bin/rollcall stop`;
-  const { code, stdout, stderr } = await box.run('unshare', ['--mount', 'sh', '-c', script, rollcall], { patienceMs: 120_000 });
+  const { code, stdout, stderr } = await box.run('unshare', ['--mount', 'sh', '-c', script, copyPrograms(box.folder('user/programs'))], { patienceMs: 120_000 });
   assert.equal(code, 0, stderr);
   const [inTmp, ofAnother, linked, done, healthy, broken] = stdout.split('---\n');
   for (const refusal of [inTmp, linked]) assert.match(refusal, /Others than root can change \//);

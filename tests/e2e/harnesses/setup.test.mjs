@@ -7,7 +7,7 @@ import { cli, cliText } from '../support/cli.mjs';
 import { startDaemon } from '../support/daemon.mjs';
 import { contentsOf } from '../support/history.mjs';
 import { onlyInstance, payload } from '../support/hook-calls.mjs';
-import { rollcall } from '../support/programs.mjs';
+import { copyPrograms, rollcall } from '../support/programs.mjs';
 import { Sandbox } from '../support/sandbox.mjs';
 import { findingOf, trustCodexHooks } from '../support/setups.mjs';
 
@@ -224,9 +224,9 @@ test('entries name the link that rollcall was run by, and doctor misses what is 
   const box = new Sandbox(t);
   const link = join(box.folder('bin'), 'rollcall');
   const upgradeTo = (version) => {
-    fs.copyFileSync(rollcall, join(box.folder(version), 'rollcall'));
+    copyPrograms(box.folder(version));
     fs.rmSync(link, { force: true });
-    fs.symlinkSync(`../${version}/rollcall`, link);
+    fs.symlinkSync(`../${version}/bin/rollcall`, link);
   };
   const env = { PATH: `${dirname(link)}:${box.env.PATH}` };
   upgradeTo('1.0');
@@ -285,8 +285,7 @@ test('when another tool wraps the status line, each runs once', async (t) => {
 test('the installed commands run from paths with spaces and quotes', async (t) => {
   const box = new Sandbox(t);
   const folder = box.folder(`it's "my" $place`);
-  const program = join(folder, 'rollcall');
-  fs.copyFileSync(rollcall, program);
+  const program = copyPrograms(folder);
   box.home = join(folder, 'home');
   const { api } = await startDaemon(box);
   write(box, CLAUDE, JSON.stringify(SETTINGS[CLAUDE]));

@@ -1,14 +1,14 @@
 // Settings that keep rollcall's hooks from running, and hooks whose rollcall is gone.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import test from 'node:test';
 import { assertFields } from '../support/checks.mjs';
 import { cliText } from '../support/cli.mjs';
 import { withDaemon } from '../support/daemon.mjs';
 import { onlyInstance, payload } from '../support/hook-calls.mjs';
-import { rollcall } from '../support/programs.mjs';
+import { copyPrograms, rollcall } from '../support/programs.mjs';
 import { Sandbox } from '../support/sandbox.mjs';
 import { findingOf, trustCodexHooks } from '../support/setups.mjs';
 
@@ -90,9 +90,8 @@ test("an earlier release's entries are brought up to date, unless Codex trusts t
 
 const OWN_LINE = `read -r input; echo "it's mine" && true`;
 
-/** Sets the harnesses up with a copy of rollcall, and gives the commands that they will run. */
+/** Sets the harnesses up with that rollcall, and gives the commands that they will run. */
 async function commandsOf(box, program) {
-  copyFileSync(rollcall, program);
   write(join(box.userHome, '.claude/settings.json'), JSON.stringify({ statusLine: { type: 'command', command: OWN_LINE } }));
   for (const harness of ['claude', 'codex', 'gemini', 'copilot', 'cursor']) await box.run(program, ['setup', harness]);
   const files = ['.claude/settings.json', '.codex/hooks.json', '.gemini/settings.json', '.copilot/hooks/rollcall.json', '.cursor/hooks.json'];
@@ -103,7 +102,7 @@ async function commandsOf(box, program) {
 
 test("without its rollcall a hook is silent and succeeds, and one's own status line runs", async (t) => {
   const box = new Sandbox(t);
-  const program = join(box.folder('bin'), 'rollcall');
+  const program = copyPrograms(box.folder('copy'));
   const { hooks, statusLine } = await commandsOf(box, program);
   rmSync(program);
   for (const shell of ['sh', 'bash']) {
@@ -115,7 +114,7 @@ test("without its rollcall a hook is silent and succeeds, and one's own status l
 
 test('the shell that a fallback keeps alive is not taken for the harness', async (t) => {
   const { box, api } = await withDaemon(t);
-  const { hooks, statusLine } = await commandsOf(box, join(box.folder('R&D; more'), 'rollcall'));
+  const { hooks, statusLine } = await commandsOf(box, copyPrograms(box.folder('R&D; more')));
   const { stdout } = await box.run('sh', ['-c', statusLine], { input: payload(box, 'Status') });
   assert.match(stdout, /^it's mine\nodin-PS-[^\n]*\n$/);
   assert.equal((await onlyInstance(api)).process.pid, process.pid);

@@ -75,6 +75,17 @@ test('it runs through a link and after a move, and an upgrade in place needs no 
   }
 });
 
+const notRoot = process.getuid() !== 0 && 'NOT CHECKED: only root can own a copy of it';
+
+test('`setup --system` takes it, unless others can change what it launches', { skip: options.skip || notRoot }, async (t) => {
+  const script = `set -e; mount -t tmpfs -o mode=755 tmpfs /mnt; tar -xzf "$0" -C /mnt
+    /mnt/rollcall/bin/rollcall setup --system --dry-run
+    chown 1000 /mnt/rollcall/libexec/rollcall; /mnt/rollcall/bin/rollcall setup --system --dry-run`;
+  const { stdout, stderr } = await new Sandbox(t).run('unshare', ['--mount', 'sh', '-c', script, archive()]);
+  assert.match(stdout, /50-rollcall\.json: would be changed/, stderr);
+  assert.match(stderr, /Others than root can change \/mnt\/rollcall\/libexec\/rollcall/);
+});
+
 test("the manual's bubblewrap recipe puts an agent on the host's roll", options, async (t) => {
   const box = new Sandbox(t);
   const top = unpack(join(box.userHome, '.local'));

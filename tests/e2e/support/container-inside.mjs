@@ -17,7 +17,9 @@ const actions = {
   },
   async request(method, path, body) {
     const reply = await new Promise((resolve, reject) => {
-      request({ socketPath, method, path, agent: false }, resolve).on('error', reject).end(body && JSON.stringify(body));
+      // Were the daemon to close first, Node's last, empty write could fail.
+      const headers = { connection: 'keep-alive' };
+      request({ socketPath, method, path, headers, agent: false }, resolve).on('error', reject).end(body && JSON.stringify(body));
     });
     const answer = await text(reply);
     return { status: reply.statusCode, text: answer, body: answer.startsWith('{') ? JSON.parse(answer) : undefined };

@@ -7,7 +7,7 @@ import { assertFields, assertRefused } from '../support/checks.mjs';
 import { isRunning } from '../support/child.mjs';
 import { startDaemon } from '../support/daemon.mjs';
 import { eventually } from '../support/eventually.mjs';
-import { rollcall, rollcalld } from '../support/programs.mjs';
+import { isArchive, rollcall, rollcalld } from '../support/programs.mjs';
 import { Sandbox } from '../support/sandbox.mjs';
 import { numberIn } from '../support/tmux.mjs';
 import { PHRASE, envelope, hookedAgent, startReceiver, takeMessages } from '../support/wakes.mjs';
@@ -178,7 +178,8 @@ test("SSL_CERT_FILE names the system's certificates, which wake.ca_file replaces
 });
 
 test('the client, which starts for every hook, does not load libcurl', async (t) => {
-  const loads = async (program) => (await new Sandbox(t).run('ldd', [program])).stdout;
+  const real = (program) => (isArchive ? program.replace(/bin(?=\/\w+$)/, 'libexec') : program);
+  const loads = async (program) => (await new Sandbox(t).run('ldd', [real(program)])).stdout;
   assert.match(await loads(rollcalld), /libcurl/);
   assert.doesNotMatch(await loads(rollcall), /libcurl/);
 });

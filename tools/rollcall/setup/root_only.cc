@@ -39,7 +39,8 @@ Result<std::vector<Path>> libraries_of(const Path& program) {
   for (const std::string& line : split(traced.output, '\n')) {
     if (line.ends_with("not found"))
       return invalid("{} lacks a library: {}", program.string(), line);
-    const size_t start = line.find('/');
+    const size_t arrow = line.find(" => ");
+    const size_t start = line.find('/', arrow == std::string::npos ? 0 : arrow);
     if (start != std::string::npos)
       libraries.emplace_back(line.substr(start, line.rfind(" (0x") - start));
   }
@@ -53,6 +54,9 @@ Status check_only_root_can_change(const Path& program) {
   const Path real = std::filesystem::canonical(program);
   for (const Path& one : {real, real.parent_path() / "rollcalld"}) {
     TRY(check_way_to(one));
+    // In the archive, that is only a launcher.
+    const Path launched = real.parent_path().parent_path() / "libexec" / one.filename();
+    if (is_present(launched)) TRY(check_way_to(launched));
     for (const Path& library : TRY(libraries_of(one))) TRY(check_way_to(library));
   }
   return ok();
