@@ -57,15 +57,14 @@ bool is_at_work_in(const Harness& program, int64_t pid, const ProcessFacts& fact
 }
 
 // Where its terminal is, and the processes that hold that.
-void note_terminal(int64_t pid, const ProcessFacts& facts, TerminalCandidate& candidate) {
-  const std::optional<TerminalFacts> tty = terminal_of(pid, facts);
+void note_terminal(const std::optional<TerminalFacts>& tty, const ProcessFacts& facts,
+                   Environment environment, TerminalCandidate& candidate) {
   const std::optional<ProcessFacts> leader = inspect_process(facts.session);
   if (!tty || !leader) return;
   candidate.seat.leader = identify_process(facts.session);
   // A console has no owner but the system.
   candidate.seat.owner =
       leader->parent > 1 ? identify_process(leader->parent) : candidate.seat.leader;
-  Environment environment = environment_of(pid);
   candidate.terminal = {tty->name, pane_in(environment, candidate.seat.owner)};
   candidate.last_input = tty->last_input;
 }
@@ -86,7 +85,7 @@ std::optional<TerminalCandidate> read_sandboxed_candidate(const Harness& program
   candidate.launch = allowed_in_sandbox(program, {words});
   const int64_t starter = starter_of_sandbox(pid);
   if (const std::optional<ProcessFacts> outside = inspect_process(starter); outside && has_terminal)
-    note_terminal(starter, *outside, candidate);
+    note_terminal(terminal_of(starter, *outside), *outside, environment_of(starter), candidate);
   return candidate;
 }
 
@@ -146,8 +145,9 @@ std::optional<TerminalCandidate> read_terminal_candidate(const Harness& program,
                               .launch = launch_of(program, pid, {words, environment}, redactor),
                               .resumes = environment["ROLLCALL_RESUME"],
                               .started = start_of(*facts)};
-  candidate.seat.one_shot = program.is_one_shot(words, terminal_of(pid, *facts).has_value());
-  note_terminal(pid, *facts, candidate);
+  const std::optional<TerminalFacts> tty = terminal_of(pid, *facts);
+  candidate.seat.one_shot = program.is_one_shot(words, tty.has_value());
+  note_terminal(tty, *facts, std::move(environment), candidate);
   return candidate;
 }
 

@@ -228,8 +228,9 @@ void AuditFold::add_destinations(const Followed& followed) {
   for (const std::string& url : urls) list(reply_.destinations, {call, host_in(url)});
   if (urls.empty() && (!call.url.empty() || !call.query.empty() || hooks::is_web_tool(call.tool)))
     list(reply_.destinations, {call});
-  std::vector<std::string> hosts = hosts_named_in(call.command, followed.remote);
-  if (call.command.empty()) hosts = hosts_of_urls_in(call.arguments);
+  std::vector<std::string> hosts = call.command.empty()
+                                       ? hosts_of_urls_in(call.arguments)
+                                       : hosts_named_in(call.command, followed.remote);
   for (std::string& host : hosts) {
     Destination named{call, std::move(host)};
     named.inferred = true;

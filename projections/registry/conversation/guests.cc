@@ -16,9 +16,7 @@ class GuestCheck {
   GuestCheck(const Registry& registry, const Report& report, const World& world)
       : registry_(registry), report_(report), world_(world) {}
 
-  bool is_own(const Instance* instance) const {
-    return instance && instance->profile->sandbox.id == report_.sandbox.id;
-  }
+  bool is_own(const Instance* instance) const { return instance && report_.may_reach(*instance); }
 
   // One that it has used before comes first, even if an earlier one has been freed since.
   std::optional<std::string> choose_session_id() const {

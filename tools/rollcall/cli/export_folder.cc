@@ -79,7 +79,10 @@ Result<ExportFolder> ExportFolder::open(const Path& folder) {
   return opened;
 }
 
-std::string ExportFolder::project_of(const InstanceId& id) const { return facts_of(id).project; }
+std::string ExportFolder::project_of(const InstanceId& id) const {
+  const auto found = facts_.find(id);
+  return found == facts_.end() ? std::string() : found->second.project;
+}
 
 Facts ExportFolder::facts_of(const InstanceId& id) const {
   const auto found = facts_.find(id);
